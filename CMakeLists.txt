@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.18)
+project(fewest LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(FEWEST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+if(FEWEST_SANITIZE)
+  add_compile_options(-fsanitize=${FEWEST_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${FEWEST_SANITIZE})
+endif()
+
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
+target_compile_options(_core PRIVATE -Wall -Wextra)
+target_link_libraries(_core PRIVATE Threads::Threads)
+
+function(add_scanners name)
+  add_library(scan_${name} OBJECT cpp/scan.cpp)
+  target_compile_definitions(scan_${name} PRIVATE FEWEST_SCANNERS=${name}_scanners)
+  target_compile_options(scan_${name} PRIVATE -Wall -Wextra ${ARGN})
+  target_link_libraries(_core PRIVATE scan_${name})
+endfunction()
+
+add_scanners(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_scanners(avx2 -mavx2)
+  add_scanners(avx512 -mavx512bw -mavx512vl -mprefer-vector-width=512)
+  target_compile_definitions(_core PRIVATE FEWEST_X86)
+endif()
+
+install(TARGETS _core LIBRARY DESTINATION fewest/search)

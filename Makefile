@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KERNEL := $(wildcard cpp/*) CMakeLists.txt
+
+.PHONY: demo install test test-slow lint format bench clean
+
+demo: install
+	$(BIN)/fewest solve tower
+
+install: .venv/installed
+
+test: install
+	$(BIN)/pytest
+
+test-slow: install
+	$(BIN)/pytest -m slow
+
+bench: install
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+lint: install .venv/linters
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror cpp/*
+
+format: .venv/linters
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+	$(BIN)/clang-format -i cpp/*
+
+clean:
+	rm -rf .venv build dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml $(KERNEL) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
+.venv/linters: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[lint]'
+	touch $@

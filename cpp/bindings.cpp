@@ -1,0 +1,112 @@
+// fewest.search._core. Its Python face is described in _core.pyi.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "engine.hpp"
+#include "relabel.hpp"
+#include "simd.hpp"
+
+namespace nb = nanobind;
+using namespace fewest;
+
+namespace {
+
+const Scanners& scanners_named(const std::string& name) {
+  for (const auto& [known, scanners] : instruction_sets())
+    if (known == name) return *scanners;
+  throw nb::value_error("no such instruction set");
+}
+
+// Runs `call` without the GIL. Signals and the caller's `watch` get their turn while it waits.
+template <class Call>
+auto watched(const nb::callable& watch, Call call) {
+  const nb::gil_scoped_release release;
+  return call([&] {
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals()) throw nb::python_error();
+    watch();
+  });
+}
+
+template <class Cell>
+void bind_engine(nb::module_& module, const char* name) {
+  using Table = nb::ndarray<const Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+  nb::class_<Engine<Cell>>(module, name)
+      .def(
+          "__init__",
+          [](Engine<Cell>* self, const Game& game, Table table, const std::string& simd,
+             std::size_t cache_bytes, unsigned threads) {
+            if (table.shape(0) != game.secrets || table.shape(1) % kBlock ||
+                table.shape(1) < game.guesses)
+              throw nb::value_error("the table does not fit the game");
+            new (self) Engine<Cell>(game, table.data(), table.shape(1), scanners_named(simd),
+                                    cache_bytes, threads);
+          },
+          nb::arg(), nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::keep_alive<1, 3>())
+      .def("search",
+           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
+             return watched(watch, [&](const Watcher& w) { return self.search(query, budget, w); });
+           })
+      .def("choose",
+           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
+             return watched(watch, [&](const Watcher& w) { return self.choose(query, budget, w); });
+           })
+      .def_prop_ro("nodes", &Engine<Cell>::nodes);
+}
+
+template <class Cell>
+void bind_relabel(nb::module_& module) {
+  using Table = nb::ndarray<Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+  module.def(
+      "relabel", [](Table table) { return relabel(table.data(), table.shape(0), table.shape(1)); },
+      nb::arg().noconvert());
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  module.attr("NEVER") = kNever;
+  module.attr("UNLIMITED") = kUnlimited;
+  module.attr("NONE") = kNone;
+  module.def("stabilizer", &stabilizer);
+  module.def("instruction_sets", [] {
+    std::vector<std::string> names;
+    for (const auto& set : instruction_sets()) names.push_back(set.first);
+    return names;
+  });
+
+  nb::enum_<Rule>(module, "Rule")
+      .value("any", Rule::any)
+      .value("consistent", Rule::consistent)
+      .value("hard", Rule::hard);
+  nb::class_<Pruning>(module, "Pruning")
+      .def_rw("scan", &Pruning::scan)
+      .def_rw("symmetry", &Pruning::symmetry)
+      .def_rw("candidates", &Pruning::candidates)
+      .def_rw("branching", &Pruning::branching)
+      .def_rw("stages", &Pruning::stages)
+      .def_rw("twins", &Pruning::twins)
+      .def_rw("cache", &Pruning::cache);
+  nb::class_<Game>(module, "Game")
+      .def(nb::init())
+      .def_rw("secrets", &Game::secrets)
+      .def_rw("guesses", &Game::guesses)
+      .def_rw("replies", &Game::replies)
+      .def_rw("average", &Game::average)
+      .def_rw("confirm", &Game::confirm)
+      .def_rw("rule", &Game::rule)
+      .def_rw("weights", &Game::weights)
+      .def_rw("costs", &Game::costs)
+      .def_rw("targets", &Game::targets)
+      .def_rw("traits", &Game::traits)
+      .def_rw("symmetries", &Game::symmetries)
+      .def_rw("pruning", &Game::pruning);
+  nb::class_<Query>(module, "Query").def(nb::init<std::vector<Index>, std::vector<Index>, int>());
+  bind_relabel<std::uint8_t>(module);
+  bind_relabel<std::uint16_t>(module);
+  bind_relabel<std::uint32_t>(module);
+  bind_engine<std::uint8_t>(module, "NarrowEngine");
+  bind_engine<std::uint16_t>(module, "WideEngine");
+}

@@ -1,0 +1,112 @@
+// Runs searches on threads of their own, while the caller's thread watches for a reason to stop.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "search.hpp"
+
+namespace fewest {
+
+// A position, as a caller gives it.
+struct Query {
+  std::vector<Index> candidates;  // in order
+  std::vector<Index> history;     // the guesses that led to them
+  int left;
+};
+
+// Called a few times a second while a search runs. It ends the search by throwing.
+using Watcher = std::function<void()>;
+
+template <class Cell>
+class Engine {
+ public:
+  Engine(Game game, const Cell* table, std::size_t stride, const Scanners& scanners,
+         std::size_t cache_bytes, unsigned threads)
+      : shared_(std::move(game), scanners, cache_bytes), table_(shared_.game, table, stride) {
+    for (unsigned i = 0; i < threads; ++i) searches_.push_back(std::make_unique<Search<Cell>>(shared_));
+  }
+
+  Value search(const Query& query, Value budget, const Watcher& watch) {
+    return run(query, watch, [&](auto& search, auto at) { return search.search(at, budget); });
+  }
+
+  Index choose(const Query& query, Value budget, const Watcher& watch) {
+    return run(query, watch, [&](auto& search, auto at) { return search.choose(at, budget); });
+  }
+
+  std::uint64_t nodes() const {
+    std::uint64_t total = 0;
+    for (const auto& search : searches_) total += search->nodes();
+    return total;
+  }
+
+ private:
+  static constexpr std::size_t kTinySet = 8;  // has so few subsets that a thread would cost more
+  static constexpr std::chrono::milliseconds kBeforeHelpers{1}, kBetweenWatches{20};
+
+  // A search also stops when the cache wants to grow, and then finds its way back through the cache.
+  template <class Job, class Result = std::invoke_result_t<Job, Search<Cell>&, Position<Cell>>>
+  Result run(const Query& query, const Watcher& watch, Job job) {
+    std::optional<Result> result;
+    std::exception_ptr failure;
+    std::mutex mutex;
+    std::condition_variable ended;
+    const auto work = [&](Search<Cell>& search) {
+      std::optional<Result> mine;
+      std::exception_ptr my_failure;
+      try {
+        mine = job(search, search.begin(table_, query.candidates, query.history, query.left));
+      } catch (const Stopped&) {
+      } catch (...) {
+        my_failure = std::current_exception();
+      }
+      const std::lock_guard lock(mutex);
+      if (!result) result = std::move(mine);
+      if (!failure) failure = my_failure;
+      shared_.stop = true;
+      ended.notify_one();
+    };
+    const auto stops_within = [&](std::chrono::milliseconds time) {
+      std::unique_lock lock(mutex);
+      return ended.wait_for(lock, time, [&] { return shared_.stop.load(); });
+    };
+
+    while (!result) {
+      shared_.cache.grow_if_crowded();
+      shared_.stop = false;
+      if (query.candidates.size() <= kTinySet) {
+        work(*searches_[0]);
+      } else {
+        Crew crew{shared_};
+        crew.threads.emplace_back(work, std::ref(*searches_[0]));
+        if (!stops_within(kBeforeHelpers))
+          for (std::size_t i = 1; i < searches_.size(); ++i)
+            crew.threads.emplace_back(work, std::ref(*searches_[i]));
+        while (!stops_within(kBetweenWatches)) watch();
+      }
+      if (failure) std::rethrow_exception(failure);
+    }
+    return std::move(*result);
+  }
+
+  // Stops and joins its threads however the scope is left.
+  struct Crew {
+    Shared& shared;
+    std::vector<std::thread> threads{};
+    ~Crew() {
+      shared.stop = true;
+      for (std::thread& thread : threads) thread.join();
+    }
+  };
+
+  Shared shared_;
+  View<Cell> table_;
+  std::vector<std::unique_ptr<Search<Cell>>> searches_;
+};
+
+}  // namespace fewest

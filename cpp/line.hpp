@@ -1,0 +1,160 @@
+// The line of play that one thread is searching: its scratch space at each depth, and the ways in
+// which the guesses get fewer along it (the rule, twins and symmetry).
+#pragma once
+
+#include <memory>
+
+#include "survey.hpp"
+#include "twins.hpp"
+
+namespace fewest {
+
+template <class Cell>
+class Line {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  struct Step {
+    View<Cell> view;
+    std::vector<Move> moves;
+    Split<Cell> split;
+    Index guess = kNone;         // the one that `split` is for
+    std::optional<Group> group;  // symmetries that fix it and all before it, found when needed
+  };
+
+  explicit Line(const Game& game) : game_(game), twins_(game) {
+    for (const std::vector<Index>& traits : game.traits) {
+      signatures_.push_back(0);
+      for (const Index trait : traits) signatures_.back() |= bit_for(trait);
+    }
+  }
+
+  void begin(Rows history) {
+    history_.assign(history.begin(), history.end());
+    first_group_.reset();
+  }
+
+  Step& at(unsigned depth) {
+    while (steps_.size() <= depth) steps_.push_back(std::make_unique<Step>());
+    return *steps_[depth];
+  }
+
+  // Gives a position a view with only its legal guesses.
+  void keep_legal(Position& position) {
+    if (game_.rule == Rule::any || (game_.rule == Rule::hard && position.last_guess == kNone)) return;
+    const View<Cell>& from = *position.view;
+    if (position.size() == from.width()) return;
+    columns_.assign(position.rows.begin(), position.rows.end());
+    if (game_.rule == Rule::hard) add_legal_others(position);
+    View<Cell>& view = at(position.depth).view;
+    position.rows = view.copy(from, position.rows, columns_);
+    position.view = &view;
+  }
+
+  // Drops the moves that an earlier one stands for. The position may move to a compact view.
+  void thin(Position& position, Value budget) {
+    std::vector<Move>& moves = at(position.depth).moves;
+    std::erase_if(moves, [&](const Move& move) { return move.floor >= budget; });
+    const std::size_t cells = position.size() * position.view->width();
+    // Twins leave different guesses legal under the other rules.
+    if (game_.pruning.twins && game_.rule == Rule::any && cells <= kMostCellsToCopy &&
+        moves.size() >= std::min<std::size_t>(kMovesWorthACopy, position.view->width() / 4))
+      drop_twins(position, moves);
+    if (game_.pruning.symmetry && moves.size() * position.size() * 8 >= game_.guesses)
+      drop_mirror_images(position, moves);
+  }
+
+  // A symmetry that fixes every guess so far maps the position to itself, and so maps each guess to
+  // one that is exactly as good.
+  Orbits orbits(const Position& position) {
+    const View<Cell>& view = *position.view;
+    Orbits orbits(view.width());
+    for (const Permutation& symmetry : group(position.depth))
+      for (Index column = 0; column < view.width(); ++column) {
+        const Index image = symmetry[view.guess[column]], twin = view.column_of(image);
+        if (twin != kNone && (view.guess[twin] == image || equals_twin(position, image, twin)))
+          orbits.join(column, twin);
+      }
+    return orbits;
+  }
+
+  // The symmetries that fix the guesses before `depth`.
+  const Group& group(unsigned depth) {
+    if (depth == 0) {
+      if (!first_group_) {
+        first_group_ = game_.symmetries;
+        for (const Index guess : history_) first_group_ = stabilizer(*first_group_, guess);
+      }
+      return *first_group_;
+    }
+    Step& step = at(depth - 1);
+    if (!step.group) step.group = stabilizer(group(depth - 1), step.guess);
+    return *step.group;
+  }
+
+ private:
+  static constexpr std::size_t kMostCellsToCopy = 1 << 24, kMovesWorthACopy = 128;
+
+  static std::uint64_t bit_for(Index trait) { return std::uint64_t{1} << scramble(trait) % 64; }
+
+  void add_legal_others(const Position& position) {
+    const View<Cell>& view = *position.view;
+    std::uint64_t signature = 0;
+    required_.clear();
+    required_traits(game_, position.last_guess, view.secret[position.rows[0]], [&](Index trait) {
+      required_.push_back(trait);
+      signature |= bit_for(trait);
+    });
+    for (Index column = 0; column < view.width(); ++column) {
+      const Index guess = view.guess[column];
+      if ((signatures_[guess] & signature) == signature && !is_candidate(position, column) &&
+          std::ranges::includes(game_.traits[guess], required_))
+        columns_.push_back(column);
+    }
+  }
+
+  // Splitting keeps rows in order.
+  static bool is_candidate(const Position& position, Index column) {
+    return std::ranges::binary_search(position.rows, column);
+  }
+
+  // A twin may be better than the guess that it stands for: cheaper, or able to win.
+  bool equals_twin(const Position& position, Index guess, Index twin) const {
+    return game_.costs[guess] == game_.costs[position.view->guess[twin]] &&
+           !(game_.confirm && is_candidate(position, twin));
+  }
+
+  void drop_twins(Position& position, std::vector<Move>& moves) {
+    const View<Cell>& from = *position.view;
+    View<Cell>& view = at(position.depth).view;
+    position.rows = twins_.compact(from, position.rows, view);
+    position.view = &view;
+    std::erase_if(moves, [&](const Move& move) {
+      const Index twin = view.twin[move.column];
+      return twin == kNone || view.guess[twin] != from.guess[move.column];
+    });
+    for (Move& move : moves) move.column = view.twin[move.column];
+  }
+
+  void drop_mirror_images(const Position& position, std::vector<Move>& moves) {
+    if (group(position.depth).empty()) return;
+    Orbits alike = orbits(position);
+    std::vector<bool> taken(position.view->width());
+    std::size_t kept = 0;
+    for (const Move& move : moves) {
+      const Index orbit = alike.find(move.column);
+      if (!taken[orbit]) moves[kept++] = move;
+      taken[orbit] = true;
+    }
+    moves.resize(kept);
+  }
+
+  const Game& game_;
+  Twins<Cell> twins_;
+  std::vector<std::unique_ptr<Step>> steps_;
+  std::vector<Index> history_, columns_, required_;
+  std::optional<Group> first_group_;
+  std::vector<std::uint64_t> signatures_;  // by guess: a bit for each trait, to rule most out fast
+};
+
+}  // namespace fewest

@@ -1,0 +1,213 @@
+// Compiled once for each instruction set. Everything here has internal linkage and uses no library
+// template, so the linker cannot hand one build's instructions to another.
+#include "scan.hpp"
+
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+namespace fewest {
+namespace {
+
+#if defined(__AVX512BW__)
+constexpr std::size_t kBytes = 64;
+#elif defined(__AVX2__)
+constexpr std::size_t kBytes = 32;
+#else
+constexpr std::size_t kBytes = 16;
+#endif
+
+template <class Cell>
+struct VectorOf {
+  typedef Cell type __attribute__((vector_size(kBytes)));
+};
+template <class Cell>
+using Vector = typename VectorOf<Cell>::type;
+template <class Cell>
+constexpr std::size_t kLanes = kBytes / sizeof(Cell);
+
+template <class Cell>
+Vector<Cell> load(const Slice<Cell>& slice, std::size_t row, std::size_t column) {
+  Vector<Cell> cells;
+  __builtin_memcpy(&cells, slice.cells + slice.rows[row] * slice.stride + column, kBytes);
+  return cells;
+}
+
+template <class V>
+V lesser(V a, V b) {
+  return a < b ? a : b;
+}
+
+template <class V>
+bool any_above(V values, V limit) {
+  const auto excess = values - lesser(values, limit);
+#if defined(__AVX512BW__)
+  return _mm512_test_epi64_mask((__m512i)excess, (__m512i)excess);
+#elif defined(__AVX2__)
+  return !_mm256_testz_si256((__m256i)excess, (__m256i)excess);
+#else
+  typedef std::uint64_t Halves __attribute__((vector_size(kBytes)));
+  return ((Halves)excess)[0] | ((Halves)excess)[1];
+#endif
+}
+
+template <class Cell>
+unsigned largest(Vector<Cell> values) {
+  Cell most = 0;
+  for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane)
+    most = values[lane] > most ? values[lane] : most;
+  return most;
+}
+
+constexpr std::size_t kMostPairwiseRows = 255;
+
+// A row that repeats an earlier row's reply makes no new part. Repeats only add up, so the columns
+// are left as soon as none of them can have more than `beat` parts.
+template <class Cell>
+Vector<Cell> count_by_pairs(const Slice<Cell>& slice, std::size_t column, Vector<Cell> beat) {
+  using V = Vector<Cell>;
+  const V one = V{} + 1;
+  V earlier[kMostPairwiseRows];
+  V parts = V{};
+  V unseen = V{} + static_cast<Cell>(slice.size);
+  std::size_t row = 0;
+  for (; row + 4 <= slice.size; row += 4) {
+    const V a = load(slice, row, column), b = load(slice, row + 1, column);
+    const V c = load(slice, row + 2, column), d = load(slice, row + 3, column);
+    V new_a = one, new_b = lesser(one, a ^ b), new_c = lesser(lesser(one, a ^ c), b ^ c);
+    V new_d = lesser(lesser(one, a ^ d), lesser(b ^ d, c ^ d));
+    for (std::size_t i = 0; i < row; ++i) {
+      new_a = lesser(new_a, a ^ earlier[i]);
+      new_b = lesser(new_b, b ^ earlier[i]);
+      new_c = lesser(new_c, c ^ earlier[i]);
+      new_d = lesser(new_d, d ^ earlier[i]);
+    }
+    earlier[row] = a, earlier[row + 1] = b, earlier[row + 2] = c, earlier[row + 3] = d;
+    parts += (new_a + new_b) + (new_c + new_d);
+    unseen -= 4;
+    if (!any_above(parts + unseen, beat)) return parts + unseen;
+  }
+  for (; row < slice.size; ++row) {
+    V fresh = one;
+    earlier[row] = load(slice, row, column);
+    for (std::size_t i = 0; i < row; ++i) fresh = lesser(fresh, earlier[row] ^ earlier[i]);
+    parts += fresh;
+  }
+  return parts;
+}
+
+#if defined(__AVX2__)
+using Bytes = Vector<std::uint8_t>;
+
+// Looks each byte's low four bits up in a table of 16 bytes; a byte of 128 or more gives zero.
+Bytes look_up(std::uint64_t low, std::uint64_t high, Bytes index) {
+  const __m128i table = _mm_set_epi64x(high, low);
+#if defined(__AVX512BW__)
+  return (Bytes)_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, table), (__m512i)index);
+#else
+  return (Bytes)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), (__m256i)index);
+#endif
+}
+
+Bytes count_bits(Bytes bits) {
+  constexpr std::uint64_t low = 0x0302020102010100, high = 0x0403030203020201;
+  return look_up(low, high, bits & 15) + look_up(low, high, bits >> 4);
+}
+
+// ORs 1 << reply over the rows, sixteen replies to a pass, and counts the bits.
+Bytes count_by_replies(const Slice<std::uint8_t>& slice, std::size_t column) {
+  constexpr std::uint64_t bits = 0x8040201008040201;
+  Bytes parts{};
+  for (unsigned first = 0; first < slice.replies; first += 16) {
+    Bytes low{}, high{};
+    const auto mark = [&](Bytes index) {
+      low |= look_up(bits, 0, index);
+      high |= look_up(0, bits, index);
+    };
+    if (slice.replies <= 16) {
+      for (std::size_t row = 0; row < slice.size; ++row) mark(load(slice, row, column));
+    } else {
+      const Bytes base = Bytes{} + static_cast<std::uint8_t>(first);
+      for (std::size_t row = 0; row < slice.size; ++row)
+        mark(lesser(load(slice, row, column) ^ base, Bytes{} + 16) + 0x70);
+    }
+    parts += count_bits(low) + count_bits(high);
+  }
+  return parts;
+}
+#endif
+
+// Without a byte shuffle: compare with each reply, eight to a pass.
+template <class Cell>
+Vector<Cell> count_by_replies(const Slice<Cell>& slice, std::size_t column) {
+  using V = Vector<Cell>;
+  V parts{};
+  for (unsigned first = 0; first < slice.replies; first += 8) {
+    V seen[8] = {};
+    for (std::size_t row = 0; row < slice.size; ++row) {
+      const V cells = load(slice, row, column) - static_cast<Cell>(first);
+#pragma GCC unroll 8
+      for (Cell reply = 0; reply < 8; ++reply) seen[reply] |= (V)(cells == reply);
+    }
+    for (const V& mask : seen) parts -= mask;
+  }
+  return parts;
+}
+
+template <class Cell>
+bool pairs_are_cheaper(const Slice<Cell>& slice) {
+  const bool shuffles = kBytes > 16 && sizeof(Cell) == 1;
+  if (shuffles && slice.replies <= 16) return false;
+  return slice.size <= kMostPairwiseRows && slice.size <= slice.replies * (shuffles ? 3 : 16) / 4;
+}
+
+template <class Cell>
+unsigned count_parts(const Slice<Cell>& slice, unsigned wanted, bool rising, Cell* parts) {
+  using V = Vector<Cell>;
+  const bool pairs = pairs_are_cheaper(slice);
+  if (wanted > slice.size) wanted = static_cast<unsigned>(slice.size);
+  const auto short_of_wanted = static_cast<Cell>(wanted ? wanted - 1 : 0);
+  V beat = V{} + short_of_wanted;
+  V most{};
+  for (std::size_t column = 0; column < slice.width; column += kLanes<Cell>) {
+    const V count = pairs ? count_by_pairs(slice, column, beat) : count_by_replies(slice, column);
+    __builtin_memcpy(parts + column, &count, kBytes);
+    most = count > most ? count : most;
+    if (pairs && rising && any_above(count, beat)) {
+      const unsigned found = largest<Cell>(count);
+      if (found == slice.size) return found;
+      beat = V{} + static_cast<Cell>(found - 1);
+    }
+  }
+  return largest<Cell>(most);
+}
+
+template <class Cell>
+void size_parts(const Slice<Cell>& slice, std::size_t first, std::uint16_t* sizes) {
+  using V = Vector<Cell>;
+  constexpr std::size_t kRowsBeforeOverflow = 255;
+  __builtin_memset(sizes, 0, slice.replies * kBlock * sizeof *sizes);
+  for (std::size_t offset = 0; offset < kBlock; offset += kLanes<Cell>)
+    for (std::size_t begin = 0; begin < slice.size; begin += kRowsBeforeOverflow)
+      for (unsigned base = 0; base < slice.replies; base += 8) {
+        V counts[8] = {};
+        for (std::size_t row = begin; row < slice.size && row < begin + kRowsBeforeOverflow; ++row) {
+          const V cells = load(slice, row, first + offset) - static_cast<Cell>(base);
+#pragma GCC unroll 8
+          for (Cell reply = 0; reply < 8; ++reply) counts[reply] -= (V)(cells == reply);
+        }
+        for (unsigned reply = 0; reply < 8 && base + reply < slice.replies; ++reply) {
+          Cell lanes[kLanes<Cell>];
+          __builtin_memcpy(lanes, &counts[reply], kBytes);
+          std::uint16_t* out = sizes + (base + reply) * kBlock + offset;
+          for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane) out[lane] += lanes[lane];
+        }
+      }
+}
+
+}  // namespace
+
+const Scanners FEWEST_SCANNERS = {{count_parts<std::uint8_t>, size_parts<std::uint8_t>},
+                                  {count_parts<std::uint16_t>, size_parts<std::uint16_t>}};
+
+}  // namespace fewest

@@ -1,0 +1,40 @@
+// The vector kernels: what every guess does to one set of secrets, a block of guesses at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fewest {
+
+constexpr std::size_t kBlock = 64;  // a table's rows are padded to whole blocks of guesses
+
+// Some rows of a reply table. A row is a secret, a column a guess, and a cell is below `replies`.
+template <class Cell>
+struct Slice {
+  const Cell* cells;
+  std::size_t stride;
+  const std::uint32_t* rows;
+  std::size_t size;
+  std::size_t width;
+  unsigned replies;
+};
+
+template <class Cell>
+struct Scanner {
+  // Writes an upper bound on each column's number of parts, and returns the largest. A bound of
+  // `wanted` or more is exact. With `rising`, `wanted` follows the largest count so far, and the
+  // scan may end at the first column that separates every row, leaving the others unwritten.
+  unsigned (*count_parts)(const Slice<Cell>&, unsigned wanted, bool rising, Cell* parts);
+  // Writes sizes[reply * kBlock + column] for the block at `first`. Takes under 65,536 rows.
+  void (*size_parts)(const Slice<Cell>&, std::size_t first, std::uint16_t* sizes);
+};
+
+struct Scanners {
+  Scanner<std::uint8_t> narrow;
+  Scanner<std::uint16_t> wide;
+};
+
+// scan.cpp is compiled once for each of these.
+extern const Scanners baseline_scanners, avx2_scanners, avx512_scanners;
+
+}  // namespace fewest

@@ -1,0 +1,228 @@
+// Depth-first branch and bound, on one thread.
+//
+// The contract of `search` and `attempt`: a result below the budget is what some strategy costs,
+// and for the average it is the optimum. Any other result is a lower bound.
+//
+// Threads all search the same position. They meet in the cache, and at large positions each puts
+// off the guesses that another is working on, and joins in on those only when nothing else is left.
+#pragma once
+
+#include "line.hpp"
+
+namespace fewest {
+
+template <class Cell>
+class Search {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  explicit Search(Shared& shared)
+      : shared_(shared), game_(shared.game), counting_(game_), splitter_(game_, counting_),
+        surveyor_(shared, counting_, splitter_), line_(game_) {}
+
+  // `history` holds the guesses that led to these candidates, which are in order.
+  Position begin(const View<Cell>& table, Rows rows, Rows history, int left) {
+    line_.begin(history);
+    Position at{&table, rows, left, game_.replies, 0, history.empty() ? kNone : history.back()};
+    at.bounds = counting_.bounds(rows, table.secret.data(), at.branching, left);
+    at.key = splitter_.key_of(at);
+    return at;
+  }
+
+  Value search(Position at, Value budget) {
+    recall(at);
+    if (!decided(at, budget) && !at.surveyed) surveyor_.try_candidates(at);
+    if (!decided(at, budget)) branch(at, budget);
+    return at.bounds.lower >= budget ? at.bounds.lower : at.bounds.upper;
+  }
+
+  // The first guess, in the fixed order, that costs less than the budget; or kNone.
+  Index choose(Position at, Value budget) {
+    Index chosen = kNone;
+    expand(at, budget);
+    each_move(at, budget, false, [&](const Move& move) {
+      if (attempt(at, move.column, budget) < budget) chosen = at.view->guess[move.column];
+      return chosen != kNone;
+    });
+    return chosen;
+  }
+
+  std::uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
+
+ private:
+  static constexpr std::size_t kLargeSet = 40;   // threads share the guesses at sets of this size
+  static constexpr std::size_t kPatience = 3;    // a smaller set's first guesses often end it
+  static constexpr std::uint64_t kCostly = 64;   // nodes; a guess that took them is remembered
+  static constexpr std::size_t kFreshBatch = 256;
+
+  bool decided(const Position& at, Value budget) const {
+    return at.bounds.lower >= budget ||
+           (game_.average ? at.bounds.exact() : at.bounds.upper < budget);
+  }
+
+  void count_node() {
+    shared_.check();
+    nodes_.store(nodes() + 1, std::memory_order_relaxed);
+  }
+
+  void recall(Position& at) {
+    if (!game_.pruning.cache) return;
+    if (const auto known = shared_.cache.find(at.key)) {
+      at.bounds.tighten(*known);
+      at.surveyed = true;
+    }
+  }
+
+  void remember(Key key, Bounds bounds, std::uint64_t work) {
+    if (!game_.pruning.cache || !shared_.cache.store({key, bounds, Cache::effort_of(work)})) return;
+    if (++fresh_ % kFreshBatch == 0 && shared_.cache.crowded_by(kFreshBatch)) shared_.stop = true;
+  }
+
+  // Lists the position's moves, and returns a bound on the guesses that are not among them.
+  Value expand(Position& at, Value budget) {
+    count_node();
+    line_.keep_legal(at);
+    return surveyor_.list_moves(at, budget, line_.at(at.depth).moves);
+  }
+
+  // Decides a position by trying its guesses.
+  void branch(Position& at, Value budget) {
+    const std::uint64_t nodes_before = nodes();
+    budget = std::min(budget, at.bounds.upper);
+    Value least = expand(at, budget), least_floor = least;
+    for (const Move& move : line_.at(at.depth).moves) least_floor = std::min(least_floor, move.floor);
+    at.bounds.tighten({least_floor});
+
+    const bool large = at.size() >= kLargeSet;
+    const bool ended_early = each_move(at, budget, large, [&](const Move& move) {
+      if (large) recall(at);  // another thread may have done better
+      if (decided(at, budget)) return true;
+      budget = std::min(budget, at.bounds.upper);
+      const Value value = attempt(at, move.column, budget);
+      least = std::min(least, value);
+      if (value < budget) {
+        at.bounds.upper = value;
+        if (large) remember(at.key, at.bounds, nodes() - nodes_before);
+      }
+      if (decided(at, budget)) return true;
+      budget = std::min(budget, at.bounds.upper);
+      return false;
+    });
+    if (!ended_early) at.bounds.tighten({std::min(least, at.bounds.upper)});
+    remember(at.key, at.bounds, nodes() - nodes_before);
+  }
+
+  // Visits the moves that may beat the budget, which may fall meanwhile, until `visit` says to end.
+  template <class Visit>
+  bool each_move(Position& at, const Value& budget, bool share, Visit visit) {
+    std::vector<Move>& moves = line_.at(at.depth).moves;
+    const auto play = [&](Move& move) {
+      if (move.tried || move.floor >= budget) return false;
+      move.tried = true;
+      return visit(move);
+    };
+    if (at.size() < kLargeSet)
+      for (std::size_t i = 0; i < std::min(kPatience, moves.size()); ++i)
+        if (play(moves[i])) return true;
+    line_.thin(at, budget);
+    // The first move sets the budget for the rest, so every thread helps with it.
+    for (Move& move : moves)
+      if (!(share && &move != moves.data() && shared_.busy.has(key_of(at, move.column))))
+        if (play(move)) return true;
+    return share && std::ranges::any_of(moves, play);
+  }
+
+  static Key key_of(const Position& at, Index column) {
+    return at.key + Key::of(Key::kGuess, at.view->guess[column]);
+  }
+
+  Value attempt(const Position& at, Index column, Value budget) {
+    if (at.size() < kLargeSet) return play_out(at, column, budget);
+    Position guessed = at;
+    guessed.key = key_of(at, column);
+    guessed.bounds = {};
+    recall(guessed);
+    if (decided(guessed, budget))
+      return guessed.bounds.lower >= budget ? guessed.bounds.lower : guessed.bounds.upper;
+    const Busy::Mark mark(shared_.busy, guessed.key);
+    const std::uint64_t nodes_before = nodes();
+    const Value value = play_out(at, column, budget);
+    const Bounds found = value >= budget ? Bounds{value} : Bounds{game_.average ? value : 0, value};
+    if (nodes() - nodes_before >= kCostly) remember(guessed.key, found, nodes() - nodes_before);
+    return value;
+  }
+
+  Value play_out(const Position& at, Index column, Value budget) {
+    shared_.check();
+    auto& step = line_.at(at.depth);
+    step.guess = at.view->guess[column];
+    step.group.reset();
+    splitter_.split(at, column, step.split);
+    for (Position& part : step.split.parts) shared_.cache.prefetch(part.key = splitter_.key_of(part));
+    if (const Value lower = splitter_.lower(step.split); lower >= budget) return lower;
+    return game_.average ? sum_parts(step.split, budget) : worst_part(step.split, budget);
+  }
+
+  // The largest part is the likeliest to fail.
+  Value worst_part(Split<Cell>& split, Value budget) {
+    if (game_.pruning.stages) {
+      for (Position& part : split.parts) recall(part);
+      if (const Value lower = splitter_.lower(split); lower >= budget) return lower;
+    }
+    Value worst = split.settled;
+    for (auto part = split.parts.rbegin(); part != split.parts.rend(); ++part) {
+      worst = std::max(worst, search(*part, budget - split.cost));
+      if (split.cost + worst >= budget) break;
+    }
+    return std::min(split.cost + worst, kNever);
+  }
+
+  // Each stage raises the parts' lower bounds, whose sum is a lower bound throughout.
+  Value sum_parts(Split<Cell>& split, Value budget) {
+    Value total = splitter_.lower(split);
+    const auto raise = [&](auto improve) {
+      for (Position& part : split.parts) {
+        if (total >= budget) return;
+        if (part.bounds.exact()) continue;
+        const Value before = part.bounds.lower;
+        improve(part);
+        total = std::min(total + part.bounds.lower - before, kNever);
+      }
+    };
+    if (game_.pruning.stages) {
+      raise([&](Position& part) { recall(part); });
+      raise([&](Position& part) {
+        if (!part.surveyed) surveyor_.try_candidates(part);
+      });
+      raise([&](Position& part) { survey(part); });
+    }
+    raise([&](Position& part) {
+      const Value allowance = part.bounds.lower + (budget - total);
+      const Value value = search(part, allowance);
+      part.bounds.tighten({value, value < allowance ? value : kNever});
+    });
+    return total;
+  }
+
+  void survey(Position& part) {
+    if (std::exchange(part.surveyed, true)) return;
+    count_node();
+    Position legal = part;
+    line_.keep_legal(legal);
+    surveyor_.scan(legal);
+    part.bounds = legal.bounds;
+    part.branching = legal.branching;
+    remember(part.key, part.bounds, 0);
+  }
+
+  Shared& shared_;
+  const Game& game_;
+  Counting counting_;
+  Splitter<Cell> splitter_;
+  Surveyor<Cell> surveyor_;
+  Line<Cell> line_;
+  std::size_t fresh_ = 0;
+  alignas(64) std::atomic<std::uint64_t> nodes_ = 0;
+};
+
+}  // namespace fewest

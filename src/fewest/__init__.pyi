@@ -1,0 +1,17 @@
+from .check.verify import Verification as Verification
+from .check.verify import verify as verify
+from .formats.show import show as show
+from .formats.strategy_file import load as load
+from .games.listing import list_games as list_games
+from .games.mastermind import BullsAndCows as BullsAndCows
+from .games.mastermind import Mastermind as Mastermind
+from .games.tower import Tower as Tower
+from .model.errors import ContradictionError as ContradictionError
+from .model.errors import FewestError as FewestError
+from .model.errors import InputError as InputError
+from .model.errors import NoStrategyError as NoStrategyError
+from .model.game import TableGame as TableGame
+from .model.result import Result as Result
+from .model.strategy import Strategy as Strategy
+from .play.sample import sample as sample
+from .search.solve import solve as solve

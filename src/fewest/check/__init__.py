@@ -1,0 +1,1 @@
+"""Checks saved files against the rules of the game. Never imports the search."""

@@ -1,0 +1,74 @@
+"""Plays a strategy against every secret, through the game's own rules."""
+
+from fewest.model.errors import FewestError, InputError, quote
+from fewest.model.game import Position
+from fewest.model.numbers import counted
+from fewest.model.problem import Problem, one_fewer
+from fewest.model.progress import report
+from fewest.model.strategy import Node, Strategy
+from fewest.model.table_arena import labelled
+
+
+class RejectedError(FewestError):
+    """A file does not show what it claims."""
+
+
+def check_strategy(strategy: Strategy, problem: Problem) -> None:
+    """Passes only if every figure that follows from the nodes is true of the game."""
+    nodes = strategy._nodes
+    seen = set()
+    stack: list[tuple[int, Position, int | None, str]] = [(0, problem.position, problem.left, "")]
+    while stack:
+        index, position, left, moves = stack.pop()
+        if (index, position, left) in seen:
+            continue
+        seen.add((index, position, left))
+        node = nodes[index]
+        try:
+            parts = _check_node(problem, node, position, left, first=index == 0)
+        except InputError as error:
+            place = f"after {_shortened(moves)}" if moves else "at the start"
+            raise RejectedError(f"node {index}, {place}: {error}") from None
+        for reply, part in reversed(parts.items()):
+            so_far = f"{moves[-200:]} {node.guess}={reply}"
+            stack.append((node.replies[reply], part, one_fewer(left), so_far))
+        report(f"replaying the strategy: {len(seen):,} positions")
+
+
+def _check_node(
+    problem: Problem, node: Node, position: Position, left: int | None, first: bool
+) -> dict[str, Position]:
+    arena, game = problem.arena, problem.game
+    count = arena.count(position)
+    if node.guess is None:
+        if not arena.ended(position):
+            raise InputError(f"it stops with {counted(count, 'candidate')} and the game not over")
+        if node.answer != (answer := arena.answer(position)):
+            raise InputError(f"it answers {quote(node.answer)}, but the answer is {quote(answer)}")
+        if node != Node.ending(arena, position):
+            raise InputError("its count, weight or mark of a win is not the game's")
+        return {}
+    if arena.ended(position):
+        raise InputError("it guesses again after the game has ended")
+    if left == 0:
+        raise InputError(f"it needs more than the {problem.max_guesses} guesses allowed")
+    guess = arena.read_guess(position, node.guess)
+    if first and problem.first and guess != problem.first[0]:
+        raise InputError(f"it must start with {quote(game.label(problem.first[0]))}")
+    parts = arena.parts(position, guess)
+    replies = labelled(parts, game.reply_label, "replies")
+    for reply in replies:
+        if reply not in node.replies:
+            raise InputError(f"it has no move for the reply {quote(reply)} to {quote(node.guess)}")
+    for reply in node.replies:
+        if reply not in replies:
+            raise InputError(f"{quote(node.guess)} cannot get the reply {quote(reply)}")
+    if node.count != count:
+        raise InputError(f"it counts {counted(node.count, 'candidate')}, but there are {count:,}")
+    if node.cost != arena.cost(guess):
+        raise InputError(f"its cost for {quote(node.guess)} is not the game's")
+    return {label: parts[reply] for label, reply in replies.items()}
+
+
+def _shortened(moves: str) -> str:
+    return repr(moves.strip() if len(moves) < 200 else f"...{moves[-200:]}")

@@ -1,0 +1,20 @@
+from fewest.cli import options as o
+from fewest.cli.output import say, say_json
+
+
+def games(json: o.Json = False) -> None:
+    """List the games, their parameters and their named strategies."""
+    import fewest
+    from fewest.games.parameters import as_word
+
+    if json:
+        say_json(None, games=[vars(game) for game in fewest.list_games()])
+        return
+    for game in fewest.list_games():
+        defaults = (
+            f"{name}={'...' if value is None else as_word(value)}"
+            for name, value in game.parameters.items()
+        )
+        say([" ".join([game.name, *defaults]), f"    {game.summary}"])
+        if game.strategies:
+            say(f"    Strategies: {', '.join(game.strategies)}")

@@ -1,0 +1,110 @@
+"""Results go to standard output; progress and messages to standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from fewest.model.errors import printable
+from fewest.model.progress import listening
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+SPINNER_AFTER, SPINNER_EVERY = 0.5, 0.1  # seconds
+PLAIN_LINE_EVERY = 5.0
+
+
+class _Progress:
+    """A spinner on a terminal, and a plain line now and then anywhere else."""
+
+    def __init__(self) -> None:
+        self.spinner: Status | None = None
+        self.clear()
+
+    def clear(self) -> None:
+        if self.spinner:
+            self.spinner.stop()
+        self.spinner = None
+        self.started: float | None = None
+        self.due = 0.0
+
+    def update(self, activity: str) -> None:
+        now = time.monotonic()
+        if now < self.due:
+            return
+        terminal = sys.stderr.isatty()
+        if self.started is None:
+            self.started, self.due = now, now + (SPINNER_AFTER if terminal else PLAIN_LINE_EVERY)
+            return
+        elapsed = now - self.started
+        line = f"{printable(activity)} ({elapsed:.0f} s)"
+        if terminal:
+            self._spin(line)
+        else:
+            print(line, file=sys.stderr, flush=True)
+        self.due = now + (SPINNER_EVERY if terminal else max(PLAIN_LINE_EVERY, elapsed / 10))
+
+    def _spin(self, line: str) -> None:
+        from rich.console import Console
+        from rich.text import Text
+
+        if self.spinner is None:
+            self.spinner = Console(stderr=True).status(Text(line))
+            self.spinner.start()
+        self.spinner.update(Text(line))
+
+
+_progress = _Progress()
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    try:
+        with listening(_progress.update):
+            yield
+    finally:
+        _progress.clear()
+
+
+def say(lines: str | Iterable[str]) -> None:
+    for line in [lines] if isinstance(lines, str) else lines:
+        _progress.clear()
+        print(line)
+
+
+def note(message: str) -> None:
+    _progress.clear()
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    note(f"fewest: {' '.join(message.splitlines())}")
+
+
+def say_json(source: object, *keys: str, **more: object) -> None:
+    """Prints these attributes of `source`, and more, as one object."""
+    import msgspec
+
+    fields = {key: getattr(source, key) for key in keys} | more
+    encoder = msgspec.json.Encoder(decimal_format="number")
+    _progress.clear()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(encoder.encode(_plain(fields)) + b"\n")
+
+
+def _plain(value: Any) -> Any:
+    """A fraction is written exactly if its decimals end, and otherwise as the nearest float."""
+    from fractions import Fraction
+
+    from fewest.model.numbers import as_decimal, spell
+
+    if isinstance(value, Fraction):
+        decimal = as_decimal(value)
+        return float(value) if decimal is None else decimal
+    if isinstance(value, Mapping):
+        return {k if isinstance(k, str) else spell(k): _plain(v) for k, v in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

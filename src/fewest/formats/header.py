@@ -1,0 +1,78 @@
+"""What strategies and proofs both begin with."""
+
+from fractions import Fraction
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+import msgspec
+
+from fewest.model.errors import InputError, quote
+from fewest.model.numbers import Exact, exact, spell
+from fewest.model.strategy import Setting
+
+T = TypeVar("T")
+Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
+# A whole number, or a decimal or fraction in a string: JSON's own decimals are not exact.
+Written: TypeAlias = (
+    Count | Annotated[str, msgspec.Meta(pattern=r"^\d{1,200}(\.\d{1,200}|/[1-9]\d{0,200})?\Z")]
+)
+
+
+class Kind(msgspec.Struct):
+    format: str
+    version: int
+
+
+class GameEntry(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    parameters: dict[str, Any]
+    class_name: str | None = msgspec.field(default=None, name="class")
+
+
+class Header(Kind, forbid_unknown_fields=True):
+    game: GameEntry
+    objective: Literal["worst", "average"]
+    rule: Literal["any", "consistent", "hard"]
+    max_guesses: Count | None
+    first: str | None
+    moves: list[tuple[str, str]]
+
+    def setting(self) -> Setting:
+        origin = {} if self.game.class_name is None else {"class": self.game.class_name}
+        game = {"name": self.game.name, **origin, "parameters": self.game.parameters}
+        return Setting(
+            game, self.objective, self.rule, self.max_guesses, self.first, tuple(self.moves)
+        )
+
+
+def header_fields(kind: Kind, setting: Setting) -> dict[str, Any]:
+    return msgspec.structs.asdict(kind) | vars(setting)
+
+
+def written(number: Exact) -> int | str:
+    return number if isinstance(number, int) else spell(number)
+
+
+def unwritten(number: int | str) -> Exact:
+    return number if isinstance(number, int) else exact(Fraction(number))
+
+
+def decode(data: bytes, shape: type[T], what: str) -> T:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+        cause = "it is cut short" if "truncated" in str(error) else str(error)[:200]
+        raise InputError(f"{what}: {cause}") from None
+    except RecursionError:
+        raise InputError(f"{what}: it is nested too deeply") from None
+
+
+def check_kind(found: Kind, wanted: Kind, name: str) -> None:
+    if found.format != wanted.format:
+        raise InputError(f"{name} has the format {quote(found.format)}, not {quote(wanted.format)}")
+    if found.version > wanted.version:
+        raise InputError(
+            f"{name} is from a newer version of fewest (format version {found.version}; "
+            f"this one reads up to {wanted.version}): upgrade fewest"
+        )
+    if found.version < 1:
+        raise InputError(f"{name} has the format version {found.version}, which never existed")

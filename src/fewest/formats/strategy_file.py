@@ -1,0 +1,87 @@
+"""Strategies as JSON. docs/formats.md describes the format."""
+
+import os
+from typing import Annotated
+
+import msgspec
+
+from fewest.formats.files import writing
+from fewest.formats.header import (
+    Header,
+    Kind,
+    Written,
+    check_kind,
+    decode,
+    header_fields,
+    unwritten,
+    written,
+)
+from fewest.model.errors import InputError, quote
+from fewest.model.reading import PathLike, as_utf8, read_bytes
+from fewest.model.strategy import Node, Strategy
+
+KIND = Kind("fewest-strategy", 1)
+MOST_BYTES = 500 * 10**6
+
+
+class NodeEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    count: Annotated[int, msgspec.Meta(ge=1)]
+    guess: str | None = None
+    replies: dict[str, int] = {}  # noqa: RUF012
+    cost: Written = 1
+    answer: str | None = None
+    won: bool = False
+    weight: Written | None = None
+
+
+class StrategyFile(Header):
+    nodes: Annotated[list[NodeEntry], msgspec.Meta(min_length=1)]
+
+
+def save(strategy: Strategy, path: PathLike) -> None:
+    encode = msgspec.json.encode
+    fields = header_fields(KIND, strategy._setting)
+    with writing(path) as file:
+        file.write(b"{\n")
+        file.writelines(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
+        file.write(b' "nodes": [\n  ')
+        file.write(b",\n  ".join(encode(_entry(node)) for node in strategy._nodes))
+        file.write(b"\n ]\n}\n")
+
+
+def load(path: PathLike) -> Strategy:
+    """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
+    name = repr(os.fspath(path))
+    data = as_utf8(read_bytes(path, MOST_BYTES))
+    if not data.strip():
+        raise InputError(f"{name} is empty")
+    check_kind(decode(data, Kind, f"{name} is not a strategy file"), KIND, name)
+    file = decode(data, StrategyFile, f"{name} is damaged")
+    reached = {0}
+    for index, entry in enumerate(file.nodes):
+        fault = _fault(entry, index, len(file.nodes)) if index in reached else "is never reached"
+        if fault:
+            raise InputError(f"{name} is damaged: node {index} {fault}")
+        reached.update(entry.replies.values())
+    return Strategy(file.setting(), tuple(map(_node, file.nodes)))
+
+
+def _fault(entry: NodeEntry, index: int, count: int) -> str | None:
+    if (entry.guess is None) == (entry.answer is None):
+        return "must have a guess or an answer, and not both"
+    if (entry.guess is None) == bool(entry.replies):
+        return "must have replies if it has a guess, and only then"
+    for reply, child in entry.replies.items():
+        if not index < child < count:
+            return f"sends the reply {quote(reply)} to {child}, which is not a later node"
+    return None
+
+
+def _entry(node: Node) -> NodeEntry:
+    weight = None if node.weight is None else written(node.weight)
+    return NodeEntry(node.count, node.guess, node.replies, written(node.cost), node.answer, node.won, weight)
+
+
+def _node(entry: NodeEntry) -> Node:
+    weight = None if entry.weight is None else unwritten(entry.weight)
+    return Node(entry.count, entry.guess, entry.replies, unwritten(entry.cost), entry.answer, entry.won, weight)

@@ -1,0 +1,68 @@
+"""A strategy as text: a tree to play from, or one game a line."""
+
+from collections.abc import Iterator
+
+from fewest.formats.words import has_costs, problem_in_words, tally_in_words
+from fewest.model.errors import printable
+from fewest.model.numbers import counted
+from fewest.model.strategy import Node, Strategy
+
+WIDTH = 79
+
+
+def tree(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
+    """Each line is a reply and the guess that follows it. Endings share their guess's line."""
+    nodes = strategy._nodes
+    yield problem_in_words(strategy._setting)
+    yield f"This strategy takes {tally_in_words(strategy._tally, has_costs(strategy))}."
+    ending = "'!' marks a guess that must be right" if nodes[-1].won else "'=' gives the answer"
+    yield f"Read 'reply → next guess'; {ending}."
+    yield ""
+    stack = [("", "", nodes[0], 1)]
+    while stack:
+        lead, indent, node, level = stack.pop()
+        line = lead + _name(node, nodes)
+        branches = [
+            (printable(reply), nodes[child])
+            for reply, child in node.replies.items()
+            if not nodes[child].won
+        ]
+        if branches and depth is not None and level >= depth:
+            yield f"{line}  ... {counted(node.count, 'candidate')}"
+            continue
+        endings = [f"{r} → {_name(child, nodes)}" for r, child in branches if _ends(child, nodes)]
+        if endings and len(joined := f"{line}   ({', '.join(endings)})") <= WIDTH:
+            line = joined
+            branches = [(reply, child) for reply, child in branches if not _ends(child, nodes)]
+        yield line
+        for place, (reply, child) in enumerate(reversed(branches)):
+            fork, rail = ("└─ ", "   ") if place == 0 else ("├─ ", "│  ")
+            stack.append((f"{indent}{fork}{reply} → ", indent + rail, child, level + 1))
+
+
+def paths(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
+    nodes = strategy._nodes
+    stack: list[tuple[tuple[str, ...], Node]] = [((), nodes[0])]
+    while stack:
+        moves, node = stack.pop()
+        if node.guess is None:
+            yield printable(" ".join(moves if moves and node.won else (*moves, f"-> {node.answer}")))
+        elif depth is not None and len(moves) >= depth:
+            yield printable(" ".join((*moves, "...")))
+        else:
+            for reply, index in reversed(node.replies.items()):
+                stack.append(((*moves, f"{node.guess}={reply}"), nodes[index]))
+
+
+def _is_sure(node: Node, nodes: tuple[Node, ...]) -> bool:
+    return [nodes[child].won for child in node.replies.values()] == [True]
+
+
+def _ends(node: Node, nodes: tuple[Node, ...]) -> bool:
+    return node.guess is None or _is_sure(node, nodes)
+
+
+def _name(node: Node, nodes: tuple[Node, ...]) -> str:
+    if node.guess is None:
+        return printable(f"= {node.answer}")
+    return printable(node.guess) + ("!" if _is_sure(node, nodes) else "")

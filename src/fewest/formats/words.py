@@ -1,0 +1,73 @@
+"""Problems and figures in words, for people."""
+
+from collections.abc import Iterator
+
+from fewest.games.registry import title
+from fewest.model.errors import printable
+from fewest.model.numbers import Exact, counted, spell
+from fewest.model.result import Result
+from fewest.model.strategy import Setting, Strategy, Tally
+
+BAR_WIDTH = 40
+MOST_BARS = 30
+
+
+def problem_in_words(setting: Setting) -> str:
+    conditions = ["worst case" if setting.objective == "worst" else "average"]
+    conditions.append("any guess allowed" if setting.rule == "any" else f"rule {setting.rule}")
+    if setting.max_guesses is not None:
+        conditions.append(f"at most {counted(setting.max_guesses, 'guess')}")
+    if setting.moves:
+        conditions.append("after " + " ".join(map("=".join, setting.moves)))
+    if setting.first is not None:
+        conditions.append(f"{'then' if setting.moves else 'starting with'} {setting.first}")
+    return printable(f"{title(setting.game)}: {', '.join(conditions)}")
+
+
+def has_costs(strategy: Strategy | None) -> bool:
+    return strategy is not None and any(node.cost != 1 for node in strategy._nodes)
+
+
+def spending(amount: Exact, costs: bool) -> str:
+    return f"a cost of {spell(amount)}" if costs else counted(amount, "guess")
+
+
+def tally_in_words(tally: Tally, costs: bool) -> str:
+    return (
+        f"at most {spending(tally.worst, costs)}; "
+        f"{spell(tally.total)} in total, {float(tally.average):.4f} on average"
+    )
+
+
+def bar_chart(tally: Tally, costs: bool, noun: str = "secrets") -> Iterator[str]:
+    """Neighbouring values share a bar when there are too many."""
+    values = list(tally.histogram)
+    step = -(-len(values) // MOST_BARS) or 1
+    bars = {}
+    for group in (values[first : first + step] for first in range(0, len(values), step)):
+        label = spell(group[0]) + (f"-{spell(group[-1])}" if len(group) > 1 else "")
+        bars[label] = sum(tally.histogram[value] for value in group)
+    heading = "cost" if costs else "guesses"
+    tallest = max(bars.values(), default=1)
+    left, right = max(map(len, [heading, *bars])), max(len(noun), len(f"{tallest:,}"))
+    yield f"{heading:>{left}}  {noun:>{right}}"
+    for label, count in bars.items():
+        yield f"{label:>{left}}  {count:>{right},}  {'█' * max(1, count * BAR_WIDTH // tallest)}"
+
+
+def result_in_words(result: Result) -> Iterator[str]:
+    setting, tally, costs = result._setting, result._tally, has_costs(result.strategy)
+    secrets = counted(result.secrets, "secret")
+    yield problem_in_words(setting)
+    yield ""
+    assert tally is not None
+    if setting.objective == "worst":
+        found = f"{spending(tally.worst, costs)} in the worst case, over {secrets}"
+    else:
+        found = f"{spell(tally.total)} {'in cost' if costs else 'guesses'} in total over {secrets}"
+        found += f", {float(tally.average):.4f} on average"
+    yield f"{found[0].upper()}{found[1:]}. That is optimal: no strategy does better."
+    if result.first is not None:
+        yield f"{'Next' if setting.moves else 'First'} guess: {printable(result.first)}"
+        yield ""
+        yield from bar_chart(tally, costs)

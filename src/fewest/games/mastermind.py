@@ -1,0 +1,98 @@
+"""Mastermind, and Bulls and Cows, which is Mastermind on digits that do not repeat."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from typing import Any
+
+from fewest.games.codes import Code, Notation, code_symmetries, code_table, in_common, in_place
+from fewest.model.errors import InputError, quote
+from fewest.model.game import Mapper, TableGame
+from fewest.model.problem import whole
+
+MOST_PLACES = 1_000
+MOST_SYMBOLS = 10_000
+
+
+class _PegGame(TableGame):
+    """The reply counts symbols in the right place, then right symbols in a wrong place."""
+
+    def __init__(self, notation: Notation, whites: bool) -> None:
+        if not notation.repeats and notation.length > notation.symbols:
+            raise InputError(
+                f"{notation.length} places cannot be filled from {notation.symbols} "
+                f"{notation.noun}s without repeats"
+            )
+        self._notation = notation
+        self._whites = whites
+
+    def secrets(self) -> Iterator[Code]:
+        symbols, length = range(self._notation.symbols), self._notation.length
+        if self._notation.repeats:
+            return product(symbols, repeat=length)
+        return permutations(symbols, length)
+
+    def reply(self, guess: Code, secret: Code) -> tuple[int, int] | int:
+        blacks = in_place(guess, secret)
+        return (blacks, in_common(guess, secret) - blacks) if self._whites else blacks
+
+    def size(self) -> tuple[int, int]:
+        symbols, length = self._notation.symbols, self._notation.length
+        codes = symbols**length if self._notation.repeats else math.perm(symbols, length)
+        return codes, codes
+
+    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+        return code_table(guesses, secrets, common=self._whites)
+
+    def symmetries(self) -> Iterator[Mapper]:
+        return code_symmetries(self._notation.length, self._notation.symbols)
+
+    def label(self, item: Code) -> str:
+        return self._notation.label(item)
+
+    def reply_label(self, reply: tuple[int, int] | int) -> str:
+        return ",".join(map(str, reply)) if isinstance(reply, tuple) else str(reply)
+
+    def parse_guess(self, text: str) -> Code:
+        return self._notation.parse(text)
+
+    def parse_reply(self, text: str) -> tuple[int, int] | int:
+        length = self._notation.length
+        if not self._whites:
+            if not text.isdecimal() or int(text) > length:
+                raise ValueError(f"it counts the pegs in place, from 0 to {length}")
+            return int(text)
+        if not (match := re.fullmatch(r"\(?(\d+)[,\s]+(\d+)\)?", text)):
+            raise ValueError("write two counts, those in place and those out of place, as in 1,0")
+        blacks, whites = map(int, match.groups())
+        if blacks + whites > length or (blacks, whites) == (length - 1, 1):
+            raise ValueError(f"{blacks} in place and {whites} out of place of {length} is impossible")
+        return blacks, whites
+
+    def header(self) -> str:
+        return f"{self._notation.length} {self._notation.symbols}"
+
+
+class Mastermind(_PegGame):
+    """Find the row of coloured pegs. The reply counts black pegs, then white."""
+
+    def __init__(
+        self, pegs: int = 4, colors: int = 6, repeats: bool = True, whites: bool = True
+    ) -> None:
+        self.pegs = whole("pegs", pegs, 1, MOST_PLACES)
+        self.colors = whole("colors", colors, 1, MOST_SYMBOLS)
+        for name, value in (("repeats", repeats), ("whites", whites)):
+            if not isinstance(value, bool):
+                raise InputError(f"{name}={quote(value)} must be true or false")
+        self.repeats, self.whites = repeats, whites
+        super().__init__(Notation(self.pegs, self.colors, 1, "colour", repeats), whites)
+
+
+class BullsAndCows(_PegGame):
+    """Find the number whose digits all differ. The reply counts bulls, then cows."""
+
+    def __init__(self, digits: int = 4, symbols: int = 10) -> None:
+        self.digits = whole("digits", digits, 1, MOST_PLACES)
+        self.symbols = whole("symbols", symbols, 1, MOST_SYMBOLS)
+        super().__init__(Notation(self.digits, self.symbols, 0, "digit", False), whites=True)

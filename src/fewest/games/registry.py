@@ -1,0 +1,101 @@
+"""The built-in games by name, and games as a file describes them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fewest.games.mastermind import BullsAndCows, Mastermind
+from fewest.games.parameters import as_word, build, read_parameters
+from fewest.games.tower import Tower
+from fewest.model.errors import InputError, quote, unknown
+from fewest.model.game import Game
+from fewest.model.problem import Problem, pose
+from fewest.model.strategy import Setting
+
+# A game named here is enrolled in the tests that every game must pass.
+GAMES: dict[str, type[Game]] = {
+    "tower": Tower,
+    "mastermind": Mastermind,
+    "bulls-and-cows": BullsAndCows,
+}
+PYTHON = "python"  # the name, in files, of any game that is not built in
+
+
+def make_game(name: str, words: Iterable[str] = ()) -> Game:
+    """The game that a command line names."""
+    if name not in GAMES:
+        raise unknown("game", name, GAMES)
+    return build(GAMES[name], read_parameters(GAMES[name], words))
+
+
+def name_of(game: Game) -> str:
+    return next((name for name, kind in GAMES.items() if type(game) is kind), PYTHON)
+
+
+def describe(game: Game) -> dict[str, Any]:
+    """The game as plain data, from which a built-in one can be made again."""
+    name = name_of(game)
+    parameters = {key: _plain(value) for key, value in game._parameters().items()}
+    origin = {"class": type(game).__name__} if name == PYTHON else {}
+    return {"name": name, **origin, "parameters": parameters}
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {key: _plain(item) for key, item in value.items()}
+    return f"<{type(value).__name__}>"
+
+
+def title(description: dict[str, Any]) -> str:
+    """As a command line would name the game, with long values summed up."""
+    words = [
+        f"{name}=({len(value):,} items)"
+        if isinstance(value, list | dict)
+        else f"{name}={as_word(value)}"
+        for name, value in description["parameters"].items()
+        if value is not None
+    ]
+    return " ".join([description.get("class", description["name"]), *words])
+
+
+def rebuild(description: dict[str, Any], game: Game | None = None) -> Game:
+    """The game that a file describes. One written in Python must be given: files run no code."""
+    if game is not None:
+        if describe(game) != description:
+            raise InputError(
+                f"the file is about another game: {quote(title(description))}, "
+                f"not {quote(title(describe(game)))}"
+            )
+        return game
+    if description["name"] == PYTHON:
+        raise InputError(
+            f"the game {quote(title(description))} is written in Python, and files run no code: "
+            "name it with --game FILE.py"
+        )
+    if description["name"] not in GAMES:
+        raise unknown("game", description["name"], GAMES)
+    return build(GAMES[description["name"]], description["parameters"])
+
+
+def setting_of(problem: Problem) -> Setting:
+    game = problem.game
+    return Setting(
+        describe(game),
+        problem.objective,
+        problem.arena.rule,
+        problem.max_guesses,
+        game.label(problem.first[0]) if problem.first else None,
+        tuple((game.label(move.guess), game.reply_label(move.reply)) for move in problem.moves),
+    )
+
+
+def problem_of(setting: Setting, game: Game | None = None) -> Problem:
+    game = rebuild(setting.game, game)
+    return pose(
+        game, setting.objective, setting.rule, setting.max_guesses, setting.first, setting.moves
+    )

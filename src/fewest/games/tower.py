@@ -1,0 +1,69 @@
+"""The Riddler's tower."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from string import ascii_uppercase
+from typing import Any
+
+from fewest.games.codes import Code, Notation, code_symmetries, code_table, in_place
+from fewest.model.errors import unknown
+from fewest.model.game import Mapper, TableGame
+from fewest.model.problem import whole
+
+MOST_PIECES = 10_000
+COUNTS = ("placed", "misplaced")
+
+
+class Tower(TableGame):
+    """Find the order of the pieces. The reply counts those placed, or those misplaced."""
+
+    def __init__(self, pieces: int = 4, count: str = "placed") -> None:
+        self.pieces = whole("pieces", pieces, 1, MOST_PIECES)
+        if count not in COUNTS:
+            raise unknown("count", count, COUNTS)
+        self.count = count
+        self._notation = Notation(self.pieces, self.pieces, 1, "piece", False, ascii_uppercase)
+
+    def secrets(self) -> Iterator[Code]:
+        return permutations(range(self.pieces))
+
+    def reply(self, guess: Code, secret: Code) -> int:
+        return self._recount(in_place(guess, secret))
+
+    def _recount(self, number: int) -> int:
+        """From the number placed to the reply, and back."""
+        return number if self.count == "placed" else self.pieces - number
+
+    def size(self) -> tuple[int, int]:
+        orders = math.factorial(self.pieces)
+        return orders, orders
+
+    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+        return code_table(guesses, secrets, common=False)
+
+    def symmetries(self) -> list[Mapper]:
+        return [*code_symmetries(self.pieces, self.pieces), _inverse]
+
+    def label(self, item: Code) -> str:
+        return self._notation.label(item)
+
+    def parse_guess(self, text: str) -> Code:
+        return self._notation.parse(text)
+
+    def parse_reply(self, text: str) -> int:
+        if not text.isdecimal() or int(text) > self.pieces:
+            raise ValueError(f"it counts the pieces {self.count}, from 0 to {self.pieces}")
+        if self._recount(int(text)) == self.pieces - 1:
+            raise ValueError(
+                f"{text} {self.count} of {self.pieces} is impossible, "
+                "since one piece cannot be out of place alone"
+            )
+        return int(text)
+
+    def header(self) -> str:
+        return str(self.pieces)
+
+
+def _inverse(order: Code) -> Code:
+    return tuple(sorted(range(len(order)), key=order.__getitem__))

@@ -1,0 +1,1 @@
+"""Games, positions, strategies and results. Imports no other layer."""

@@ -1,0 +1,113 @@
+"""A game under a rule, seen as positions: the one interface that every verb speaks to."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from fewest.model.errors import InputError, listing, quote
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.numbers import Exact, exact
+
+RULES = ("any", "consistent", "hard")
+
+
+class Arena(ABC):
+    """A guess splits a position into parts, one for each reply. Positions are hashable."""
+
+    game: Game
+    rule: str
+
+    @abstractmethod
+    def start(self) -> Position: ...
+
+    @abstractmethod
+    def guesses(self, position: Position) -> Iterable[Guess]:
+        """The legal guesses, in the game's order."""
+
+    @abstractmethod
+    def parts(self, position: Position, guess: Guess) -> Mapping[Reply, Position]:
+        """Where each possible reply leads. A winning reply leads to a position that has ended."""
+
+    @abstractmethod
+    def answer(self, position: Position) -> str | None:
+        """The label of what was found, or None until the game has ended."""
+
+    @abstractmethod
+    def count(self, position: Position) -> int:
+        """The number of candidates."""
+
+    @abstractmethod
+    def objection(self, position: Position, guess: Guess) -> str | None:
+        """Why a guess of this game may not be made here, if it may not."""
+
+    @abstractmethod
+    def guess_labelled(self, position: Position, text: str) -> Guess:
+        """For games that do not parse their own guesses."""
+
+    def ended(self, position: Position) -> bool:
+        return self.answer(position) is not None
+
+    def weight(self, position: Position) -> Exact:
+        return self.count(position)
+
+    def cost(self, guess: Guess) -> Exact:
+        return amount(self.game.cost(guess), lambda: f"the cost of {quote(self.game.label(guess))}")
+
+    def wins(self, position: Position) -> bool:
+        """Whether the position came from guessing the secret."""
+        return False
+
+    def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
+        """Replies that make sense for this guess, whether or not they fit the position."""
+        return self.parts(position, guess)
+
+    def read_guess(self, position: Position, given: object) -> Guess:
+        """The legal guess that a label, or a value from Python, stands for."""
+        guess = self.read_any_guess(position, given)
+        if objection := self.objection(position, guess):
+            raise InputError(f"illegal guess {quote(self.game.label(guess))}: {objection}")
+        return guess
+
+    def read_any_guess(self, position: Position, given: object) -> Guess:
+        text = given if isinstance(given, str) else self.game.label(given)
+        guess = _parse(self.game.parse_guess, text, "guess")
+        return self.guess_labelled(position, text) if guess is NotImplemented else guess
+
+    def read_reply(self, position: Position, guess: Guess, given: object) -> Reply:
+        text = given if isinstance(given, str) else self.game.reply_label(given)
+        reply = _parse(self.game.parse_reply, text, "reply")
+        if reply is not NotImplemented:
+            return reply
+        replies = {self.game.reply_label(r): r for r in self.known_replies(position, guess)}
+        if (label := matching_label(text, replies)) is not None:
+            return replies[label]
+        raise InputError(
+            f"bad reply {quote(text)}: {quote(self.game.label(guess))} can get {listing(replies)}"
+        )
+
+
+def matching_label(text: str, labels: Mapping[str, object]) -> str | None:
+    """The label that is `text`, or failing that the only one that differs in case and spaces."""
+    if text in labels:
+        return text
+    loose = "".join(text.casefold().split())
+    matches = [label for label in labels if "".join(label.casefold().split()) == loose]
+    return matches[0] if len(matches) == 1 else None
+
+
+def amount(number: Any, what: Callable[[], str]) -> Exact:
+    """A weight or cost from a game, made exact."""
+    try:
+        value = exact(number)
+    except (ValueError, ZeroDivisionError):
+        value = -1
+    if value < 0:
+        raise InputError(f"{what()} is {quote(number)}, but must be a number, 0 or more")
+    return value
+
+
+def _parse(parser: Callable[[str], Any], text: str, kind: str) -> Any:
+    try:
+        return parser(text.strip())
+    except ValueError as error:
+        raise InputError(f"bad {kind} {quote(text)}: {error}") from None

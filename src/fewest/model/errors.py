@@ -1,0 +1,53 @@
+"""What can go wrong, in words fit for the person who asked."""
+
+from collections.abc import Iterable
+
+LONGEST_QUOTE = 60
+
+
+class FewestError(Exception):
+    """The base of every error that fewest raises on purpose."""
+
+
+class InputError(FewestError, ValueError):
+    """A game, parameter, move or file that cannot be used."""
+
+
+class NoStrategyError(FewestError):
+    """No strategy ends every game within the guesses allowed."""
+
+
+class ContradictionError(FewestError):
+    """No secret fits all the replies."""
+
+
+def quote(value: object) -> str:
+    """Someone's input, on one line and short enough to read."""
+    text = str(value)
+    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
+
+
+def printable(text: str) -> str:
+    """A label that cannot break a line or steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest that is."""
+    import difflib
+
+    names = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
+    if nearest:
+        return InputError(f"unknown {kind} {quote(name)}; did you mean {quote(nearest[0])}?")
+    choice = f"choose from {listing(names)}" if names else "there are none"
+    return InputError(f"unknown {kind} {quote(name)}; {choice}")
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Names with commas between them, cut short if there are many."""
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest

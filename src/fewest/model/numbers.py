@@ -1,0 +1,57 @@
+"""Exact numbers, and how to say them."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+Exact: TypeAlias = int | Fraction
+Value: TypeAlias = int | Fraction | float  # the only float is NEVER
+NEVER = math.inf  # the value of a position that no strategy finishes
+
+
+def exact(number: int | float | Fraction | Decimal | str) -> Exact:
+    """The number as it was written: 0.1 is one tenth. A whole number comes back as an int."""
+    if type(number) is int:
+        return number
+    ratio = number if isinstance(number, Fraction) else Fraction(str(number))
+    return ratio.numerator if ratio.denominator == 1 else ratio
+
+
+def as_decimal(number: Exact) -> Decimal | None:
+    """The number in decimals, if they end."""
+    places = number.denominator.bit_length()
+    digits, remainder = divmod(number.numerator * 10**places, number.denominator)
+    while places and not remainder and digits % 10 == 0:
+        digits, places = digits // 10, places - 1
+    return None if remainder else Decimal(f"{digits}e-{places}")
+
+
+def spell(number: Exact) -> str:
+    """As 5625, 394.9 or 100/3."""
+    decimal = as_decimal(number)
+    return str(number) if decimal is None else f"{decimal:f}"
+
+
+def roughly(count: int) -> str:
+    """As 40,320 or 2.7e32."""
+    if count < 10**15:
+        return f"{count:,}"
+    exponent = math.log10(count)
+    return f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
+
+
+def counted(count: Exact, noun: str) -> str:
+    """As 1 guess or 1,296 guesses."""
+    if count == 1:
+        return f"1 {noun}"
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun[-1] == "s" else "s")
+    return f"{roughly(count) if isinstance(count, int) else spell(count)} {plural}"
+
+
+def in_bytes(count: int) -> str:
+    """As 25 MB."""
+    for unit, size in (("bytes", 1), ("kB", 10**3), ("MB", 10**6), ("GB", 10**9), ("TB", 10**12)):
+        if count < 999 * size:
+            return f"{count / size:.3g} {unit}"
+    return f"{roughly(count)} bytes"

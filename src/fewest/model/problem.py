@@ -1,0 +1,171 @@
+"""A question to answer: a game, an objective, a rule, and the moves so far."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from fewest.model.arena import RULES, Arena
+from fewest.model.errors import ContradictionError, InputError, NoStrategyError, quote, unknown
+from fewest.model.game import Game, Guess, Position, Reply, TableGame
+from fewest.model.machine import usable_memory
+from fewest.model.numbers import Exact, Value, counted, in_bytes, roughly
+from fewest.model.table_arena import MOST_ITEMS, TableArena
+
+OBJECTIVES = ("worst", "average")
+Objective: TypeAlias = Literal["worst", "average"]
+Rule: TypeAlias = Literal["any", "consistent", "hard"]
+GivenMove: TypeAlias = str | tuple[Any, Any]  # "ADCB=2", or a guess and a reply
+
+
+@dataclass(frozen=True)
+class Move:
+    before: Position
+    guess: Guess
+    reply: Reply
+    after: Position
+
+
+@dataclass(frozen=True)
+class Problem:
+    arena: Arena
+    objective: str
+    max_guesses: int | None
+    moves: tuple[Move, ...]
+    position: Position  # after the moves
+    first: tuple[Guess, ...]  # the next guess, if it is given
+
+    @property
+    def game(self) -> Game:
+        return self.arena.game
+
+    @property
+    def average(self) -> bool:
+        return self.objective == "average"
+
+    @property
+    def left(self) -> int | None:
+        """The guesses that remain after the moves."""
+        return None if self.max_guesses is None else self.max_guesses - len(self.moves)
+
+    def charge(self, position: Position, guess: Guess) -> Exact:
+        """What the guess itself adds to the position's value."""
+        return self.arena.cost(guess) * (self.arena.weight(position) if self.average else 1)
+
+    def combine(self, values: Iterable[Value]) -> Value:
+        """What a guess's parts add to it."""
+        return sum(values) if self.average else max(values, default=0)
+
+    def unsolvable(self) -> NoStrategyError:
+        given = " that starts so" if self.moves or self.first else ""
+        if self.max_guesses is None:
+            return NoStrategyError(f"no strategy{given} always ends the game")
+        limit = counted(self.max_guesses, "guess")
+        return NoStrategyError(f"no strategy{given} always ends the game within {limit}")
+
+
+def one_fewer(left: int | None) -> int | None:
+    return None if left is None else left - 1
+
+
+def pose(
+    game: Game,
+    objective: str = "worst",
+    rule: str = "any",
+    max_guesses: int | None = None,
+    first: object = None,
+    moves: Iterable[GivenMove] = (),
+) -> Problem:
+    """Checks a question as a user put it."""
+    if objective not in OBJECTIVES:
+        raise unknown("objective", objective, OBJECTIVES)
+    if max_guesses is not None:
+        whole("max_guesses", max_guesses, 0)
+    given = moves.split() if isinstance(moves, str) else list(moves)
+    refuse_huge_table(game, whole_table=not given)
+    arena = open_arena(game, rule)
+    played = replay(arena, given)
+    position = played[-1].after if played else arena.start()
+    if first is not None and arena.ended(position):
+        raise InputError(f"the game has ended before the guess {quote(first)}")
+    forced = () if first is None else (arena.read_guess(position, first),)
+    problem = Problem(arena, objective, max_guesses, tuple(played), position, forced)
+    if problem.left is not None and problem.left < 0:
+        raise problem.unsolvable()
+    return problem
+
+
+def open_arena(game: Game, rule: str) -> Arena:
+    if rule not in RULES:
+        raise unknown("rule", rule, RULES)
+    if isinstance(game, TableGame):
+        return TableArena(game, rule)
+    raise InputError(f"{quote(game)} is not a game: make one first, as in Tower(pieces=4)")
+
+
+def refuse_huge_table(game: Game, whole_table: bool) -> None:
+    """Refuses before anything is listed. After moves, only the candidates' rows are needed."""
+    if isinstance(game, TableGame) and (size := game.size()):
+        if whole_table or max(size) > MOST_ITEMS:
+            check_table_fits(*size, usable_memory())
+
+
+def check_table_fits(secrets: int, guesses: int, memory: int) -> None:
+    if secrets * guesses > memory:
+        raise InputError(
+            f"too large: a table of {roughly(secrets)} secrets by {roughly(guesses)} guesses "
+            f"would need {in_bytes(secrets * guesses)}, and there is room for {in_bytes(memory)}"
+        )
+
+
+def replay(arena: Arena, given: Iterable[GivenMove]) -> list[Move]:
+    moves: list[Move] = []
+    position = arena.start()
+    for number, move in enumerate(given, 1):
+        if arena.ended(position) and arena.wins(position):
+            raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
+        guess, reply = read_move(arena, position, move)
+        parts = arena.parts(position, guess)
+        if reply not in parts:
+            label = f"{arena.game.label(guess)}={arena.game.reply_label(reply)}"
+            earlier = " and the moves before it" if moves else ""
+            raise ContradictionError(
+                f"the replies contradict each other: no secret fits move {number} "
+                f"({label}){earlier}"
+            )
+        moves.append(Move(position, guess, reply, parts[reply]))
+        position = parts[reply]
+    return moves
+
+
+def read_move(arena: Arena, position: Position, move: GivenMove) -> tuple[Guess, Reply]:
+    """Text splits at the '=' that leaves a legal guess on its left."""
+    if isinstance(move, str):
+        splits = [(move[:at], move[at + 1 :]) for at, sign in enumerate(move) if sign == "="]
+    else:
+        splits = [move] if isinstance(move, tuple | list) and len(move) == 2 else []
+    errors = []
+    for guess_given, reply_given in splits:
+        try:
+            guess = arena.read_guess(position, guess_given)
+        except InputError as error:
+            errors.append(error)
+            continue
+        try:
+            return guess, arena.read_reply(position, guess, reply_given)
+        except InputError as error:
+            errors.insert(0, error)
+    raise errors[0] if errors else InputError(f"bad move {quote(move)}: write it as GUESS=REPLY")
+
+
+def whole(name: str, value: object, least: int, most: int | None = None) -> int:
+    """Checks a number that a user gave."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise InputError(f"{name}={quote(value)} must be a whole number")
+    number: int = value.__index__()
+    if number < least:
+        raise InputError(f"{name}={number} is too small: the least is {least}")
+    if most is not None and number > most:
+        raise InputError(f"{name}={roughly(number)} is too large: the most is {most:,}")
+    return number

@@ -1,0 +1,51 @@
+"""What `solve` found."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from fewest.model.numbers import Exact
+from fewest.model.strategy import Setting, Strategy, Tally
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
+
+    They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
+    average. With no strategy, `upper` and the strategy's figures are None.
+    """
+
+    lower: Exact
+    upper: Exact | None
+    secrets: int
+    first: str | None
+    strategy: Strategy | None = field(repr=False)
+    nodes: int = field(compare=False)
+    seconds: float = field(compare=False)
+    _setting: Setting = field(repr=False)
+    _tally: Tally | None = field(repr=False)
+
+    @property
+    def optimal(self) -> bool:
+        """Whether the bounds meet."""
+        return self.lower == self.upper
+
+    @property
+    def worst(self) -> Exact | None:
+        """The most that the strategy spends on any secret."""
+        return self._tally.worst if self._tally else None
+
+    @property
+    def total(self) -> Exact | None:
+        """What the strategy spends, summed over the secrets by their weights."""
+        return self._tally.total if self._tally else None
+
+    @property
+    def average(self) -> Fraction | None:
+        """The total over the total weight."""
+        return self._tally.average if self._tally else None
+
+    @property
+    def histogram(self) -> dict[Exact, int] | None:
+        """How many secrets take each number of guesses, or each cost."""
+        return self._tally.histogram if self._tally else None

@@ -1,0 +1,123 @@
+"""A solved strategy. It holds labels, not the game, so it can be shown and saved on its own."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from fewest.model.arena import Arena
+from fewest.model.errors import unknown
+from fewest.model.game import Game, Position
+from fewest.model.numbers import Exact, exact
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A problem in words: what a file says that it is about."""
+
+    game: dict[str, Any]
+    objective: str
+    rule: str
+    max_guesses: int | None
+    first: str | None
+    moves: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A position. It has a guess and where each reply leads, or else the game's answer."""
+
+    count: int  # of candidates
+    guess: str | None = None
+    replies: dict[str, int] = field(default_factory=dict)  # to later nodes
+    cost: Exact = 1  # of the guess
+    answer: str | None = None
+    won: bool = False  # the last guess was the answer
+    weight: Exact | None = None  # of an answer's candidates, if it is not their count
+
+    @staticmethod
+    def ending(arena: Arena, position: Position) -> Node:
+        count, weight = arena.count(position), arena.weight(position)
+        return Node(
+            count,
+            answer=arena.answer(position),
+            won=arena.wins(position),
+            weight=None if weight == count else weight,
+        )
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How games went. `total` weighs each secret's guesses, or cost; `histogram` counts secrets."""
+
+    worst: Exact
+    total: Exact
+    average: Fraction
+    histogram: dict[Exact, int]
+
+    @staticmethod
+    def of(counts: Counter[Exact], weights: dict[Exact, Exact]) -> Tally:
+        total = exact(sum(spent * weight for spent, weight in weights.items()))
+        return Tally(
+            worst=exact(max(counts, default=0)),
+            total=total,
+            average=Fraction(total) / (sum(weights.values()) or 1),
+            histogram={exact(spent): counts[spent] for spent in sorted(counts)},
+        )
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A guess for every position that play can reach. Equal positions share a node."""
+
+    _setting: Setting
+    _nodes: tuple[Node, ...] = field(repr=False)  # the first is the start
+    _game: Game | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def first(self) -> str | None:
+        """The first guess, or None if the game needs none."""
+        return self._nodes[0].guess
+
+    def guess(self, *replies: str) -> str | None:
+        """The guess to make after these replies, or None if the game has ended."""
+        node = self._nodes[0]
+        for reply in replies:
+            if str(reply) not in node.replies:
+                raise unknown("reply", reply, node.replies)
+            node = self._nodes[node.replies[str(reply)]]
+        return node.guess
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the strategy as JSON, whole or not at all."""
+        from fewest.formats.strategy_file import save
+
+        save(self, path)
+
+    def __str__(self) -> str:
+        from fewest.formats.text import tree
+
+        return "\n".join(tree(self))
+
+    @cached_property
+    def _tally(self) -> Tally:
+        counts: Counter[Exact] = Counter()
+        weights: dict[Exact, Exact] = {}
+        ways: dict[int, Counter[Exact]] = {0: Counter({0: 1})}  # to reach a node, by what they cost
+        for index, node in enumerate(self._nodes):
+            for spent, paths in ways.pop(index, Counter()).items():
+                for child in node.replies.values():
+                    ways.setdefault(child, Counter())[spent + node.cost] += paths
+                if node.guess is None:
+                    counts[spent] += paths * node.count
+                    weight = node.count if node.weight is None else node.weight
+                    weights[spent] = weights.get(spent, 0) + paths * weight
+        return Tally.of(counts, weights)
+
+    @property
+    def _value(self) -> Exact:
+        return self._tally.total if self._setting.objective == "average" else self._tally.worst

@@ -1,0 +1,131 @@
+"""The table of replies, and the symmetries that hold in it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewest.model.errors import InputError, quote
+from fewest.model.game import Guess, Reply, Secret, TableGame
+from fewest.model.progress import report
+from fewest.model.table_arena import TableArena
+
+Table: TypeAlias = NDArray[Any]  # a row a secret, a column a guess; equal numbers, equal replies
+Indices: TypeAlias = NDArray[np.intp]
+
+LINE = 64
+CELLS_AT_ONCE = 1 << 22
+SLOW_CELLS_AT_ONCE = 1 << 16
+
+
+def row_chunks(rows: int, columns: int, cells: int = CELLS_AT_ONCE) -> Iterator[slice]:
+    step = max(1, cells // max(columns, 1))
+    return (slice(first, min(first + step, rows)) for first in range(0, rows, step))
+
+
+def padded(rows: int, columns: int, dtype: Any) -> Table:
+    """Zeros, in rows of an odd number of whole cache lines: a column then spreads over the cache."""
+    stride = (-(-columns // LINE) | 1) * LINE
+    size = rows * stride * np.dtype(dtype).itemsize
+    raw = np.zeros(size + LINE, np.uint8)
+    start = -raw.ctypes.data % LINE
+    return raw[start : start + size].view(dtype).reshape(rows, stride)
+
+
+def retyped(table: Table, dtype: Any) -> Table:
+    copy = padded(len(table), table.shape[1], dtype)
+    copy[:] = table
+    return copy
+
+
+def tabulate(game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> Table:
+    """The replies as small numbers, with padding after the last guess."""
+    table = padded(len(secrets), len(guesses), np.uint8)
+    for rows, codes in _coded_chunks(game, guesses, secrets) if guesses else ():
+        if codes.dtype != table.dtype and codes.max() > np.iinfo(table.dtype).max:
+            table = retyped(table, np.min_scalar_type(codes.max()))
+        table[rows, : len(guesses)] = codes
+        report(f"tabulating replies: {rows.stop / len(secrets):.0%}")
+    return table
+
+
+def _coded_chunks(
+    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]
+) -> Iterator[tuple[slice, Table]]:
+    numbers: dict[Reply, int] = {}
+
+    def number(reply: Reply) -> int:
+        return numbers.setdefault(reply, len(numbers))
+
+    if not _has_fast_table(game) or (probe := game.table(guesses[:1], secrets[:1])) is None:
+        for rows in row_chunks(len(secrets), len(guesses), SLOW_CELLS_AT_ONCE):
+            cells = [[number(game.reply(g, secret)) for g in guesses] for secret in secrets[rows]]
+            yield rows, np.array(cells)
+        return
+    sparse = np.asarray(probe).dtype not in (np.uint8, np.uint16, np.bool_)
+    for rows in row_chunks(len(secrets), len(guesses), max(CELLS_AT_ONCE, 512 * len(guesses))):
+        codes = np.asarray(game.table(guesses, secrets[rows]))
+        if codes.shape != (rows.stop - rows.start, len(guesses)):
+            raise InputError(
+                f"table() gave the shape {codes.shape} for {rows.stop - rows.start} secrets and "
+                f"{len(guesses)} guesses; it must have a row a secret and a column a guess"
+            )
+        if sparse:
+            distinct, places = np.unique(codes, return_inverse=True)
+            codes = np.array([number(code) for code in distinct.tolist()])[places]
+        yield rows, codes
+
+
+def _has_fast_table(game: TableGame) -> bool:
+    """A subclass that changes `reply` alone must not inherit a table of the old replies."""
+    for owner in type(game).__mro__:
+        if "table" in vars(owner) or "reply" in vars(owner):
+            return "table" in vars(owner)
+    return False
+
+
+def declared_symmetries(arena: TableArena) -> list[tuple[Indices, Indices]]:
+    """Where each symmetry sends the guesses and the secrets, by index. Not yet checked."""
+    symmetries = []
+    for number, symmetry in enumerate(arena.game.symmetries(), 1):
+        on_guess, on_secret = symmetry if isinstance(symmetry, tuple) else (symmetry, symmetry)
+        guesses = _permutation(arena, number, on_guess, arena.guess_index, "guess")
+        same = on_guess is on_secret and arena.secrets == arena.all_guesses
+        secrets = (
+            guesses if same else _permutation(arena, number, on_secret, arena.secret_index, "secret")
+        )
+        symmetries.append((guesses, secrets))
+    return symmetries
+
+
+def _permutation(
+    arena: TableArena, number: int, mapper: Any, index: dict[Any, int], kind: str
+) -> Indices:
+    label = arena.game.label
+    sources: dict[int, Any] = {}
+    for item in index:
+        image = mapper(item)
+        if (place := index.get(image)) is None:
+            raise InputError(
+                f"symmetry {number} sends the {kind} {quote(label(item))} to {quote(image)}, "
+                f"which is not a {kind}"
+            )
+        if sources.setdefault(place, item) is not item:
+            raise InputError(
+                f"symmetry {number} sends both {quote(label(sources[place]))} and "
+                f"{quote(label(item))} to {quote(label(image))}"
+            )
+    return np.array(list(sources), np.intp)
+
+
+def broken_cell(table: Table, columns: Indices, rows: Indices) -> tuple[int, int] | None:
+    """A row and a column whose cell changes when both are permuted, if there is one."""
+    for chunk in row_chunks(len(rows), len(columns), CELLS_AT_ONCE // 8):
+        moved = table[rows[chunk]].take(columns, axis=1)
+        differs = moved != table[chunk, : len(columns)]
+        if differs.any():
+            row, column = np.argwhere(differs)[0]
+            return chunk.start + int(row), int(column)
+        report("checking symmetries")
+    return None

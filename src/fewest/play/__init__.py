@@ -1,0 +1,1 @@
+"""Plays games: samples, scores, advice and reviews."""

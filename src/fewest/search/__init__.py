@@ -1,0 +1,1 @@
+"""Finds optimal strategies."""

@@ -1,0 +1,48 @@
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any
+
+from numpy.typing import NDArray
+
+NEVER: int
+UNLIMITED: int
+NONE: int
+
+def instruction_sets() -> list[str]: ...
+def relabel(table: NDArray[Any], /) -> int: ...
+def stabilizer(group: Sequence[Sequence[int]], point: int, /) -> list[list[int]]: ...
+
+class Rule(Enum):
+    any = 0
+    consistent = 1
+    hard = 2
+
+class Pruning: ...
+
+class Game:
+    secrets: int
+    guesses: int
+    replies: int
+    average: bool
+    confirm: bool
+    rule: Rule
+    weights: Sequence[int]
+    costs: Sequence[int]
+    targets: Sequence[int]
+    traits: Sequence[Sequence[int]]
+    symmetries: Sequence[Sequence[int]]
+    pruning: Pruning
+
+class Query:
+    def __init__(self, candidates: Sequence[int], history: Sequence[int], left: int, /) -> None: ...
+
+class NarrowEngine:
+    def __init__(
+        self, game: Game, table: NDArray[Any], simd: str, cache_bytes: int, threads: int, /
+    ) -> None: ...
+    def search(self, query: Query, budget: int, watch: Callable[[], None], /) -> int: ...
+    def choose(self, query: Query, budget: int, watch: Callable[[], None], /) -> int: ...
+    @property
+    def nodes(self) -> int: ...
+
+class WideEngine(NarrowEngine): ...

@@ -1,0 +1,63 @@
+"""Writes out a strategy once its value is known. It is the same however the search went."""
+
+from dataclasses import replace
+
+from fewest.games.registry import setting_of
+from fewest.model.errors import InputError
+from fewest.model.game import Guess, Position
+from fewest.model.nested import Nested, run_nested
+from fewest.model.numbers import NEVER, Value, exact, spell
+from fewest.model.problem import one_fewer
+from fewest.model.progress import report
+from fewest.model.strategy import Node, Strategy
+from fewest.model.table_arena import labelled
+from fewest.search.solver import Solver
+
+
+def best_strategy(solver: Solver) -> Strategy:
+    problem = solver.problem
+    optimum = solver.optimum()
+    if optimum == NEVER:
+        raise problem.unsolvable()
+    strategy = Strategy(setting_of(problem), _nodes(solver, optimum), problem.game)
+    if strategy._value != optimum:  # the search used the table, and the strategy `reply`
+        raise InputError(
+            f"the search found {spell(exact(optimum))}, but replaying it gives "
+            f"{spell(strategy._value)}: the game's table() and reply() must agree, "
+            "and always give the same replies"
+        )
+    return strategy
+
+
+def _nodes(solver: Solver, optimum: Value) -> tuple[Node, ...]:
+    problem = solver.problem
+    arena, game = problem.arena, problem.game
+    nodes: list[Node] = []  # children first
+    places: dict[object, int] = {}
+
+    def visit(
+        position: Position, left: int | None, limit: Value | None, forced: tuple[Guess, ...] = ()
+    ) -> Nested[int]:
+        """Keeps within `limit`, or without one plays best."""
+        if not forced and (position, left, limit) in places:
+            return places[position, left, limit]
+        if arena.ended(position):
+            node = Node.ending(arena, position)
+        else:
+            allowed = solver.value(position, left) if limit is None else limit
+            guess = forced[0] if forced else solver.choose(position, left, allowed)
+            cost, parts, replies = arena.cost(guess), arena.parts(position, guess), {}
+            for label, reply in reversed(labelled(parts, game.reply_label, "replies").items()):
+                rest = None if solver.worth_perfecting(parts[reply]) else allowed - cost
+                replies[label] = yield visit(parts[reply], one_fewer(left), rest)
+            node = Node(arena.count(position), game.label(guess), replies, cost)
+            report(f"writing out the strategy: {len(nodes):,} positions")
+        places[position, left, limit] = len(nodes)
+        nodes.append(node)
+        return len(nodes) - 1
+
+    last = run_nested(visit(problem.position, problem.left, optimum, problem.first))
+    return tuple(
+        replace(node, replies={label: last - at for label, at in reversed(node.replies.items())})
+        for node in reversed(nodes)
+    )

@@ -1,0 +1,93 @@
+"""What every search offers, and what follows from that."""
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.numbers import NEVER, Value
+from fewest.model.problem import Problem, one_fewer
+
+
+class Solver(ABC):
+    """Values the problem's position and those after it. `left` is the guesses that remain."""
+
+    problem: Problem
+    unit_costs: bool = True
+
+    @property
+    @abstractmethod
+    def nodes(self) -> int:
+        """The positions examined so far."""
+
+    @abstractmethod
+    def search(self, position: Position, left: int | None, limit: Value) -> Value:
+        """A result above `limit` is a lower bound, and NEVER means that there is no strategy.
+
+        Any other is what some strategy costs, and for the average it is the optimum.
+        """
+
+    @abstractmethod
+    def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
+        """The first guess, in a fixed order, that keeps within a limit that can be kept."""
+
+    def value(self, position: Position, left: int | None, at_least: Value = 0) -> Value:
+        """What best play costs. A worst case below `at_least` may be given as up to that."""
+        if self.problem.average:
+            return self.search(position, left, NEVER)
+        # Asking for too little fails fast, so whole guesses are counted up. Costs are bisected.
+        lower = at_least
+        upper = NEVER if self.unit_costs else self.search(position, left, NEVER)
+        if upper == NEVER and not self.unit_costs:
+            return NEVER
+        while lower < upper:
+            limit = lower if upper == NEVER else Fraction(lower + upper) / 2
+            found = self.search(position, left, limit)
+            lower, upper = (lower, found) if found <= limit else (found, upper)
+        return upper
+
+    def value_after(self, position: Position, guess: Guess, left: int | None) -> Value:
+        """What best play costs if it starts with `guess`."""
+        if left == 0:
+            return NEVER
+        problem = self.problem
+        parts = problem.arena.parts(position, guess).values()
+        rest: Value = 0
+        for part in sorted(parts, key=problem.arena.count, reverse=True):
+            if rest != NEVER:
+                rest = problem.combine([rest, self.value(part, one_fewer(left), at_least=rest)])
+        return problem.charge(position, guess) + rest
+
+    def keeps(self, position: Position, guess: Guess, left: int | None, limit: Value) -> bool:
+        """Whether a strategy that starts with `guess` can stay within the limit."""
+        problem = self.problem
+        parts = problem.arena.parts(position, guess).values()
+        limit -= problem.charge(position, guess)
+        for part in sorted(parts, key=problem.arena.count, reverse=not problem.average):
+            if left == 0 or limit < 0 or (found := self.search(part, one_fewer(left), limit)) > limit:
+                return False
+            limit -= found if problem.average else 0
+        return True
+
+    def worst_replies(self, position: Position, guess: Guess, left: int | None) -> list[Reply]:
+        """The replies after which the worst case is highest."""
+        arena, later = self.problem.arena, one_fewer(left)
+        worst = self.value_after(position, guess, left) - arena.cost(guess)
+        slack = 1 if self.unit_costs else worst
+        return [
+            reply
+            for reply, part in arena.parts(position, guess).items()
+            if self.value(part, later, at_least=max(worst - slack, 0)) == worst
+        ]
+
+    def worth_perfecting(self, position: Position) -> bool:
+        """Whether a strategy should play best here even if the worst case lies elsewhere."""
+        return True
+
+    def best(self, position: Position, left: int | None) -> Guess:
+        return self.choose(position, left, self.value(position, left))
+
+    def optimum(self) -> Value:
+        problem = self.problem
+        if problem.first:
+            return self.value_after(problem.position, problem.first[0], problem.left)
+        return self.value(problem.position, problem.left)

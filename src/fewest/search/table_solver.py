@@ -1,0 +1,101 @@
+"""Solves table games on the compiled search."""
+
+import math
+import os
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from fewest.model.errors import InputError, listing, quote
+from fewest.model.game import Guess
+from fewest.model.machine import usable_memory
+from fewest.model.numbers import NEVER, Value, exact
+from fewest.model.problem import Problem
+from fewest.model.progress import report
+from fewest.model.table_arena import Candidates, TableArena
+from fewest.search import _core
+from fewest.search.kernel_game import KernelGame
+from fewest.search.solver import Solver
+
+MOST_CACHE_BYTES = 2 * 10**9
+MOST_CELLS_PERFECTED = 400_000
+
+
+def instruction_set() -> str:
+    available = _core.instruction_sets()
+    name = os.environ.get("FEWEST_SIMD") or available[0]
+    if name not in available:
+        raise InputError(f"FEWEST_SIMD={quote(name)}, but this machine has {listing(available)}")
+    return name
+
+
+class TableSolver(Solver):
+    def __init__(
+        self,
+        problem: Problem,
+        threads: int = 1,
+        *,
+        without: Iterable[str] = (),
+        cache_bytes: int | None = None,
+    ) -> None:
+        """`without` names pruning rules to switch off."""
+        assert isinstance(problem.arena, TableArena)
+        self.problem, self.arena = problem, problem.arena
+        memory = usable_memory()
+        self.kernel = kernel = KernelGame(problem, self.arena, memory)
+        self.unit_costs = kernel.unit_costs
+        for rule in without:
+            setattr(kernel.game.pruning, rule, False)
+        if cache_bytes is None:
+            cache_bytes = min((memory - kernel.table.nbytes) // 2, MOST_CACHE_BYTES)
+        engine = _core.NarrowEngine if kernel.table.dtype == np.uint8 else _core.WideEngine
+        self.engine = engine(kernel.game, kernel.table, instruction_set(), cache_bytes, threads)
+
+    @property
+    def nodes(self) -> int:
+        return self.engine.nodes
+
+    def search(self, position: Candidates, left: int | None, limit: Value) -> Value:
+        if position.won:
+            return 0
+        capped = left is not None and self._cap_is_a_limit
+        if capped:
+            limit = min(limit, left)  # type: ignore[type-var]
+        found = self.engine.search(self._query(position, left), self._budget(limit), self._watch)
+        if found >= _core.NEVER or (capped and found > left):  # type: ignore[operator]
+            return NEVER
+        return found if self.kernel.scale == 1 else exact(Fraction(found, self.kernel.scale))
+
+    def choose(self, position: Candidates, left: int | None, limit: Value) -> Guess:
+        column = self.engine.choose(self._query(position, left), self._budget(limit), self._watch)
+        return self.kernel.guesses[column]
+
+    def worth_perfecting(self, position: Candidates) -> bool:
+        # Proving that a large part cannot save a guess can cost far more than the optimum did.
+        cells = len(position.indices) * len(self.kernel.guesses)
+        return self.problem.average or cells <= MOST_CELLS_PERFECTED
+
+    @property
+    def _cap_is_a_limit(self) -> bool:
+        """Whether the cap bounds the value itself, so the kernel need not count guesses as well."""
+        return self.unit_costs and not self.problem.average
+
+    def _query(self, position: Candidates, left: int | None) -> _core.Query:
+        kernel = self.kernel
+        since = position.history[len(self.problem.moves) :]
+        if left is None or self._cap_is_a_limit:
+            left = _core.UNLIMITED
+        return _core.Query(
+            [kernel.row_of[index] for index in position.indices],
+            [kernel.column_of[guess] for guess in since],
+            min(left, _core.UNLIMITED),
+        )
+
+    def _budget(self, limit: Value) -> int:
+        if limit == NEVER:
+            return _core.NEVER
+        return min(math.floor(limit * self.kernel.scale) + 1, _core.NEVER)
+
+    def _watch(self) -> None:
+        report(f"searching: {self.nodes:,} nodes")
