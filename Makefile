@@ -38,6 +38,7 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml $(KERNEL) | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/linters: pyproject.toml | $(BIN)/python

@@ -28,7 +28,8 @@ class Engine {
   Engine(Game game, const Cell* table, std::size_t stride, const Scanners& scanners,
          std::size_t cache_bytes, unsigned threads)
       : shared_(std::move(game), scanners, cache_bytes), table_(shared_.game, table, stride) {
-    for (unsigned i = 0; i < threads; ++i) searches_.push_back(std::make_unique<Search<Cell>>(shared_));
+    for (unsigned i = 0; i < threads; ++i)
+      searches_.push_back(std::make_unique<Search<Cell>>(shared_));
   }
 
   Value search(const Query& query, Value budget, const Watcher& watch) {
@@ -49,7 +50,8 @@ class Engine {
   static constexpr std::size_t kTinySet = 8;  // has so few subsets that a thread would cost more
   static constexpr std::chrono::milliseconds kBeforeHelpers{1}, kBetweenWatches{20};
 
-  // A search also stops when the cache wants to grow, and then finds its way back through the cache.
+  // A search also stops when the cache wants to grow, and then finds its way back through the
+  // cache.
   template <class Job, class Result = std::invoke_result_t<Job, Search<Cell>&, Position<Cell>>>
   Result run(const Query& query, const Watcher& watch, Job job) {
     std::optional<Result> result;

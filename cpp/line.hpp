@@ -41,7 +41,8 @@ class Line {
 
   // Gives a position a view with only its legal guesses.
   void keep_legal(Position& position) {
-    if (game_.rule == Rule::any || (game_.rule == Rule::hard && position.last_guess == kNone)) return;
+    if (game_.rule == Rule::any || (game_.rule == Rule::hard && position.last_guess == kNone))
+      return;
     const View<Cell>& from = *position.view;
     if (position.size() == from.width()) return;
     columns_.assign(position.rows.begin(), position.rows.end());

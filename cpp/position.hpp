@@ -28,8 +28,8 @@ struct Position {
 template <class Cell>
 struct Split {
   std::vector<Position<Cell>> parts;
-  Value cost = 0;     // of the guess: for the average, times the weight of the candidates
-  Value settled = 0;  // the sum, or the largest, of the other parts' values
+  Value cost = 0;         // of the guess: for the average, times the weight of the candidates
+  Value settled = 0;      // the sum, or the largest, of the other parts' values
   std::size_t count = 0;  // of all parts, a win included
   bool wins = false;
   std::vector<Index> rows;

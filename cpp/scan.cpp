@@ -191,7 +191,8 @@ void size_parts(const Slice<Cell>& slice, std::size_t first, std::uint16_t* size
     for (std::size_t begin = 0; begin < slice.size; begin += kRowsBeforeOverflow)
       for (unsigned base = 0; base < slice.replies; base += 8) {
         V counts[8] = {};
-        for (std::size_t row = begin; row < slice.size && row < begin + kRowsBeforeOverflow; ++row) {
+        for (std::size_t row = begin; row < slice.size && row < begin + kRowsBeforeOverflow;
+             ++row) {
           const V cells = load(slice, row, first + offset) - static_cast<Cell>(base);
 #pragma GCC unroll 8
           for (Cell reply = 0; reply < 8; ++reply) counts[reply] -= (V)(cells == reply);

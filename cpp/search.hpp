@@ -50,9 +50,9 @@ class Search {
   std::uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
 
  private:
-  static constexpr std::size_t kLargeSet = 40;   // threads share the guesses at sets of this size
-  static constexpr std::size_t kPatience = 3;    // a smaller set's first guesses often end it
-  static constexpr std::uint64_t kCostly = 64;   // nodes; a guess that took them is remembered
+  static constexpr std::size_t kLargeSet = 40;  // threads share the guesses at sets of this size
+  static constexpr std::size_t kPatience = 3;   // a smaller set's first guesses often end it
+  static constexpr std::uint64_t kCostly = 64;  // nodes; a guess that took them is remembered
   static constexpr std::size_t kFreshBatch = 256;
 
   bool decided(const Position& at, Value budget) const {
@@ -90,7 +90,8 @@ class Search {
     const std::uint64_t nodes_before = nodes();
     budget = std::min(budget, at.bounds.upper);
     Value least = expand(at, budget), least_floor = least;
-    for (const Move& move : line_.at(at.depth).moves) least_floor = std::min(least_floor, move.floor);
+    for (const Move& move : line_.at(at.depth).moves)
+      least_floor = std::min(least_floor, move.floor);
     at.bounds.tighten({least_floor});
 
     const bool large = at.size() >= kLargeSet;
@@ -158,7 +159,8 @@ class Search {
     step.guess = at.view->guess[column];
     step.group.reset();
     splitter_.split(at, column, step.split);
-    for (Position& part : step.split.parts) shared_.cache.prefetch(part.key = splitter_.key_of(part));
+    for (Position& part : step.split.parts)
+      shared_.cache.prefetch(part.key = splitter_.key_of(part));
     if (const Value lower = splitter_.lower(step.split); lower >= budget) return lower;
     return game_.average ? sum_parts(step.split, budget) : worst_part(step.split, budget);
   }

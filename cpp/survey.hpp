@@ -51,7 +51,8 @@ class Surveyor {
     }
   }
 
-  // Bounds a position by the most parts that any guess makes. Its view must hold only legal guesses.
+  // Bounds a position by the most parts that any guess makes. Its view must hold only legal
+  // guesses.
   void scan(Position& at) {
     if (!game_.pruning.scan) return;
     const auto n = static_cast<Value>(at.size());
@@ -65,14 +66,17 @@ class Surveyor {
     if (!plain_) return;
     if (at.left < 3) at.bounds = Bounds::exactly(kNever);
     else if (!game_.average) at.bounds.tighten({3});
-    else at.bounds.tighten({3 * n - std::max(most, by_candidate + 1), most == n - 1 ? 2 * n + 1 : kNever});
+    else
+      at.bounds.tighten(
+          {3 * n - std::max(most, by_candidate + 1), most == n - 1 ? 2 * n + 1 : kNever});
   }
 
   // Lists in order the guesses that may cost less than `budget`. Returns a bound on all the others.
   Value list_moves(Position& at, Value budget, std::vector<Move>& moves) {
     moves.clear();
-    const Value others = counting_.uniform() && game_.pruning.scan ? list_by_sizes(at, budget, moves)
-                                                                   : list_by_parts(at, budget, moves);
+    const Value others = counting_.uniform() && game_.pruning.scan
+                             ? list_by_sizes(at, budget, moves)
+                             : list_by_parts(at, budget, moves);
     const bool by_floor = !counting_.uniform();
     std::ranges::sort(moves, {}, [&](const Move& move) {
       return std::tuple(by_floor ? move.floor : 0, move.estimate, move.column);
@@ -150,7 +154,8 @@ class Surveyor {
     const Value for_others = std::max<Value>(needed, 2), for_candidates = needed - 2;
     for (Index first = 0; first < at.view->width(); first += kBlock) {
       Index columns[kBlock], count = 0;
-      for (Index column = first; column < std::min<Index>(first + kBlock, at.view->width()); ++column) {
+      for (Index column = first; column < std::min<Index>(first + kBlock, at.view->width());
+           ++column) {
         columns[count] = column;
         count += parts_[column] >= (candidate_[column] ? for_candidates : for_others);
       }
@@ -192,7 +197,8 @@ class Surveyor {
     if (tally_.size() <= at.size()) {
       for (Index& size : tally_) score += price_[std::exchange(size, 0)];
     } else {
-      for (const Index row : at.rows) score += price_[std::exchange(tally_[cells[row * stride]], 0)];
+      for (const Index row : at.rows)
+        score += price_[std::exchange(tally_[cells[row * stride]], 0)];
     }
     return score;
   }

@@ -43,7 +43,8 @@ class Twins {
     const std::uint64_t shape = shape_of(view, rows, column);
     if (!candidate && constant(view, rows, column)) return;
     std::size_t at = shape & (slots_.size() - 1);
-    while (slots_[at].kept != kNone && slots_[at].shape != shape) at = (at + 1) & (slots_.size() - 1);
+    while (slots_[at].kept != kNone && slots_[at].shape != shape)
+      at = (at + 1) & (slots_.size() - 1);
     if (!candidate && slots_[at].kept != kNone) {
       const Index other = kept_[slots_[at].kept];
       if (game_.costs[view.guess[other]] <= game_.costs[view.guess[column]] &&

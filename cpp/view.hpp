@@ -44,7 +44,8 @@ struct View {
   Rows copy(const View& from, Rows rows, const std::vector<Index>& columns) {
     // An odd number of cache lines, so that a column does not fall into one set of the cache.
     stride = ((columns.size() + kBlock - 1) / kBlock | 1) * kBlock;
-    if (storage_.size() < stride * rows.size()) storage_ = Pages<Cell>(stride * rows.size() * 5 / 4);
+    if (storage_.size() < stride * rows.size())
+      storage_ = Pages<Cell>(stride * rows.size() * 5 / 4);
     cells = storage_.data();
     parent = &from;
     secret.clear(), key.clear(), guess.clear();
@@ -61,7 +62,8 @@ struct View {
       std::fill(out + columns.size(), out + stride, 0);
       out += stride;
     }
-    while (all_rows_.size() < rows.size()) all_rows_.push_back(static_cast<Index>(all_rows_.size()));
+    while (all_rows_.size() < rows.size())
+      all_rows_.push_back(static_cast<Index>(all_rows_.size()));
     return {all_rows_.data(), rows.size()};
   }
 

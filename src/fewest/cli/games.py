@@ -1,10 +1,14 @@
-from fewest.cli import options as o
+import click
+
+import fewest
+from fewest.cli import options
 from fewest.cli.output import say, say_json
 
 
-def games(json: o.Json = False) -> None:
+@click.command()
+@options.json
+def games(json: bool) -> None:
     """List the games, their parameters and their named strategies."""
-    import fewest
     from fewest.games.parameters import as_word
 
     if json:

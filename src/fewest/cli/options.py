@@ -1,46 +1,52 @@
-"""Options, spelled alike wherever they apply."""
+"""Options, spelled alike wherever they apply. Their names are the functions' keywords."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+import click
 
-from typer import Argument, Option
-
-if TYPE_CHECKING:
-    from fewest.model.game import Game
-
-GameName = Annotated[str, Argument(metavar="GAME", help="A name from `fewest games`.")]
-Parameters = Annotated[
-    list[str] | None, Argument(metavar="[NAME=VALUE]...", help="The game's parameters.")
-]
-Objective = Annotated[Literal["worst", "average"], Option(help="What to make least.")]
-Rule = Annotated[Literal["any", "consistent", "hard"], Option(help="Which guesses are legal.")]
-MaxGuesses = Annotated[
-    int | None, Option(metavar="K", min=0, help="A cap on the whole game, moves included.")
-]
-First = Annotated[str | None, Option(metavar="GUESS", help="The next guess after the moves.")]
-Moves = Annotated[
-    list[str] | None, Option("--move", metavar="GUESS=REPLY", help="The game so far; repeat it.")
-]
-Seed = Annotated[int | None, Option(metavar="S", help="Makes random choices repeatable.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Output = Annotated[str | None, Option("--output", "-o", metavar="FILE", help="Save to this file.")]
+Command: TypeAlias = Callable[..., None]
 
 
-def game_named(name: str, parameters: list[str] | None) -> Game:
-    from fewest.games.registry import make_game
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
 
-    return make_game(name, parameters or ())
+    return decorate
 
 
-def question(
-    objective: str, rule: str, max_guesses: int | None, first: str | None, moves: list[str] | None
-) -> dict[str, Any]:
-    """The keyword arguments that pose a problem."""
-    return {
-        "objective": objective,
-        "rule": rule,
-        "max_guesses": max_guesses,
-        "first": first,
-        "moves": moves or (),
-    }
+def _making_game(command: Command) -> Command:
+    @wraps(command)
+    def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
+        from fewest.games.registry import make_game
+
+        command(make_game(name, parameters), **options)
+
+    return with_game
+
+
+game = together(
+    click.argument("name", metavar="GAME"),
+    click.argument("parameters", metavar="[NAME=VALUE]...", nargs=-1),
+    _making_game,
+)
+objective = click.option(
+    "--objective", default="worst", metavar="worst|average", help="What to make least [worst]."
+)
+rule = click.option(
+    "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
+)
+max_guesses = click.option(
+    "--max-guesses", type=int, metavar="K", help="A cap on the whole game, moves included."
+)
+first = click.option("--first", metavar="GUESS", help="The next guess after the moves.")
+moves = click.option(
+    "--move", "moves", multiple=True, metavar="GUESS=REPLY", help="The game so far; repeat it."
+)
+problem = together(objective, rule, max_guesses, first, moves)
+seed = click.option("--seed", type=int, metavar="S", help="Makes random choices repeatable.")
+json = click.option("--json", is_flag=True, help="Print one JSON object.")
+output = click.option("-o", "--output", metavar="FILE", help="Save to this file.")

@@ -1,17 +1,15 @@
-from typing import Annotated
+import click
 
-from typer import Argument, Option
-
-from fewest.cli import options as o
+from fewest.cli import options
 from fewest.cli.output import say
 
 
-def show(
-    file: Annotated[str, Argument(metavar="FILE", help="A saved strategy.")],
-    format: Annotated[str, Option(metavar="tree|paths", help="How to draw it.")] = "tree",
-    depth: Annotated[int | None, Option(metavar="K", help="Stop after this many guesses.")] = None,
-    output: o.Output = None,
-) -> None:
+@click.command()
+@click.argument("file")
+@click.option("--format", default="tree", metavar="tree|paths", help="How to draw it [tree].")
+@click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
+@options.output
+def show(file: str, format: str, depth: int | None, output: str | None) -> None:
     """Print or draw a saved strategy."""
     from fewest.formats.files import check_writable, writing
     from fewest.formats.show import drawing

@@ -1,17 +1,16 @@
-from typing import Annotated
+import click
 
-from typer import Argument, Exit
+import fewest
+from fewest.cli import options
+from fewest.cli.output import say, say_json
+from fewest.model.errors import FewestError
 
-from fewest.cli import options as o
-from fewest.cli.output import complain, say, say_json
 
-
-def verify(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Saved strategies.")],
-    json: o.Json = False,
-) -> None:
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.json
+def verify(files: tuple[str, ...], json: bool) -> None:
     """Check saved strategies, without the solver."""
-    import fewest
     from fewest.formats.words import problem_in_words
     from fewest.model.numbers import spell
 
@@ -20,8 +19,7 @@ def verify(
         reason = {} if checked.valid else {"reason": checked.reason}
         say_json(checked, "valid", "lower", "upper", "optimal", **reason)
     if checked.reason is not None:
-        complain(checked.reason)
-        raise Exit(1)
+        raise FewestError(checked.reason)
     if not json and checked._setting and checked.upper is not None:
         say(problem_in_words(checked._setting))
         say(f"Valid: replayed on every secret. The optimum is at most {spell(checked.upper)}.")

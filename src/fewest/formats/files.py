@@ -15,7 +15,9 @@ def check_writable(path: PathLike, sparing: Iterable[PathLike] = ()) -> None:
     """Fails now, so that a long search does not end with nowhere to put its result."""
     target = Path(path).resolve()
     if any(target == Path(other).resolve() for other in sparing):
-        raise InputError(f"cannot write {os.fspath(path)!r}: this command needs it for something else")
+        raise InputError(
+            f"cannot write {os.fspath(path)!r}: this command needs it for something else"
+        )
     if target.is_dir():
         raise InputError(f"cannot write {os.fspath(path)!r}: it is a folder")
     if not target.parent.is_dir():

@@ -27,7 +27,7 @@ MOST_BYTES = 500 * 10**6
 class NodeEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     count: Annotated[int, msgspec.Meta(ge=1)]
     guess: str | None = None
-    replies: dict[str, int] = {}  # noqa: RUF012
+    replies: dict[str, int] = {}
     cost: Written = 1
     answer: str | None = None
     won: bool = False
@@ -43,7 +43,9 @@ def save(strategy: Strategy, path: PathLike) -> None:
     fields = header_fields(KIND, strategy._setting)
     with writing(path) as file:
         file.write(b"{\n")
-        file.writelines(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
+        file.writelines(
+            b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items()
+        )
         file.write(b' "nodes": [\n  ')
         file.write(b",\n  ".join(encode(_entry(node)) for node in strategy._nodes))
         file.write(b"\n ]\n}\n")
@@ -79,9 +81,19 @@ def _fault(entry: NodeEntry, index: int, count: int) -> str | None:
 
 def _entry(node: Node) -> NodeEntry:
     weight = None if node.weight is None else written(node.weight)
-    return NodeEntry(node.count, node.guess, node.replies, written(node.cost), node.answer, node.won, weight)
+    return NodeEntry(
+        node.count, node.guess, node.replies, written(node.cost), node.answer, node.won, weight
+    )
 
 
 def _node(entry: NodeEntry) -> Node:
     weight = None if entry.weight is None else unwritten(entry.weight)
-    return Node(entry.count, entry.guess, entry.replies, unwritten(entry.cost), entry.answer, entry.won, weight)
+    return Node(
+        entry.count,
+        entry.guess,
+        entry.replies,
+        unwritten(entry.cost),
+        entry.answer,
+        entry.won,
+        weight,
+    )

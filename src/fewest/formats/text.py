@@ -46,7 +46,9 @@ def paths(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
     while stack:
         moves, node = stack.pop()
         if node.guess is None:
-            yield printable(" ".join(moves if moves and node.won else (*moves, f"-> {node.answer}")))
+            yield printable(
+                " ".join(moves if moves and node.won else (*moves, f"-> {node.answer}"))
+            )
         elif depth is not None and len(moves) >= depth:
             yield printable(" ".join((*moves, "...")))
         else:

@@ -67,7 +67,9 @@ class _PegGame(TableGame):
             raise ValueError("write two counts, those in place and those out of place, as in 1,0")
         blacks, whites = map(int, match.groups())
         if blacks + whites > length or (blacks, whites) == (length - 1, 1):
-            raise ValueError(f"{blacks} in place and {whites} out of place of {length} is impossible")
+            raise ValueError(
+                f"{blacks} in place and {whites} out of place of {length} is impossible"
+            )
         return blacks, whites
 
     def header(self) -> str:

@@ -23,7 +23,7 @@ Position: TypeAlias = Any
 Mapper: TypeAlias = Callable[[Any], Any]
 
 
-class Game(ABC):  # noqa: B024
+class Game(ABC):
     """What every game has, however its rules are written. Making one should cost nothing."""
 
     _given: tuple[tuple[Any, ...], dict[str, Any]]
@@ -41,7 +41,7 @@ class Game(ABC):  # noqa: B024
         signature = inspect.signature(type(self).__init__)
         bound = signature.bind(self, *args, **kwargs)
         bound.apply_defaults()
-        parameters = {}
+        parameters: dict[str, Any] = {}
         for name, value in list(bound.arguments.items())[1:]:
             gathers = signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
             parameters.update(value if gathers else {name: value})

@@ -104,9 +104,9 @@ def open_arena(game: Game, rule: str) -> Arena:
 
 def refuse_huge_table(game: Game, whole_table: bool) -> None:
     """Refuses before anything is listed. After moves, only the candidates' rows are needed."""
-    if isinstance(game, TableGame) and (size := game.size()):
-        if whole_table or max(size) > MOST_ITEMS:
-            check_table_fits(*size, usable_memory())
+    size = game.size() if isinstance(game, TableGame) else None
+    if size and (whole_table or max(size) > MOST_ITEMS):
+        check_table_fits(*size, usable_memory())
 
 
 def check_table_fits(secrets: int, guesses: int, memory: int) -> None:

@@ -12,7 +12,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def cannot(verb: str, path: PathLike, error: OSError) -> InputError:
-    return InputError(f"cannot {verb} {os.fspath(path)!r}: {(error.strerror or str(error)).lower()}")
+    return InputError(
+        f"cannot {verb} {os.fspath(path)!r}: {(error.strerror or str(error)).lower()}"
+    )
 
 
 def read_bytes(path: PathLike, most: int) -> bytes:

@@ -25,12 +25,12 @@ def row_chunks(rows: int, columns: int, cells: int = CELLS_AT_ONCE) -> Iterator[
 
 
 def padded(rows: int, columns: int, dtype: Any) -> Table:
-    """Zeros, in rows of an odd number of whole cache lines: a column then spreads over the cache."""
+    """Zeros, in rows of an odd number of cache lines, so that a column spreads over the cache."""
     stride = (-(-columns // LINE) | 1) * LINE
     size = rows * stride * np.dtype(dtype).itemsize
     raw = np.zeros(size + LINE, np.uint8)
     start = -raw.ctypes.data % LINE
-    return raw[start : start + size].view(dtype).reshape(rows, stride)
+    return np.ndarray((rows, stride), dtype, raw, start)
 
 
 def retyped(table: Table, dtype: Any) -> Table:
@@ -93,7 +93,9 @@ def declared_symmetries(arena: TableArena) -> list[tuple[Indices, Indices]]:
         guesses = _permutation(arena, number, on_guess, arena.guess_index, "guess")
         same = on_guess is on_secret and arena.secrets == arena.all_guesses
         secrets = (
-            guesses if same else _permutation(arena, number, on_secret, arena.secret_index, "secret")
+            guesses
+            if same
+            else _permutation(arena, number, on_secret, arena.secret_index, "secret")
         )
         symmetries.append((guesses, secrets))
     return symmetries

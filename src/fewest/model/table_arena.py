@@ -90,7 +90,7 @@ class TableArena(Arena):
         label = self.game.label
         return InputError(
             f"the guess {quote(label(guess))} gets the same reply when it is right as when the "
-            f"secret is {quote(label(other))}; if the secret need only be known, set confirm = False"
+            f"secret is {quote(label(other))}; if it need only be known, set confirm = False"
         )
 
     def answer(self, position: Candidates) -> str | None:

@@ -46,7 +46,10 @@ class KernelGame:
             self.secrets if game.confirm else map(arena.game.target, self.secrets)
         )
         game.targets = self.targets
-        self._check_wins() if game.confirm else self._check_separable()
+        if game.confirm:
+            self._check_wins()
+        elif arena.rule == "any":
+            self._check_separable()
         if arena.rule == "hard":
             game.traits = self._traits()
         else:
@@ -121,7 +124,9 @@ class KernelGame:
         game = self.arena.game
         if (rows < 0).any() or (columns < 0).any():
             return "it keeps the moves, but not their candidates"
-        if (game.confirm or self.arena.rule == "consistent") and (columns[: len(rows)] != rows).any():
+        if (game.confirm or self.arena.rule == "consistent") and (
+            columns[: len(rows)] != rows
+        ).any():
             return "it moves a code one way as a guess and another as a secret"
         for kind, values, images, items in (
             ("cost", self.costs, columns, self.guesses),
@@ -130,7 +135,9 @@ class KernelGame:
             for changed in np.flatnonzero(np.array(values)[images] != values):
                 return f"it changes the {kind} of {quote(game.label(items[changed]))}"
         targets = np.array(self.targets)
-        if len(set(zip(self.targets, targets[rows].tolist(), strict=True))) != len(set(self.targets)):
+        if len(set(zip(self.targets, targets[rows].tolist(), strict=True))) != len(
+            set(self.targets)
+        ):
             return "it parts secrets that have the same target"
         if cell := broken_cell(self.table, columns, rows):
             pairs = [(cell[1], cell[0]), (columns[cell[1]], rows[cell[0]])]

@@ -3,10 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from fewest.games.registry import setting_of
-from fewest.model.errors import InputError
 from fewest.model.game import Game
-from fewest.model.numbers import NEVER, spell
 from fewest.model.problem import GivenMove, Objective, Problem, Rule, pose
 from fewest.model.result import Result
 from fewest.search.extract import best_strategy

@@ -63,7 +63,11 @@ class Solver(ABC):
         parts = problem.arena.parts(position, guess).values()
         limit -= problem.charge(position, guess)
         for part in sorted(parts, key=problem.arena.count, reverse=not problem.average):
-            if left == 0 or limit < 0 or (found := self.search(part, one_fewer(left), limit)) > limit:
+            if (
+                left == 0
+                or limit < 0
+                or (found := self.search(part, one_fewer(left), limit)) > limit
+            ):
                 return False
             limit -= found if problem.average else 0
         return True

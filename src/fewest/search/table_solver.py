@@ -59,11 +59,12 @@ class TableSolver(Solver):
     def search(self, position: Candidates, left: int | None, limit: Value) -> Value:
         if position.won:
             return 0
-        capped = left is not None and self._cap_is_a_limit
-        if capped:
-            limit = min(limit, left)  # type: ignore[type-var]
-        found = self.engine.search(self._query(position, left), self._budget(limit), self._watch)
-        if found >= _core.NEVER or (capped and found > left):  # type: ignore[operator]
+        most: Value = NEVER
+        if self._cap_is_a_limit:  # a useful guess rules out a candidate, so they are a cap too
+            most = min(len(position.indices), NEVER if left is None else left)
+        budget = self._budget(min(limit, most))
+        found = self.engine.search(self._query(position, left), budget, self._watch)
+        if found >= _core.NEVER or found > most:
             return NEVER
         return found if self.kernel.scale == 1 else exact(Fraction(found, self.kernel.scale))
 

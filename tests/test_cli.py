@@ -1,0 +1,90 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+
+def test_the_answer_reads_like_one(run):
+    out = run("solve tower").out
+    assert all(words in out for words in ("5 guesses", "optimal", "First guess: ABCD", "█"))
+
+
+def test_json(run):
+    found = run("solve mastermind pegs=3 colors=3 --objective average --json").json
+    assert (found["lower"], found["total"], found["secrets"]) == (73, 73, 27)
+    assert found["average"] == pytest.approx(73 / 27)
+    assert sum(int(guesses) * count for guesses, count in found["histogram"].items()) == 73
+    assert {"optimal", "first", "worst", "nodes", "seconds"} <= set(found)
+
+
+def test_the_cap_counts_the_moves(run, refused):
+    assert run("solve tower --move ABCD=1 --max-guesses 5 --json").json["upper"] == 4
+    assert "within 4 guesses" in refused("solve tower --move ABCD=1 --max-guesses 4", 1)
+
+
+def test_moves_bring_a_large_game_within_reach(run):
+    found = run("solve tower pieces=8 --move ABCDEFGH=6 --move BACDEFGH=4 --json").json
+    assert (found["secrets"], found["optimal"]) == (15, True)
+
+
+def test_games_lists_parameters(run):
+    assert "mastermind pegs=4 colors=6 repeats=true whites=true" in run("games").out
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("solve towr", 2, "did you mean 'tower'"),
+        ("solve tower piece=3", 2, "did you mean 'pieces'"),
+        ("solve tower 4", 2, "name=value"),
+        ("solve tower pieces=0", 2, "pieces=0"),
+        ("solve tower pieces=1e999", 2, "too large"),
+        ("solve tower count=misplace", 2, "'misplaced'"),
+        ("solve mastermind pegs=x", 2, "pegs='x'"),
+        ("solve mastermind repeats=maybe", 2, "true or false"),
+        ("solve mastermind pegs=7 repeats=false", 2, "without repeats"),
+        ("solve tower --first AABC", 2, "A is repeated"),
+        ("solve tower --first ABCE", 2, "'E' is not a piece"),
+        ("solve tower --move ABCD=3", 2, "3 placed of 4 is impossible"),
+        ("solve tower count=misplaced --move ABCD=1", 2, "impossible"),
+        ("solve mastermind --move 1122=3,1", 2, "impossible"),
+        ("solve tower --move ABCD", 2, "GUESS=REPLY"),
+        ("solve tower --move ABCD=4 --move ABCD=4", 2, "won"),
+        ("solve tower pieces=30", 2, "7.0e64 bytes"),
+        ("solve tower --rule hard", 2, "does not define"),
+        ("solve tower --objective averge", 2, "'average'"),
+        ("solve tower --max-guesses -1", 2, "too small"),
+        ("solve tower --frist ABCD", 2, "--first"),
+        ("solve tower -o nowhere/t.json", 2, "folder"),
+        ("show missing.json", 2, "missing.json"),
+        ("solve tower --move ABCD=0 --move ABCD=1", 1, "contradict"),
+        ("solve tower --max-guesses 4", 1, "within 4 guesses"),
+        ("solve tower --max-guesses 0 --first ABCD", 1, "within 0 guesses"),
+    ],
+)
+def test_one_clear_line(line, status, words, refused):
+    assert words in refused(line, status)
+
+
+def test_an_unknown_instruction_set(refused, monkeypatch):
+    monkeypatch.setenv("FEWEST_SIMD", "mmx")
+    assert "baseline" in refused("solve tower")
+
+
+def test_a_long_search_shows_progress_and_stops_on_ctrl_c():
+    line = "-m fewest solve tower pieces=7 --objective average"
+    with subprocess.Popen(
+        [sys.executable, *line.split()],
+        stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        try:
+            assert any("nodes" in progress for progress in process.stderr)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+            assert "Traceback" not in process.stderr.read()
+        finally:
+            process.kill()

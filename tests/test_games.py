@@ -1,0 +1,97 @@
+"""What every registered game must pass."""
+
+import pytest
+
+import fewest
+from fewest.games.registry import GAMES, describe, make_game, rebuild
+from fewest.model.problem import open_arena
+from fewest.model.table import tabulate
+from fewest.search.reference import reference
+
+# The first of each is small enough for the reference solver. A new game must be added here.
+SIZES = {
+    "tower": ["pieces=3", "pieces=1", "pieces=2", "pieces=5 count=misplaced"],
+    "mastermind": [
+        "pegs=2 colors=3",
+        "pegs=1 colors=1",
+        "pegs=4 colors=3",
+        "pegs=3 colors=4 whites=false",
+        "pegs=3 colors=5 repeats=false",
+        "pegs=2 colors=11",
+        "pegs=1 colors=12",
+        "pegs=17 colors=1",
+    ],
+    "bulls-and-cows": ["digits=2 symbols=4", "digits=3 symbols=5", "digits=2 symbols=11"],
+}
+EVERY = [make_game(name, size.split()) for name in GAMES for size in SIZES[name]]
+TABLES = [game for game in EVERY if isinstance(game, fewest.TableGame)]
+
+
+@pytest.mark.parametrize("game", TABLES)
+def test_the_table_is_the_plain_reply(game):
+    secrets, guesses = list(game.secrets()), list(game.guesses())
+    assert game.size() == (len(secrets), len(guesses))
+    table = tabulate(game, guesses, secrets)
+    pairs = {
+        (game.reply(guess, secret), table[row, column])
+        for row, secret in enumerate(secrets)
+        for column, guess in enumerate(guesses)
+    }
+    assert len(pairs) == len({reply for reply, _ in pairs}) == len({code for _, code in pairs})
+
+
+@pytest.mark.parametrize("game", TABLES)
+def test_symmetries_keep_the_plain_reply(game):
+    for symmetry in game.symmetries():
+        for guess in game.guesses():
+            for secret in game.secrets():
+                assert game.reply(symmetry(guess), symmetry(secret)) == game.reply(guess, secret)
+
+
+@pytest.mark.parametrize("game", EVERY)
+def test_labels_read_back(game):
+    arena = open_arena(game, "any")
+    start = arena.start()
+    for guess in arena.guesses(start):
+        assert arena.read_guess(start, game.label(guess)) == guess
+        for reply in arena.parts(start, guess):
+            assert arena.read_reply(start, guess, game.reply_label(reply)) == reply
+
+
+@pytest.mark.parametrize("game", EVERY)
+def test_a_solved_game_saves_and_verifies(game, tmp_path):
+    result = fewest.solve(game)
+    result.strategy.save(tmp_path / "s.json")
+    assert fewest.load(tmp_path / "s.json") == result.strategy
+    assert fewest.verify(tmp_path / "s.json").upper == result.lower
+    assert describe(rebuild(describe(game))) == describe(game)
+
+
+@pytest.mark.parametrize("objective", ["worst", "average"])
+@pytest.mark.parametrize("name", GAMES)
+def test_equals_the_reference(name, objective):
+    game = make_game(name, SIZES[name][0].split())
+    assert fewest.solve(game, objective=objective).upper == reference(game, objective)
+
+
+def test_the_tower_takes_letters_and_numbers():
+    tower = fewest.Tower()
+    assert {tower.parse_guess(text) for text in ("ADCB", "adcb", "1432", "1-4-3-2")} == {
+        (0, 3, 2, 1)
+    }
+    assert fewest.Tower(27).label(tuple(range(27))).startswith("1-2-3-")
+    assert fewest.Tower(12).parse_guess("12-2-3-4-5-6-7-8-9-10-11-1")[0] == 11
+
+
+def test_mastermind_replies():
+    game = fewest.Mastermind()
+    for guess, secret, reply in [("1122", "1211", "1,2"), ("1111", "2221", "1,0")]:
+        assert game.reply_label(game.reply(*map(game.parse_guess, (guess, secret)))) == reply
+
+
+def test_a_subclass_that_changes_the_reply_does_not_inherit_the_table():
+    class Coarse(fewest.Tower):
+        def reply(self, guess, secret):
+            return max(super().reply(guess, secret), 1)
+
+    assert fewest.solve(Coarse(3), objective="average").upper == reference(Coarse(3), "average")

@@ -1,0 +1,128 @@
+"""The compiled search against the reference solver. Also run under the sanitizers."""
+
+import itertools
+import math
+import random
+
+import pytest
+from random_games import RandomTable, random_problems
+
+import fewest
+from fewest.model.problem import pose
+from fewest.search import _core
+from fewest.search.extract import best_strategy
+from fewest.search.reference import reference
+from fewest.search.table_solver import TableSolver
+
+RULES = [name for name in vars(_core.Pruning) if not name.startswith("_")]
+OBJECTIVES = ("worst", "average")
+
+
+def variations(problem, monkeypatch):
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("FEWEST_SIMD", simd)
+        yield TableSolver(problem)
+    monkeypatch.delenv("FEWEST_SIMD")
+    for rule in RULES:
+        yield TableSolver(problem, without=[rule])
+    yield TableSolver(problem, cache_bytes=256)
+    yield TableSolver(problem, threads=3)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_equals_the_reference(seed, monkeypatch):
+    for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
+        for cap in (None, 1, 2, 3, 4):
+            expected = reference(game, objective, rule, cap or math.inf)
+            problem = pose(game, objective, rule, cap)
+            for solver in variations(problem, monkeypatch):
+                assert solver.optimum() == expected, (game, rule, objective, cap)
+            if expected != math.inf:
+                assert fewest.verify(best_strategy(solver)).upper == expected
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize(
+    ("game", "rule", "cap"),
+    [
+        (fewest.Tower(5), "any", None),
+        (fewest.Tower(5), "consistent", None),
+        (fewest.Mastermind(4, 3), "any", 4),
+        (fewest.Mastermind(3, 5), "any", None),
+        (fewest.Mastermind(3, 4, whites=False), "consistent", None),
+        (fewest.BullsAndCows(3, 6), "any", 5),
+    ],
+)
+def test_the_strategy_does_not_depend_on_how_it_was_found(game, rule, cap, objective, monkeypatch):
+    solvers = variations(pose(game, objective, rule, cap), monkeypatch)
+    first, *others = map(best_strategy, solvers)
+    assert fewest.verify(first).valid
+    assert all(strategy == first for strategy in others)
+
+
+class ManyReplies(fewest.TableGame):
+    """Two guesses are enough only through the one guess that separates everything."""
+
+    def __init__(self, secrets, replies, separator):
+        chance = random.Random(secrets)
+        self.count = secrets
+        self.cells = [
+            [chance.randrange(replies) for _ in range(secrets)] for _ in range(secrets + 70)
+        ]
+        if separator:
+            self.cells[-3] = list(range(secrets))
+
+    def secrets(self):
+        return range(self.count)
+
+    def guesses(self):
+        return range(len(self.cells))
+
+    def reply(self, guess, secret):
+        return -1 if guess == secret else self.cells[guess][secret]
+
+
+@pytest.mark.parametrize("secrets", [40, 255, 256, 300])
+def test_a_guess_may_have_hundreds_of_replies(secrets, monkeypatch):
+    game = ManyReplies(secrets, 20, separator=True)
+    for objective, expected in (("worst", 2), ("average", 2 * secrets)):
+        for simd in _core.instruction_sets():
+            monkeypatch.setenv("FEWEST_SIMD", simd)
+            assert TableSolver(pose(game, objective)).optimum() == expected
+
+
+@pytest.mark.parametrize(("secrets", "replies"), [(60, 5), (120, 17), (200, 40), (420, 600)])
+def test_the_scans_agree_with_the_search_that_has_none(secrets, replies, monkeypatch):
+    problem = pose(ManyReplies(secrets, replies, separator=False), "average")
+    expected = TableSolver(problem, without=["scan", "candidates"]).optimum()
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("FEWEST_SIMD", simd)
+        assert TableSolver(problem).optimum() == expected
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_moves_and_a_first_guess(seed):
+    game = RandomTable(seed, most=10)
+    chance = random.Random(seed)
+    guess, secret = chance.choice(game.guesses()), chance.choice(game.secrets())
+
+    def value_with_reply(reply, objective):
+        rest = RandomTable(seed, most=10)
+        rest.secrets = lambda: [s for s in game.secrets() if game.reply(guess, s) == reply]
+        return 0 if reply == "win" else reference(rest, objective)
+
+    reply = game.reply(guess, secret)
+    replies = {game.reply(guess, s) for s in game.secrets()}
+    for objective, charge, combine in (("worst", 1, max), ("average", game.count, sum)):
+        after = fewest.solve(game, objective=objective, moves=[(guess, reply)])
+        assert after.upper == value_with_reply(reply, objective)
+        forced = fewest.solve(game, objective=objective, first=guess)
+        assert forced.first == str(guess)
+        assert forced.upper == charge + combine(value_with_reply(r, objective) for r in replies)
+
+
+def test_threads_agree_on_a_search_that_outgrows_its_first_cache():
+    problem = pose(fewest.Mastermind(4, 6), "average")
+    alone, together = (TableSolver(problem, threads, cache_bytes=2 << 20) for threads in (1, 4))
+    assert best_strategy(alone) == best_strategy(together)
+    assert together.optimum() == 5625

@@ -1,0 +1,48 @@
+"""Published optima, and those that independent searches found."""
+
+import csv
+import shlex
+
+import pytest
+
+from fewest.games.registry import GAMES
+
+SLOW = {"bulls-and-cows digits=4 symbols=10 --objective average"}
+
+
+def commands(data):
+    with (data / "known-values.csv").open() as file:
+        for row in csv.DictReader(file):
+            if row["game"] in GAMES:
+                words = [row["game"], row["parameters"], "--objective", row["objective"]]
+                yield " ".join([*words, row["options"]]).strip(), float(row["value"])
+
+
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("slow", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_known_values(slow, data, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(data)
+    saved = shlex.quote(str(tmp_path / "strategy.json"))
+    rows = [(command, value) for command, value in commands(data) if (command in SLOW) == slow]
+    assert rows
+    for command, value in rows:
+        solved = run(f"solve {command} --json -o {saved}").json
+        assert (solved["lower"], solved["upper"], solved["optimal"]) == (value, value, True), (
+            command
+        )
+        assert run(f"verify {saved} --json").json["upper"] == value, command
+
+
+@pytest.mark.parametrize(
+    ("command", "value"),
+    [
+        ("tower", 5),
+        ("tower --rule consistent", 6),
+        ("tower count=misplaced --objective average", 86),
+        ("mastermind", 5),
+        ("mastermind --objective average", 5625),
+        ("mastermind --objective average --max-guesses 5", 5626),
+    ],
+)
+def test_headline_values_without_the_data(command, value, run):
+    assert run(f"solve {command} --json").json["upper"] == value
