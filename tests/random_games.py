@@ -1,10 +1,12 @@
 """Small seeded games, for comparing solvers."""
 
+import functools
 import itertools
+import math
 import random
 from fractions import Fraction
 
-from fewest import TableGame
+from fewest import PositionGame, TableGame
 
 
 class RandomTable(TableGame):
@@ -117,3 +119,54 @@ def random_problems(seed):
             yield game, "any"
             yield game, "consistent"
     yield RandomTraits(seed), "hard"
+
+
+class RandomGraph(PositionGame):
+    """A position is a count and a mood. Some guesses only change the mood, so there are cycles."""
+
+    def __init__(self, seed):
+        chance = random.Random(seed)
+        self.size, moods = chance.randint(2, 7), chance.randint(1, 4)
+        self.costs = [chance.choice([1, 2, 0.5]) for _ in range(3)] if seed % 2 else None
+        if self.costs:
+            self.cost = self.costs.__getitem__
+        self.edges = {}
+        for count, mood, guess in itertools.product(range(2, 8), range(moods), range(3)):
+            cut = chance.choice([0, 0, chance.randrange(count), chance.randrange(count)])
+            sizes = enumerate([cut, count - cut])
+            self.edges[(count, mood), guess] = {r: (n, chance.randrange(moods)) for r, n in sizes}
+
+    def start(self):
+        return self.size, 0
+
+    def guesses(self, position):
+        return range(3)
+
+    def parts(self, position, guess):
+        return self.edges[position, guess]
+
+    def answer(self, position):
+        return "found" if position[0] == 1 else None
+
+    def count(self, position):
+        return position[0]
+
+
+def value_by_iteration(game, objective, cap):
+    """The plain recurrence on guesses left. Forty is more than these games can make use of."""
+
+    @functools.cache
+    def value(position, left):
+        if game.answer(position) is not None:
+            return 0
+        return min(
+            (after(position, g, left) for g in game.guesses(position) if left), default=math.inf
+        )
+
+    def after(position, guess, left):
+        rest = [value(p, left - 1) for p in game.parts(position, guess).values() if game.count(p)]
+        if objective == "worst":
+            return game.cost(guess) + max(rest)
+        return game.cost(guess) * game.count(position) + sum(rest)
+
+    return value(game.start(), cap or 40)

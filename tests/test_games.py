@@ -1,6 +1,7 @@
 """What every registered game must pass."""
 
 import pytest
+from random_games import value_by_iteration
 
 import fewest
 from fewest.games.registry import GAMES, describe, make_game, rebuild
@@ -11,6 +12,7 @@ from fewest.search.reference import reference
 # The first of each is small enough for the reference solver. A new game must be added here.
 SIZES = {
     "tower": ["pieces=3", "pieces=1", "pieces=2", "pieces=5 count=misplaced"],
+    "hotter-colder": ["n=6", "n=1", "n=2", "n=30"],
     "mastermind": [
         "pegs=2 colors=3",
         "pegs=1 colors=1",
@@ -71,7 +73,11 @@ def test_a_solved_game_saves_and_verifies(game, tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 def test_equals_the_reference(name, objective):
     game = make_game(name, SIZES[name][0].split())
-    assert fewest.solve(game, objective=objective).upper == reference(game, objective)
+    if isinstance(game, fewest.TableGame):
+        expected = reference(game, objective)
+    else:
+        expected = value_by_iteration(game, objective, None)
+    assert fewest.solve(game, objective=objective).upper == expected
 
 
 def test_the_tower_takes_letters_and_numbers():

@@ -2,7 +2,7 @@ from .check.verify import Verification as Verification
 from .check.verify import verify as verify
 from .formats.show import show as show
 from .formats.strategy_file import load as load
-from .games.listing import list_games as list_games
+from .games.hotter_colder import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
 from .games.mastermind import Mastermind as Mastermind
 from .games.tower import Tower as Tower
@@ -10,8 +10,13 @@ from .model.errors import ContradictionError as ContradictionError
 from .model.errors import FewestError as FewestError
 from .model.errors import InputError as InputError
 from .model.errors import NoStrategyError as NoStrategyError
+from .model.game import PositionGame as PositionGame
 from .model.game import TableGame as TableGame
 from .model.result import Result as Result
+from .model.score import Score as Score
 from .model.strategy import Strategy as Strategy
+from .play.ioi import score_ioi as score_ioi
 from .play.sample import sample as sample
+from .play.score import score as score
 from .search.solve import solve as solve
+from .strategies.named import list_games as list_games

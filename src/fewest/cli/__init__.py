@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from fewest.cli import games, sample, show, solve, verify
+from fewest.cli import games, sample, score, show, solve, verify
 from fewest.cli.output import complain, showing_progress
 from fewest.model.errors import FewestError, InputError
 
@@ -15,7 +15,7 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 @click.group(
-    commands=[games.games, solve.solve, show.show, verify.verify, sample.sample],
+    commands=[games.games, solve.solve, show.show, verify.verify, sample.sample, score.score],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Try: fewest solve tower",

@@ -18,6 +18,17 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return decorate
 
 
+class Whole(click.ParamType):  # type: ignore[type-arg]
+    """A whole number, written as a game's parameter may be."""
+
+    name = "whole number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        from fewest.games.parameters import read_whole
+
+        return read_whole(param.opts[0] if param else "number", str(value))
+
+
 def _making_game(command: Command) -> Command:
     @wraps(command)
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:

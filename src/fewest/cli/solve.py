@@ -5,6 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
+from fewest.model.errors import InputError
 
 KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "average", "histogram")
 
@@ -26,7 +27,9 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
         result.strategy.save(output)
     if json:
         say_json(result, *KEYS, "nodes", "seconds")
-        return
-    say(result_in_words(result))
-    if output is not None and result.strategy:
+    else:
+        say(result_in_words(result))
+    if output is not None and not result.strategy:
+        raise InputError(f"{output!r} is not written: there is no strategy to write out")
+    if output is not None and not json:
         note(f"Saved the strategy in {output}.")

@@ -6,6 +6,7 @@ from fewest.games.registry import title
 from fewest.model.errors import printable
 from fewest.model.numbers import Exact, counted, spell
 from fewest.model.result import Result
+from fewest.model.score import Score
 from fewest.model.strategy import Setting, Strategy, Tally
 
 BAR_WIDTH = 40
@@ -60,14 +61,32 @@ def result_in_words(result: Result) -> Iterator[str]:
     secrets = counted(result.secrets, "secret")
     yield problem_in_words(setting)
     yield ""
-    assert tally is not None
-    if setting.objective == "worst":
-        found = f"{spending(tally.worst, costs)} in the worst case, over {secrets}"
+    if result.upper is None:
+        found = "no strategy was found"
+    elif setting.objective == "worst":
+        found = f"{spending(result.upper, costs)} in the worst case, over {secrets}"
     else:
-        found = f"{spell(tally.total)} {'in cost' if costs else 'guesses'} in total over {secrets}"
-        found += f", {float(tally.average):.4f} on average"
-    yield f"{found[0].upper()}{found[1:]}. That is optimal: no strategy does better."
+        found = f"{spell(result.upper)} {'in cost' if costs else 'guesses'} in total over {secrets}"
+        found += f", {float(result.average or 0):.4f} on average"
+    yield f"{found[0].upper()}{found[1:]}."
+    if result.optimal:
+        yield "That is optimal: no strategy does better."
+    else:
+        yield f"Not proved optimal: the optimum is at least {spell(result.lower)}."
+    if result._remark:
+        yield f"{result._remark[0].upper()}{result._remark[1:]}."
     if result.first is not None:
         yield f"{'Next' if setting.moves else 'First'} guess: {printable(result.first)}"
+    if tally and result.first is not None:
         yield ""
         yield from bar_chart(tally, costs)
+
+
+def score_in_words(score: Score) -> Iterator[str]:
+    yield f"{counted(score.games, 'game')}, {score.wrong:,} wrong."
+    if score.histogram:
+        tally = Tally(score.worst, score.total, score.average, score.histogram)
+        which = "The others" if score.wrong else "They"
+        yield f"{which} took {tally_in_words(tally, score._costs)}."
+        yield ""
+        yield from bar_chart(tally, score._costs, "games")

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from operator import eq
+from random import Random
 from typing import Any, TypeAlias
 
 from fewest.model.errors import quote
+from fewest.model.game import TableGame
 
 Code: TypeAlias = tuple[int, ...]
 SEPARATORS = re.compile(r"[-,\s]+")
@@ -26,7 +29,7 @@ class Notation:
     letters: str = ""
 
     def label(self, code: Any) -> str:
-        if not isinstance(code, tuple):
+        if not isinstance(code, tuple) or min(code, default=0) < 0:
             return str(code)
         if self.symbols <= len(self.letters):
             return "".join(self.letters[symbol] for symbol in code)
@@ -35,6 +38,20 @@ class Notation:
     @property
     def _single_digits(self) -> bool:
         return self.symbols + self.first <= 10
+
+    def spells(self, code: Any) -> bool:
+        if not isinstance(code, tuple) or len(code) != self.length:
+            return False
+        used = set(code)
+        return used <= self._every_symbol and (self.repeats or len(used) == len(code))
+
+    @cached_property
+    def _every_symbol(self) -> frozenset[int]:
+        return frozenset(range(self.symbols))
+
+    def random(self, chance: Random) -> Code:
+        draw = chance.choices if self.repeats else chance.sample
+        return tuple(draw(range(self.symbols), k=self.length))
 
     def parse(self, text: str) -> Code:
         words = SEPARATORS.split(text.upper())
@@ -59,6 +76,27 @@ class Notation:
             span = f"{self.label((0,))} to {self.label((self.symbols - 1,))}"
             raise ValueError(f"{quote(word)} is not a {self.noun} from {span}")
         return symbol
+
+
+class CodeGame(TableGame):
+    """A game whose secrets and guesses are all the codes of one notation."""
+
+    _notation: Notation
+
+    def label(self, item: Code) -> str:
+        return self._notation.label(item)
+
+    def parse_guess(self, text: str) -> Code:
+        return self._notation.parse(text)
+
+    def _plays_unlisted(self) -> bool:
+        return type(self).__module__.startswith("fewest.")  # a subclass may have other codes
+
+    def _is_guess(self, guess: Any) -> bool:
+        return self._notation.spells(guess)
+
+    def _random_secret(self, chance: Random) -> Code:
+        return self._notation.random(chance)
 
 
 def in_place(guess: Code, secret: Code) -> int:

@@ -6,16 +6,24 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import Any
 
-from fewest.games.codes import Code, Notation, code_symmetries, code_table, in_common, in_place
+from fewest.games.codes import (
+    Code,
+    CodeGame,
+    Notation,
+    code_symmetries,
+    code_table,
+    in_common,
+    in_place,
+)
 from fewest.model.errors import InputError, quote
-from fewest.model.game import Mapper, TableGame
+from fewest.model.game import Mapper
 from fewest.model.problem import whole
 
 MOST_PLACES = 1_000
 MOST_SYMBOLS = 10_000
 
 
-class _PegGame(TableGame):
+class _PegGame(CodeGame):
     """The reply counts symbols in the right place, then right symbols in a wrong place."""
 
     def __init__(self, notation: Notation, whites: bool) -> None:
@@ -48,14 +56,8 @@ class _PegGame(TableGame):
     def symmetries(self) -> Iterator[Mapper]:
         return code_symmetries(self._notation.length, self._notation.symbols)
 
-    def label(self, item: Code) -> str:
-        return self._notation.label(item)
-
     def reply_label(self, reply: tuple[int, int] | int) -> str:
         return ",".join(map(str, reply)) if isinstance(reply, tuple) else str(reply)
-
-    def parse_guess(self, text: str) -> Code:
-        return self._notation.parse(text)
 
     def parse_reply(self, text: str) -> tuple[int, int] | int:
         length = self._notation.length

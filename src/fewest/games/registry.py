@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from fewest.games.hotter_colder import HotterColder
 from fewest.games.mastermind import BullsAndCows, Mastermind
 from fewest.games.parameters import as_word, build, read_parameters
 from fewest.games.tower import Tower
@@ -14,6 +15,7 @@ from fewest.model.strategy import Setting
 # A game named here is enrolled in the tests that every game must pass.
 GAMES: dict[str, type[Game]] = {
     "tower": Tower,
+    "hotter-colder": HotterColder,
     "mastermind": Mastermind,
     "bulls-and-cows": BullsAndCows,
 }

@@ -6,17 +6,21 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Any
 
-from fewest.games.codes import Code, Notation, code_symmetries, code_table, in_place
+from fewest.games.codes import Code, CodeGame, Notation, code_symmetries, code_table, in_place
+from fewest.games.tower_halving import halving
 from fewest.model.errors import unknown
-from fewest.model.game import Mapper, TableGame
+from fewest.model.game import Mapper
+from fewest.model.player import Player
 from fewest.model.problem import whole
 
 MOST_PIECES = 10_000
 COUNTS = ("placed", "misplaced")
 
 
-class Tower(TableGame):
+class Tower(CodeGame):
     """Find the order of the pieces. The reply counts those placed, or those misplaced."""
+
+    _construction_names = ("halving",)
 
     def __init__(self, pieces: int = 4, count: str = "placed") -> None:
         self.pieces = whole("pieces", pieces, 1, MOST_PIECES)
@@ -45,12 +49,6 @@ class Tower(TableGame):
     def symmetries(self) -> list[Mapper]:
         return [*code_symmetries(self.pieces, self.pieces), _inverse]
 
-    def label(self, item: Code) -> str:
-        return self._notation.label(item)
-
-    def parse_guess(self, text: str) -> Code:
-        return self._notation.parse(text)
-
     def parse_reply(self, text: str) -> int:
         if not text.isdecimal() or int(text) > self.pieces:
             raise ValueError(f"it counts the pieces {self.count}, from 0 to {self.pieces}")
@@ -63,6 +61,9 @@ class Tower(TableGame):
 
     def header(self) -> str:
         return str(self.pieces)
+
+    def _construction(self, name: str) -> Player:
+        return Player(lambda: halving(self.pieces, self._recount))
 
 
 def _inverse(order: Code) -> Code:

@@ -53,9 +53,18 @@ class Arena(ABC):
     def cost(self, guess: Guess) -> Exact:
         return amount(self.game.cost(guess), lambda: f"the cost of {quote(self.game.label(guess))}")
 
+    @property
+    def unit_costs(self) -> bool:
+        """Whether the game leaves costs alone."""
+        return getattr(self.game.cost, "__func__", None) is Game.cost
+
     def wins(self, position: Position) -> bool:
         """Whether the position came from guessing the secret."""
         return False
+
+    def some_secret(self, position: Position) -> str | None:
+        """The label of a candidate, if the game can name one."""
+        return self.answer(position)
 
     def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
         """Replies that make sense for this guess, whether or not they fit the position."""
@@ -69,13 +78,13 @@ class Arena(ABC):
         return guess
 
     def read_any_guess(self, position: Position, given: object) -> Guess:
-        text = given if isinstance(given, str) else self.game.label(given)
-        guess = _parse(self.game.parse_guess, text, "guess")
+        text = as_text(given, self.game.label)
+        guess = parsed(self.game.parse_guess, text, "guess")
         return self.guess_labelled(position, text) if guess is NotImplemented else guess
 
     def read_reply(self, position: Position, guess: Guess, given: object) -> Reply:
-        text = given if isinstance(given, str) else self.game.reply_label(given)
-        reply = _parse(self.game.parse_reply, text, "reply")
+        text = as_text(given, self.game.reply_label)
+        reply = parsed(self.game.parse_reply, text, "reply")
         if reply is not NotImplemented:
             return reply
         replies = {self.game.reply_label(r): r for r in self.known_replies(position, guess)}
@@ -84,6 +93,16 @@ class Arena(ABC):
         raise InputError(
             f"bad reply {quote(text)}: {quote(self.game.label(guess))} can get {listing(replies)}"
         )
+
+
+def as_text(given: object, label: Callable[[Any], str]) -> str:
+    """Labels and values are both welcome. A value that the game cannot label is none of its own."""
+    if isinstance(given, str):
+        return given
+    try:
+        return label(given)
+    except (LookupError, TypeError, AttributeError):
+        return repr(given)
 
 
 def matching_label(text: str, labels: Mapping[str, object]) -> str | None:
@@ -106,7 +125,7 @@ def amount(number: Any, what: Callable[[], str]) -> Exact:
     return value
 
 
-def _parse(parser: Callable[[str], Any], text: str, kind: str) -> Any:
+def parsed(parser: Callable[[str], Any], text: str, kind: str) -> Any:
     try:
         return parser(text.strip())
     except ValueError as error:

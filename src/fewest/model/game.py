@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 if TYPE_CHECKING:
     from decimal import Decimal
     from fractions import Fraction
+    from random import Random
 
     from numpy.typing import NDArray
+
+    from fewest.model.player import Player
+    from fewest.model.problem import Problem
+    from fewest.model.solver import Solver
 
     Number: TypeAlias = int | float | Fraction | Decimal
 
@@ -27,6 +32,7 @@ class Game(ABC):
     """What every game has, however its rules are written. Making one should cost nothing."""
 
     _given: tuple[tuple[Any, ...], dict[str, Any]]
+    _construction_names: tuple[str, ...] = ()
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         game = super().__new__(cls)
@@ -70,6 +76,14 @@ class Game(ABC):
     def header(self) -> str:
         """The line that tells a program which game it is playing."""
         return ""
+
+    def _construction(self, name: str) -> Player:
+        """One of the game's own strategies, by a name in `_construction_names`."""
+        raise NotImplementedError
+
+    def _solver(self, problem: Problem) -> Solver | None:
+        """A faster exact method than the general ones. It may raise OutOfReachError."""
+        return None
 
 
 class TableGame(Game):
@@ -126,3 +140,44 @@ class TableGame(Game):
         Each number must stand for one reply, the same in every call.
         """
         return None
+
+    def _plays_unlisted(self) -> bool:
+        """Whether the next two methods work, so that a game too large to list can be played."""
+        return False
+
+    def _is_guess(self, guess: Guess) -> bool:
+        raise NotImplementedError
+
+    def _random_secret(self, chance: Random) -> Secret:
+        raise NotImplementedError
+
+
+class PositionGame(Game):
+    """A game given by compact, hashable positions, and how each guess splits one."""
+
+    @abstractmethod
+    def start(self) -> Position:
+        """The position before any guess."""
+
+    @abstractmethod
+    def guesses(self, position: Position) -> Iterable[Guess]:
+        """The legal guesses, always in the same order."""
+
+    @abstractmethod
+    def parts(self, position: Position, guess: Guess) -> Mapping[Reply, Position]:
+        """The position after each reply that the guess can get."""
+
+    @abstractmethod
+    def answer(self, position: Position) -> Any:
+        """What has been found, or None until the game has ended."""
+
+    @abstractmethod
+    def count(self, position: Position) -> int:
+        """The number of candidates. For the average, a position's is the sum of its parts'."""
+
+    def weight(self, position: Position) -> Number:
+        """How much the candidates count in the average, if not 1 each."""
+        return self.count(position)
+
+    def _check_reply(self, position: Position, reply: Reply) -> None:
+        """Raises InputError for a reply that makes no sense here, whatever the secret."""

@@ -6,9 +6,10 @@ from typing import Any, Literal, TypeAlias
 
 from fewest.model.arena import RULES, Arena
 from fewest.model.errors import ContradictionError, InputError, NoStrategyError, quote, unknown
-from fewest.model.game import Game, Guess, Position, Reply, TableGame
+from fewest.model.game import Game, Guess, Position, PositionGame, Reply, TableGame
 from fewest.model.machine import usable_memory
 from fewest.model.numbers import Exact, Value, counted, in_bytes, roughly
+from fewest.model.position_arena import PositionArena
 from fewest.model.table_arena import MOST_ITEMS, TableArena
 
 OBJECTIVES = ("worst", "average")
@@ -74,14 +75,17 @@ def pose(
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
+    *,
+    tabulated: bool = True,
 ) -> Problem:
     """Checks a question as a user put it."""
     if objective not in OBJECTIVES:
         raise unknown("objective", objective, OBJECTIVES)
     if max_guesses is not None:
         whole("max_guesses", max_guesses, 0)
-    given = moves.split() if isinstance(moves, str) else list(moves)
-    refuse_huge_table(game, whole_table=not given)
+    given = listed_moves(moves)
+    if tabulated:
+        refuse_huge_table(game, whole_table=not given)
     arena = open_arena(game, rule)
     played = replay(arena, given)
     position = played[-1].after if played else arena.start()
@@ -94,11 +98,17 @@ def pose(
     return problem
 
 
+def listed_moves(moves: Iterable[GivenMove]) -> tuple[GivenMove, ...]:
+    return tuple(moves.split() if isinstance(moves, str) else moves)
+
+
 def open_arena(game: Game, rule: str) -> Arena:
     if rule not in RULES:
         raise unknown("rule", rule, RULES)
     if isinstance(game, TableGame):
         return TableArena(game, rule)
+    if isinstance(game, PositionGame):
+        return PositionArena(game, rule)
     raise InputError(f"{quote(game)} is not a game: make one first, as in Tower(pieces=4)")
 
 
@@ -121,7 +131,7 @@ def replay(arena: Arena, given: Iterable[GivenMove]) -> list[Move]:
     moves: list[Move] = []
     position = arena.start()
     for number, move in enumerate(given, 1):
-        if arena.ended(position) and arena.wins(position):
+        if arena.wins(position):
             raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
         guess, reply = read_move(arena, position, move)
         parts = arena.parts(position, guess)

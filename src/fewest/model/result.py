@@ -12,7 +12,8 @@ class Result:
     """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
 
     They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
-    average. With no strategy, `upper` and the strategy's figures are None.
+    average. With no strategy, `upper` and the strategy's figures are None; a construction too large
+    to write out has `upper`, `worst` and `first` alone.
     """
 
     lower: Exact
@@ -23,7 +24,11 @@ class Result:
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _setting: Setting = field(repr=False)
-    _tally: Tally | None = field(repr=False)
+    _remark: str | None = field(default=None, repr=False)  # why the search did not finish
+
+    @property
+    def _tally(self) -> Tally | None:
+        return self.strategy._tally if self.strategy else None
 
     @property
     def optimal(self) -> bool:
@@ -33,7 +38,9 @@ class Result:
     @property
     def worst(self) -> Exact | None:
         """The most that the strategy spends on any secret."""
-        return self._tally.worst if self._tally else None
+        if self._tally:
+            return self._tally.worst
+        return self.upper if self._setting.objective == "worst" else None
 
     @property
     def total(self) -> Exact | None:

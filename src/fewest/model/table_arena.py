@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from fewest.model.arena import Arena, amount, matching_label
-from fewest.model.errors import InputError, quote, unknown
+from fewest.model.errors import InputError, listing, quote, unknown
 from fewest.model.game import Guess, Reply, Secret, TableGame
 from fewest.model.numbers import Exact, roughly
 
@@ -93,6 +93,10 @@ class TableArena(Arena):
             f"secret is {quote(label(other))}; if it need only be known, set confirm = False"
         )
 
+    def inseparable(self, secrets: Iterable[Secret]) -> InputError:
+        names = listing(quote(self.game.label(secret)) for secret in secrets)
+        return InputError(f"no guess separates the secrets {names}")
+
     def answer(self, position: Candidates) -> str | None:
         if not self.ended(position):
             return None
@@ -105,6 +109,9 @@ class TableArena(Arena):
         targets = (self.game.target(self.secrets[index]) for index in position.indices)
         first = next(targets)
         return all(target == first for target in targets)
+
+    def some_secret(self, position: Candidates) -> str:
+        return self.game.label(self.secrets[position.indices[0]])
 
     def wins(self, position: Candidates) -> bool:
         return position.won

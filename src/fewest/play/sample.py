@@ -8,8 +8,9 @@ from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.numbers import NEVER
 from fewest.model.problem import GivenMove, Objective, Rule, one_fewer, pose, whole
 from fewest.model.progress import report
+from fewest.model.solver import Solver
+from fewest.play.oracles import by_weight
 from fewest.search.solve import solver_for
-from fewest.search.solver import Solver
 
 MOST_GAMES = 1_000_000
 
@@ -48,10 +49,8 @@ def _play(solver: Solver, chance: random.Random) -> Iterator[tuple[Guess, Reply]
     while not problem.arena.ended(position):
         guess = forced[0] if forced else _any_best_guess(solver, position, left, chance)
         parts = problem.arena.parts(position, guess)
-        replies = list(parts)
         if problem.average:
-            weights = [float(problem.arena.weight(parts[reply])) for reply in replies]
-            reply = chance.choices(replies, weights if any(weights) else None)[0]
+            reply = by_weight(problem.arena, chance)(position, guess, parts)
         else:
             reply = chance.choice(solver.worst_replies(position, guess, left))
         yield guess, reply

@@ -9,9 +9,9 @@ from fewest.model.nested import Nested, run_nested
 from fewest.model.numbers import NEVER, Value, exact, spell
 from fewest.model.problem import one_fewer
 from fewest.model.progress import report
+from fewest.model.solver import Solver
 from fewest.model.strategy import Node, Strategy
 from fewest.model.table_arena import labelled
-from fewest.search.solver import Solver
 
 
 def best_strategy(solver: Solver) -> Strategy:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from fewest.model.errors import InputError, listing, quote
+from fewest.model.errors import InputError, quote
 from fewest.model.game import Guess
 from fewest.model.numbers import Exact
 from fewest.model.problem import Problem, check_table_fits
@@ -87,8 +87,7 @@ class KernelGame:
             alike.setdefault(replies.tobytes(), []).append(row)
         for rows in alike.values():
             if len({self.targets[row] for row in rows}) > 1:
-                names = listing(quote(self.arena.game.label(self.secrets[row])) for row in rows)
-                raise InputError(f"no guess separates the secrets {names}")
+                raise self.arena.inseparable(self.secrets[row] for row in rows)
 
     def _traits(self) -> list[list[int]]:
         numbers: dict[Hashable, int] = {}

@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Iterable
+from functools import partial
 
-from fewest.model.game import Game
+from fewest.games.registry import setting_of
+from fewest.model.game import Game, TableGame
 from fewest.model.problem import GivenMove, Objective, Problem, Rule, pose
 from fewest.model.result import Result
+from fewest.model.solver import OutOfReachError, Solver
 from fewest.search.extract import best_strategy
-from fewest.search.solver import Solver
+from fewest.search.position_solver import PositionSolver
 from fewest.search.table_solver import TableSolver
 
 
@@ -27,20 +30,35 @@ def solve(
     """
     started = time.monotonic()
     problem = pose(game, objective, rule, max_guesses, first, moves)
-    solver = solver_for(problem)
+    result = partial(
+        Result, secrets=problem.arena.count(problem.position), _setting=setting_of(problem)
+    )
+    try:
+        solver = solver_for(problem)
+    except OutOfReachError as known:
+        return result(
+            lower=known.lower,
+            upper=known.upper,
+            first=None if known.guess is None else game.label(known.guess),
+            strategy=None,
+            nodes=0,
+            seconds=time.monotonic() - started,
+            _remark=str(known),
+        )
     strategy = best_strategy(solver)
-    return Result(
+    return result(
         lower=strategy._value,
         upper=strategy._value,
-        secrets=problem.arena.count(problem.position),
         first=strategy.first,
         strategy=strategy,
         nodes=solver.nodes,
         seconds=time.monotonic() - started,
-        _setting=strategy._setting,
-        _tally=strategy._tally,
     )
 
 
 def solver_for(problem: Problem) -> Solver:
-    return TableSolver(problem)
+    if solver := problem.game._solver(problem):
+        return solver
+    if isinstance(problem.game, TableGame):
+        return TableSolver(problem)
+    return PositionSolver(problem)

@@ -13,10 +13,10 @@ from fewest.model.machine import usable_memory
 from fewest.model.numbers import NEVER, Value, exact
 from fewest.model.problem import Problem
 from fewest.model.progress import report
+from fewest.model.solver import Solver
 from fewest.model.table_arena import Candidates, TableArena
 from fewest.search import _core
 from fewest.search.kernel_game import KernelGame
-from fewest.search.solver import Solver
 
 MOST_CACHE_BYTES = 2 * 10**9
 MOST_CELLS_PERFECTED = 400_000

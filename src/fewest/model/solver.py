@@ -3,9 +3,18 @@
 from abc import ABC, abstractmethod
 from fractions import Fraction
 
+from fewest.model.errors import InputError
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem, one_fewer
+
+
+class OutOfReachError(InputError):
+    """A game is too large to search, but knows bounds and a construction that meets the upper."""
+
+    def __init__(self, message: str, lower: int, upper: int | None, guess: Guess) -> None:
+        super().__init__(message)
+        self.lower, self.upper, self.guess = lower, upper, guess
 
 
 class Solver(ABC):

@@ -1,4 +1,4 @@
-"""What games there are."""
+"""The games that there are, and the strategies that each has by name."""
 
 import inspect
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from typing import Any
 
 from fewest.games.parameters import signature
 from fewest.games.registry import GAMES
+from fewest.model.game import Game, TableGame
+from fewest.strategies.greedy import RULES
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,11 @@ def list_games() -> list[GameInfo]:
             name,
             (inspect.getdoc(kind) or "").splitlines()[0],
             {key: parameter.default for key, parameter in signature(kind).items()},
-            [],
+            strategy_names(kind),
         )
         for name, kind in GAMES.items()
     ]
+
+
+def strategy_names(kind: type[Game]) -> list[str]:
+    return [*(RULES if issubclass(kind, TableGame) else ()), *kind._construction_names]

@@ -1,0 +1,45 @@
+from typing import Any
+
+import click
+
+import fewest
+from fewest.cli import options
+from fewest.cli.output import say, say_json
+from fewest.model.errors import FewestError
+
+KEYS = ("games", "wrong", "worst", "total", "average")
+
+
+@click.command()
+@options.game
+@click.option("--strategy", required=True, metavar="NAME|FILE", help="See `fewest games`.")
+@click.option("--sample", type=options.Whole(), metavar="K", help="Play K random secrets.")
+@options.seed
+@click.option("--ioi", is_flag=True, help="Grade on the four subtasks of IOI 2010.")
+@options.together(options.rule, options.max_guesses, options.first, options.moves)
+@options.json
+def score(game: Any, strategy: str, ioi: bool, json: bool, **terms: Any) -> None:
+    """Play a strategy on every secret, or on a sample."""
+    from fewest.formats.words import score_in_words
+
+    if ioi:
+        _grade(game, strategy, json, **terms)
+        return
+    result = fewest.score(game, strategy, **terms)
+    if json:
+        say_json(result, *KEYS, "histogram", "message")
+    else:
+        say(score_in_words(result))
+    if result.wrong:
+        raise FewestError(f"the strategy failed: {result.message}")
+
+
+def _grade(game: Any, strategy: str, json: bool, seed: int | None, **terms: Any) -> None:
+    from fewest.play.ioi import check_contest_terms, contest_in_words
+
+    check_contest_terms(game, terms)
+    graded = fewest.score_ioi(strategy, seed=seed)
+    if json:
+        say_json(graded, "points", *KEYS, subtasks=[vars(each) for each in graded.subtasks])
+    else:
+        say(contest_in_words(graded))

@@ -1,0 +1,69 @@
+"""The exact worst case of every position, by working out how far each number of calls reaches.
+
+Level k holds, for each last guess p and low end a, the largest b such that k calls settle a..b.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fewest.games.hotter_colder import Interval
+from fewest.model.progress import report
+
+Level = NDArray[np.int16]  # by p, then a; both count from 1, and a may be n + 1
+ROWS_AT_ONCE = 64
+
+
+class Reach:
+    def __init__(self, n: int) -> None:
+        self.n = n
+        self.numbers = np.arange(1, n + 1)
+        only_itself = np.minimum(np.arange(n + 2), n).astype(np.int16)
+        self.levels: list[Level] = [np.broadcast_to(only_itself, (n + 1, n + 2))]
+
+    def level(self, calls: int) -> Level:
+        while len(self.levels) <= calls:
+            self.levels.append(self._next(self.levels[-1]))
+        return self.levels[calls]
+
+    def settles(self, position: Interval, calls: int) -> bool:
+        low, high, last = position
+        return bool(self.level(calls)[last, low] >= high)
+
+    def value(self, position: Interval) -> int:
+        calls = 0
+        while not self.settles(position, calls):
+            calls += 1
+        return calls
+
+    def best(self, position: Interval, calls: int) -> int:
+        """Of the guesses that settle the position in `calls`, the lowest of the most even."""
+        low, high, last = position
+        after, guess = self.level(calls - 1), self.numbers
+        blind = (guess == last) | (last == 0)
+        below = np.where(blind, high, np.minimum((guess + last - 1) // 2, high))
+        above = np.where(blind, high + 1, np.maximum((guess + last) // 2 + 1, low))
+        works = (after[guess, low] >= below) & ((above > high) | (after[guess, above] >= high))
+        larger = np.maximum(below - low, high - above)
+        return int(guess[np.where(works, larger, self.n + 1).argmin()])
+
+    def _next(self, level: Level) -> Level:
+        """A guess g after p splits at their midpoint. If g's level covers everything from a up to
+        there, the new level reaches as far as g's does from just past the midpoint. So each pair
+        (p, g) gives one reach, good for every a from some point on: n * n steps for the level.
+        """
+        n, guess = self.n, self.numbers[None, :]
+        needed = np.arange(n + 1)
+        # By b, then g: the least a from which g's level reaches b.
+        earliest = np.stack([row[1:].searchsorted(needed).astype(np.int16) + 1 for row in level], 1)
+        new = np.zeros((n + 1, n + 2), np.int16)
+        for first in range(1, n + 1, ROWS_AT_ONCE):
+            last = self.numbers[first - 1 : first - 1 + ROWS_AT_ONCE, None]
+            reach = level[guess, (guess + last) // 2 + 1]
+            reach[guess == last] = 0
+            start = earliest[(guess + last - 1) // 2, guess]
+            np.maximum.at(new.reshape(-1), (last * (n + 2) + start).ravel(), reach.ravel())
+            report(f"searching: how far {len(self.levels)} calls reach")
+        np.maximum.accumulate(new, axis=1, out=new)
+        # Any guess can also just move p, and that is all that the first one does.
+        np.maximum(new, level[1:].max(axis=0), out=new)
+        return new

@@ -1,0 +1,36 @@
+"""Anything that picks guesses: a saved tree, a greedy rule, a construction, a user's function."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, TypeAlias
+
+from fewest.model.game import Guess, Reply
+from fewest.model.score import Scoresheet
+
+Turns: TypeAlias = Generator[
+    Guess, Reply, Any
+]  # yields guesses, is sent replies, returns an answer
+
+
+class Player:
+    def __init__(self, turns: Callable[[], Turns]) -> None:
+        self._turns = turns
+
+    def turns(self) -> Turns:
+        """One game."""
+        return self._turns()
+
+    def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> Guess | None:
+        """The next guess. A player with a plan of its own takes no notice of other guesses."""
+        turns = self.turns()
+        try:
+            wanted = next(turns)
+            for guess, reply in moves:
+                if guess == wanted:
+                    wanted = turns.send(reply)
+        except StopIteration:
+            return None
+        return wanted
+
+    def play_in_bulk(self, sheet: Scoresheet, sample: int | None, seed: int | None) -> bool:
+        """Fills the sheet faster than one game at a time would, if it can."""
+        return False

@@ -1,0 +1,70 @@
+"""A PositionGame as an arena, which it very nearly is already."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+
+from fewest.model.arena import Arena, amount, matching_label
+from fewest.model.errors import InputError, quote, unknown
+from fewest.model.game import Guess, Position, PositionGame, Reply
+from fewest.model.numbers import Exact
+
+MOST_LOOKED_UP = 1_000_000  # guesses, in looking for a label
+
+
+class PositionArena(Arena):
+    game: PositionGame
+
+    def __init__(self, game: PositionGame, rule: str) -> None:
+        if rule != "any":
+            raise InputError(f"this game does not define the rule {quote(rule)}")
+        self.game, self.rule = game, rule
+
+    def start(self) -> Position:
+        return self.game.start()
+
+    def guesses(self, position: Position) -> Iterable[Guess]:
+        return self.game.guesses(position)
+
+    def parts(self, position: Position, guess: Guess) -> Mapping[Reply, Position]:
+        """Replies that leave no candidate are left out, so that authors need not trouble to."""
+        given = self.game.parts(position, guess)
+        if not hasattr(given, "items"):
+            raise InputError(f"parts() gave {quote(given)}, not a dict from replies to positions")
+        count = self.game.count
+        parts = {reply: part for reply, part in given.items() if count(part)}
+        if not parts:
+            raise InputError(
+                f"parts() gave no reply to {quote(self.game.label(guess))} at {quote(position)}"
+            )
+        return parts
+
+    def answer(self, position: Position) -> str | None:
+        answer = self.game.answer(position)
+        return None if answer is None else self.game.label(answer)
+
+    def ended(self, position: Position) -> bool:
+        return self.game.answer(position) is not None
+
+    def count(self, position: Position) -> int:
+        return int(self.game.count(position))
+
+    def weight(self, position: Position) -> Exact:
+        return amount(self.game.weight(position), lambda: f"the weight of {quote(position)}")
+
+    def objection(self, position: Position, guess: Guess) -> str | None:
+        return None if guess in self.guesses(position) else "it is not among the guesses here"
+
+    def guess_labelled(self, position: Position, text: str) -> Guess:
+        seen = {}
+        for guess in islice(self.guesses(position), MOST_LOOKED_UP):
+            if (label := self.game.label(guess)) == text:
+                return guess
+            seen[label] = guess
+        if (near := matching_label(text, seen)) is None:
+            raise unknown("guess", text, seen)
+        return seen[near]
+
+    def read_reply(self, position: Position, guess: Guess, given: object) -> Reply:
+        reply = super().read_reply(position, guess, given)
+        self.game._check_reply(position, reply)
+        return reply

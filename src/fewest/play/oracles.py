@@ -1,0 +1,160 @@
+"""The other side of the table. An oracle holds one game."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from fewest.model.arena import Arena, as_text, parsed
+from fewest.model.errors import InputError, quote
+from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
+from fewest.model.numbers import Exact, counted
+from fewest.model.problem import Problem
+from fewest.model.table_arena import TableArena
+
+Parts: TypeAlias = Mapping[Reply, Position]
+Pick: TypeAlias = Callable[[Position, Guess, Parts], Reply]
+
+
+class Oracle(ABC):
+    game: Game
+    won: bool = False  # the secret has been guessed
+
+    @abstractmethod
+    def read(self, given: object) -> Guess:
+        """The legal guess that `given` stands for, or an InputError."""
+
+    @abstractmethod
+    def reply(self, guess: Guess) -> Reply: ...
+
+    @abstractmethod
+    def fault_in(self, answer: object) -> str | None:
+        """Why it is wrong to stop here with this answer, if it is."""
+
+    @abstractmethod
+    def secret(self) -> str | None:
+        """The label of a secret that fits every reply, if the game can name one."""
+
+    def share(self) -> tuple[int, Exact]:
+        """The count and the weight of the secrets that would have had this same game."""
+        return 1, 1
+
+
+class SecretOracle(Oracle):
+    """Holds one secret that must be guessed. It lists nothing, so the game may be of any size."""
+
+    game: TableGame
+
+    def __init__(self, game: TableGame, secret: Secret) -> None:
+        self.game, self._secret = game, secret
+
+    def read(self, given: object) -> Guess:
+        if self.game._is_guess(given):
+            return given
+        return parsed(self.game.parse_guess, as_text(given, self.game.label), "guess")
+
+    def reply(self, guess: Guess) -> Reply:
+        self.won = guess == self._secret
+        return self.game.reply(guess, self._secret)
+
+    def fault_in(self, answer: object) -> str:
+        return "it stopped without guessing the secret"
+
+    def secret(self) -> str:
+        return self.game.label(self._secret)
+
+
+class ArenaOracle(Oracle):
+    """Holds a position, and lets `pick` choose among the replies that fit it."""
+
+    def __init__(
+        self, problem: Problem, pick: Pick, parts: Callable[..., Parts] | None = None
+    ) -> None:
+        self.arena, self.game, self.position = problem.arena, problem.game, problem.position
+        self.pick, self.parts = pick, parts or self.arena.parts
+        self.won = self.arena.wins(self.position)
+
+    def read(self, given: object) -> Guess:
+        return self.arena.read_guess(self.position, given)
+
+    def reply(self, guess: Guess) -> Reply:
+        parts = self.parts(self.position, guess)
+        reply = self.pick(self.position, guess, parts)
+        self.position = parts[reply]
+        self.won = self.arena.wins(self.position)
+        return reply
+
+    def fault_in(self, answer: object) -> str | None:
+        if getattr(self.game, "confirm", False):
+            return "it stopped without guessing the secret"
+        if answer is None:
+            return "it stopped without an answer"
+        label = as_text(answer, self.game.label)
+        if (right := self.arena.answer(self.position)) is None:
+            left = counted(self.arena.count(self.position), "candidate")
+            return f"it answered {quote(label)} with {left} left"
+        return None if label == right else f"it answered {quote(label)}, not {quote(right)}"
+
+    def secret(self) -> str | None:
+        return self.arena.some_secret(self.position)
+
+    def share(self) -> tuple[int, Exact]:
+        return self.arena.count(self.position), self.arena.weight(self.position)
+
+
+class HoldingOracle(ArenaOracle):
+    """Holds one secret of a table game, and the position too, which the rules may depend on."""
+
+    def __init__(self, problem: Problem, index: int, parts: Callable[..., Parts]) -> None:
+        arena = problem.arena
+        assert isinstance(arena, TableArena)
+        self._secret, self._weight = arena.secrets[index], arena.weights[index]
+        super().__init__(problem, lambda _, guess, __: arena.game.reply(guess, self._secret), parts)
+
+    def secret(self) -> str:
+        return self.game.label(self._secret)
+
+    def share(self) -> tuple[int, Exact]:
+        return 1, self._weight
+
+
+def by_weight(arena: Arena, chance: random.Random) -> Pick:
+    """As if it held a secret drawn at random."""
+
+    def pick(position: Position, guess: Guess, parts: Parts) -> Reply:
+        weights = [float(arena.weight(part)) for part in parts.values()]
+        return chance.choices(list(parts), weights if any(weights) else None)[0]
+
+    return pick
+
+
+def every_line(problem: Problem) -> Iterator[Oracle]:
+    """An oracle for each way that the replies can go, if each is played out before the next.
+
+    That covers every secret, provided that the player always plays alike.
+    """
+    line: list[list[Any]] = []  # for each turn: the guess, and the replies not yet finished with
+    turn = 0
+    parts_of = lru_cache(maxsize=256)(problem.arena.parts)
+
+    def pick(position: Position, guess: Guess, parts: Parts) -> Reply:
+        nonlocal turn
+        if turn == len(line):
+            line.append([guess, list(parts)])
+        if line[turn][0] != guess:
+            raise InputError(
+                "the strategy does not always play alike: try it on a sample of secrets"
+            )
+        turn += 1
+        return line[turn - 1][1][0]
+
+    while True:
+        turn = 0
+        yield ArenaOracle(problem, pick, parts_of)
+        del line[turn:]
+        while line and len(line[-1][1]) == 1:
+            line.pop()
+        if not line:
+            return
+        line[-1][1].pop(0)

@@ -1,0 +1,77 @@
+"""Turns what a user gives as a strategy into a player."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from fewest.formats.strategy_file import load
+from fewest.games.registry import rebuild
+from fewest.model.errors import InputError, quote, unknown
+from fewest.model.game import Game
+from fewest.model.player import Player, Turns
+from fewest.model.problem import GivenMove, Problem, pose
+from fewest.model.reading import PathLike
+from fewest.model.strategy import Strategy
+from fewest.strategies.greedy import RULES, GreedyPlayer
+from fewest.strategies.named import strategy_names
+
+GivenStrategy: TypeAlias = Strategy | PathLike | Callable[[Any], Turns]
+
+
+@dataclass
+class Terms:
+    """A problem that is posed only if someone needs it: many games are too large to list."""
+
+    game: Game
+    rule: str = "any"
+    first: object = None
+    moves: tuple[GivenMove, ...] = ()
+
+    @cached_property
+    def problem(self) -> Problem:
+        return pose(self.game, "worst", self.rule, None, self.first, self.moves, tabulated=False)
+
+
+def player_for(given: GivenStrategy, terms: Terms) -> Player:
+    """A saved strategy brings its own moves, which are put into `terms`."""
+    game = terms.game
+    names = strategy_names(type(game))
+    if isinstance(given, str) and given in names and given in RULES:
+        return GreedyPlayer(pose(game, "worst", terms.rule, None, terms.first, terms.moves), given)
+    if terms.first is not None or terms.moves:
+        raise InputError("only the greedy rules can start from --move or --first")
+    if isinstance(given, str) and given in names:
+        return game._construction(given)
+    if callable(given):
+        return Player(partial(_turns_of, given, game))
+    if not isinstance(given, Strategy):
+        if not isinstance(given, str | os.PathLike):
+            raise InputError(f"{quote(given)} is not a strategy")
+        if not Path(given).exists() and not Path(given).suffix:
+            raise unknown("strategy", given, names)
+        given = load(given)
+    strategy = given
+    rebuild(strategy._setting.game, game)
+    terms.moves = strategy._setting.moves
+    return Player(lambda: _following(strategy, game))
+
+
+def _turns_of(function: Callable[[Any], Turns], game: Game) -> Turns:
+    turns = function(game)
+    if not inspect.isgenerator(turns):
+        raise InputError("a strategy function must yield its guesses: reply = yield guess")
+    return turns
+
+
+def _following(strategy: Strategy, game: Game) -> Turns:
+    node = strategy._nodes[0]
+    while node.guess is not None:
+        reply = game.reply_label((yield node.guess))
+        if reply not in node.replies:
+            return None
+        node = strategy._nodes[node.replies[reply]]
+    return node.answer

@@ -1,0 +1,167 @@
+"""Branch and bound with a memo, for games given as positions.
+
+Positions may repeat along a line of play. That needs no special care: each guess uses up some of
+a finite limit, so a line always ends, and what is remembered never depends on the line taken.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from fewest.model.errors import InputError, quote
+from fewest.model.game import Guess, Position
+from fewest.model.nested import Nested, run_nested
+from fewest.model.numbers import NEVER, Exact, Value
+from fewest.model.problem import Problem, one_fewer
+from fewest.model.progress import report
+from fewest.model.solver import Solver
+
+SORTED_AT_ONCE = 4096  # guesses; a position may have more than can ever be listed
+MOST_MOVES_KEPT = 2_000_000
+
+
+class Spot:
+    """A position with some guesses left, and what is known of it."""
+
+    __slots__ = ("count", "left", "limit", "lower", "moves", "position", "upper", "weight")
+
+    def __init__(self, position: Position, left: int | None, count: int, weight: Exact) -> None:
+        self.position, self.left, self.count, self.weight = position, left, count, weight
+        self.lower: Value = 0
+        self.upper: Value = NEVER
+        self.limit: Value | None = None  # while it is being searched
+        self.moves: list[Move] | None = None
+
+
+class Move(NamedTuple):
+    guess: Guess
+    charge: Exact
+    parts: tuple[Spot, ...]  # largest first
+
+
+class PositionSolver(Solver):
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.arena = problem, problem.arena
+        self.unit_costs = self.arena.unit_costs
+        self.spots: dict[tuple[Position, int | None], Spot] = {}
+        self.dearest: Value = 0  # of all charges and first bounds
+        self.moves_kept = self._nodes = 0
+
+    @property
+    def nodes(self) -> int:
+        return self._nodes
+
+    def search(self, position: Position, left: int | None, limit: Value) -> Value:
+        spot = self._spot(position, left)
+        step = min(limit, spot.lower) if self.problem.average or limit == NEVER else limit
+        while True:
+            found = run_nested(self._search(spot, step))
+            if found == NEVER or self._is_endless(spot.lower):
+                spot.lower = NEVER
+                return NEVER
+            if found <= step or found > limit:
+                return found
+            step = min(limit, found + found // 4)
+
+    def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
+        moves = self._moves(self._spot(position, left))
+        return next(move.guess for move in moves if run_nested(self._try(move, limit)) <= limit)
+
+    def _is_endless(self, lower: Value) -> bool:
+        """An oracle that outlasts every position seen so far can go round among them for ever."""
+        seen = len(self.spots) + 1
+        return lower > self.dearest * seen * (seen if self.problem.average else 1)
+
+    def _spot(self, position: Position, left: int | None) -> Spot:
+        if spot := self.spots.get((position, left)):
+            return spot
+        arena = self.arena
+        weight = arena.weight(position) if self.problem.average else 1
+        self.spots[position, left] = spot = Spot(position, left, arena.count(position), weight)
+        if arena.ended(position):
+            spot.upper = 0
+        elif left == 0:
+            spot.lower = NEVER
+        else:
+            spot.lower = weight if self.unit_costs else 0
+            self.dearest = max(self.dearest, spot.lower)
+        return spot
+
+    def _search(self, spot: Spot, limit: Value) -> Nested[Value]:
+        average = self.problem.average
+        if spot.lower > limit or spot.lower == NEVER:
+            return spot.lower
+        if spot.upper <= (spot.lower if average else limit):
+            return spot.upper
+        if spot.limit == limit:
+            raise InputError(f"guesses that cost nothing go round from {quote(spot.position)}")
+        self._nodes += 1
+        report(f"searching: {len(self.spots):,} positions")
+        outer_limit, spot.limit = spot.limit, limit
+        least: Value = NEVER
+        try:
+            for move in self._moves(spot):
+                allowed = min(limit, spot.upper)
+                found: Value = self._floor(move)
+                if found <= allowed and found < spot.upper:
+                    found = yield self._try(move, allowed)
+                    if found <= allowed:
+                        spot.upper = min(spot.upper, found)
+                        if not average or found <= spot.lower:
+                            return found
+                least = min(least, found)
+        finally:
+            spot.limit = outer_limit
+        spot.lower = max(spot.lower, min(least, spot.upper))
+        return spot.lower
+
+    def _floor(self, move: Move) -> Value:
+        return move.charge + self.problem.combine([part.lower for part in move.parts])
+
+    def _try(self, move: Move, limit: Value) -> Nested[Value]:
+        if not self.problem.average:
+            worst: Value = 0
+            for part in move.parts:
+                worst = max(worst, (yield self._search(part, limit - move.charge)))
+                if move.charge + worst > limit:
+                    break
+            return move.charge + worst
+        for part in reversed(move.parts):
+            if (floor := self._floor(move)) > limit:
+                return floor
+            if part.lower < part.upper:
+                yield self._search(part, part.lower + limit - floor)
+        return self._floor(move)
+
+    def _moves(self, spot: Spot) -> Iterator[Move]:
+        """In the game's order, but the more even splits first."""
+        if spot.moves is not None:
+            yield from spot.moves
+            return
+        guesses, first = iter(self.arena.guesses(spot.position)), True
+        while batch := list(islice(guesses, SORTED_AT_ONCE)):
+            distinct: dict[object, Move] = {}
+            for guess in batch:
+                move = self._move(spot, guess)
+                if all(part.position != spot.position for part in move.parts):
+                    distinct.setdefault(move[1:], move)
+            moves = sorted(distinct.values(), key=lambda m: sum(p.count**2 for p in m.parts))
+            if first and len(batch) < SORTED_AT_ONCE and self.moves_kept < MOST_MOVES_KEPT:
+                spot.moves = moves
+                self.moves_kept += len(moves)
+            first = False
+            report(f"searching: {len(self.spots):,} positions")
+            yield from moves
+
+    def _move(self, spot: Spot, guess: Guess) -> Move:
+        left = one_fewer(spot.left)
+        parts = [self._spot(part, left) for part in self.arena.parts(spot.position, guess).values()]
+        if self.problem.average and sum(part.weight for part in parts) != spot.weight:
+            raise InputError(
+                f"for the average, the parts of {quote(spot.position)} must add up to its count "
+                f"or weight, and after {quote(self.problem.game.label(guess))} they do not"
+            )
+        charge = spot.weight if self.unit_costs else spot.weight * self.arena.cost(guess)
+        self.dearest = max(self.dearest, charge)
+        parts.sort(key=lambda part: -part.count)
+        return Move(guess, charge, tuple(parts))
