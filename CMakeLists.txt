@@ -15,7 +15,7 @@ if(FEWEST_SANITIZE)
   add_link_options(-fsanitize=${FEWEST_SANITIZE})
 endif()
 
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
+nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 target_link_libraries(_core PRIVATE Threads::Threads)
 

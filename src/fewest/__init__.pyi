@@ -20,3 +20,4 @@ from .play.sample import sample as sample
 from .play.score import score as score
 from .search.solve import solve as solve
 from .strategies.named import list_games as list_games
+from .games.wordle import Wordle as Wordle

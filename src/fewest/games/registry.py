@@ -7,6 +7,7 @@ from fewest.games.hotter_colder import HotterColder
 from fewest.games.mastermind import BullsAndCows, Mastermind
 from fewest.games.parameters import as_word, build, read_parameters
 from fewest.games.tower import Tower
+from fewest.games.wordle import Wordle
 from fewest.model.errors import InputError, quote, unknown
 from fewest.model.game import Game
 from fewest.model.problem import Problem, pose
@@ -18,6 +19,7 @@ GAMES: dict[str, type[Game]] = {
     "hotter-colder": HotterColder,
     "mastermind": Mastermind,
     "bulls-and-cows": BullsAndCows,
+    "wordle": Wordle,
 }
 PYTHON = "python"  # the name, in files, of any game that is not built in
 
@@ -81,7 +83,11 @@ def rebuild(description: dict[str, Any], game: Game | None = None) -> Game:
         )
     if description["name"] not in GAMES:
         raise unknown("game", description["name"], GAMES)
-    return build(GAMES[description["name"]], description["parameters"])
+    kind, parameters = GAMES[description["name"]], description["parameters"]
+    for name in kind._file_parameters:
+        if isinstance(parameters.get(name), str):
+            raise InputError(f"the file's {name} must be written out, not the name of another file")
+    return build(kind, parameters)
 
 
 def setting_of(problem: Problem) -> Setting:

@@ -32,6 +32,7 @@ class Game(ABC):
     """What every game has, however its rules are written. Making one should cost nothing."""
 
     _given: tuple[tuple[Any, ...], dict[str, Any]]
+    _file_parameters: tuple[str, ...] = ()  # name files; saved games hold their contents instead
     _construction_names: tuple[str, ...] = ()
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:

@@ -1,0 +1,142 @@
+"""Wordle, for words of any length in any alphabet."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+from fewest.games.word_lists import letters, normalised, read_words
+from fewest.model.errors import InputError
+from fewest.model.game import TableGame
+from fewest.model.reading import PathLike
+
+SPELLINGS = {"B": "b0-._x⬛⬜", "Y": "y1🟨🟦", "G": "g2🟩🟧"}  # with the high-contrast squares
+COLOURS = {sign: colour for colour, signs in SPELLINGS.items() for sign in signs}
+
+
+class Wordle(TableGame):
+    """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
+
+    _file_parameters = ("answers", "guesses")
+
+    def __init__(
+        self,
+        answers: PathLike | Iterable[str] | None = None,
+        guesses: PathLike | Iterable[str] | None = None,
+    ) -> None:
+        if answers is None:
+            raise InputError(
+                "wordle needs a word list: give answers=FILE, with one word a line, and perhaps "
+                "guesses=FILE for more words that may be guessed (the README names a source)"
+            )
+        self._answers = read_words(answers, "answers")
+        self.length = len(letters(self._answers[0]))
+        others = [] if guesses is None else read_words(guesses, "guesses", self.length)
+        self._guesses = sorted({*self._answers, *others})
+        self._answers.sort()
+
+    def _parameters(self) -> dict[str, Any]:
+        others = sorted(set(self._guesses).difference(self._answers))
+        return {"answers": self._answers, "guesses": others or None}
+
+    def secrets(self) -> list[str]:
+        return self._answers
+
+    def guesses(self) -> list[str]:
+        return self._guesses
+
+    def size(self) -> tuple[int, int]:
+        return len(self._answers), len(self._guesses)
+
+    def reply(self, guess: str, secret: str) -> str:
+        """Greens first; then the secret's other letters are handed out as yellows, from the left."""
+        pairs = list(zip(letters(guess), letters(secret), strict=True))
+        spare = [theirs for ours, theirs in pairs if ours != theirs]
+        colours = ""
+        for ours, theirs in pairs:
+            if ours == theirs:
+                colours += "G"
+            elif ours in spare:
+                spare.remove(ours)
+                colours += "Y"
+            else:
+                colours += "B"
+        return colours
+
+    def traits(self, guess: str) -> list[str]:
+        """Shared ones are just what the colours reveal: greens, and how many of a letter."""
+        word = letters(guess)
+        return [
+            trait
+            for place, letter in enumerate(word)
+            for trait in _traits(letter, place, word[:place].count(letter) + 1)
+        ]
+
+    def table(self, guesses: Sequence[str], secrets: Sequence[str]) -> Any:
+        """The colours of one letter depend only on where the secret has it, so a secret's row is a
+        sum of one ready row for each of its letters. A reply is a number in base 3."""
+        import numpy as np
+
+        dtype = np.min_scalar_type(3**self.length - 1)
+        ours = np.ascontiguousarray(self._numbered(guesses).T)
+
+        @cache
+        def colours(letter: int, places: tuple[int, ...]) -> Any:
+            (holders,) = (ours == letter).any(axis=0).nonzero()
+            has = (ours[:, holders] == letter).astype(dtype)
+            spare = len(places) - has[list(places)].sum(axis=0, dtype=dtype)
+            codes = np.zeros(len(holders), dtype)
+            for place, here in enumerate(has):
+                if place in places:
+                    codes += here * (2 * 3**place)
+                else:
+                    yellow = np.minimum(here, spare)
+                    spare -= yellow
+                    codes += yellow * 3**place
+            row = np.zeros(len(guesses), dtype)
+            row[holders] = codes
+            return row
+
+        table = np.zeros((len(secrets), len(guesses)), dtype)
+        for row, word in zip(table, self._numbered(secrets).tolist(), strict=True):
+            for letter in set(word):
+                row += colours(letter, tuple(i for i, each in enumerate(word) if each == letter))
+        return table
+
+    def _numbered(self, words: Sequence[str]) -> Any:
+        import numpy as np
+
+        if not self._alphabet:
+            return np.frombuffer("".join(words).encode(), np.uint8).reshape(-1, self.length)
+        return np.array([[self._alphabet[letter] for letter in letters(word)] for word in words])
+
+    @cached_property
+    def _alphabet(self) -> dict[str, int]:
+        """Empty if plain bytes will do."""
+        if "".join(self._guesses).isascii():
+            return {}
+        every = {letter for word in self._guesses for letter in letters(word)}
+        return {letter: number for number, letter in enumerate(sorted(every))}
+
+    @cached_property
+    def _allowed(self) -> frozenset[str]:
+        return frozenset(self._guesses)
+
+    def parse_guess(self, text: str) -> str:
+        word = normalised(text)
+        if len(letters(word)) != self.length:
+            raise ValueError(f"it needs {self.length} letters")
+        if word not in self._allowed:
+            raise ValueError("it is not in the word lists")
+        return word
+
+    def parse_reply(self, text: str) -> str:
+        signs = [sign for sign in text.lower() if sign not in " ,\ufe0f\ufe0e"]
+        if len(signs) != self.length or not all(sign in COLOURS for sign in signs):
+            raise ValueError(f"it needs {self.length} colours: B, Y or G; 0, 1 or 2; or squares")
+        return "".join(COLOURS[sign] for sign in signs)
+
+
+@cache
+def _traits(letter: str, place: int, count: int) -> tuple[str, str]:
+    many = f"the letter {letter!r}" if count == 1 else f"{letter!r} {count} times"
+    return f"{letter!r} in place {place + 1}", many
