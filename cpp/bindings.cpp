@@ -1,6 +1,7 @@
 // fewest.search._core. Its Python face is described in _core.pyi.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -53,6 +54,13 @@ void bind_engine(nb::module_& module, const char* name) {
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
              return watched(watch, [&](const Watcher& w) { return self.choose(query, budget, w); });
            })
+      .def("rank",
+           [](Engine<Cell>& self, const Query& query, std::size_t keep, Value least, Value budget,
+              const nb::callable& watch) {
+             return watched(
+                 watch, [&](const Watcher& w) { return self.rank(query, keep, least, budget, w); });
+           })
+      .def_prop_ro("progress", &Engine<Cell>::progress)
       .def_prop_ro("nodes", &Engine<Cell>::nodes);
 }
 
@@ -88,6 +96,7 @@ NB_MODULE(_core, module) {
       .def_rw("branching", &Pruning::branching)
       .def_rw("stages", &Pruning::stages)
       .def_rw("twins", &Pruning::twins)
+      .def_rw("knots", &Pruning::knots)
       .def_rw("cache", &Pruning::cache);
   nb::class_<Game>(module, "Game")
       .def(nb::init())

@@ -40,6 +40,19 @@ class Engine {
     return run(query, watch, [&](auto& search, auto at) { return search.choose(at, budget); });
   }
 
+  std::vector<Ranking::Entry> rank(const Query& query, std::size_t keep, Value least, Value budget,
+                                   const Watcher& watch) {
+    Ranking ranking(keep, budget);
+    return run(query, watch, [&](auto& search, auto at) {
+      search.rank(at, least, ranking);
+      return ranking.entries();
+    });
+  }
+
+  std::pair<std::size_t, std::size_t> progress() const {
+    return {shared_.tried_at_root, shared_.moves_at_root};
+  }
+
   std::uint64_t nodes() const {
     std::uint64_t total = 0;
     for (const auto& search : searches_) total += search->nodes();
@@ -78,6 +91,7 @@ class Engine {
       return ended.wait_for(lock, time, [&] { return shared_.stop.load(); });
     };
 
+    shared_.tried_at_root = shared_.moves_at_root = 0;
     while (!result) {
       shared_.cache.grow_if_crowded();
       shared_.stop = false;

@@ -20,6 +20,7 @@ struct Pruning {
   bool branching = true;   // hand a set's most parts down to its subsets
   bool stages = true;      // raise all of a guess's parts cheaply before searching any
   bool twins = true;       // drop guesses that split a set alike, or not at all
+  bool knots = true;       // refute guesses by small hard subsets
   bool cache = true;
 };
 

@@ -22,8 +22,8 @@ class Line {
     std::optional<Group> group;  // symmetries that fix it and all before it, found when needed
   };
 
-  explicit Line(const Game& game) : game_(game), twins_(game) {
-    for (const std::vector<Index>& traits : game.traits) {
+  explicit Line(const Shared& shared) : game_(shared.game), twins_(game_, shared.scanner<Cell>()) {
+    for (const std::vector<Index>& traits : game_.traits) {
       signatures_.push_back(0);
       for (const Index trait : traits) signatures_.back() |= bit_for(trait);
     }
@@ -56,25 +56,23 @@ class Line {
   void thin(Position& position, Value budget) {
     std::vector<Move>& moves = at(position.depth).moves;
     std::erase_if(moves, [&](const Move& move) { return move.floor >= budget; });
-    const std::size_t cells = position.size() * position.view->width();
     // Twins leave different guesses legal under the other rules.
-    if (game_.pruning.twins && game_.rule == Rule::any && cells <= kMostCellsToCopy &&
-        moves.size() >= std::min<std::size_t>(kMovesWorthACopy, position.view->width() / 4))
+    if (game_.pruning.twins && game_.rule == Rule::any && worth_a_copy(position, moves.size()))
       drop_twins(position, moves);
     if (game_.pruning.symmetry && moves.size() * position.size() * 8 >= game_.guesses)
       drop_mirror_images(position, moves);
   }
 
   // A symmetry that fixes every guess so far maps the position to itself, and so maps each guess to
-  // one that is exactly as good.
+  // one that is exactly as good. The orbits are those of the position's moves.
   Orbits orbits(const Position& position) {
     const View<Cell>& view = *position.view;
     Orbits orbits(view.width());
     for (const Permutation& symmetry : group(position.depth))
-      for (Index column = 0; column < view.width(); ++column) {
-        const Index image = symmetry[view.guess[column]], twin = view.column_of(image);
+      for (const Move& move : at(position.depth).moves) {
+        const Index image = symmetry[view.guess[move.column]], twin = view.column_of(image);
         if (twin != kNone && (view.guess[twin] == image || equals_twin(position, image, twin)))
-          orbits.join(column, twin);
+          orbits.join(move.column, twin);
       }
     return orbits;
   }
@@ -94,7 +92,14 @@ class Line {
   }
 
  private:
-  static constexpr std::size_t kMostCellsToCopy = 1 << 24, kMovesWorthACopy = 128;
+  // A copy pays for itself only over a large subtree, unless it costs next to nothing.
+  static bool worth_a_copy(const Position& position, std::size_t moves) {
+    constexpr std::size_t kTrifle = 1 << 12, kMostCells = 1 << 24, kLargeSet = 100,
+                          kManyMoves = 128;
+    const std::size_t cells = position.size() * position.view->width();
+    if (cells <= kTrifle) return moves * 4 >= position.view->width();
+    return cells <= kMostCells && position.size() >= kLargeSet && moves >= kManyMoves;
+  }
 
   static std::uint64_t bit_for(Index trait) { return std::uint64_t{1} << scramble(trait) % 64; }
 

@@ -206,9 +206,36 @@ void size_parts(const Slice<Cell>& slice, std::size_t first, std::uint16_t* size
       }
 }
 
+template <class Cell>
+void hash_parts(const Slice<Cell>& slice, const Cell* marks, std::uint32_t* hashes) {
+  using V = Vector<Cell>;
+  for (std::size_t column = 0; column < slice.width; column += kLanes<Cell>) {
+    std::uint32_t hash[kLanes<Cell>] = {};
+    for (unsigned base = 0; base < slice.replies; base += 8) {
+      V sums[8] = {};
+      for (std::size_t row = 0; row < slice.size; ++row) {
+        const V cells = load(slice, row, column) - static_cast<Cell>(base), mark = V{} + marks[row];
+#pragma GCC unroll 8
+        for (Cell reply = 0; reply < 8; ++reply)
+          sums[reply] = cells == reply ? sums[reply] + mark : sums[reply];
+      }
+      Cell lanes[8][kLanes<Cell>];
+      __builtin_memcpy(lanes, sums, sizeof lanes);
+      for (const auto& sum : lanes)
+        for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane) {
+          const std::uint32_t mixed = sum[lane] * 0x9e3779b1u;
+          hash[lane] += (mixed ^ mixed >> 15) * (mixed >> 7);
+        }
+    }
+    __builtin_memcpy(hashes + column, hash, sizeof hash);
+  }
+}
+
+template <class Cell>
+constexpr Scanner<Cell> kScanner = {count_parts<Cell>, size_parts<Cell>, hash_parts<Cell>};
+
 }  // namespace
 
-const Scanners FEWEST_SCANNERS = {{count_parts<std::uint8_t>, size_parts<std::uint8_t>},
-                                  {count_parts<std::uint16_t>, size_parts<std::uint16_t>}};
+const Scanners FEWEST_SCANNERS = {kScanner<std::uint8_t>, kScanner<std::uint16_t>};
 
 }  // namespace fewest

@@ -27,6 +27,8 @@ struct Scanner {
   unsigned (*count_parts)(const Slice<Cell>&, unsigned wanted, bool rising, Cell* parts);
   // Writes sizes[reply * kBlock + column] for the block at `first`. Takes under 65,536 rows.
   void (*size_parts)(const Slice<Cell>&, std::size_t first, std::uint16_t* sizes);
+  // Writes a hash of each column's parts, whichever replies name them. marks[i] stands for row i.
+  void (*hash_parts)(const Slice<Cell>&, const Cell* marks, std::uint32_t* hashes);
 };
 
 struct Scanners {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "line.hpp"
+#include "ranking.hpp"
 
 namespace fewest {
 
@@ -18,7 +19,7 @@ class Search {
 
   explicit Search(Shared& shared)
       : shared_(shared), game_(shared.game), counting_(game_), splitter_(game_, counting_),
-        surveyor_(shared, counting_, splitter_), line_(game_) {}
+        surveyor_(shared, counting_, splitter_), knots_(shared, counting_), line_(shared) {}
 
   // `history` holds the guesses that led to these candidates, which are in order.
   Position begin(const View<Cell>& table, Rows rows, Rows history, int left) {
@@ -47,17 +48,46 @@ class Search {
     return chosen;
   }
 
+  // Enters every guess that may be among the best, with its exact value. None is below `least`.
+  void rank(Position at, Value least, Ranking& ranking) {
+    expand(at, kNever);
+    std::vector<Move> moves = line_.at(0).moves;
+    std::sort(moves.begin(), moves.end());
+    Orbits orbits = line_.orbits(at);
+    std::vector<Bounds> known(at.view->width());  // by orbit
+    shared_.moves_at_root = moves.size();
+    for (const bool polite : {true, false})
+      for (std::size_t place = 0; place < moves.size(); ++place) {
+        const Index column = orbits.find(moves[place].column);
+        if (polite && place && shared_.busy.has(key_of(at, column))) continue;
+        const Value budget = ranking.budget(place);
+        Bounds& bounds = known[column];
+        bounds.tighten({std::max(least, moves[place].floor)});
+        while (bounds.lower < std::min(budget, bounds.upper)) {
+          const Value limit = std::min(budget, bounds.upper), value = attempt(at, column, limit);
+          bounds.tighten(outcome(value, limit));
+        }
+        ranking.enter(place, at.view->guess[moves[place].column],
+                      bounds.upper < budget ? std::optional(bounds.upper) : std::nullopt);
+        if (polite) shared_.tried_at_root = place;
+      }
+  }
+
   std::uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
 
  private:
   static constexpr std::size_t kLargeSet = 40;  // threads share the guesses at sets of this size
   static constexpr std::size_t kPatience = 3;   // a smaller set's first guesses often end it
   static constexpr std::uint64_t kCostly = 64;  // nodes; a guess that took them is remembered
-  static constexpr std::size_t kFreshBatch = 256;
+  static constexpr std::size_t kFreshBatch = 256, kMovesWorthAKnot = 64;
 
   bool decided(const Position& at, Value budget) const {
     return at.bounds.lower >= budget ||
            (game_.average ? at.bounds.exact() : at.bounds.upper < budget);
+  }
+
+  Bounds outcome(Value value, Value budget) const {
+    return value >= budget ? Bounds{value} : Bounds{game_.average ? value : 0, value};
   }
 
   void count_node() {
@@ -82,7 +112,9 @@ class Search {
   Value expand(Position& at, Value budget) {
     count_node();
     line_.keep_legal(at);
-    return surveyor_.list_moves(at, budget, line_.at(at.depth).moves);
+    std::vector<Move>& moves = line_.at(at.depth).moves;
+    if (!knots_.apply(budget)) return surveyor_.list_moves(at, budget, nullptr, moves);
+    return std::min(surveyor_.list_moves(at, budget, &knots_.refuted(at), moves), budget);
   }
 
   // Decides a position by trying its guesses.
@@ -120,12 +152,22 @@ class Search {
     const auto play = [&](Move& move) {
       if (move.tried || move.floor >= budget) return false;
       move.tried = true;
+      if (at.depth == 0)
+        shared_.tried_at_root.store(&move - moves.data(), std::memory_order_relaxed);
       return visit(move);
     };
+    // Most positions end after a few guesses, or with few left, so the rest are not put in order
+    // yet.
     if (at.size() < kLargeSet)
-      for (std::size_t i = 0; i < std::min(kPatience, moves.size()); ++i)
-        if (play(moves[i])) return true;
+      for (auto next = moves.begin(); next != moves.begin() + std::min(kPatience, moves.size());
+           ++next) {
+        const auto best = std::min_element(next, moves.end());
+        std::rotate(next, best, best + 1);
+        if (play(*next)) return true;
+      }
     line_.thin(at, budget);
+    std::sort(moves.begin(), moves.end());
+    if (at.depth == 0) shared_.moves_at_root.store(moves.size(), std::memory_order_relaxed);
     // The first move sets the budget for the rest, so every thread helps with it.
     for (Move& move : moves)
       if (!(share && &move != moves.data() && shared_.busy.has(key_of(at, move.column))))
@@ -148,8 +190,8 @@ class Search {
     const Busy::Mark mark(shared_.busy, guessed.key);
     const std::uint64_t nodes_before = nodes();
     const Value value = play_out(at, column, budget);
-    const Bounds found = value >= budget ? Bounds{value} : Bounds{game_.average ? value : 0, value};
-    if (nodes() - nodes_before >= kCostly) remember(guessed.key, found, nodes() - nodes_before);
+    if (nodes() - nodes_before >= kCostly)
+      remember(guessed.key, outcome(value, budget), nodes() - nodes_before);
     return value;
   }
 
@@ -162,7 +204,25 @@ class Search {
     for (Position& part : step.split.parts)
       shared_.cache.prefetch(part.key = splitter_.key_of(part));
     if (const Value lower = splitter_.lower(step.split); lower >= budget) return lower;
-    return game_.average ? sum_parts(step.split, budget) : worst_part(step.split, budget);
+    if (game_.average) return sum_parts(step.split, budget);
+    const Value value = worst_part(step.split, budget);
+    if (value >= budget && knots_.apply(budget)) learn_knot(at, budget);
+    return value;
+  }
+
+  // Worth its scans only while many moves are left for it to refute.
+  void learn_knot(const Position& at, Value budget) {
+    auto& step = line_.at(at.depth);
+    const auto open = [&](const Move& move) { return !move.tried && move.floor < budget; };
+    if (std::ranges::count_if(step.moves, open) <
+        std::min<std::size_t>(kMovesWorthAKnot, game_.guesses / 4))
+      return;
+    const auto hard = [](const Position& part) { return part.bounds.lower >= Knots<Cell>::kValue; };
+    const auto part = std::ranges::find_if(step.split.parts, hard);
+    if (part == step.split.parts.end()) return;
+    if (const GuessSet* refuted = knots_.learn(*part))
+      for (Move& move : step.moves)
+        if (refuted->has(at.view->guess[move.column])) move.floor = budget;
   }
 
   // The largest part is the likeliest to fail.
@@ -174,7 +234,10 @@ class Search {
     Value worst = split.settled;
     for (auto part = split.parts.rbegin(); part != split.parts.rend(); ++part) {
       worst = std::max(worst, search(*part, budget - split.cost));
-      if (split.cost + worst >= budget) break;
+      if (split.cost + worst >= budget) {
+        part->bounds.tighten({worst});
+        break;
+      }
     }
     return std::min(split.cost + worst, kNever);
   }
@@ -198,11 +261,24 @@ class Search {
       });
       raise([&](Position& part) { survey(part); });
     }
-    raise([&](Position& part) {
-      const Value allowance = part.bounds.lower + (budget - total);
-      const Value value = search(part, allowance);
-      part.bounds.tighten({value, value < allowance ? value : kNever});
-    });
+    const auto search_for = [&](Position& part, Value rise) {
+      const Value allowance = part.bounds.lower + rise;
+      part.bounds.tighten(outcome(search(part, allowance), allowance));
+    };
+    // The last steps up to a part's value cost the most. So each is first asked only for its share
+    // of the rise that is needed, and what one cannot give is shared among the larger ones.
+    if (game_.pruning.stages && budget < kNever) {
+      const auto share = [](const Position& part) { return part.size() * std::sqrt(part.size()); };
+      double shares = 0;
+      for (const Position& part : split.parts) shares += part.bounds.exact() ? 0 : share(part);
+      raise([&](Position& part) {
+        const auto rise =
+            static_cast<Value>(std::min(share(part) / shares, 1.0) * (budget - total));
+        search_for(part, std::clamp<Value>(rise + 1, 1, budget - total));
+        shares = std::max(shares - share(part), 1.0);
+      });
+    }
+    raise([&](Position& part) { search_for(part, budget - total); });
     return total;
   }
 
@@ -222,6 +298,7 @@ class Search {
   Counting counting_;
   Splitter<Cell> splitter_;
   Surveyor<Cell> surveyor_;
+  Knots<Cell> knots_;
   Line<Cell> line_;
   std::size_t fresh_ = 0;
   alignas(64) std::atomic<std::uint64_t> nodes_ = 0;

@@ -6,6 +6,7 @@
 
 #include "cache.hpp"
 #include "game.hpp"
+#include "knot_pool.hpp"
 #include "scan.hpp"
 
 namespace fewest {
@@ -40,13 +41,21 @@ class Busy {
 
 struct Shared {
   Shared(Game rules, const Scanners& vector_kernels, std::size_t cache_bytes)
-      : game(std::move(rules)), scanners(vector_kernels), cache(cache_bytes) {}
+      : game(std::move(rules)), scanners(vector_kernels), cache(cache_bytes), knots(game.secrets) {}
 
   const Game game;
   const Scanners& scanners;
   Cache cache;
+  KnotPool knots;
   Busy busy;
   alignas(64) std::atomic<bool> stop = false;
+  alignas(64) std::atomic<std::size_t> tried_at_root = 0, moves_at_root = 0;  // to show progress
+
+  template <class Cell>
+  Scanner<Cell> scanner() const {
+    if constexpr (sizeof(Cell) == 1) return scanners.narrow;
+    else return scanners.wide;
+  }
 
   void check() const {
     if (stop.load(std::memory_order_relaxed)) throw Stopped{};

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cmath>
+#include <ranges>
 #include <tuple>
 
-#include "position.hpp"
-#include "shared.hpp"
+#include "knots.hpp"
 
 namespace fewest {
 
@@ -15,6 +15,10 @@ struct Move {
   Value estimate;  // depends on the position alone, never on the cache, so the order is fixed
   Index column;
   bool tried = false;
+
+  bool operator<(const Move& other) const {
+    return std::tie(estimate, column) < std::tie(other.estimate, other.column);
+  }
 };
 
 template <class Cell>
@@ -24,11 +28,9 @@ class Surveyor {
 
   Surveyor(const Shared& shared, Counting& counting, Splitter<Cell>& splitter)
       : shared_(shared), game_(shared.game), counting_(counting), splitter_(splitter),
-        plain_(counting.uniform() && game_.confirm), parts_(game_.guesses + 2 * kBlock),
-        sizes_(game_.replies * kBlock), seen_(game_.replies), tally_(game_.replies),
-        effort_(game_.secrets + 1) {
-    if constexpr (sizeof(Cell) == 1) scanner_ = shared.scanners.narrow;
-    else scanner_ = shared.scanners.wide;
+        scanner_(shared.scanner<Cell>()), plain_(counting.uniform() && game_.confirm),
+        parts_(game_.guesses + 2 * kBlock), sizes_(game_.replies * kBlock), seen_(game_.replies),
+        tally_(game_.replies), effort_(game_.secrets + 1) {
     for (std::size_t size = 1; size < effort_.size(); ++size)
       effort_[size] = std::llround(256 * size * std::log2(size)) + 256 * (2 * size - 1);
   }
@@ -71,28 +73,36 @@ class Surveyor {
           {3 * n - std::max(most, by_candidate + 1), most == n - 1 ? 2 * n + 1 : kNever});
   }
 
-  // Lists in order the guesses that may cost less than `budget`. Returns a bound on all the others.
-  Value list_moves(Position& at, Value budget, std::vector<Move>& moves) {
+  // Lists the guesses that may cost less than `budget`. Returns a bound on all the others.
+  // Those in `refuted`, if there is such a set, are left out of both.
+  Value list_moves(Position& at, Value budget, const GuessSet* refuted, std::vector<Move>& moves) {
     moves.clear();
-    const Value others = counting_.uniform() && game_.pruning.scan
-                             ? list_by_sizes(at, budget, moves)
-                             : list_by_parts(at, budget, moves);
-    const bool by_floor = !counting_.uniform();
-    std::ranges::sort(moves, {}, [&](const Move& move) {
-      return std::tuple(by_floor ? move.floor : 0, move.estimate, move.column);
-    });
-    return others;
+    open_.clear();
+    const Index width = at.view->width();
+    if (refuted) {
+      for (Index column = 0; column < width; ++column)
+        if (!refuted->has(at.view->guess[column])) open_.push_back(column);
+      if (open_.size() * kFewOpen < width) return list_by_parts(at, budget, open_, moves);
+    }
+    if (counting_.uniform() && game_.pruning.scan) {
+      const Value others = list_by_sizes(at, budget, moves);
+      if (refuted)
+        std::erase_if(moves,
+                      [&](const Move& move) { return refuted->has(at.view->guess[move.column]); });
+      return others;
+    }
+    learn_branching(at, count_parts(at, 0));
+    if (at.bounds.lower >= budget) return at.bounds.lower;
+    return list_by_parts(at, budget, std::views::iota(Index{0}, width), moves);
   }
 
  private:
   // What a part of some size adds to a guess's floor and estimate.
   using Score = Value __attribute__((vector_size(16)));
+  static constexpr std::size_t kFewOpen = 32;  // one column in so many is not worth a vector scan
   static constexpr Value kTooBig = Value{1} << 44;  // stands for kNever in sums over all parts
 
-  Slice<Cell> slice(const Position& at) const {
-    const View<Cell>& view = *at.view;
-    return {view.cells, view.stride, at.rows.data(), at.size(), view.width(), game_.replies};
-  }
+  Slice<Cell> slice(const Position& at) const { return at.view->slice(at.rows, game_.replies); }
 
   // How many candidates repeat another's reply to a guess, counted up to `enough`.
   unsigned repeats(const Position& at, Index column, unsigned enough) {
@@ -203,16 +213,21 @@ class Surveyor {
     return score;
   }
 
-  Value list_by_parts(Position& at, Value budget, std::vector<Move>& moves) {
-    learn_branching(at, count_parts(at, 0));
-    if (at.bounds.lower >= budget) return at.bounds.lower;
+  // With weights, costs or targets the floor knows more than the sizes do, which only break ties.
+  static Value weigh(Value floor, Value estimate) {
+    return std::bit_cast<Value>(static_cast<double>(floor) + 1e-9 * static_cast<double>(estimate));
+  }
+
+  Value list_by_parts(const Position& at, Value budget, const auto& columns,
+                      std::vector<Move>& moves) {
     Value others = kNever;
-    for (Index column = 0; column < at.view->width(); ++column) {
+    for (const Index column : columns) {
       shared_.check();
       Value estimate = 0;
       splitter_.split(at, column, split_, [&](Index size) { estimate += effort_[size]; });
       if (split_.useless()) continue;
       const Value floor = splitter_.lower(split_);
+      if (!counting_.uniform()) estimate = weigh(floor, estimate);
       if (floor < budget) moves.push_back({floor, estimate, column});
       else others = std::min(others, floor);
     }
@@ -230,7 +245,7 @@ class Surveyor {
   std::vector<std::uint8_t> candidate_;
   std::vector<std::uint64_t> seen_;
   std::uint64_t stamp_ = 0;
-  std::vector<Index> tally_;
+  std::vector<Index> tally_, open_;
   std::vector<Value> effort_;  // by size: a guess at what such a part will cost
   std::vector<Score> price_;   // by size
   Split<Cell> split_;

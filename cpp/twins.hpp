@@ -16,84 +16,71 @@ namespace fewest {
 template <class Cell>
 class Twins {
  public:
-  explicit Twins(const Game& game)
-      : game_(game), sum_(game.replies), image_(game.replies), preimage_(game.replies) {}
+  Twins(const Game& game, Scanner<Cell> scanner)
+      : game_(game), scanner_(scanner), hashes_(game.guesses + kBlock), image_(game.replies),
+        preimage_(game.replies) {}
 
   // Fills `into` with the set's rows and one column for each way to split them.
   Rows compact(const View<Cell>& view, Rows rows, View<Cell>& into) {
-    kept_.clear();
+    starts_.clear(), marks_.clear(), kept_.clear();
+    for (const Index row : rows) {
+      starts_.push_back(view.cells + row * view.stride);
+      marks_.push_back(static_cast<Cell>(view.key[row].low));
+    }
+    scanner_.hash_parts(view.slice(rows, game_.replies), marks_.data(), hashes_.data());
     stand_in_.assign(view.width(), kNone);
-    slots_.assign(std::bit_ceil(2 * view.width()), Slot{});
+    slots_.assign(std::bit_ceil(2 * view.width()), kNone);
     if (game_.confirm)
-      for (const Index row : rows) consider(view, rows, row, true);
+      for (const Index row : rows) place(view, row, true);
     for (Index column = 0; column < view.width(); ++column)
-      if (stand_in_[column] == kNone) consider(view, rows, column, false);
+      if (stand_in_[column] == kNone && !constant(column)) place(view, column, false);
     const Rows copied = into.copy(view, rows, kept_);
     into.twin.swap(stand_in_);
     return copied;
   }
 
  private:
-  struct Slot {
-    std::uint64_t shape = 0;
-    Index kept = kNone;
-  };
-
-  void consider(const View<Cell>& view, Rows rows, Index column, bool candidate) {
-    const std::uint64_t shape = shape_of(view, rows, column);
-    if (!candidate && constant(view, rows, column)) return;
-    std::size_t at = shape & (slots_.size() - 1);
-    while (slots_[at].kept != kNone && slots_[at].shape != shape)
-      at = (at + 1) & (slots_.size() - 1);
-    if (!candidate && slots_[at].kept != kNone) {
-      const Index other = kept_[slots_[at].kept];
-      if (game_.costs[view.guess[other]] <= game_.costs[view.guess[column]] &&
-          alike(view, rows, column, other)) {
-        stand_in_[column] = slots_[at].kept;
-        return;
-      }
+  // The hash only proposes twins; their columns are then compared.
+  void place(const View<Cell>& view, Index column, bool candidate) {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = scramble(hashes_[column]) & mask;
+    for (; slots_[at] != kNone; at = (at + 1) & mask) {
+      const Index other = slots_[at];
+      if (candidate || hashes_[other] != hashes_[column] || !alike(column, other)) continue;
+      if (game_.costs[view.guess[other]] > game_.costs[view.guess[column]]) break;
+      stand_in_[column] = stand_in_[other];
+      return;
     }
+    slots_[at] = column;
     stand_in_[column] = static_cast<Index>(kept_.size());
-    slots_[at] = {shape, stand_in_[column]};
     kept_.push_back(column);
   }
 
-  // A hash of the parts that ignores which reply names which. It only proposes twins.
-  std::uint64_t shape_of(const View<Cell>& view, Rows rows, Index column) {
-    const Cell* cells = view.cells + column;
-    const std::size_t stride = view.stride;
-    for (const Index row : rows) sum_[cells[row * stride]] += view.key[row].low;
-    std::uint64_t shape = 0;
-    const auto take = [&](std::uint64_t& sum) { shape += sum * (sum >> 29), sum = 0; };
-    if (sum_.size() <= rows.size()) {
-      for (std::uint64_t& sum : sum_) take(sum);
-    } else {
-      for (const Index row : rows) take(sum_[cells[row * stride]]);
-    }
-    return shape ^ shape >> 32;
-  }
-
-  static bool constant(const View<Cell>& view, Rows rows, Index column) {
-    const Cell first = view.at(rows[0], column);
-    return std::ranges::all_of(rows, [&](Index row) { return view.at(row, column) == first; });
+  bool constant(Index column) const {
+    const Cell first = starts_[0][column];
+    return std::ranges::all_of(starts_, [&](const Cell* row) { return row[column] == first; });
   }
 
   // Whether the replies of the two columns correspond one to one.
-  bool alike(const View<Cell>& view, Rows rows, Index a, Index b) {
-    for (const Index row : rows) {
-      const Cell x = view.at(row, a), y = view.at(row, b);
-      image_[x] = y, preimage_[y] = x;
+  bool alike(Index a, Index b) {
+    Index* const image = image_.data();
+    Index* const preimage = preimage_.data();
+    for (const Cell* row : starts_) {
+      const Index x = row[a], y = row[b];
+      image[x] = y, preimage[y] = x;
     }
-    return std::ranges::all_of(rows, [&](Index row) {
-      const Cell x = view.at(row, a), y = view.at(row, b);
-      return image_[x] == y && preimage_[y] == x;
-    });
+    Index differ = 0;
+    for (const Cell* row : starts_)
+      differ |= (image[row[a]] ^ row[b]) | (preimage[row[b]] ^ row[a]);
+    return !differ;
   }
 
   const Game& game_;
-  std::vector<std::uint64_t> sum_;
-  std::vector<Index> image_, preimage_, kept_, stand_in_;
-  std::vector<Slot> slots_;
+  Scanner<Cell> scanner_;
+  std::vector<const Cell*> starts_;  // of the set's rows
+  std::vector<Cell> marks_;
+  std::vector<std::uint32_t> hashes_;
+  std::vector<Index> image_, preimage_, kept_, stand_in_, slots_;
 };
 
 }  // namespace fewest

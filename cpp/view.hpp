@@ -34,6 +34,10 @@ struct View {
   Index width() const { return static_cast<Index>(guess.size()); }
   Cell at(Index row, Index column) const { return cells[row * stride + column]; }
 
+  Slice<Cell> slice(Rows rows, unsigned replies) const {
+    return {cells, stride, rows.data(), rows.size(), width(), replies};
+  }
+
   Index column_of(Index id) const {
     if (!parent) return id;
     const Index column = parent->column_of(id);

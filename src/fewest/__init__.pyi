@@ -6,6 +6,7 @@ from .games.hotter_colder import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
 from .games.mastermind import Mastermind as Mastermind
 from .games.tower import Tower as Tower
+from .games.wordle import Wordle as Wordle
 from .model.errors import ContradictionError as ContradictionError
 from .model.errors import FewestError as FewestError
 from .model.errors import InputError as InputError
@@ -20,4 +21,3 @@ from .play.sample import sample as sample
 from .play.score import score as score
 from .search.solve import solve as solve
 from .strategies.named import list_games as list_games
-from .games.wordle import Wordle as Wordle

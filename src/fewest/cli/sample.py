@@ -13,6 +13,7 @@ from fewest.model.errors import printable
 @click.option("--count", default=10, metavar="K", help="How many games [10].")
 @options.seed
 @options.problem
+@options.threads
 @options.json
 def sample(game: Any, json: bool, **problem: Any) -> None:
     """Print games between a best player and a best oracle."""

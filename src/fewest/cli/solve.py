@@ -13,6 +13,8 @@ KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "aver
 @click.command()
 @options.game
 @options.problem
+@click.option("--top", type=int, metavar="K", help="Rank the K best first guesses.")
+@options.threads
 @options.output
 @options.json
 def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
@@ -21,12 +23,13 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
     from fewest.formats.words import result_in_words
 
     if output is not None:
-        check_writable(output)
+        check_writable(output, sparing=game._sources)
     result = fewest.solve(game, **problem)
     if output is not None and result.strategy:
         result.strategy.save(output)
     if json:
-        say_json(result, *KEYS, "nodes", "seconds")
+        top = [{"guess": guess, "value": value} for guess, value in result.top or ()]
+        say_json(result, *KEYS, "nodes", "seconds", **({} if result.top is None else {"top": top}))
     else:
         say(result_in_words(result))
     if output is not None and not result.strategy:

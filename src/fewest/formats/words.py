@@ -77,6 +77,12 @@ def result_in_words(result: Result) -> Iterator[str]:
         yield f"{result._remark[0].upper()}{result._remark[1:]}."
     if result.first is not None:
         yield f"{'Next' if setting.moves else 'First'} guess: {printable(result.first)}"
+    if result.top:
+        yield ""
+        yield "Best guesses, and their values:"
+        width = max(len(guess) for guess, _ in result.top)
+        for place, (guess, value) in enumerate(result.top, 1):
+            yield f"{place:4}. {printable(guess):{width}}  {spell(value)}"
     if tally and result.first is not None:
         yield ""
         yield from bar_chart(tally, costs)

@@ -1,5 +1,6 @@
 """Wordle, for words of any length in any alphabet."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
@@ -33,6 +34,7 @@ class Wordle(TableGame):
         others = [] if guesses is None else read_words(guesses, "guesses", self.length)
         self._guesses = sorted({*self._answers, *others})
         self._answers.sort()
+        self._sources = [s for s in (answers, guesses) if isinstance(s, str | os.PathLike)]
 
     def _parameters(self) -> dict[str, Any]:
         others = sorted(set(self._guesses).difference(self._answers))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from fewest.model.player import Player
     from fewest.model.problem import Problem
+    from fewest.model.reading import PathLike
     from fewest.model.solver import Solver
 
     Number: TypeAlias = int | float | Fraction | Decimal
@@ -32,6 +33,7 @@ class Game(ABC):
     """What every game has, however its rules are written. Making one should cost nothing."""
 
     _given: tuple[tuple[Any, ...], dict[str, Any]]
+    _sources: Sequence[PathLike] = ()  # the files that it was read from
     _file_parameters: tuple[str, ...] = ()  # name files; saved games hold their contents instead
     _construction_names: tuple[str, ...] = ()
 

@@ -52,7 +52,7 @@ def _decoded(data: bytes) -> str:
             return data.decode(encoding, "replace")
     with suppress(UnicodeDecodeError):
         return data.decode()
-    # Latin text has few accents, and detectors often mistake it. Other scripts are mostly high bytes.
+    # Detectors often mistake Latin text, with its few accents. Other scripts are mostly high bytes.
     sample = data[:10_000]
     if sum(byte > 127 for byte in sample) > len(sample) / 2:
         import charset_normalizer

@@ -21,6 +21,7 @@ class Result:
     secrets: int
     first: str | None
     strategy: Strategy | None = field(repr=False)
+    top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _setting: Setting = field(repr=False)

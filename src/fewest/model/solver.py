@@ -1,7 +1,9 @@
 """What every search offers, and what follows from that."""
 
 from abc import ABC, abstractmethod
+from bisect import insort
 from fractions import Fraction
+from operator import itemgetter
 
 from fewest.model.errors import InputError
 from fewest.model.game import Guess, Position, Reply
@@ -80,6 +82,24 @@ class Solver(ABC):
                 return False
             limit -= found if problem.average else 0
         return True
+
+    def top(self, count: int) -> list[tuple[Guess, Value]]:
+        """The best next guesses and their values, leaving out any that changes nothing."""
+        arena, position, left = self.problem.arena, self.problem.position, self.problem.left
+        best = self.best(position, left)
+        ranked = [(best, self.optimum())]
+        for guess in arena.guesses(position):
+            bar = ranked[-1][1] if len(ranked) == count else NEVER
+            if bar == ranked[0][1]:
+                break
+            if guess == best or position in arena.parts(position, guess).values():
+                continue
+            if (bar == NEVER or self.keeps(position, guess, left, bar)) and (
+                value := self.value_after(position, guess, left)
+            ) < bar:
+                insort(ranked, (guess, value), key=itemgetter(1))
+                del ranked[count:]
+        return ranked
 
     def worst_replies(self, position: Position, guess: Guess, left: int | None) -> list[Reply]:
         """The replies after which the worst case is highest."""

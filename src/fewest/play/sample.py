@@ -25,6 +25,7 @@ def sample(
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
+    threads: int | None = None,
 ) -> list[list[tuple[str, str]]]:
     """Plays `count` games from the position after `moves`; each is a list of (guess, reply).
 
@@ -32,7 +33,7 @@ def sample(
     among the replies that keep the game longest; for the average it holds a random secret.
     """
     whole("count", count, 0, MOST_GAMES)
-    solver = solver_for(pose(game, objective, rule, max_guesses, first, moves))
+    solver = solver_for(pose(game, objective, rule, max_guesses, first, moves), threads)
     if solver.optimum() == NEVER:
         raise solver.problem.unsolvable()
     chance = random.Random(seed)

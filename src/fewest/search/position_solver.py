@@ -6,7 +6,7 @@ a finite limit, so a line always ends, and what is remembered never depends on t
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from fewest.model.errors import InputError, quote
 from fewest.model.game import Guess, Position
@@ -104,7 +104,7 @@ class PositionSolver(Solver):
                 allowed = min(limit, spot.upper)
                 found: Value = self._floor(move)
                 if found <= allowed and found < spot.upper:
-                    found = yield self._try(move, allowed)
+                    found = cast("Value", (yield self._try(move, allowed)))
                     if found <= allowed:
                         spot.upper = min(spot.upper, found)
                         if not average or found <= spot.lower:

@@ -5,13 +5,19 @@ from collections.abc import Iterable
 from functools import partial
 
 from fewest.games.registry import setting_of
+from fewest.model.errors import InputError
 from fewest.model.game import Game, TableGame
-from fewest.model.problem import GivenMove, Objective, Problem, Rule, pose
+from fewest.model.machine import usable_cores
+from fewest.model.numbers import exact
+from fewest.model.problem import GivenMove, Objective, Problem, Rule, pose, whole
 from fewest.model.result import Result
 from fewest.model.solver import OutOfReachError, Solver
+from fewest.model.table_arena import MOST_ITEMS
 from fewest.search.extract import best_strategy
 from fewest.search.position_solver import PositionSolver
 from fewest.search.table_solver import TableSolver
+
+MOST_THREADS = 1024
 
 
 def solve(
@@ -22,20 +28,27 @@ def solve(
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
+    top: int | None = None,
+    threads: int | None = None,
 ) -> Result:
     """Finds an optimal strategy from the position after `moves`.
 
     `max_guesses` counts the whole game, moves included, and `first` fixes the next guess. Raises
     NoStrategyError if no strategy meets them, and ContradictionError if no secret fits the moves.
+    `top` ranks that many best next guesses. `threads` defaults to the usable cores.
     """
     started = time.monotonic()
+    if top is not None and (whole("top", top, 1, MOST_ITEMS) and first is not None):
+        raise InputError("--top ranks first guesses, so it cannot be used with --first")
     problem = pose(game, objective, rule, max_guesses, first, moves)
     result = partial(
         Result, secrets=problem.arena.count(problem.position), _setting=setting_of(problem)
     )
     try:
-        solver = solver_for(problem)
+        solver = solver_for(problem, threads)
     except OutOfReachError as known:
+        if top is not None:
+            raise InputError(f"--top needs exact values, and {known}") from None
         return result(
             lower=known.lower,
             upper=known.upper,
@@ -46,7 +59,9 @@ def solve(
             _remark=str(known),
         )
     strategy = best_strategy(solver)
+    ranked = solver.top(top) if top and strategy.first is not None else []
     return result(
+        top=None if top is None else [(game.label(guess), exact(value)) for guess, value in ranked],
         lower=strategy._value,
         upper=strategy._value,
         first=strategy.first,
@@ -56,9 +71,10 @@ def solve(
     )
 
 
-def solver_for(problem: Problem) -> Solver:
+def solver_for(problem: Problem, threads: int | None = None) -> Solver:
+    threads = usable_cores() if threads is None else whole("threads", threads, 1, MOST_THREADS)
     if solver := problem.game._solver(problem):
         return solver
     if isinstance(problem.game, TableGame):
-        return TableSolver(problem)
+        return TableSolver(problem, threads)
     return PositionSolver(problem)

@@ -59,14 +59,19 @@ class TableSolver(Solver):
     def search(self, position: Candidates, left: int | None, limit: Value) -> Value:
         if position.won:
             return 0
-        most: Value = NEVER
-        if self._cap_is_a_limit:  # a useful guess rules out a candidate, so they are a cap too
-            most = min(len(position.indices), NEVER if left is None else left)
+        most = self._most(position, left)
         budget = self._budget(min(limit, most))
         found = self.engine.search(self._query(position, left), budget, self._watch)
-        if found >= _core.NEVER or found > most:
-            return NEVER
-        return found if self.kernel.scale == 1 else exact(Fraction(found, self.kernel.scale))
+        return NEVER if found >= _core.NEVER or found > most else self._unscaled(found)
+
+    def top(self, count: int) -> list[tuple[Guess, Value]]:
+        position, left = self.problem.position, self.problem.left
+        least, most = self.optimum(), self._most(position, left)
+        query = self._query(position, left)
+        ranked = self.engine.rank(
+            query, count, self._budget(least) - 1, self._budget(most), self._watch
+        )
+        return [(self.kernel.guesses[column], self._unscaled(value)) for column, value in ranked]
 
     def choose(self, position: Candidates, left: int | None, limit: Value) -> Guess:
         column = self.engine.choose(self._query(position, left), self._budget(limit), self._watch)
@@ -81,6 +86,15 @@ class TableSolver(Solver):
     def _cap_is_a_limit(self) -> bool:
         """Whether the cap bounds the value itself, so the kernel need not count guesses as well."""
         return self.unit_costs and not self.problem.average
+
+    def _most(self, position: Candidates, left: int | None) -> Value:
+        """A useful guess rules out a candidate, so their number is a cap too."""
+        if not self._cap_is_a_limit:
+            return NEVER
+        return min(len(position.indices), NEVER if left is None else left)
+
+    def _unscaled(self, value: int) -> Value:
+        return value if self.kernel.scale == 1 else exact(Fraction(value, self.kernel.scale))
 
     def _query(self, position: Candidates, left: int | None) -> _core.Query:
         kernel = self.kernel
@@ -99,4 +113,6 @@ class TableSolver(Solver):
         return min(math.floor(limit * self.kernel.scale) + 1, _core.NEVER)
 
     def _watch(self) -> None:
-        report(f"searching: {self.nodes:,} nodes")
+        tried, moves = self.engine.progress
+        among = f", guess {tried + 1:,} of {moves:,}" if tried < moves else ""
+        report(f"searching: {self.nodes:,} nodes{among}")

@@ -43,7 +43,7 @@ def linear(games: Games) -> Numbers:
 
 
 def binary(games: Games) -> Numbers:
-    return (games.low + games.high) // 2 + games.calls % 2
+    return np.asarray((games.low + games.high) // 2 + games.calls % 2)
 
 
 def ternary(games: Games) -> Numbers:
@@ -82,8 +82,10 @@ WALL_SIZES = _wall_sizes()
 
 def wall(games: Games) -> Numbers:
     n, low, high, last, calls = games
-    if calls == 0:  # two guesses astride the centre leave a wall game on either side
-        return np.maximum(n // 2 - 1, 1)
+    # Two guesses astride the centre leave a wall game on either side.
+    opening: Numbers = np.maximum(n // 2 - 1, 1)
+    if calls == 0:
+        return opening
     at_top = high == n
     far = np.where(at_top, n + 1 - low, high)  # measured from the wall
     here = np.where(at_top, n + 1 - last, last)
@@ -93,7 +95,7 @@ def wall(games: Games) -> Numbers:
     wall_game = ((low == 1) != at_top) & (outside | stepping)
     guess = np.where(wall_game, np.where(at_top, n + 1 - from_wall, from_wall), _middle(games))
     if calls == 1:
-        return np.where(last == np.maximum(n // 2 - 1, 1), np.minimum(last + 2, n), guess)
+        return np.where(last == opening, np.minimum(last + 2, n), guess)
     return np.clip(guess, 1, n)
 
 
