@@ -1,23 +1,60 @@
-"""Times whole commands, cold. Give words to run only the cases whose names contain one."""
+"""Times whole commands, cold, one after another, and prints a Markdown table.
+
+Give words to run only the cases whose names contain one. MMSTRAT and SELBY may name the peers'
+programs, and FEWEST_DATA the folder that holds the word lists.
+"""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
+from typing import NamedTuple
 
-AVERAGE = "--objective average"
-CASES = {
-    "tower 4, worst": "tower",
-    "Mastermind 4x6": f"mastermind {AVERAGE}",
-    "Mastermind 4x7": f"mastermind colors=7 {AVERAGE}",
-    "tower 6": f"tower pieces=6 {AVERAGE}",
-    "tower 7, worst": "tower pieces=7",
-}
+DATA = Path(os.environ.get("FEWEST_DATA", "data"))
+ANSWERS, GUESSES = DATA / "wordle/answers-2315.txt", DATA / "wordle/guesses-12972.txt"
+AVERAGE = ["--objective", "average"]
+WORDLE = ["wordle", f"answers={ANSWERS}", f"guesses={GUESSES}"]
+SIX = [*WORDLE, *AVERAGE, "--max-guesses", "6"]
+SHORT_RUN, REPEATS = 5, 3  # a run of fewer seconds is repeated, and the fastest counts
 
 
-def measure(command):
-    """The output, the seconds and the peak megabytes of one process."""
+class Case(NamedTuple):
+    name: str
+    arguments: list
+    peer: tuple = ()  # the variable that names its program, then its arguments
+    long: bool = False  # also timed on two threads
+
+
+def mmstrat(rules):
+    return ("MMSTRAT", "-s", "optimal", "-S", "-r", rules)
+
+
+def selby(*options):
+    return ("SELBY", "-a", str(GUESSES), "-h", str(ANSWERS), *options, "-w", "salet")
+
+
+CASES = [
+    Case("tower 4, worst", ["tower"]),
+    Case("tower 6", ["tower", "pieces=6", *AVERAGE]),
+    Case("tower 7, worst", ["tower", "pieces=7"]),
+    Case("Hotter Colder 1000, worst", ["hotter-colder", "n=1000"]),
+    Case("Mastermind 4x6", ["mastermind", *AVERAGE], mmstrat("mm")),
+    Case("Mastermind 4x7", ["mastermind", "colors=7", *AVERAGE], mmstrat("p4c7r")),
+    Case("Mastermind 5x5", ["mastermind", "pegs=5", "colors=5", *AVERAGE], mmstrat("p5c5r")),
+    Case("Mastermind 4x8", ["mastermind", "colors=8", *AVERAGE], long=True),
+    Case("Bulls and Cows", ["bulls-and-cows", *AVERAGE], mmstrat("bc"), long=True),
+    Case("Bulls and Cows, worst", ["bulls-and-cows"]),
+    Case("Wordle from salet", [*SIX, "--first", "salet"], selby()),
+    Case("Wordle from salet, hard", [*SIX, "--first", "salet", "--rule", "hard"], selby("-H")),
+    Case("Wordle, worst", WORDLE, long=True),
+    Case("Wordle, every opener", SIX, long=True),
+]
+
+
+def measure_once(command):
     started = time.perf_counter()
     process = subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
@@ -26,20 +63,59 @@ def measure(command):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return output, time.perf_counter() - started, usage.ru_maxrss / 1024
+    return (
+        time.perf_counter() - started,
+        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+        output,
+    )
+
+
+def measure(command):
+    """The seconds, the peak megabytes and the output of one process."""
+    first = measure_once(command)
+    more = REPEATS - 1 if first[0] < SHORT_RUN else 0
+    return min([first, *(measure_once(command) for _ in range(more))])
+
+
+def row(case, fewest):
+    command = [*fewest, "solve", *case.arguments, "--json", "--threads"]
+    seconds, peak, output = measure([*command, "1"])
+    result = json.loads(output)
+    cells = [
+        case.name,
+        result["upper"],
+        f"{seconds:.2f}",
+        f"{result['nodes']:,}",
+        f"{peak:.0f}",
+        "",
+        "",
+    ]
+    if case.long:
+        shared, _, output = measure([*command, "2"])
+        assert json.loads(output)["histogram"] == result["histogram"]
+        cells[-2] = f"{shared:.2f} ({seconds / shared:.2f}x)"
+    if case.peer and (program := os.environ.get(case.peer[0])):
+        theirs, _, output = measure([program, *case.peer[1:]])
+        if not re.search(rf"\b{result['upper']}\b", output):
+            sys.exit(f"{case.name}: the peer does not find {result['upper']}")
+        cells[-1] = f"{theirs:.2f} ({theirs / seconds:.1f}x)"
+    return cells
 
 
 def main(words):
+    from fewest.search.table_solver import instruction_set
+
     fewest = [sys.executable, "-m", "fewest"]
-    print(f"--help: {measure([*fewest, '--help'])[1]:.2f} s")
-    for name, line in CASES.items():
-        if not words or any(word in name for word in words):
-            output, seconds, peak = measure([*fewest, "solve", *line.split(), "--json"])
-            result = json.loads(output)
-            print(
-                f"{name}: {result['upper']}, {seconds:.2f} s,",
-                f"{result['nodes']:,} nodes, {peak:.0f} MB",
-            )
+    print(f"{instruction_set()}; --help takes {measure([*fewest, '--help'])[0]:.2f} s\n")
+    print("| case | optimum | seconds | nodes | peak MB | two threads | peer |")
+    print("| --- " * 7 + "|")
+    for case in CASES:
+        if words and not any(word in case.name for word in words):
+            continue
+        if "wordle" in case.arguments and not ANSWERS.exists():
+            print(f"| {case.name} | skipped: set FEWEST_DATA |")
+        else:
+            print("|", " | ".join(map(str, row(case, fewest))), "|", flush=True)
 
 
 if __name__ == "__main__":

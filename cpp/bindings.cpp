@@ -77,7 +77,6 @@ void bind_relabel(nb::module_& module) {
 NB_MODULE(_core, module) {
   module.attr("NEVER") = kNever;
   module.attr("UNLIMITED") = kUnlimited;
-  module.attr("NONE") = kNone;
   module.def("stabilizer", &stabilizer);
   module.def("instruction_sets", [] {
     std::vector<std::string> names;

@@ -21,8 +21,7 @@ class Knots {
       : game_(shared.game), pool_(shared.knots), scanner_(shared.scanner<Cell>()),
         enabled_(game_.pruning.knots && !game_.average && game_.rule == Rule::any &&
                  game_.confirm && counting.uniform()),
-        present_(game_.secrets), parts_(game_.guesses + kBlock),
-        refuted_(game_.guesses) {}
+        present_(game_.secrets), parts_(game_.guesses + kBlock), refuted_(game_.guesses) {}
 
   bool apply(Value budget) const { return enabled_ && budget == kValue + 1; }
 

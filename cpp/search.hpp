@@ -37,9 +37,10 @@ class Search {
     return at.bounds.lower >= budget ? at.bounds.lower : at.bounds.upper;
   }
 
-  // The first guess, in the fixed order, that costs less than the budget; or kNone.
+  // The first guess, in the fixed order, that costs less than a budget that can be met.
   Index choose(Position at, Value budget) {
-    Index chosen = kNone;
+    Index chosen = surveyor_.perfect_candidate(at);
+    if (chosen != kNone) return chosen;
     expand(at, budget);
     each_move(at, budget, false, [&](const Move& move) {
       if (attempt(at, move.column, budget) < budget) chosen = at.view->guess[move.column];

@@ -53,6 +53,14 @@ class Surveyor {
     }
   }
 
+  // The first candidate that separates all the others, or kNone. It would head the list of moves.
+  Index perfect_candidate(const Position& at) {
+    if (!plain_ || !game_.pruning.candidates) return kNone;
+    const auto found =
+        std::ranges::find_if(at.rows, [&](Index row) { return !repeats(at, row, 1); });
+    return found == at.rows.end() ? kNone : at.view->guess[*found];
+  }
+
   // Bounds a position by the most parts that any guess makes. Its view must hold only legal
   // guesses.
   void scan(Position& at) {

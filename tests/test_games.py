@@ -1,5 +1,7 @@
 """What every registered game must pass."""
 
+import itertools
+
 import pytest
 from random_games import value_by_iteration
 
@@ -24,8 +26,20 @@ SIZES = {
         "pegs=17 colors=1",
     ],
     "bulls-and-cows": ["digits=2 symbols=4", "digits=3 symbols=5", "digits=2 symbols=11"],
+    "wordle": [
+        {"answers": "bill fill hill mill pill lull".split(), "guesses": ["bump", "hymn"]},
+        {"answers": ["".join(word) for word in itertools.product("abñ", repeat=4)][::2]},
+        {"answers": ["".join(word) for word in itertools.product("да", repeat=6)]},
+        {"answers": ["".join(word) for word in itertools.product("ab", repeat=12)][::97]},
+    ],
 }
-EVERY = [make_game(name, size.split()) for name in GAMES for size in SIZES[name]]
+
+
+def sized(name, size):
+    return GAMES[name](**size) if isinstance(size, dict) else make_game(name, size.split())
+
+
+EVERY = [sized(name, size) for name in GAMES for size in SIZES[name]]
 TABLES = [game for game in EVERY if isinstance(game, fewest.TableGame)]
 
 
@@ -72,7 +86,7 @@ def test_a_solved_game_saves_and_verifies(game, tmp_path):
 @pytest.mark.parametrize("objective", ["worst", "average"])
 @pytest.mark.parametrize("name", GAMES)
 def test_equals_the_reference(name, objective):
-    game = make_game(name, SIZES[name][0].split())
+    game = sized(name, SIZES[name][0])
     if isinstance(game, fewest.TableGame):
         expected = reference(game, objective)
     else:

@@ -126,3 +126,30 @@ def test_threads_agree_on_a_search_that_outgrows_its_first_cache():
     alone, together = (TableSolver(problem, threads, cache_bytes=2 << 20) for threads in (1, 4))
     assert best_strategy(alone) == best_strategy(together)
     assert together.optimum() == 5625
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_top_equals_trying_each_first_guess(seed):
+    for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
+        solver = TableSolver(problem := pose(game, objective, rule, 4), threads=2)
+        arena, start = problem.arena, problem.position
+        if arena.ended(start) or solver.optimum() == math.inf:
+            continue
+        useful = [
+            g
+            for g in arena.guesses(start)
+            if start.indices
+            not in [part.indices for part in arena.parts(start, g).values() if not part.won]
+        ]
+        values = {guess: solver.value_after(start, guess, 4) for guess in useful}
+        top = solver.top(4)
+        assert [value for _, value in top] == sorted(v for v in values.values() if v < math.inf)[:4]
+        assert all(values[guess] == value for guess, value in top)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_knots_change_no_worst_case(seed):
+    """Sized so that three guesses are only just enough, or only just too few."""
+    problem = pose(ManyReplies(15 + seed, 2 + seed // 8, separator=False))
+    plain, knotted = TableSolver(problem, without=["knots"]), TableSolver(problem, threads=2)
+    assert best_strategy(plain) == best_strategy(knotted)

@@ -7,7 +7,8 @@ import pytest
 
 from fewest.games.registry import GAMES
 
-SLOW = {"bulls-and-cows digits=4 symbols=10 --objective average"}
+LISTS = "answers=wordle/answers-2315.txt guesses=wordle/guesses-12972.txt"
+SLOW = {f"wordle {LISTS} --objective average --max-guesses 6", f"wordle {LISTS} --objective worst"}
 
 
 def commands(data):

@@ -1,5 +1,6 @@
 """The command line: one thin module a command. Each imports its work late, so --help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -61,6 +62,7 @@ def main() -> NoReturn:
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # NumPy would start threads that we never use
+    gc.set_threshold(100_000)  # a command makes many objects, and few cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     sys.exit(run(sys.argv[1:]))

@@ -104,7 +104,11 @@ def in_place(guess: Code, secret: Code) -> int:
 
 
 def in_common(guess: Code, secret: Code) -> int:
-    return sum(min(guess.count(symbol), secret.count(symbol)) for symbol in set(guess))
+    unmatched = list(secret)
+    for symbol in guess:
+        if symbol in unmatched:
+            unmatched.remove(symbol)
+    return len(secret) - len(unmatched)
 
 
 def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -> Any:

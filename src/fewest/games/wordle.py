@@ -50,7 +50,7 @@ class Wordle(TableGame):
         return len(self._answers), len(self._guesses)
 
     def reply(self, guess: str, secret: str) -> str:
-        """Greens first; then the secret's other letters are handed out as yellows, from the left."""
+        """Greens first; then the secret's other letters go to yellows, from the left."""
         pairs = list(zip(letters(guess), letters(secret), strict=True))
         spare = [theirs for ours, theirs in pairs if ours != theirs]
         colours = ""

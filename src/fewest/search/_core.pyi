@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 NEVER: int
 UNLIMITED: int
-NONE: int
 
 def instruction_sets() -> list[str]: ...
 def relabel(table: NDArray[Any], /) -> int: ...
