@@ -60,6 +60,11 @@ void bind_engine(nb::module_& module, const char* name) {
              return watched(
                  watch, [&](const Watcher& w) { return self.rank(query, keep, least, budget, w); });
            })
+      .def("prove",
+           [](Engine<Cell>& self, const Query& query, Value target, Proof& proof,
+              const nb::callable& watch) {
+             watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
+           })
       .def_prop_ro("progress", &Engine<Cell>::progress)
       .def_prop_ro("nodes", &Engine<Cell>::nodes);
 }
@@ -77,7 +82,8 @@ void bind_relabel(nb::module_& module) {
 NB_MODULE(_core, module) {
   module.attr("NEVER") = kNever;
   module.attr("UNLIMITED") = kUnlimited;
-  module.def("stabilizer", &stabilizer);
+  module.def("stabilizer",
+             [](const Group& group, Index point) { return stabilizer(group, point); });
   module.def("instruction_sets", [] {
     std::vector<std::string> names;
     for (const auto& set : instruction_sets()) names.push_back(set.first);
@@ -112,6 +118,9 @@ NB_MODULE(_core, module) {
       .def_rw("symmetries", &Game::symmetries)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query").def(nb::init<std::vector<Index>, std::vector<Index>, int>());
+  nb::class_<Proof>(module, "Proof")
+      .def(nb::init<std::vector<Index>, std::string, std::size_t>())
+      .def("take", &Proof::take);
   bind_relabel<std::uint8_t>(module);
   bind_relabel<std::uint16_t>(module);
   bind_relabel<std::uint32_t>(module);

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "search.hpp"
+#include "prover.hpp"
 
 namespace fewest {
 
@@ -49,6 +49,14 @@ class Engine {
     });
   }
 
+  void prove(const Query& query, Value target, Proof& proof, const Watcher& watch) {
+    const auto job = [&](auto& search, auto at) {
+      Prover<Cell>(search, proof).prove(at, query.history, target);
+      return true;
+    };
+    run(query, watch, job, true);
+  }
+
   std::pair<std::size_t, std::size_t> progress() const {
     return {shared_.tried_at_root, shared_.moves_at_root};
   }
@@ -66,7 +74,7 @@ class Engine {
   // A search also stops when the cache wants to grow, and then finds its way back through the
   // cache.
   template <class Job, class Result = std::invoke_result_t<Job, Search<Cell>&, Position<Cell>>>
-  Result run(const Query& query, const Watcher& watch, Job job) {
+  Result run(const Query& query, const Watcher& watch, Job job, bool alone = false) {
     std::optional<Result> result;
     std::exception_ptr failure;
     std::mutex mutex;
@@ -100,7 +108,7 @@ class Engine {
       } else {
         Crew crew{shared_};
         crew.threads.emplace_back(work, std::ref(*searches_[0]));
-        if (!stops_within(kBeforeHelpers))
+        if (!alone && !stops_within(kBeforeHelpers))
           for (std::size_t i = 1; i < searches_.size(); ++i)
             crew.threads.emplace_back(work, std::ref(*searches_[i]));
         while (!stops_within(kBetweenWatches)) watch();

@@ -77,6 +77,9 @@ class Search {
   std::uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
 
  private:
+  template <class>
+  friend class Prover;
+
   static constexpr std::size_t kLargeSet = 40;  // threads share the guesses at sets of this size
   static constexpr std::size_t kPatience = 3;   // a smaller set's first guesses often end it
   static constexpr std::uint64_t kCostly = 64;  // nodes; a guess that took them is remembered
@@ -196,17 +199,22 @@ class Search {
     return value;
   }
 
-  Value play_out(const Position& at, Index column, Value budget) {
-    shared_.check();
+  Split<Cell>& divide(const Position& at, Index column) {
     auto& step = line_.at(at.depth);
     step.guess = at.view->guess[column];
     step.group.reset();
     splitter_.split(at, column, step.split);
     for (Position& part : step.split.parts)
       shared_.cache.prefetch(part.key = splitter_.key_of(part));
-    if (const Value lower = splitter_.lower(step.split); lower >= budget) return lower;
-    if (game_.average) return sum_parts(step.split, budget);
-    const Value value = worst_part(step.split, budget);
+    return step.split;
+  }
+
+  Value play_out(const Position& at, Index column, Value budget) {
+    shared_.check();
+    Split<Cell>& split = divide(at, column);
+    if (const Value lower = splitter_.lower(split); lower >= budget) return lower;
+    if (game_.average) return sum_parts(split, budget);
+    const Value value = worst_part(split, budget);
     if (value >= budget && knots_.apply(budget)) learn_knot(at, budget);
     return value;
   }

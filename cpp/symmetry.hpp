@@ -76,10 +76,15 @@ class Paths {
   std::vector<Index> orbit_;
 };
 
+// How a new symmetry was made: apply `out`, then undo `back`.
+struct Loop {
+  Word out, back;
+};
+
 // Some symmetries that fix `point`: a random word, then the way back from where it took the point.
 // One is kept if it joins orbits, which a few probes tell before it is multiplied out. In a large
 // group one that joins none may still do so further down, so there the first few are all kept.
-inline Group stabilizer(const Group& group, Index point) {
+inline Group stabilizer(const Group& group, Index point, std::vector<Loop>* loops = nullptr) {
   constexpr std::size_t kProbes = 12, kMostFailures = 12, kLargeOrbit = 48, kKeptIfLarge = 5;
   const auto fixes = [&](const Permutation& generator) { return generator[point] == point; };
   if (std::ranges::all_of(group, fixes)) return group;
@@ -108,6 +113,7 @@ inline Group stabilizer(const Group& group, Index point) {
     if (!orbits) orbits.emplace(points);
     for (Index x = 0; x < points; ++x) undo[image(group, back, x)] = x;
     for (Index x = 0; x < points; ++x) orbits->join(x, loop[x] = undo[image(group, out, x)]);
+    if (loops) loops->push_back({out, back});
     failures = 0;
   }
   return found;

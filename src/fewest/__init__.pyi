@@ -1,6 +1,5 @@
 from .check.verify import Verification as Verification
 from .check.verify import verify as verify
-from .formats.show import show as show
 from .formats.strategy_file import load as load
 from .games.hotter_colder import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
@@ -19,5 +18,6 @@ from .model.strategy import Strategy as Strategy
 from .play.ioi import score_ioi as score_ioi
 from .play.sample import sample as sample
 from .play.score import score as score
+from .play.show import show as show
 from .search.solve import solve as solve
 from .strategies.named import list_games as list_games

@@ -1,16 +1,12 @@
 """Plays a strategy against every secret, through the game's own rules."""
 
-from fewest.model.errors import FewestError, InputError, quote
+from fewest.model.errors import InputError, RejectedError, quote
 from fewest.model.game import Position
 from fewest.model.numbers import counted
 from fewest.model.problem import Problem, one_fewer
 from fewest.model.progress import report
 from fewest.model.strategy import Node, Strategy
 from fewest.model.table_arena import labelled
-
-
-class RejectedError(FewestError):
-    """A file does not show what it claims."""
 
 
 def check_strategy(strategy: Strategy, problem: Problem) -> None:

@@ -3,13 +3,18 @@
 import os
 from dataclasses import dataclass, field
 
+from fewest.check.claims import Claims, check_proof
+from fewest.check.position_claims import PositionClaims
 from fewest.check.replay import check_strategy
+from fewest.check.table_claims import TableClaims
+from fewest.formats.proof_file import ProofReader, is_proof
 from fewest.formats.strategy_file import load
 from fewest.formats.words import problem_in_words
 from fewest.games.registry import problem_of, rebuild
-from fewest.model.errors import FewestError, InputError
-from fewest.model.game import Game
+from fewest.model.errors import FewestError, InputError, RejectedError
+from fewest.model.game import Game, TableGame
 from fewest.model.numbers import Exact
+from fewest.model.problem import Problem
 from fewest.model.reading import PathLike
 from fewest.model.strategy import Setting, Strategy
 
@@ -31,28 +36,55 @@ class Verification:
 
 
 def verify(*files: Strategy | PathLike, game: Game | None = None) -> Verification:
-    """Checks strategies against the rules of their game, without the search.
+    """Checks strategies and proofs against the rules of their game, without the search.
 
     A game written in Python must be given as `game`, because opening a file never runs code.
     """
     if not files:
-        raise InputError("there is nothing to verify: give a strategy")
-    setting, uppers = None, []
+        raise InputError("there is nothing to verify: give a strategy or a proof")
+    setting, lowers, uppers = None, [], []
     for file in files:
-        strategy = file if isinstance(file, Strategy) else load(file)
         name = "the strategy" if isinstance(file, Strategy) else repr(os.fspath(file))
-        if setting not in (None, strategy._setting):
-            assert setting is not None
-            return Verification(
-                valid=False,
-                reason=f"{name} is about another problem ({problem_in_words(strategy._setting)}) "
-                f"than the file before it ({problem_in_words(setting)})",
-            )
-        setting = strategy._setting
-        rules = rebuild(setting.game, game or strategy._game)
         try:
-            check_strategy(strategy, problem_of(setting, rules))
-        except FewestError as error:
+            opened = _open(file)
+            its_setting = opened._setting if isinstance(opened, Strategy) else opened.setting
+            _check_same(setting := setting or its_setting, its_setting)
+            if isinstance(opened, Strategy):
+                check_strategy(opened, _posed(setting, game or opened._game, "its header"))
+                uppers.append(opened._value)
+            else:
+                check_proof(opened, claims_for(_posed(setting, game, "line 1")))
+                lowers.append(opened.lower)
+        except RejectedError as error:
             return Verification(valid=False, reason=f"{name} is not valid: {error}")
-        uppers.append(strategy._value)
-    return Verification(valid=True, upper=min(uppers), _setting=setting)
+    lower, upper = max(lowers, default=None), min(uppers, default=None)
+    if lower is not None and upper is not None and lower > upper:
+        return Verification(
+            valid=False, reason="the strategy beats the proof: the game is at fault"
+        )
+    return Verification(valid=True, lower=lower, upper=upper, _setting=setting)
+
+
+def claims_for(problem: Problem) -> Claims:
+    return TableClaims(problem) if isinstance(problem.game, TableGame) else PositionClaims(problem)
+
+
+def _open(file: Strategy | PathLike) -> Strategy | ProofReader:
+    if isinstance(file, Strategy):
+        return file
+    return ProofReader(file) if is_proof(file) else load(file)
+
+
+def _check_same(earlier: Setting, setting: Setting) -> None:
+    if setting != earlier:
+        ours, theirs = problem_in_words(setting), problem_in_words(earlier)
+        which = "with other data" if ours == theirs else f"{ours}, not {theirs}"
+        raise RejectedError(f"it is about another problem than the file before it ({which})")
+
+
+def _posed(setting: Setting, game: Game | None, where: str) -> Problem:
+    rules = rebuild(setting.game, game)
+    try:
+        return problem_of(setting, rules)
+    except FewestError as error:
+        raise RejectedError(f"{where}: {error}") from None

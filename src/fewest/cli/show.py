@@ -10,13 +10,13 @@ from fewest.cli.output import say
 @click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
 @options.output
 def show(file: str, format: str, depth: int | None, output: str | None) -> None:
-    """Print or draw a saved strategy."""
+    """Draw a saved strategy, or tell a proof."""
     from fewest.formats.files import check_writable, writing
-    from fewest.formats.show import drawing
+    from fewest.play.show import drawing
 
     if output is None:
-        say(drawing(file, format, depth))
+        say(drawing(file, format, depth, None))
         return
     check_writable(output, sparing=[file])
     with writing(output) as saved:
-        saved.writelines(f"{line}\n".encode() for line in drawing(file, format, depth))
+        saved.writelines(f"{line}\n".encode() for line in drawing(file, format, depth, None))

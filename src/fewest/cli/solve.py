@@ -14,6 +14,7 @@ KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "aver
 @options.game
 @options.problem
 @click.option("--top", type=int, metavar="K", help="Rank the K best first guesses.")
+@click.option("--proof", metavar="FILE", help="Save why no strategy is better (.jsonl or .gz).")
 @options.threads
 @options.output
 @options.json
@@ -23,7 +24,7 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
     from fewest.formats.words import result_in_words
 
     if output is not None:
-        check_writable(output, sparing=game._sources)
+        check_writable(output, sparing=[*game._sources, *filter(None, [problem["proof"]])])
     result = fewest.solve(game, **problem)
     if output is not None and result.strategy:
         result.strategy.save(output)
@@ -36,3 +37,5 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
         raise InputError(f"{output!r} is not written: there is no strategy to write out")
     if output is not None and not json:
         note(f"Saved the strategy in {output}.")
+    if problem["proof"] is not None and not json:
+        note(f"Saved the proof in {problem['proof']}.")

@@ -10,7 +10,7 @@ from fewest.model.errors import FewestError
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.json
 def verify(files: tuple[str, ...], json: bool) -> None:
-    """Check saved strategies, without the solver."""
+    """Check saved strategies and proofs, without the solver."""
     from fewest.formats.words import problem_in_words
     from fewest.model.numbers import spell
 
@@ -20,6 +20,14 @@ def verify(files: tuple[str, ...], json: bool) -> None:
         say_json(checked, "valid", "lower", "upper", "optimal", **reason)
     if checked.reason is not None:
         raise FewestError(checked.reason)
-    if not json and checked._setting and checked.upper is not None:
-        say(problem_in_words(checked._setting))
-        say(f"Valid: replayed on every secret. The optimum is at most {spell(checked.upper)}.")
+    if json or not checked._setting:
+        return
+    say(problem_in_words(checked._setting))
+    bounds = []
+    if checked.upper is not None:
+        say("Valid strategy: replayed on every secret.")
+        bounds.append(f"at most {spell(checked.upper)}")
+    if checked.lower is not None:
+        say("Valid proof: every claim follows from the rules of the game.")
+        bounds.append(f"at least {spell(checked.lower)}")
+    say(f"The optimum is {', '.join(bounds)}{': optimal' if checked.optimal else ''}.")

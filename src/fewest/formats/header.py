@@ -1,12 +1,10 @@
 """What strategies and proofs both begin with."""
 
-from fractions import Fraction
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 
 from fewest.model.errors import InputError, quote
-from fewest.model.numbers import Exact, exact, spell
 from fewest.model.strategy import Setting
 
 T = TypeVar("T")
@@ -46,14 +44,6 @@ class Header(Kind, forbid_unknown_fields=True):
 
 def header_fields(kind: Kind, setting: Setting) -> dict[str, Any]:
     return msgspec.structs.asdict(kind) | vars(setting)
-
-
-def written(number: Exact) -> int | str:
-    return number if isinstance(number, int) else spell(number)
-
-
-def unwritten(number: int | str) -> Exact:
-    return number if isinstance(number, int) else exact(Fraction(number))
 
 
 def decode(data: bytes, shape: type[T], what: str) -> T:

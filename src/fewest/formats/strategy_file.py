@@ -13,10 +13,9 @@ from fewest.formats.header import (
     check_kind,
     decode,
     header_fields,
-    unwritten,
-    written,
 )
 from fewest.model.errors import InputError, quote
+from fewest.model.numbers import unwritten, written
 from fewest.model.reading import PathLike, as_utf8, read_bytes
 from fewest.model.strategy import Node, Strategy
 

@@ -21,6 +21,10 @@ class ContradictionError(FewestError):
     """No secret fits all the replies."""
 
 
+class RejectedError(FewestError):
+    """A file does not show what it claims."""
+
+
 def quote(value: object) -> str:
     """Someone's input, on one line and short enough to read."""
     text = str(value)

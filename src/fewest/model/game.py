@@ -182,5 +182,11 @@ class PositionGame(Game):
         """How much the candidates count in the average, if not 1 each."""
         return self.count(position)
 
+    @property
+    def _has_intervals(self) -> bool:
+        """Whether a position is (low, high, state), all whole numbers, where the candidates are
+        low..high and the state alone decides the guesses and what each secret replies."""
+        return False
+
     def _check_reply(self, position: Position, reply: Reply) -> None:
         """Raises InputError for a reply that makes no sense here, whatever the secret."""

@@ -55,3 +55,12 @@ def in_bytes(count: int) -> str:
         if count < 999 * size:
             return f"{count / size:.3g} {unit}"
     return f"{roughly(count)} bytes"
+
+
+def written(number: Exact) -> int | str:
+    """For files, where a decimal would not be exact."""
+    return number if isinstance(number, int) else spell(number)
+
+
+def unwritten(number: int | str) -> Exact:
+    return number if isinstance(number, int) else exact(Fraction(number))

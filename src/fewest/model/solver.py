@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from bisect import insort
+from collections.abc import Callable
 from fractions import Fraction
 from operator import itemgetter
 
+from fewest.model.claims import Goal
 from fewest.model.errors import InputError
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.numbers import NEVER, Value
@@ -40,6 +42,10 @@ class Solver(ABC):
     @abstractmethod
     def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
         """The first guess, in a fixed order, that keeps within a limit that can be kept."""
+
+    @abstractmethod
+    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
+        """Writes the lines of a proof that each goal's position costs at least its value."""
 
     def value(self, position: Position, left: int | None, at_least: Value = 0) -> Value:
         """What best play costs. A worst case below `at_least` may be given as up to that."""

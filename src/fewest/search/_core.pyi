@@ -35,6 +35,10 @@ class Game:
 class Query:
     def __init__(self, candidates: Sequence[int], history: Sequence[int], left: int, /) -> None: ...
 
+class Proof:
+    def __init__(self, guess_numbers: Sequence[int], scale: str, symmetries: int, /) -> None: ...
+    def take(self) -> str: ...
+
 class NarrowEngine:
     def __init__(
         self, game: Game, table: NDArray[Any], simd: str, cache_bytes: int, threads: int, /
@@ -44,6 +48,9 @@ class NarrowEngine:
     def rank(
         self, query: Query, keep: int, least: int, budget: int, watch: Callable[[], None], /
     ) -> list[tuple[int, int]]: ...
+    def prove(
+        self, query: Query, target: int, proof: Proof, watch: Callable[[], None], /
+    ) -> None: ...
     @property
     def progress(self) -> tuple[int, int]: ...
     @property

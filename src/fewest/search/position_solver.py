@@ -4,10 +4,11 @@ Positions may repeat along a line of play. That needs no special care: each gues
 a finite limit, so a line always ends, and what is remembered never depends on the line taken.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple, cast
 
+from fewest.model.claims import Goal, evident_bound
 from fewest.model.errors import InputError, quote
 from fewest.model.game import Guess, Position
 from fewest.model.nested import Nested, run_nested
@@ -15,6 +16,7 @@ from fewest.model.numbers import NEVER, Exact, Value
 from fewest.model.problem import Problem, one_fewer
 from fewest.model.progress import report
 from fewest.model.solver import Solver
+from fewest.search.position_prover import PositionProver
 
 SORTED_AT_ONCE = 4096  # guesses; a position may have more than can ever be listed
 MOST_MOVES_KEPT = 2_000_000
@@ -67,6 +69,11 @@ class PositionSolver(Solver):
         moves = self._moves(self._spot(position, left))
         return next(move.guess for move in moves if run_nested(self._try(move, limit)) <= limit)
 
+    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
+        prover = PositionProver(self, write)
+        for goal in goals:
+            run_nested(prover.claim(goal))
+
     def _is_endless(self, lower: Value) -> bool:
         """An oracle that outlasts every position seen so far can go round among them for ever."""
         seen = len(self.spots) + 1
@@ -78,12 +85,10 @@ class PositionSolver(Solver):
         arena = self.arena
         weight = arena.weight(position) if self.problem.average else 1
         self.spots[position, left] = spot = Spot(position, left, arena.count(position), weight)
+        spot.lower = evident_bound(self.problem, position, left)
         if arena.ended(position):
             spot.upper = 0
-        elif left == 0:
-            spot.lower = NEVER
-        else:
-            spot.lower = weight if self.unit_costs else 0
+        elif spot.lower != NEVER:
             self.dearest = max(self.dearest, spot.lower)
         return spot
 

@@ -2,11 +2,12 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 import numpy as np
 
+from fewest.model.claims import Goal, proof_line
 from fewest.model.errors import InputError, listing, quote
 from fewest.model.game import Guess
 from fewest.model.machine import usable_memory
@@ -76,6 +77,19 @@ class TableSolver(Solver):
     def choose(self, position: Candidates, left: int | None, limit: Value) -> Guess:
         column = self.engine.choose(self._query(position, left), self._budget(limit), self._watch)
         return self.kernel.guesses[column]
+
+    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
+        kernel = self.kernel
+        legal = {guess: n for n, guess in enumerate(self.arena.guesses(self.problem.position))}
+        numbers = np.array([legal[guess] for guess in kernel.guesses], np.intp)
+        for on_columns, on_rows in kernel.symmetries:
+            on_guesses = numbers[on_columns][numbers.argsort()]
+            write(proof_line(guesses=on_guesses.tolist(), secrets=on_rows.tolist()))
+        proof = _core.Proof(numbers.tolist(), str(kernel.scale), len(kernel.symmetries))
+        for position, left, value, _ in goals:
+            query, target = self._query(position, left), self._budget(value) - 1
+            self.engine.prove(query, target, proof, lambda: write(proof.take()))
+            write(proof.take())
 
     def worth_perfecting(self, position: Candidates) -> bool:
         # Proving that a large part cannot save a guess can cost far more than the optimum did.

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from fewest.model.game import Guess, Reply
 from fewest.model.machine import usable_memory
 from fewest.model.player import Player, Turns
-from fewest.model.problem import Problem, check_table_fits
+from fewest.model.problem import Problem
 from fewest.model.progress import report
-from fewest.model.table import Table, row_chunks, tabulate
+from fewest.model.table import Table, row_chunks
 from fewest.model.table_arena import Candidates, TableArena
+from fewest.model.tabulated import Tabulated
 
 Sizes: TypeAlias = NDArray[Any]  # by candidate, then guess: the size of the candidate's part
 MOST_COMPARED = 48  # candidates; more are counted by reply
@@ -61,10 +62,8 @@ class GreedyPlayer(Player):
     def __init__(self, problem: Problem, name: str) -> None:
         assert isinstance(problem.arena, TableArena)
         self.problem, self.arena, self.rate = problem, problem.arena, RULES[name]
-        secrets = self.arena.candidates(problem.position)
-        check_table_fits(len(secrets), len(self.arena.all_guesses), usable_memory())
-        self.table = tabulate(self.arena.game, self.arena.all_guesses, secrets)
-        self.row_of = {index: row for row, index in enumerate(problem.position.indices)}
+        tabulated = Tabulated(problem, self.arena, self.arena.all_guesses, usable_memory())
+        self.table, self.row_of = tabulated.table, tabulated.row_of
         self.plans: dict[Candidates, tuple[Guess, dict[Reply, Candidates]]] = {}
 
     def turns(self) -> Turns:

@@ -73,6 +73,10 @@ class HotterColder(PositionGame):
     def header(self) -> str:
         return str(self.n)
 
+    @property
+    def _has_intervals(self) -> bool:
+        return type(self) is HotterColder
+
     def _check_reply(self, position: Interval, reply: int) -> None:
         if position[2] == 0 and reply != SAME:
             raise InputError(

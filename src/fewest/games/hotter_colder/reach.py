@@ -3,6 +3,8 @@
 Level k holds, for each last guess p and low end a, the largest b such that k calls settle a..b.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,13 +37,20 @@ class Reach:
             calls += 1
         return calls
 
-    def best(self, position: Interval, calls: int) -> int:
-        """Of the guesses that settle the position in `calls`, the lowest of the most even."""
+    def ends(self, position: Interval) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For each guess: where the lower part ends, and where the upper part begins."""
         low, high, last = position
-        after, guess = self.level(calls - 1), self.numbers
+        guess = self.numbers
         blind = (guess == last) | (last == 0)
         below = np.where(blind, high, np.minimum((guess + last - 1) // 2, high))
         above = np.where(blind, high + 1, np.maximum((guess + last) // 2 + 1, low))
+        return below, above
+
+    def best(self, position: Interval, calls: int) -> int:
+        """Of the guesses that settle the position in `calls`, the lowest of the most even."""
+        low, high, _ = position
+        after, guess = self.level(calls - 1), self.numbers
+        below, above = self.ends(position)
         works = (after[guess, low] >= below) & ((above > high) | (after[guess, above] >= high))
         larger = np.maximum(below - low, high - above)
         return int(guess[np.where(works, larger, self.n + 1).argmin()])

@@ -1,11 +1,15 @@
 """The worst case of Hotter Colder: by search while that is in reach, and by bounds past it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fewest.games.hotter_colder import Interval
+from fewest.games.hotter_colder.claims import write_claims
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, calls_by_best
 from fewest.games.hotter_colder.playing import next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
+from fewest.model.claims import Goal
 from fewest.model.errors import InputError
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem
@@ -46,6 +50,10 @@ class IntervalSolver(Solver):
 
     def choose(self, position: Interval, left: int | None, limit: Value) -> int:
         return self.reach.best(position, self.reach.value(position))
+
+    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
+        for goal in goals:  # the worst case has one
+            write_claims(self.reach, goal.position, write)
 
 
 def _bounds(problem: Problem, n: int) -> OutOfReachError:

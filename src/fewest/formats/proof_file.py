@@ -1,0 +1,132 @@
+"""Proofs as JSON Lines, perhaps gzipped. docs/proofs.md is the specification."""
+
+import codecs
+import gzip
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from fewest.formats.files import writing
+from fewest.formats.header import Count, Header, Kind, T, Written, check_kind, decode, header_fields
+from fewest.model.errors import InputError, RejectedError
+from fewest.model.numbers import Exact, in_bytes, unwritten, written
+from fewest.model.progress import report
+from fewest.model.reading import PathLike, cannot
+from fewest.model.strategy import Setting
+
+KIND = Kind("fewest-proof", 1)
+GZIP_MAGIC = b"\x1f\x8b"
+MOST_LINE_BYTES = 32 * 10**6
+MOST_BYTES = 2 * 10**9  # after inflating
+MOST_INFLATION = 200  # times the file's own size, once it is past one line's limit
+
+
+class ProofHeader(Header):
+    lower: Written
+
+
+class Line(msgspec.Struct, forbid_unknown_fields=True):
+    """A claim or a symmetry. Which keys may stand together is the checker's business."""
+
+    lower: Written | None = None
+    left: Count | None = None
+    candidates: list[Count] | None = None
+    after: Count | None = None
+    symmetries: list[Count] | None = None
+    moves: list[tuple[str, str]] | None = None
+    interval: tuple[int, int, int] | None = None
+    guesses: list[Count] | None = None
+    secrets: list[Count] | None = None
+    apply: Annotated[list[Count], msgspec.Meta(max_length=1000)] | None = None
+    undo: Annotated[list[Count], msgspec.Meta(max_length=10**6)] | None = None
+
+    def keys(self) -> set[str]:
+        return {name for name in self.__struct_fields__ if getattr(self, name) is not None}
+
+
+@contextmanager
+def proof_writer(path: PathLike, setting: Setting, lower: Exact) -> Iterator[Callable[[str], None]]:
+    """Yields a function that appends whole lines. The file appears only when all are written."""
+    zipped = os.fspath(path).lower().endswith(".gz")
+    with (
+        writing(path) as file,
+        gzip.GzipFile("", "wb", 3, file, mtime=0) if zipped else nullcontext(file) as stream,
+    ):
+        stream.write(msgspec.json.encode(header_fields(KIND, setting) | {"lower": written(lower)}))
+        stream.write(b"\n")
+        lines = 0
+
+        def write(text: str) -> None:
+            nonlocal lines
+            stream.write(text.encode())
+            lines += text.count("\n")
+            report(f"writing the proof: {lines:,} lines")
+
+        yield write
+
+
+def is_proof(path: PathLike) -> bool:
+    try:
+        with Path(path).open("rb") as file:
+            start = file.read(4096)
+    except OSError as error:
+        raise cannot("read", path, error) from None
+    if b'"fewest-strategy"' in start:
+        return False
+    named = os.fspath(path).lower().endswith((".jsonl", ".gz"))
+    return named or start.startswith(GZIP_MAGIC) or f'"{KIND.format}"'.encode() in start
+
+
+class ProofReader:
+    """Reads a proof from start to end. `number` is that of the line last read."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.number = 0
+        self._lines = self._read(Path(path))
+        first = next(self._lines, b"").removeprefix(codecs.BOM_UTF8)
+        check_kind(self._decoded(first, Kind), KIND, repr(os.fspath(path)))
+        header = self._decoded(first, ProofHeader)
+        self.setting, self.lower = header.setting(), unwritten(header.lower)
+
+    def __iter__(self) -> Iterator[Line]:
+        return (self._decoded(line, Line) for line in self._lines)
+
+    def rejected(self, cause: object) -> RejectedError:
+        return RejectedError(f"line {max(self.number, 1):,}: {cause}")
+
+    def _decoded(self, line: bytes, shape: type[T]) -> T:
+        try:
+            return decode(line, shape, "it cannot be read")
+        except InputError as error:
+            raise self.rejected(error) from None
+
+    def _read(self, path: Path) -> Iterator[bytes]:
+        size = path.stat().st_size
+        most = min(MOST_BYTES, MOST_LINE_BYTES + size * MOST_INFLATION)
+        if size > MOST_BYTES:
+            raise self.rejected(f"the file is larger than the limit of {in_bytes(MOST_BYTES)}")
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+            total = 0
+            while True:
+                self.number += 1
+                try:
+                    line = stream.readline(MOST_LINE_BYTES + 1)
+                except (OSError, EOFError, zlib.error) as error:
+                    raise self.rejected(f"the file is damaged or cut short ({error})") from None
+                total += len(line)
+                if len(line) > MOST_LINE_BYTES:
+                    raise self.rejected(
+                        f"it is longer than the limit of {in_bytes(MOST_LINE_BYTES)}"
+                    )
+                if total > most:
+                    raise self.rejected(f"the file inflates past its limit of {in_bytes(most)}")
+                if not line:
+                    self.number -= 1
+                    return
+                yield line

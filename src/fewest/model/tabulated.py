@@ -1,0 +1,70 @@
+"""A table game from one position on, with its secrets as rows and its guesses as columns."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from fewest.model.errors import quote
+from fewest.model.game import Guess
+from fewest.model.problem import Problem, check_table_fits
+from fewest.model.table import Indices, broken_cell, row_chunks, tabulate
+from fewest.model.table_arena import TableArena
+
+
+class Tabulated:
+    def __init__(
+        self, problem: Problem, arena: TableArena, guesses: Sequence[Guess], memory: int
+    ) -> None:
+        game, indices = arena.game, problem.position.indices
+        self.problem, self.arena, self.guesses = problem, arena, guesses
+        self.secrets = arena.candidates(problem.position)
+        check_table_fits(len(self.secrets), len(guesses), memory)
+        self.row_of = {index: row for row, index in enumerate(indices)}
+        self.column_of = {guess: column for column, guess in enumerate(guesses)}
+        self.own: Indices = np.array([self.column_of.get(secret, -1) for secret in self.secrets])
+        self.weights = [arena.weights[index] if problem.average else 1 for index in indices]
+        self.costs = [1] * len(guesses) if arena.unit_costs else list(map(arena.cost, guesses))
+        numbers: dict[Hashable, int] = {}
+        targets = self.secrets if game.confirm else map(game.target, self.secrets)
+        self.targets = [numbers.setdefault(target, len(numbers)) for target in targets]
+        self.table = tabulate(game, guesses, self.secrets)
+        if game.confirm:
+            self._check_wins()
+
+    def _check_wins(self) -> None:
+        """A winning reply must be one that no other secret gives."""
+        count, width = len(self.secrets), len(self.guesses)
+        winning, named = np.zeros(width, self.table.dtype), np.zeros(width, bool)
+        winning[self.own], named[self.own] = self.table[np.arange(count), self.own], True
+        end = int(self.own.max()) + 1
+        for rows in row_chunks(count, end):
+            wins = (self.table[rows, :end] == winning[:end]) & named[:end]
+            if np.count_nonzero(wins) > len(wins):
+                row, column = next(c for c in np.argwhere(wins) if self.own[rows][c[0]] != c[1])
+                raise self.arena.false_win(self.guesses[column], self.secrets[rows.start + row])
+
+    def asymmetry(self, columns: Indices, rows: Indices) -> str | None:
+        """What these permutations change, if they change anything that matters."""
+        game = self.arena.game
+        names_secrets = game.confirm or self.arena.rule == "consistent"
+        if names_secrets and (columns[self.own] != self.own[rows]).any():
+            return "it moves something one way as a guess and another as a secret"
+        for kind, values, images, items in (
+            ("cost", self.costs, columns, self.guesses),
+            ("weight", self.weights, rows, self.secrets),
+        ):
+            for item, value, image in zip(items, values, images.tolist(), strict=True):
+                if values[image] != value:
+                    return f"it changes the {kind} of {quote(game.label(item))}"
+        moved = (self.targets[row] for row in rows.tolist())
+        if len(set(zip(self.targets, moved, strict=True))) != len(set(self.targets)):
+            return "it parts secrets that have the same target"
+        if cell := broken_cell(self.table, columns, rows):
+            pairs = [(cell[1], cell[0]), (columns[cell[1]], rows[cell[0]])]
+            before, after = (
+                f"{quote(game.label(guess))} on {quote(game.label(secret))} gets "
+                f"{quote(game.reply_label(game.reply(guess, secret)))}"
+                for guess, secret in ((self.guesses[c], self.secrets[r]) for c, r in pairs)
+            )
+            return f"{before}, but its image {after}"
+        return None

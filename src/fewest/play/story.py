@@ -1,0 +1,176 @@
+"""Tells a small proof as an argument. The proof is checked first, so the story is true."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from fewest.check.claims import Claims, check_proof
+from fewest.check.position_claims import PositionClaims
+from fewest.check.table_claims import TableClaims
+from fewest.check.verify import claims_for
+from fewest.formats.proof_file import Line, ProofReader
+from fewest.formats.words import problem_in_words, spending
+from fewest.games.registry import problem_of
+from fewest.model.claims import evident_bound
+from fewest.model.errors import listing, printable
+from fewest.model.game import Game, Guess, Position
+from fewest.model.numbers import NEVER, Exact, Value, counted, exact, spell, unwritten
+from fewest.model.problem import Problem, one_fewer
+from fewest.model.reading import PathLike
+from fewest.model.table_arena import Candidates
+
+MOST_LINES = 300
+WIDTH = 96
+
+
+@dataclass(frozen=True)
+class Step:
+    """A claim, the guesses that it had to refute, and what counting says of their parts."""
+
+    position: Position
+    left: int | None
+    lower: Exact
+    guesses: list[Guess]
+    symmetric: bool
+    counting: Callable[[Position], Value]
+
+
+def story(path: PathLike, game: Game | None) -> Iterator[str]:
+    reader = ProofReader(path)
+    lines = list(islice(reader, MOST_LINES + 1))
+    yield problem_in_words(reader.setting)
+    if len(lines) > MOST_LINES:
+        count = len(lines) + sum(1 for _ in reader)
+        yield f"This proof of 'at least {spell(reader.lower)}' has {count:,} lines: too many to tell."
+        yield "`fewest verify` checks it."
+        return
+    problem = problem_of(reader.setting, game)
+    claims = claims_for(problem)
+    check_proof(ProofReader(path), claims)
+    steps = [_step(claims, line) for line in reversed(lines) if line.lower is not None]
+    for paragraph in _Teller(problem, steps).tell(reader.lower):
+        indent = "     " if paragraph.startswith(" ") else "   " if paragraph[:1].isdigit() else ""
+        yield from textwrap.wrap(printable(paragraph), WIDTH, subsequent_indent=indent) or [""]
+
+
+def _step(claims: Claims, line: Line) -> Step:
+    problem, arena = claims.problem, claims.arena
+    lower, later = unwritten(line.lower or 0), one_fewer(line.left)
+    if isinstance(claims, PositionClaims):
+        position = claims.position(line)
+        guesses = list(arena.guesses(position))
+        return Step(
+            position, line.left, lower, guesses, False, lambda p: evident_bound(problem, p, later)
+        )
+    assert isinstance(claims, TableClaims)
+    rows, required = claims.position(line)
+    indices = tuple(problem.position.indices[row] for row in rows)
+    position = Candidates(indices, required | problem.position.required)
+    guesses = [claims.game.guesses[column] for column in claims.to_try(line, rows, required)]
+    branches = max(sum(not p.won for p in arena.parts(position, g).values()) for g in guesses)
+
+    def counting(part: Candidates) -> Value:
+        part_rows = [claims.game.row_of[index] for index in part.indices]
+        return 0 if part.won else claims.floor(part_rows, branches, later)
+
+    return Step(position, line.left, lower, guesses, bool(line.symmetries), counting)
+
+
+class _Teller:
+    def __init__(self, problem: Problem, steps: list[Step]) -> None:
+        self.problem, self.arena, self.game, self.steps = (
+            problem,
+            problem.arena,
+            problem.game,
+            steps,
+        )
+        self.intervals = getattr(self.game, "_has_intervals", False) and not problem.average
+
+    def tell(self, lower: Exact) -> Iterator[str]:
+        yield f"Why no strategy can take less than {self._amount(lower)}."
+        if self.problem.first:
+            yield "The first guess is given; the steps below bound what its replies leave."
+        if isinstance(self.problem.position, Candidates):
+            yield (
+                "'By counting' means: no guess gets more replies from a part than the most that any "
+                "gets from the whole, and with so few replies the part cannot be finished sooner."
+            )
+        for number, step in enumerate(self.steps, 1):
+            yield ""
+            cap = "" if step.left is None else f", with {counted(step.left, 'guess')} left,"
+            yield f"{number}. {self._named(step.position)}{cap} will take {self._amount(step.lower)} or more."
+            if step.symmetric:
+                tried = listing(map(self.game.label, step.guesses))
+                yield f"   By symmetry, whatever you try is as good as one of: {tried}."
+            yield from self._cases(step, number)
+
+    def _cases(self, step: Step, number: int) -> Iterator[str]:
+        cases: dict[str, list[str]] = {}
+        for guess in step.guesses if step.left != 0 else ():
+            cases.setdefault(self._answer(step, number, guess), []).append(self.game.label(guess))
+        for answer, guesses in cases.items():
+            tried = f"If you try {listing(guesses, 6)}"
+            if len(cases) == 1 and (len(guesses) > 1 or step.symmetric):
+                tried = f"Whatever you try (say {guesses[0]})"
+            yield f"   - {tried}, {answer}."
+
+    def _answer(self, step: Step, number: int, guess: Guess) -> str:
+        parts = self.arena.parts(step.position, guess)
+        if step.position in parts.values() or self._teaches_nothing(step, list(parts.values())):
+            return "you learn nothing"
+        bounds = {reply: self._bound(step, number, part) for reply, part in parts.items()}
+        if self.problem.average:
+            charge = self.problem.charge(step.position, guess)
+            total = charge + sum(value for value, _ in bounds.values())
+            cited = sorted({later for _, later in bounds.values() if later})
+            why = f" and step{'s' * (len(cited) > 1)} {listing(map(str, cited))}" if cited else ""
+            if total == NEVER:
+                return "some reply leaves too many candidates for the guesses left"
+            return f"that and what its replies leave come to {spell(exact(total))} or more, by counting{why}"
+        needed = step.lower - self.arena.cost(guess)
+        if needed <= 0:
+            return "that alone is as much"
+        enough = [reply for reply in parts if bounds[reply][0] >= needed]
+        reply = min(enough, key=lambda r: (bounds[r][1], -self.arena.count(parts[r])))
+        left = counted(self.arena.count(parts[reply]), "candidate")
+        if later := bounds[reply][1]:
+            said = self.game.reply_label(reply)
+            return f"the oracle can answer {said}, which leaves {left}: see step {later}"
+        return (
+            f"the oracle can leave {left}, and by counting that takes {self._amount(needed)} more"
+        )
+
+    def _teaches_nothing(self, step: Step, parts: list[Position]) -> bool:
+        return isinstance(step.position, Candidates) and len(parts) == 1 and not parts[0].won
+
+    def _bound(self, step: Step, number: int, part: Position) -> tuple[Value, int]:
+        """The best bound on a part, and the number of the step that shows it, or 0."""
+        left = NEVER if step.left is None else step.left - 1
+        found = [
+            (other.lower, later)
+            for later, other in enumerate(self.steps[number:], number + 1)
+            if (other.left is None or other.left >= left) and self._covers(other.position, part)
+        ]
+        return max([(step.counting(part), 0), *found], key=lambda bound: bound[0])
+
+    def _covers(self, claimed: Position, part: Position) -> bool:
+        if self.intervals and claimed[2] == part[2]:
+            return bool(part[0] <= claimed[0] and claimed[1] <= part[1])
+        return bool(claimed == part)
+
+    def _named(self, position: Position) -> str:
+        count = self.arena.count(position)
+        if isinstance(position, Candidates):
+            secrets = (self.arena.some_secret(Candidates((index,))) for index in position.indices)
+            names = listing(map(str, secrets))
+            return (
+                f"The candidate {names}" if count == 1 else f"These {count:,} candidates ({names})"
+            )
+        if self.intervals:
+            after = f", after the guess {position[2]}," if position[2] else ""
+            return f"The candidates {position[0]} to {position[1]}{after}"
+        return f"The position {position}"
+
+    def _amount(self, value: Exact) -> str:
+        return spending(value, not self.arena.unit_costs) + " in total" * self.problem.average

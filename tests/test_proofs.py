@@ -1,0 +1,282 @@
+import gzip
+import itertools
+import json
+import math
+import random
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from random_games import RandomGraph, random_problems, value_by_iteration
+
+import fewest
+from fewest.model.tabulated import Tabulated
+from fewest.search.position_solver import PositionSolver
+from fewest.search.reference import reference
+
+SAVED = Path(__file__).parent / "saved"
+OBJECTIVES = ("worst", "average")
+
+
+def proved(path, game, **problem):
+    """Solves with a proof, checks both files, and returns the optimum."""
+    result = fewest.solve(game, proof=path, **problem)
+    checked = fewest.verify(result.strategy, path, game=game)
+    assert checked.optimal, checked.reason
+    return checked.lower
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_table_games(seed, tmp_path):
+    for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
+        for cap in (None, 3):
+            expected = reference(game, objective, rule, cap or math.inf)
+            if expected != math.inf:
+                problem = {"objective": objective, "rule": rule, "max_guesses": cap}
+                assert proved(tmp_path / "p.jsonl", game, **problem) == expected
+                assert "Why no strategy" in fewest.show(tmp_path / "p.jsonl", game=game)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_position_games(seed, tmp_path):
+    game = RandomGraph(seed)
+    for objective, cap in itertools.product(OBJECTIVES, (None, 4)):
+        if (expected := value_by_iteration(game, objective, cap)) != math.inf:
+            assert proved(tmp_path / "p.gz", game, objective=objective, max_guesses=cap) == expected
+
+
+WORDS = "bill fill hill mill pill will ball fall hall mall bell fell sell tell well till".split()
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize(
+    ("game", "problem"),
+    [
+        (fewest.Tower(5), {}),
+        (fewest.Tower(5), {"rule": "consistent", "moves": ["BACDE=1"], "first": "BCAED"}),
+        (fewest.Mastermind(3, 5), {"first": "111", "max_guesses": 6}),
+        (fewest.Mastermind(4, 4), {"moves": ["1122=1,0"]}),
+        (fewest.Tower(3), {"moves": ["ABC=3"]}),
+        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard"}),
+        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard", "moves": ["whmp=BBBB"]}),
+        (fewest.Wordle(WORDS), {"rule": "hard", "moves": ["till=BBGG"], "first": "ball"}),
+        (fewest.HotterColder(14), {}),
+        (fewest.HotterColder(12), {"moves": ["1=0"], "first": 12, "max_guesses": 6}),
+        (fewest.HotterColder(1), {}),
+    ],
+)
+def test_every_kind_of_problem(game, problem, objective, tmp_path):
+    path = tmp_path / "p.jsonl"
+    assert proved(path, game, objective=objective, **problem) is not None
+    assert fewest.show(path)
+
+
+@pytest.mark.parametrize("n", [*range(2, 30), 47, 48, 96])
+def test_hotter_colder_by_dominance(n, tmp_path):
+    assert proved(tmp_path / "p.jsonl", fewest.HotterColder(n)) >= 2
+
+
+def test_dominance_holds_in_hotter_colder():
+    """What a secret replies, and the next state, depend on the state alone."""
+    game = fewest.HotterColder(9)
+    for last, guess, low in itertools.product(range(10), range(1, 10), range(1, 10)):
+        for high in range(low, 10):
+            parts = game.parts((low, high, last), guess)
+            assert sum(map(game.count, parts.values())) == high - low + 1
+            for reply, (start, end, state) in parts.items():
+                gains = {
+                    abs(last - j) - abs(guess - j) if last else 0 for j in range(start, end + 1)
+                }
+                assert (state, {(g > 0) - (g < 0) for g in gains}) == (guess, {reply})
+
+
+def test_a_cache_that_forgets_nearly_everything(tmp_path, monkeypatch):
+    monkeypatch.setattr("fewest.search.table_solver.MOST_CACHE_BYTES", 512)
+    assert proved(tmp_path / "p.gz", fewest.Mastermind(4, 4), objective="average") == 905
+
+
+def test_the_commands(run):
+    run("solve mastermind --objective average -o mm.json --proof mm.proof.jsonl.gz")
+    out = run("verify mm.json mm.proof.jsonl.gz").out
+    assert "mastermind pegs=4 colors=6" in out
+    assert "at most 5625, at least 5625: optimal" in out
+    alone = run("verify mm.proof.jsonl.gz --json").json
+    assert alone == {"valid": True, "lower": 5625, "upper": None, "optimal": False}
+    assert "too many to tell" in run("show mm.proof.jsonl.gz").out
+
+
+def test_the_towers_proof_reads_in_a_page_or_two(run):
+    run("solve tower --proof p.jsonl")
+    out = run("show p.jsonl").out
+    assert "the oracle can answer" in out
+    assert len(out.splitlines()) < 100
+
+
+def test_version_1_still_opens_without_the_search():
+    program = (
+        "import sys, fewest; assert fewest.verify(*sys.argv[1:]).optimal; "
+        "assert not [name for name in sys.modules if 'search' in name or name.endswith('.reach')]"
+    )
+    for name in ("tower", "hotter-colder"):
+        files = [SAVED / f"{name}-v1.json", SAVED / f"{name}-v1.proof.jsonl"]
+        subprocess.run([sys.executable, "-c", program, *files], check=True)
+
+
+@pytest.mark.parametrize("other", ["--rule consistent", "--first ABCD", "count=misplaced"])
+def test_files_about_different_problems_never_add_up(other, run, refused):
+    run("solve tower -o t.json")
+    run(f"solve tower {other} --proof p.jsonl")
+    assert "another problem" in refused("verify t.json p.jsonl", 1)
+
+
+def mutants(lines, chance):
+    """Each has the header's bound raised past the truth, and some help in getting away with it."""
+
+    def raised(line, by=1):
+        return line | {"lower": str(Fraction(line["lower"]) + by)} if "lower" in line else line
+
+    header, *rest = lines
+    claims = [at for at, line in enumerate(rest) if "lower" in line]
+    yield [raised(header), *rest]
+    yield [raised(line) for line in lines]
+    yield [raised(header), raised(rest[-1]), *rest[:-1], raised(rest[-1])]
+    yield [raised(header), *rest, raised(rest[-1])]
+    yield [raised(header), *rest, raised(rest[-1]) | {"left": 0}]
+    for _ in range(12):
+        changed = [raised(line) if chance.random() < 0.3 else line for line in rest[:-1]]
+        changed.append(raised(rest[-1]))
+        line = changed[at := chance.choice(claims)]
+        if "candidates" in line:
+            changed[at] = line | chance.choice(
+                [
+                    {"symmetries": [0, 1]},
+                    {"after": 1},
+                    {"left": 1},
+                    {"candidates": line["candidates"][1:]},
+                ]
+            )
+        yield [raised(header), *changed]
+
+
+def read(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def write(path, lines):
+    Path(path).write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_false_bound_is_accepted(seed, tmp_path):
+    path, chance = tmp_path / "p.jsonl", random.Random(seed)
+    others = [
+        (fewest.HotterColder(5 + 2 * seed), "any"),
+        (RandomGraph(seed), "any"),
+        (fewest.Tower(), "any"),
+    ]
+    for (game, rule), objective in itertools.product([*random_problems(seed), *others], OBJECTIVES):
+        try:
+            if not fewest.solve(game, objective=objective, rule=rule, proof=path).upper:
+                continue
+        except fewest.NoStrategyError:
+            continue
+        for mutant in mutants(read(path), chance):
+            write(path, mutant)
+            checked = fewest.verify(path, game=game)
+            assert not checked.valid
+            assert "line " in checked.reason
+
+
+def swapped(count):
+    return {"guesses": [1, 0, *range(2, count)], "secrets": [1, 0, *range(2, count)]}
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda lines: lines.pop(), "the proof ends here"),
+        (lambda lines: lines.remove(next(x for x in lines if "candidates" in x)), "show only"),
+        (lambda lines: lines.insert(6, lines.pop()), "line 7: it claims 6"),
+        (lambda lines: lines.append(lines[-1]), "nothing new"),
+        (lambda lines: lines[1].update(swapped(24)), "line 2: the symmetry is false"),
+        (lambda lines: lines[1].update(guesses=[0] * 24), "permutation"),
+        (lambda lines: lines[-1].update(symmetries=[999]), "has not been given"),
+        (lambda lines: lines[-2].update(symmetries=[0, 1]), "does not keep"),
+        (lambda lines: lines[-1].update(candidates=[5, 99]), "numbers of secrets"),
+        (lambda lines: lines[-1].update(trust="me"), "unknown field"),
+        (lambda lines: lines[-1].update(interval=[1, 2, 3]), "neither"),
+        (lambda lines: lines[0].update(rule="any"), "show only"),
+        (lambda lines: lines[0].update(lower=6.0), "line 1"),
+        (lambda lines: lines[0].update(objective="average", lower=99), "line"),
+        (lambda lines: lines[0]["game"]["parameters"].update(pieces=3), "line 2"),
+    ],
+)
+def test_a_rejection_names_the_line_and_the_cause(edit, words, run, refused):
+    run("solve tower --rule consistent --proof p.jsonl")
+    edit(lines := read("p.jsonl"))
+    write("p.jsonl", lines)
+    assert words in refused("verify p.jsonl", 1)
+
+
+@pytest.mark.parametrize("name", ["p.jsonl", "p.jsonl.gz"])
+def test_a_file_cut_short(name, run, refused):
+    run(f"solve tower --proof {name}")
+    whole = Path(name).read_bytes()
+    for end in (0, 1, 30, len(whole) // 2, len(whole) - 3):
+        Path(name).write_bytes(whole[:end])
+        assert "line " in refused(f"verify {name}", 1)
+
+
+def test_hostile_files_are_refused(run, refused):
+    run("solve tower --proof p.jsonl")
+    start = b"".join(Path("p.jsonl").read_bytes().splitlines(keepends=True)[:2])
+    bomb = gzip.compress(b" " * 10**7)
+    for content, words in [
+        (gzip.compress(start) + bomb * 1000, "longer than the limit"),
+        (
+            gzip.compress(start) + gzip.compress(b" " * 10**7 + b'{"apply":[],"undo":[]}\n') * 1000,
+            "inflates",
+        ),
+        (gzip.compress(start + b"\n" * 10**6), "line 3"),
+        (start + b'{"candidates":' + b"[" * 10**6, "line 3"),
+        (b'{"game":' + b"[" * 10**6, "line 1"),
+    ]:
+        Path("p.jsonl").write_bytes(content)
+        assert words in refused("verify p.jsonl", 1)
+
+
+def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
+    class AllAlike(fewest.Mastermind):
+        def symmetries(self):
+            codes = list(self.secrets())
+            return [dict(zip(codes, codes[1:] + codes[:1], strict=True)).get]
+
+    caught = 0
+    for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
+        with monkeypatch.context() as patch:
+            patch.setattr(Tabulated, "asymmetry", lambda *_: None)
+            fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
+        caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
+    assert caught == 3
+
+
+def test_an_unsound_search_that_tries_one_guess_is_caught(tmp_path, monkeypatch):
+    game = fewest.HotterColder(9)
+    truth = fewest.solve(game, objective="average").upper
+    moves = PositionSolver._moves
+    monkeypatch.setattr(PositionSolver, "_moves", lambda *a: itertools.islice(moves(*a), 1))
+    result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
+    assert result.lower > truth
+    assert "show only" in fewest.verify(tmp_path / "p.jsonl").reason
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+def test_the_large_proofs(data, tmp_path):
+    path = tmp_path / "p.gz"
+    wordle = fewest.Wordle(data / "wordle/answers-2315.txt", data / "wordle/guesses-12972.txt")
+    assert proved(path, fewest.HotterColder(500)) == 10
+    assert proved(path, fewest.Mastermind(4, 7), objective="average") == 11228
+    assert proved(path, wordle, objective="average", max_guesses=6, first="salet") == 7920
