@@ -140,6 +140,8 @@ def mutants(lines, chance):
     header, *rest = lines
     claims = [at for at, line in enumerate(rest) if "lower" in line]
     yield [raised(header), *rest]
+    if not claims:
+        return
     yield [raised(line) for line in lines]
     yield [raised(header), raised(rest[-1]), *rest[:-1], raised(rest[-1])]
     yield [raised(header), *rest, raised(rest[-1])]
@@ -178,8 +180,7 @@ def test_no_false_bound_is_accepted(seed, tmp_path):
     ]
     for (game, rule), objective in itertools.product([*random_problems(seed), *others], OBJECTIVES):
         try:
-            if not fewest.solve(game, objective=objective, rule=rule, proof=path).upper:
-                continue
+            fewest.solve(game, objective=objective, rule=rule, proof=path)
         except fewest.NoStrategyError:
             continue
         for mutant in mutants(read(path), chance):
@@ -262,11 +263,11 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
     assert caught == 3
 
 
-def test_an_unsound_search_that_tries_one_guess_is_caught(tmp_path, monkeypatch):
+def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):
     game = fewest.HotterColder(9)
     truth = fewest.solve(game, objective="average").upper
     moves = PositionSolver._moves
-    monkeypatch.setattr(PositionSolver, "_moves", lambda *a: itertools.islice(moves(*a), 1))
+    monkeypatch.setattr(PositionSolver, "_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a)))
     result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
     assert result.lower > truth
     assert "show only" in fewest.verify(tmp_path / "p.jsonl").reason

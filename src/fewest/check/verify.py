@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from fewest.check.claims import Claims, check_proof
+from fewest.check.interval_claims import IntervalClaims
 from fewest.check.position_claims import PositionClaims
 from fewest.check.replay import check_strategy
 from fewest.check.table_claims import TableClaims
@@ -66,7 +67,11 @@ def verify(*files: Strategy | PathLike, game: Game | None = None) -> Verificatio
 
 
 def claims_for(problem: Problem) -> Claims:
-    return TableClaims(problem) if isinstance(problem.game, TableGame) else PositionClaims(problem)
+    if isinstance(problem.game, TableGame):
+        return TableClaims(problem)
+    if getattr(problem.game, "_has_intervals", False) and not problem.average:
+        return IntervalClaims(problem)
+    return PositionClaims(problem)
 
 
 def _open(file: Strategy | PathLike) -> Strategy | ProofReader:

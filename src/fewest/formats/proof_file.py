@@ -23,7 +23,7 @@ KIND = Kind("fewest-proof", 1)
 GZIP_MAGIC = b"\x1f\x8b"
 MOST_LINE_BYTES = 32 * 10**6
 MOST_BYTES = 2 * 10**9  # after inflating
-MOST_INFLATION = 200  # times the file's own size, once it is past one line's limit
+MOST_INFLATION = 200  # times the bytes read, beyond one line's limit
 
 
 class ProofHeader(Header):
@@ -107,7 +107,6 @@ class ProofReader:
 
     def _read(self, path: Path) -> Iterator[bytes]:
         size = path.stat().st_size
-        most = min(MOST_BYTES, MOST_LINE_BYTES + size * MOST_INFLATION)
         if size > MOST_BYTES:
             raise self.rejected(f"the file is larger than the limit of {in_bytes(MOST_BYTES)}")
         with path.open("rb") as file:
@@ -124,8 +123,8 @@ class ProofReader:
                     raise self.rejected(
                         f"it is longer than the limit of {in_bytes(MOST_LINE_BYTES)}"
                     )
-                if total > most:
-                    raise self.rejected(f"the file inflates past its limit of {in_bytes(most)}")
+                if total > min(MOST_BYTES, MOST_LINE_BYTES + file.tell() * MOST_INFLATION):
+                    raise self.rejected(f"the file inflates too far, to {in_bytes(total)}")
                 if not line:
                     self.number -= 1
                     return

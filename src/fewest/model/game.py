@@ -185,7 +185,8 @@ class PositionGame(Game):
     @property
     def _has_intervals(self) -> bool:
         """Whether a position is (low, high, state), all whole numbers, where the candidates are
-        low..high and the state alone decides the guesses and what each secret replies."""
+        low..high and the state, from 0 to the highest of all, alone decides the guesses, what each
+        secret replies, and the next state. Guesses cost 1, and one candidate ends the game."""
         return False
 
     def _check_reply(self, position: Position, reply: Reply) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fewest.check.claims import Claims, check_proof
+from fewest.check.interval_claims import IntervalClaims
 from fewest.check.position_claims import PositionClaims
 from fewest.check.table_claims import TableClaims
 from fewest.check.verify import claims_for
@@ -57,7 +58,7 @@ def story(path: PathLike, game: Game | None) -> Iterator[str]:
 def _step(claims: Claims, line: Line) -> Step:
     problem, arena = claims.problem, claims.arena
     lower, later = unwritten(line.lower or 0), one_fewer(line.left)
-    if isinstance(claims, PositionClaims):
+    if isinstance(claims, PositionClaims | IntervalClaims):
         position = claims.position(line)
         guesses = list(arena.guesses(position))
         return Step(

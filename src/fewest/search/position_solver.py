@@ -5,6 +5,8 @@ a finite limit, so a line always ends, and what is remembered never depends on t
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -58,7 +60,7 @@ class PositionSolver(Solver):
         step = min(limit, spot.lower) if self.problem.average or limit == NEVER else limit
         while True:
             found = run_nested(self._search(spot, step))
-            if found == NEVER or self._is_endless(spot.lower):
+            if found == NEVER or self._is_endless(spot):
                 spot.lower = NEVER
                 return NEVER
             if found <= step or found > limit:
@@ -74,10 +76,15 @@ class PositionSolver(Solver):
         for goal in goals:
             run_nested(prover.claim(goal))
 
-    def _is_endless(self, lower: Value) -> bool:
+    def _is_endless(self, spot: Spot) -> bool:
         """An oracle that outlasts every position seen so far can go round among them for ever."""
-        seen = len(self.spots) + 1
-        return lower > self.dearest * seen * (seen if self.problem.average else 1)
+        if spot.lower <= self.dearest * (len(self.spots) + 1):
+            return False
+        return not self.problem.average or self._worst.value(spot.position, spot.left) == NEVER
+
+    @cached_property
+    def _worst(self) -> Solver:
+        return PositionSolver(replace(self.problem, objective="worst"))
 
     def _spot(self, position: Position, left: int | None) -> Spot:
         if spot := self.spots.get((position, left)):

@@ -6,7 +6,6 @@ import numpy as np
 
 from fewest.games.hotter_colder import Interval
 from fewest.games.hotter_colder.reach import Reach
-from fewest.model.claims import proof_line
 from fewest.model.progress import report
 
 
@@ -16,14 +15,13 @@ def write_claims(reach: Reach, position: Interval, write: Callable[[str], None])
     for needed in range(calls - 1, 1, -1):  # that a position needs one call is evident
         layers.append(_supports(reach, layers[-1], needed))
     for layer, lower in reversed(list(zip(layers, range(calls, 0, -1), strict=False))):
-        write("".join(proof_line(interval=interval, lower=lower) for interval in layer))
+        write("".join(f'{{"interval":[{a},{b},{p}],"lower":{lower}}}\n' for a, b, p in layer))
 
 
 def _supports(reach: Reach, claims: list[Interval], needed: int) -> list[Interval]:
     """Few intervals that need `needed` calls, such that every guess at every claim leaves one whole.
 
-    Each is as short as can be, and is taken from the outer end of its part, where the parts of
-    many guesses agree.
+    Each is as short as can be, and lies at the outer end of its part, where many parts agree.
     """
     n, guess = reach.n, reach.numbers
     level = reach.level(needed - 1)  # an interval that reaches past this is hard enough
@@ -32,7 +30,7 @@ def _supports(reach: Reach, claims: list[Interval], needed: int) -> list[Interva
     chosen: list[Interval] = []
     for done, (low, high, last) in enumerate(sorted(claims, key=lambda claim: claim[1] - claim[0])):
         below, above = reach.ends((low, high, last))
-        lacking = (nearest[low, guess] > below) & (nearest[above, guess] > high)
+        lacking = (nearest[low, 1:] > below) & (nearest[above, guess] > high)
         for g in guess[lacking].tolist():
             if level[g, low] < below[g - 1]:
                 start, end = low, int(level[g, low]) + 1
@@ -40,5 +38,6 @@ def _supports(reach: Reach, claims: list[Interval], needed: int) -> list[Interva
                 start, end = int(earliest[g, high]) - 1, high
             nearest[: start + 1, g] = np.minimum(nearest[: start + 1, g], end)
             chosen.append((start, end, g))
-        report(f"proving: {done:,} of {len(claims):,} claims of {needed + 1} calls")
+        if done % 1024 == 0:
+            report(f"proving: {done:,} of {len(claims):,} claims of {needed + 1} calls")
     return chosen

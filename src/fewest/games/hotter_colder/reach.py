@@ -19,6 +19,7 @@ class Reach:
     def __init__(self, n: int) -> None:
         self.n = n
         self.numbers = np.arange(1, n + 1)
+        self.halves = np.arange(2 * n + 3) // 2
         only_itself = np.minimum(np.arange(n + 2), n).astype(np.int16)
         self.levels: list[Level] = [np.broadcast_to(only_itself, (n + 1, n + 2))]
 
@@ -40,10 +41,10 @@ class Reach:
     def ends(self, position: Interval) -> tuple[NDArray[Any], NDArray[Any]]:
         """For each guess: where the lower part ends, and where the upper part begins."""
         low, high, last = position
-        guess = self.numbers
-        blind = (guess == last) | (last == 0)
-        below = np.where(blind, high, np.minimum((guess + last - 1) // 2, high))
-        above = np.where(blind, high + 1, np.maximum((guess + last) // 2 + 1, low))
+        below = np.minimum(self.halves[last : last + self.n], high)
+        above = np.maximum(self.halves[last + 3 : last + 3 + self.n], low)
+        blind = last - 1 if last else slice(None)  # the guesses that compare with nothing
+        below[blind], above[blind] = high, high + 1
         return below, above
 
     def best(self, position: Interval, calls: int) -> int:
