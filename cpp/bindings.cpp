@@ -81,6 +81,7 @@ void bind_relabel(nb::module_& module) {
 
 NB_MODULE(_core, module) {
   module.attr("NEVER") = kNever;
+  module.attr("NONE") = kNone;
   module.attr("UNLIMITED") = kUnlimited;
   module.def("stabilizer",
              [](const Group& group, Index point) { return stabilizer(group, point); });
@@ -117,7 +118,8 @@ NB_MODULE(_core, module) {
       .def_rw("traits", &Game::traits)
       .def_rw("symmetries", &Game::symmetries)
       .def_rw("pruning", &Game::pruning);
-  nb::class_<Query>(module, "Query").def(nb::init<std::vector<Index>, std::vector<Index>, int>());
+  nb::class_<Query>(module, "Query")
+      .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t>());
   nb::class_<Proof>(module, "Proof")
       .def(nb::init<std::vector<Index>, std::string, std::size_t>())
       .def("take", &Proof::take);

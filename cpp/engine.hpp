@@ -17,6 +17,7 @@ struct Query {
   std::vector<Index> candidates;  // in order
   std::vector<Index> history;     // the guesses that led to them
   int left;
+  std::size_t breadth;  // the guesses to try at each position, or 0 for all
 };
 
 // Called a few times a second while a search runs. It ends the search by throwing.
@@ -83,7 +84,8 @@ class Engine {
       std::optional<Result> mine;
       std::exception_ptr my_failure;
       try {
-        mine = job(search, search.begin(table_, query.candidates, query.history, query.left));
+        mine = job(search, search.begin(table_, query.candidates, query.history, query.left,
+                                        query.breadth));
       } catch (const Stopped&) {
       } catch (...) {
         my_failure = std::current_exception();

@@ -53,11 +53,12 @@ class Line {
   }
 
   // Drops the moves that an earlier one stands for. The position may move to a compact view.
-  void thin(Position& position, Value budget) {
+  void thin(Position& position, Value budget, bool narrow) {
     std::vector<Move>& moves = at(position.depth).moves;
     std::erase_if(moves, [&](const Move& move) { return move.floor >= budget; });
     // Twins leave different guesses legal under the other rules.
-    if (game_.pruning.twins && game_.rule == Rule::any && worth_a_copy(position, moves.size()))
+    if (game_.pruning.twins && !narrow && game_.rule == Rule::any &&
+        worth_a_copy(position, moves.size()))
       drop_twins(position, moves);
     if (game_.pruning.symmetry && moves.size() * position.size() * 8 >= game_.guesses)
       drop_mirror_images(position, moves);

@@ -44,6 +44,8 @@ class Splitter {
       : game_(game), counting_(counting), size_(game.replies), end_(game.replies),
         replies_(game.replies + 1), cells_(game.secrets) {}
 
+  Key salt;  // added to every key
+
   Value combine(Value a, Value b) const {
     return game_.average ? std::min(a + b, kNever) : std::max(a, b);
   }
@@ -57,7 +59,7 @@ class Splitter {
 
   // No strategy needs more guesses than there are candidates, so a looser cap is left out.
   Key key_of(const Position<Cell>& position) const {
-    Key key;
+    Key key = salt;
     for (const Index row : position.rows) key += position.view->key[row];
     if (std::cmp_less(position.left, position.size())) key += Key::of(Key::kLeft, position.left);
     if (game_.rule == Rule::hard && position.last_guess != kNone)

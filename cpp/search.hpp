@@ -21,8 +21,12 @@ class Search {
       : shared_(shared), game_(shared.game), counting_(game_), splitter_(game_, counting_),
         surveyor_(shared, counting_, splitter_), knots_(shared, counting_), line_(shared) {}
 
-  // `history` holds the guesses that led to these candidates, which are in order.
-  Position begin(const View<Cell>& table, Rows rows, Rows history, int left) {
+  // `history` holds the guesses that led to these candidates, which are in order. A search with a
+  // `breadth` tries only that many guesses at a position: its strategies are real, but its lower
+  // bounds are not, so it keeps to keys of its own.
+  Position begin(const View<Cell>& table, Rows rows, Rows history, int left, std::size_t breadth) {
+    breadth_ = breadth ? breadth : ~std::size_t{0};
+    splitter_.salt = breadth ? Key::of(Key::kBreadth, breadth) : Key{};
     line_.begin(history);
     Position at{&table, rows, left, game_.replies, 0, history.empty() ? kNone : history.back()};
     at.bounds = counting_.bounds(rows, table.secret.data(), at.branching, left);
@@ -163,13 +167,18 @@ class Search {
     // Most positions end after a few guesses, or with few left, so the rest are not put in order
     // yet.
     if (at.size() < kLargeSet)
-      for (auto next = moves.begin(); next != moves.begin() + std::min(kPatience, moves.size());
-           ++next) {
+      for (auto next = moves.begin();
+           next != moves.begin() + std::min({kPatience, breadth_, moves.size()}); ++next) {
         const auto best = std::min_element(next, moves.end());
         std::rotate(next, best, best + 1);
         if (play(*next)) return true;
       }
-    line_.thin(at, budget);
+    if (at.size() < kLargeSet && breadth_ <= kPatience) return false;
+    line_.thin(at, budget, breadth_ < moves.size());
+    if (breadth_ < moves.size()) {
+      std::ranges::nth_element(moves, moves.begin() + breadth_, std::less{});
+      moves.resize(breadth_);
+    }
     std::sort(moves.begin(), moves.end());
     if (at.depth == 0) shared_.moves_at_root.store(moves.size(), std::memory_order_relaxed);
     // The first move sets the budget for the rest, so every thread helps with it.
@@ -309,7 +318,7 @@ class Search {
   Surveyor<Cell> surveyor_;
   Knots<Cell> knots_;
   Line<Cell> line_;
-  std::size_t fresh_ = 0;
+  std::size_t fresh_ = 0, breadth_ = 0;
   alignas(64) std::atomic<std::uint64_t> nodes_ = 0;
 };
 

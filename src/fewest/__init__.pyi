@@ -15,7 +15,12 @@ from .model.game import TableGame as TableGame
 from .model.result import Result as Result
 from .model.score import Score as Score
 from .model.strategy import Strategy as Strategy
+from .play.assist import Advice as Advice
+from .play.assist import assist as assist
 from .play.ioi import score_ioi as score_ioi
+from .play.match import Match as Match
+from .play.review import ReviewedMove as ReviewedMove
+from .play.review import review as review
 from .play.sample import sample as sample
 from .play.score import score as score
 from .play.show import show as show

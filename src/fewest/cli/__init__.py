@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from fewest.cli import games, sample, score, show, solve, verify
+from fewest.cli import assist, games, play, review, sample, score, show, solve, verify
 from fewest.cli.output import complain, showing_progress
 from fewest.model.errors import FewestError, InputError
 
@@ -16,7 +16,17 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 @click.group(
-    commands=[games.games, solve.solve, show.show, verify.verify, sample.sample, score.score],
+    commands=[
+        games.games,
+        solve.solve,
+        show.show,
+        verify.verify,
+        sample.sample,
+        score.score,
+        assist.assist,
+        play.play,
+        review.review,
+    ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Try: fewest solve tower",
@@ -63,6 +73,7 @@ def main() -> NoReturn:
         "OPENBLAS_NUM_THREADS", "1"
     )  # NumPy would start threads that we never use
     gc.set_threshold(100_000)  # a command makes many objects, and few cycles
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     sys.exit(run(sys.argv[1:]))

@@ -62,3 +62,6 @@ seed = click.option("--seed", type=int, metavar="S", help="Makes random choices 
 json = click.option("--json", is_flag=True, help="Print one JSON object.")
 output = click.option("-o", "--output", metavar="FILE", help="Save to this file.")
 threads = click.option("--threads", type=int, metavar="N", help="Default: the usable cores.")
+time_limit = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Settle for less than a proof after this."
+)

@@ -81,6 +81,18 @@ def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def ask(prompt: str) -> str | None:
+    """The next line that is not blank, or None at the end of the input."""
+    _progress.clear()
+    while True:
+        sys.stdout.flush()
+        if sys.stdin.isatty():
+            print(prompt, end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line or line.strip():
+            return line.strip().lstrip("\ufeff") or None
+
+
 def complain(message: str) -> None:
     note(f"fewest: {' '.join(message.splitlines())}")
 

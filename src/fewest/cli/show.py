@@ -6,7 +6,7 @@ from fewest.cli.output import say
 
 @click.command()
 @click.argument("file")
-@click.option("--format", default="tree", metavar="tree|paths", help="How to draw it [tree].")
+@click.option("--format", default="tree", help="tree (the default), paths, key, dot, svg or html.")
 @click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
 @options.output
 def show(file: str, format: str, depth: int | None, output: str | None) -> None:

@@ -8,6 +8,7 @@ from fewest.model.numbers import counted
 from fewest.model.strategy import Node, Strategy
 
 WIDTH = 79
+KEY_COLUMN = 44
 
 
 def tree(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
@@ -68,3 +69,34 @@ def _name(node: Node, nodes: tuple[Node, ...]) -> str:
     if node.guess is None:
         return printable(f"= {node.answer}")
     return printable(node.guess) + ("!" if _is_sure(node, nodes) else "")
+
+
+def key(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
+    """Numbered steps, as a field guide prints them. Replies that lead to one place share a line."""
+    nodes = strategy._nodes
+    levels = {0: 1}  # of the nodes that are steps
+    for index, node in enumerate(nodes):
+        if index in levels and (depth is None or levels[index] < depth):
+            for child in node.replies.values():
+                if not _ends(nodes[child], nodes):
+                    levels.setdefault(child, levels[index] + 1)
+    numbers = {index: number for number, index in enumerate(sorted(levels), 1)}
+    margin = len(str(len(numbers)))
+    yield problem_in_words(strategy._setting)
+    for index, number in numbers.items():
+        node = nodes[index]
+        yield ""
+        yield f"{number:{margin}}. {_name(node, nodes)}"
+        leads: dict[str, list[str]] = {}
+        for reply, child in node.replies.items():
+            end = nodes[child]
+            if child in numbers:
+                place = f"go to {numbers[child]}"
+            elif _ends(end, nodes):
+                place = end.guess or end.answer or ""
+            else:
+                place = counted(end.count, "candidate")
+            leads.setdefault(place, []).append(reply)
+        for place, replies in leads.items():
+            lead = f"{'':{margin}}  - {printable(' or '.join(replies))} "
+            yield f"{lead:.<{KEY_COLUMN}}.. {printable(place)}"

@@ -40,19 +40,24 @@ def tally_in_words(tally: Tally, costs: bool) -> str:
     )
 
 
-def bar_chart(tally: Tally, costs: bool, noun: str = "secrets") -> Iterator[str]:
+def bars(tally: Tally) -> dict[str, int]:
     """Neighbouring values share a bar when there are too many."""
     values = list(tally.histogram)
     step = -(-len(values) // MOST_BARS) or 1
-    bars = {}
+    found = {}
     for group in (values[first : first + step] for first in range(0, len(values), step)):
         label = spell(group[0]) + (f"-{spell(group[-1])}" if len(group) > 1 else "")
-        bars[label] = sum(tally.histogram[value] for value in group)
+        found[label] = sum(tally.histogram[value] for value in group)
+    return found
+
+
+def bar_chart(tally: Tally, costs: bool, noun: str = "secrets") -> Iterator[str]:
+    heights = bars(tally)
     heading = "cost" if costs else "guesses"
-    tallest = max(bars.values(), default=1)
-    left, right = max(map(len, [heading, *bars])), max(len(noun), len(f"{tallest:,}"))
+    tallest = max(heights.values(), default=1)
+    left, right = max(map(len, [heading, *heights])), max(len(noun), len(f"{tallest:,}"))
     yield f"{heading:>{left}}  {noun:>{right}}"
-    for label, count in bars.items():
+    for label, count in heights.items():
         yield f"{label:>{left}}  {count:>{right},}  {'█' * max(1, count * BAR_WIDTH // tallest)}"
 
 

@@ -26,6 +26,8 @@ MOST_SYMBOLS = 10_000
 class _PegGame(CodeGame):
     """The reply counts symbols in the right place, then right symbols in a wrong place."""
 
+    _look = "pegs"
+
     def __init__(self, notation: Notation, whites: bool) -> None:
         if not notation.repeats and notation.length > notation.symbols:
             raise InputError(

@@ -20,6 +20,7 @@ COUNTS = ("placed", "misplaced")
 class Tower(CodeGame):
     """Find the order of the pieces. The reply counts those placed, or those misplaced."""
 
+    _look = "blocks"
     _construction_names = ("halving",)
 
     def __init__(self, pieces: int = 4, count: str = "placed") -> None:

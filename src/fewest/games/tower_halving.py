@@ -11,6 +11,7 @@ from operator import eq
 from typing import TypeAlias, TypeVar
 
 from fewest.games.codes import Code
+from fewest.model.errors import ContradictionError
 
 T = TypeVar("T")
 Asking: TypeAlias = Generator[Code, int, T]  # yields guesses, and is sent how many are placed
@@ -21,7 +22,13 @@ def halving(pieces: int, placed: Callable[[int], int]) -> Asking[None]:
     plan = _Search(pieces).run()
     guess = next(plan)
     while True:
-        guess = plan.send(placed((yield guess)))
+        reply = yield guess
+        try:
+            guess = plan.send(placed(reply))
+        except (ValueError, StopIteration, RuntimeError, IndexError):
+            guess = ()
+        if len(set(guess) - {-1}) != pieces:
+            raise ContradictionError("the replies contradict each other: no order fits them all")
 
 
 class _Search:
@@ -67,6 +74,8 @@ class _Search:
         The shift before has no unknown right place and the spare piece is known, so a splice
         counts only this shift's.
         """
+        if not 0 <= count <= len(places):
+            raise ValueError(count)
         if count in (0, len(places)):
             return places[:count]
         half = len(places) // 2

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from fewest.games.word_lists import letters, normalised, read_words
-from fewest.model.errors import InputError
+from fewest.model.errors import InputError, listing
 from fewest.model.game import TableGame
 from fewest.model.reading import PathLike
 
@@ -17,6 +17,7 @@ COLOURS = {sign: colour for colour, signs in SPELLINGS.items() for sign in signs
 class Wordle(TableGame):
     """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
 
+    _look = "tiles"
     _file_parameters = ("answers", "guesses")
 
     def __init__(
@@ -37,8 +38,8 @@ class Wordle(TableGame):
         self._sources = [s for s in (answers, guesses) if isinstance(s, str | os.PathLike)]
 
     def _parameters(self) -> dict[str, Any]:
-        others = sorted(set(self._guesses).difference(self._answers))
-        return {"answers": self._answers, "guesses": others or None}
+        more = len(self._guesses) > len(self._answers)
+        return {"answers": self._answers, "guesses": self._guesses if more else None}
 
     def secrets(self) -> list[str]:
         return self._answers
@@ -136,6 +137,27 @@ class Wordle(TableGame):
         if len(signs) != self.length or not all(sign in COLOURS for sign in signs):
             raise ValueError(f"it needs {self.length} colours: B, Y or G; 0, 1 or 2; or squares")
         return "".join(COLOURS[sign] for sign in signs)
+
+    def _remarks_on(self, moves: Sequence[tuple[str, str]]) -> list[str]:
+        remarks = [
+            f"No word gives {guess} the reply {reply}: of equal letters, the first turns yellow first."
+            for guess, reply in moves
+            if _yellow_after_black(letters(guess), reply)
+        ]
+        fits = [w for w in self._guesses if all(self.reply(g, w) == reply for g, reply in moves)]
+        found = (
+            f"these allowed guesses fit: {listing(fits)}"
+            if fits
+            else "no allowed guess fits either"
+        )
+        return [*remarks, f"Or the secret may be missing from the list of answers; {found}."]
+
+
+def _yellow_after_black(word: Sequence[str], reply: str) -> bool:
+    pairs = list(zip(word, reply, strict=True))
+    return any(
+        colour == "Y" and (letter, "B") in pairs[:at] for at, (letter, colour) in enumerate(pairs)
+    )
 
 
 @cache

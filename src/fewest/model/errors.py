@@ -13,12 +13,20 @@ class InputError(FewestError, ValueError):
     """A game, parameter, move or file that cannot be used."""
 
 
+class TooLargeError(InputError):
+    """A problem that cannot be searched, though it may be played."""
+
+
 class NoStrategyError(FewestError):
     """No strategy ends every game within the guesses allowed."""
 
 
 class ContradictionError(FewestError):
-    """No secret fits all the replies."""
+    """No secret fits all the replies. `assist` lists in `suspects` the moves that may be mistyped."""
+
+    def __init__(self, message: str, suspects: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.suspects = list(suspects)
 
 
 class RejectedError(FewestError):

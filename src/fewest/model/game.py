@@ -35,6 +35,7 @@ class Game(ABC):
     _given: tuple[tuple[Any, ...], dict[str, Any]]
     _sources: Sequence[PathLike] = ()  # the files that it was read from
     _file_parameters: tuple[str, ...] = ()  # name files; saved games hold their contents instead
+    _look: str = "text"  # how a page draws its guesses: one of the looks in formats/page/page.js
     _construction_names: tuple[str, ...] = ()
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -79,6 +80,10 @@ class Game(ABC):
     def header(self) -> str:
         """The line that tells a program which game it is playing."""
         return ""
+
+    def _remarks_on(self, moves: Sequence[tuple[Guess, Reply]]) -> list[str]:
+        """What else a player should hear when no secret fits these moves."""
+        return []
 
     def _construction(self, name: str) -> Player:
         """One of the game's own strategies, by a name in `_construction_names`."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeAlias
 
 from fewest.model.game import Guess, Reply
+from fewest.model.numbers import Exact
 from fewest.model.score import Scoresheet
 
 Turns: TypeAlias = Generator[
@@ -30,6 +31,10 @@ class Player:
         except StopIteration:
             return None
         return wanted
+
+    def still_needs(self, moves: Sequence[tuple[Guess, Reply]]) -> Exact | None:
+        """The most that it will spend from here, if it knows."""
+        return None
 
     def play_in_bulk(self, sheet: Scoresheet, sample: int | None, seed: int | None) -> bool:
         """Fills the sheet faster than one game at a time would, if it can."""

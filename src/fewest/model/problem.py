@@ -1,11 +1,19 @@
 """A question to answer: a game, an objective, a rule, and the moves so far."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from fewest.model.arena import RULES, Arena
-from fewest.model.errors import ContradictionError, InputError, NoStrategyError, quote, unknown
+from fewest.model.errors import (
+    ContradictionError,
+    InputError,
+    NoStrategyError,
+    TooLargeError,
+    quote,
+    unknown,
+)
 from fewest.model.game import Game, Guess, Position, PositionGame, Reply, TableGame
 from fewest.model.machine import usable_memory
 from fewest.model.numbers import Exact, Value, counted, in_bytes, roughly
@@ -121,7 +129,7 @@ def refuse_huge_table(game: Game, whole_table: bool) -> None:
 
 def check_table_fits(secrets: int, guesses: int, memory: int) -> None:
     if secrets * guesses > memory:
-        raise InputError(
+        raise TooLargeError(
             f"too large: a table of {roughly(secrets)} secrets by {roughly(guesses)} guesses "
             f"would need {in_bytes(secrets * guesses)}, and there is room for {in_bytes(memory)}"
         )
@@ -148,6 +156,14 @@ def replay(arena: Arena, given: Iterable[GivenMove]) -> list[Move]:
 
 
 def read_move(arena: Arena, position: Position, move: GivenMove) -> tuple[Guess, Reply]:
+    return split_move(
+        move, partial(arena.read_guess, position), partial(arena.read_reply, position)
+    )
+
+
+def split_move(
+    move: GivenMove, read_guess: Callable[[Any], Guess], read_reply: Callable[[Guess, Any], Reply]
+) -> tuple[Guess, Reply]:
     """Text splits at the '=' that leaves a legal guess on its left."""
     if isinstance(move, str):
         splits = [(move[:at], move[at + 1 :]) for at, sign in enumerate(move) if sign == "="]
@@ -156,12 +172,12 @@ def read_move(arena: Arena, position: Position, move: GivenMove) -> tuple[Guess,
     errors = []
     for guess_given, reply_given in splits:
         try:
-            guess = arena.read_guess(position, guess_given)
+            guess = read_guess(guess_given)
         except InputError as error:
             errors.append(error)
             continue
         try:
-            return guess, arena.read_reply(position, guess, reply_given)
+            return guess, read_reply(guess, reply_given)
         except InputError as error:
             errors.insert(0, error)
     raise errors[0] if errors else InputError(f"bad move {quote(move)}: write it as GUESS=REPLY")

@@ -1,16 +1,27 @@
-"""Long work says what it is doing here. Nobody listens unless a command line does."""
+"""Long work says here what it is doing, many times a second. That is also where time runs out."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from fewest.model.errors import InputError, quote
+
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_prefix: ContextVar[str] = ContextVar("prefix", default="")
+
+
+class TimeUp(BaseException):
+    """Like Ctrl-C, it is no error of the code that it passes through."""
 
 
 def report(activity: str) -> None:
-    """Cheap enough to call many times a second."""
+    if time.monotonic() >= _deadline.get():
+        raise TimeUp
     if listener := _listener.get():
-        listener(activity)
+        listener(_prefix.get() + activity)
 
 
 @contextmanager
@@ -20,3 +31,26 @@ def listening(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def until(deadline: float, prefix: str | None = None) -> Iterator[None]:
+    """Leaves the block quietly at the deadline. An earlier one outside it still applies."""
+    outer = _deadline.get()
+    tokens = _deadline.set(min(deadline, outer)), _prefix.set(prefix or _prefix.get())
+    try:
+        yield
+    except TimeUp:
+        if outer <= deadline:
+            raise
+    finally:
+        _deadline.reset(tokens[0])
+        _prefix.reset(tokens[1])
+
+
+def deadline_in(seconds: float | None) -> float:
+    if seconds is None:
+        return math.inf
+    if not isinstance(seconds, int | float) or not seconds >= 0:
+        raise InputError(f"the time limit {quote(seconds)} must be a number of seconds, 0 or more")
+    return time.monotonic() + seconds

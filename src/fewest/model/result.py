@@ -57,3 +57,15 @@ class Result:
     def histogram(self) -> dict[Exact, int] | None:
         """How many secrets take each number of guesses, or each cost."""
         return self._tally.histogram if self._tally else None
+
+    def __str__(self) -> str:
+        from fewest.formats.words import result_in_words
+
+        return "\n".join(result_in_words(self))
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return (
+            f"<pre>{escape(str(self))}</pre>{self.strategy._repr_html_() if self.strategy else ''}"
+        )

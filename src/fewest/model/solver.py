@@ -7,13 +7,13 @@ from fractions import Fraction
 from operator import itemgetter
 
 from fewest.model.claims import Goal
-from fewest.model.errors import InputError
+from fewest.model.errors import TooLargeError
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem, one_fewer
 
 
-class OutOfReachError(InputError):
+class OutOfReachError(TooLargeError):
     """A game is too large to search, but knows bounds and a construction that meets the upper."""
 
     def __init__(self, message: str, lower: int, upper: int | None, guess: Guess) -> None:
@@ -26,6 +26,7 @@ class Solver(ABC):
 
     problem: Problem
     unit_costs: bool = True
+    breadth: int = 0  # the guesses that it tries at a position, if not all
 
     @property
     @abstractmethod
@@ -46,6 +47,10 @@ class Solver(ABC):
     @abstractmethod
     def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
         """Writes the lines of a proof that each goal's position costs at least its value."""
+
+    def narrowed(self, breadth: int) -> "Solver | None":
+        """A quicker solver that tries so many guesses at a position. It proves no lower bound."""
+        return None
 
     def value(self, position: Position, left: int | None, at_least: Value = 0) -> Value:
         """What best play costs. A worst case below `at_least` may be given as up to that."""
@@ -74,20 +79,27 @@ class Solver(ABC):
                 rest = problem.combine([rest, self.value(part, one_fewer(left), at_least=rest)])
         return problem.charge(position, guess) + rest
 
-    def keeps(self, position: Position, guess: Guess, left: int | None, limit: Value) -> bool:
-        """Whether a strategy that starts with `guess` can stay within the limit."""
-        problem = self.problem
+    def search_after(
+        self, position: Position, guess: Guess, left: int | None, limit: Value
+    ) -> Value:
+        """`search` among the strategies that start with `guess`."""
+        if left == 0:
+            return NEVER
+        problem, later = self.problem, one_fewer(left)
+        charge = problem.charge(position, guess)
         parts = problem.arena.parts(position, guess).values()
-        limit -= problem.charge(position, guess)
-        for part in sorted(parts, key=problem.arena.count, reverse=not problem.average):
-            if (
-                left == 0
-                or limit < 0
-                or (found := self.search(part, one_fewer(left), limit)) > limit
-            ):
-                return False
-            limit -= found if problem.average else 0
-        return True
+        bounds: list[Value] = [0] * len(parts)
+        ordered = sorted(parts, key=problem.arena.count, reverse=not problem.average)
+        for exactly in (False, True) if problem.average else (True,):  # first, cheap bounds on all
+            for index, part in enumerate(ordered):
+                if (total := charge + problem.combine(bounds)) > limit or total == NEVER:
+                    return total
+                others = total - bounds[index] if problem.average else charge
+                bounds[index] = self.search(part, later, limit - others if exactly else 0)
+        return charge + problem.combine(bounds)
+
+    def keeps(self, position: Position, guess: Guess, left: int | None, limit: Value) -> bool:
+        return self.search_after(position, guess, left, limit) <= limit
 
     def top(self, count: int) -> list[tuple[Guess, Value]]:
         """The best next guesses and their values, leaving out any that changes nothing."""
@@ -125,8 +137,26 @@ class Solver(ABC):
     def best(self, position: Position, left: int | None) -> Guess:
         return self.choose(position, left, self.value(position, left))
 
-    def optimum(self) -> Value:
+    def optimum(self, at_most: Value = NEVER) -> Value:
+        """The problem's value. Knowing what some strategy costs shortens the search."""
         problem = self.problem
         if problem.first:
             return self.value_after(problem.position, problem.first[0], problem.left)
+        if problem.average:
+            return self.search(problem.position, problem.left, at_most)
         return self.value(problem.position, problem.left)
+
+    def from_the_start(self, limit: Value) -> Value:
+        """`search` on the problem itself, whose first guess may be given."""
+        problem = self.problem
+        if problem.first:
+            return self.search_after(problem.position, problem.first[0], problem.left, limit)
+        return self.search(problem.position, problem.left, limit)
+
+    def some_value(self, to_beat: Value) -> Value:
+        """What some strategy costs that is no worse than `to_beat`, or NEVER if it finds none."""
+        limit = to_beat
+        if not self.problem.average and to_beat != NEVER:
+            limit = to_beat - 1 if self.unit_costs else to_beat * Fraction(99, 100)
+        found = self.from_the_start(limit)
+        return found if found <= limit else NEVER

@@ -103,6 +103,11 @@ class Strategy:
 
         return "\n".join(tree(self))
 
+    def _repr_html_(self) -> str:
+        from fewest.formats.html import framed
+
+        return framed(self)
+
     @cached_property
     def _tally(self) -> Tally:
         counts: Counter[Exact] = Counter()

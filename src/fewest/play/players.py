@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 from fewest.formats.strategy_file import load
 from fewest.games.registry import rebuild
 from fewest.model.errors import InputError, quote, unknown
-from fewest.model.game import Game
+from fewest.model.game import Game, Guess, Reply
+from fewest.model.numbers import Exact
 from fewest.model.player import Player, Turns
 from fewest.model.problem import GivenMove, Problem, pose
 from fewest.model.reading import PathLike
@@ -57,7 +58,7 @@ def player_for(given: GivenStrategy, terms: Terms) -> Player:
     strategy = given
     rebuild(strategy._setting.game, game)
     terms.moves = strategy._setting.moves
-    return Player(lambda: _following(strategy, game))
+    return SavedPlayer(strategy, game)
 
 
 def _turns_of(function: Callable[[Any], Turns], game: Game) -> Turns:
@@ -67,11 +68,32 @@ def _turns_of(function: Callable[[Any], Turns], game: Game) -> Turns:
     return turns
 
 
-def _following(strategy: Strategy, game: Game) -> Turns:
-    node = strategy._nodes[0]
-    while node.guess is not None:
-        reply = game.reply_label((yield node.guess))
-        if reply not in node.replies:
-            return None
-        node = strategy._nodes[node.replies[reply]]
-    return node.answer
+class SavedPlayer(Player):
+    def __init__(self, strategy: Strategy, game: Game) -> None:
+        self.nodes, self.game = strategy._nodes, game
+
+    def turns(self) -> Turns:
+        node = self.nodes[0]
+        while node.guess is not None:
+            reply = self.game.reply_label((yield node.guess))
+            if reply not in node.replies:
+                return None
+            node = self.nodes[node.replies[reply]]
+        return node.answer
+
+    def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> str | None:
+        return self.nodes[self._reached(moves)].guess
+
+    def still_needs(self, moves: Sequence[tuple[Guess, Reply]]) -> Exact:
+        worst: dict[int, Exact] = {}
+        for index in reversed(range(self._reached(moves), len(self.nodes))):
+            node = self.nodes[index]
+            worst[index] = max((node.cost + worst[at] for at in node.replies.values()), default=0)
+        return worst[index]
+
+    def _reached(self, moves: Sequence[tuple[Guess, Reply]]) -> int:
+        index = 0
+        for guess, reply in moves:
+            if self.game.label(guess) == self.nodes[index].guess:
+                index = self.nodes[index].replies.get(self.game.reply_label(reply), index)
+        return index

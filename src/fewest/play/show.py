@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fewest.formats import text
+from fewest.formats import graph, html, text
 from fewest.formats.proof_file import is_proof
 from fewest.formats.strategy_file import load
 from fewest.model.errors import InputError, quote, unknown
@@ -11,7 +11,14 @@ from fewest.model.problem import whole
 from fewest.model.reading import PathLike
 from fewest.model.strategy import Strategy
 
-FORMATS = {"tree": text.tree, "paths": text.paths}
+FORMATS = {
+    "tree": text.tree,
+    "paths": text.paths,
+    "key": text.key,
+    "dot": graph.dot,
+    "svg": graph.svg,
+    "html": html.page,
+}
 
 
 def show(

@@ -5,6 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 NEVER: int
+NONE: int
 UNLIMITED: int
 
 def instruction_sets() -> list[str]: ...
@@ -33,7 +34,9 @@ class Game:
     pruning: Pruning
 
 class Query:
-    def __init__(self, candidates: Sequence[int], history: Sequence[int], left: int, /) -> None: ...
+    def __init__(
+        self, candidates: Sequence[int], history: Sequence[int], left: int, breadth: int, /
+    ) -> None: ...
 
 class Proof:
     def __init__(self, guess_numbers: Sequence[int], scale: str, symmetries: int, /) -> None: ...

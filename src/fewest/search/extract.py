@@ -15,12 +15,16 @@ from fewest.model.table_arena import labelled
 
 
 def best_strategy(solver: Solver) -> Strategy:
+    if (optimum := solver.optimum()) == NEVER:
+        raise solver.problem.unsolvable()
+    return strategy_within(solver, optimum)
+
+
+def strategy_within(solver: Solver, optimum: Value) -> Strategy:
+    """A narrow solver's strategy may turn out better or worse than the value that it found."""
     problem = solver.problem
-    optimum = solver.optimum()
-    if optimum == NEVER:
-        raise problem.unsolvable()
     strategy = Strategy(setting_of(problem), _nodes(solver, optimum), problem.game)
-    if strategy._value != optimum:  # the search used the table, and the strategy `reply`
+    if strategy._value != optimum and not solver.breadth:  # the table and `reply` disagree
         raise InputError(
             f"the search found {spell(exact(optimum))}, but replaying it gives "
             f"{spell(strategy._value)}: the game's table() and reply() must agree, "

@@ -76,6 +76,11 @@ class PositionSolver(Solver):
         for goal in goals:
             run_nested(prover.claim(goal))
 
+    def narrowed(self, breadth: int) -> Solver:
+        narrow = PositionSolver(self.problem)
+        narrow.breadth = breadth
+        return narrow
+
     def _is_endless(self, spot: Spot) -> bool:
         """An oracle that outlasts every position seen so far can go round among them for ever."""
         if spot.lower <= self.dearest * (len(self.spots) + 1):
@@ -84,7 +89,7 @@ class PositionSolver(Solver):
 
     @cached_property
     def _worst(self) -> Solver:
-        return PositionSolver(replace(self.problem, objective="worst"))
+        return PositionSolver(replace(self.problem, objective="worst")).narrowed(self.breadth)
 
     def _spot(self, position: Position, left: int | None) -> Spot:
         if spot := self.spots.get((position, left)):
@@ -158,7 +163,10 @@ class PositionSolver(Solver):
                 if all(part.position != spot.position for part in move.parts):
                     distinct.setdefault(move[1:], move)
             moves = sorted(distinct.values(), key=lambda m: sum(p.count**2 for p in m.parts))
-            if first and len(batch) < SORTED_AT_ONCE and self.moves_kept < MOST_MOVES_KEPT:
+            if self.breadth:
+                moves, guesses = moves[: self.breadth], iter(())
+            whole = first and (self.breadth or len(batch) < SORTED_AT_ONCE)
+            if whole and self.moves_kept < MOST_MOVES_KEPT:
                 spot.moves = moves
                 self.moves_kept += len(moves)
             first = False

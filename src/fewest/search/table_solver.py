@@ -1,5 +1,6 @@
 """Solves table games on the compiled search."""
 
+import copy
 import math
 import os
 from collections.abc import Callable, Iterable
@@ -76,7 +77,16 @@ class TableSolver(Solver):
 
     def choose(self, position: Candidates, left: int | None, limit: Value) -> Guess:
         column = self.engine.choose(self._query(position, left), self._budget(limit), self._watch)
+        if column == _core.NONE:  # a narrow search may not find its way again
+            column = self.engine.choose(self._query(position, left), _core.NEVER, self._watch)
+        if column == _core.NONE:
+            raise self.problem.unsolvable()
         return self.kernel.guesses[column]
+
+    def narrowed(self, breadth: int) -> Solver:
+        narrow = copy.copy(self)
+        narrow.breadth = breadth
+        return narrow
 
     def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
         kernel = self.kernel
@@ -94,7 +104,7 @@ class TableSolver(Solver):
     def worth_perfecting(self, position: Candidates) -> bool:
         # Proving that a large part cannot save a guess can cost far more than the optimum did.
         cells = len(position.indices) * len(self.kernel.guesses)
-        return self.problem.average or cells <= MOST_CELLS_PERFECTED
+        return self.problem.average or (cells <= MOST_CELLS_PERFECTED and not self.breadth)
 
     @property
     def _cap_is_a_limit(self) -> bool:
@@ -119,6 +129,7 @@ class TableSolver(Solver):
             [kernel.row_of[index] for index in position.indices],
             [kernel.column_of[guess] for guess in since],
             min(left, _core.UNLIMITED),
+            self.breadth,
         )
 
     def _budget(self, limit: Value) -> int:

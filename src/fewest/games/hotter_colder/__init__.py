@@ -23,6 +23,7 @@ LARGEST = 10**18  # so that sums of a few guesses fit 64 bits
 class HotterColder(PositionGame):
     """Find a number from 1 to n. The reply says whether a guess is nearer than the last one."""
 
+    _look = "line"
     _construction_names = ("linear", "binary", "ternary", "wall", "best")
 
     def __init__(self, n: int = 500) -> None:

@@ -1,6 +1,7 @@
 """The worst case of Hotter Colder: by search while that is in reach, and by bounds past it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, calls_by_bes
 from fewest.games.hotter_colder.playing import next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.model.claims import Goal
-from fewest.model.errors import InputError
+from fewest.model.errors import TooLargeError
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem
 from fewest.model.solver import OutOfReachError, Solver
@@ -19,10 +20,12 @@ LARGEST_SEARCHED = 4000  # a level takes 2 n² bytes
 LARGEST_AVERAGED = 100
 MOST_PLAYED_OUT = 20_000
 
+_reach = lru_cache(maxsize=1)(Reach)  # a game is solved again after each move
+
 
 def interval_solver(problem: Problem, n: int) -> Solver | None:
     if problem.average and n > LARGEST_AVERAGED:
-        raise InputError(
+        raise TooLargeError(
             f"too large: the average has about n³/2 positions to search, and the limit is "
             f"n={LARGEST_AVERAGED}; `fewest score` gives a strategy's average for any n"
         )
@@ -35,7 +38,7 @@ def interval_solver(problem: Problem, n: int) -> Solver | None:
 
 class IntervalSolver(Solver):
     def __init__(self, problem: Problem, n: int) -> None:
-        self.problem, self.reach = problem, Reach(n)
+        self.problem, self.reach = problem, _reach(n)
 
     @property
     def nodes(self) -> int:

@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+import fewest
+from fewest.cli import options
+from fewest.cli.output import say, say_json
+
+
+@click.command()
+@options.game
+@options.together(options.moves, options.objective, options.rule, options.max_guesses)
+@options.together(options.time_limit, options.threads, options.json)
+def review(game: Any, json: bool, **terms: Any) -> None:
+    """Grade each move of a game."""
+    from fewest.play.words import review_in_words
+
+    moves = fewest.review(game, **terms)
+    if json:
+        say_json(None, moves=[vars(move) for move in moves])
+    else:
+        say(review_in_words(moves, terms["objective"] == "average"))

@@ -1,0 +1,71 @@
+"""A strategy as a Graphviz drawing."""
+
+import shutil
+import subprocess
+from collections import deque
+from collections.abc import Iterator
+
+from fewest.model.errors import InputError, printable
+from fewest.model.numbers import counted
+from fewest.model.progress import report
+from fewest.model.strategy import Strategy
+
+MOST_LINES_DRAWN = 12_000
+
+
+def dot(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
+    """A win needs no arrow: a guess that may win is shaded."""
+    nodes = strategy._nodes
+    yield "digraph strategy {"
+    yield '  rankdir=LR; nodesep=0.08; ranksep=0.5; bgcolor="white";'
+    yield '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica, height=0.3];'
+    yield '  edge [fontname=Helvetica, fontsize=11, arrowsize=0.6, color="#777777"];'
+    queue, seen = deque([(0, 1)]), {0}
+    while queue:
+        index, level = queue.popleft()
+        node = nodes[index]
+        onward = {reply: child for reply, child in node.replies.items() if not nodes[child].won}
+        label = _escaped(node.guess if node.guess is not None else node.answer or "")
+        style = (
+            ', fillcolor="#d7efdc"' if node.guess is None or len(onward) < len(node.replies) else ""
+        )
+        if onward and depth is not None and level >= depth:
+            label, onward = f"{label}\\n({counted(node.count, 'candidate')})", {}
+        yield f'  n{index} [label="{label}"{style}{", shape=note" * (node.guess is None)}];'
+        for reply, child in onward.items():
+            yield f'  n{index} -> n{child} [label="{_escaped(reply)}"];'
+            if child not in seen:
+                seen.add(child)
+                queue.append((child, level + 1))
+    yield "}"
+
+
+def svg(strategy: Strategy, depth: int | None = None) -> list[str]:
+    lines = list(dot(strategy, depth))
+    if len(lines) > MOST_LINES_DRAWN:
+        raise InputError("the tree is too large to lay out: draw its top with --depth K")
+    if not (program := shutil.which("dot")):
+        raise InputError(
+            "--format svg needs Graphviz's `dot`: install it with `apt install graphviz` or "
+            "`brew install graphviz`, or use --format html"
+        )
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program, "-Tsvg"], stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        source: bytes | None = "\n".join(lines).encode()
+        try:
+            while True:
+                try:
+                    drawing, complaint = process.communicate(source, timeout=0.2)
+                    break
+                except subprocess.TimeoutExpired:
+                    source = None
+                    report("laying out the drawing")
+        finally:
+            process.kill()
+    if process.returncode:
+        raise InputError(f"Graphviz failed: {complaint.decode(errors='replace')[:200]}")
+    return drawing.decode().splitlines()
+
+
+def _escaped(label: str) -> str:
+    return printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -1,0 +1,183 @@
+"""Tells a player what to guess next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from fewest.model.arena import as_text, parsed
+from fewest.model.errors import ContradictionError, InputError, quote
+from fewest.model.game import Game, Guess, TableGame
+from fewest.model.numbers import NEVER, Exact, exact
+from fewest.model.problem import GivenMove, Objective, Problem, Rule, listed_moves, pose, split_move
+from fewest.model.progress import deadline_in, until
+from fewest.model.solver import OutOfReachError
+from fewest.model.table_arena import TableArena
+from fewest.play.contradiction import diagnose
+from fewest.play.players import GivenStrategy, Terms, player_for
+from fewest.search.anytime import Anytime
+from fewest.search.solve import solver_for
+from fewest.strategies.greedy import RULES
+
+THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
+MOST_NAMED = 20
+MOST_TRACKED = 100_000  # secrets, when a strategy needs no list of them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """`lower` and `upper` are as in a Result; `upper` is what following the advice costs at most."""
+
+    candidates: int | None  # None if they are too many to keep track of
+    guess: str | None  # None once the game has ended
+    optimal: bool
+    lower: Exact | None = None
+    upper: Exact | None = None
+    names: list[str] | None = None  # of the candidates, if they are few
+    answer: str | None = None
+    reason: str | None = None  # for a guess that cannot win
+    _weight: Exact | None = field(default=None, repr=False)  # if the bounds are totals
+    _costs: bool = field(default=False, repr=False)
+
+
+def assist(
+    game: Game,
+    *,
+    moves: Iterable[GivenMove] = (),
+    objective: Objective = "worst",
+    rule: Rule = "any",
+    max_guesses: int | None = None,
+    strategy: GivenStrategy | None = None,
+    time_limit: float | None = THINKING_TIME,
+    threads: int | None = None,
+) -> Advice:
+    """The best guess after `moves` that can be found in time, or the one that `strategy` makes.
+
+    If no secret fits the moves, the ContradictionError says which may be mistyped.
+    """
+    deadline, given = deadline_in(time_limit), listed_moves(moves)
+    if strategy is not None and is_too_large(game):
+        return _unlisted(game, given, strategy)
+    try:
+        problem = pose(game, objective, rule, max_guesses, None, given, tabulated=strategy is None)
+    except ContradictionError:
+        raise diagnose(game, given) from None
+    arena, position = problem.arena, problem.position
+    count = arena.count(position)
+    listed = isinstance(arena, TableArena) and count <= MOST_NAMED
+    advice = Advice(
+        candidates=count,
+        guess=None,
+        optimal=arena.ended(position),
+        names=list(map(game.label, arena.candidates(position))) if listed else None,  # type: ignore[attr-defined]
+        answer=arena.answer(position),
+        _costs=not arena.unit_costs,
+    )
+    if arena.ended(position):
+        return replace(advice, lower=0, upper=0)
+    if strategy is not None:
+        guess, advice = _followed(problem, given, strategy, advice)
+    else:
+        guess, advice = _searched(problem, deadline, threads, advice)
+    return replace(advice, guess=game.label(guess), reason=_reason(problem, guess))
+
+
+def is_too_large(game: Game) -> bool:
+    """Whether it must be played without a list of candidates."""
+    if not isinstance(game, TableGame) or not game._plays_unlisted():
+        return False
+    return max(game.size() or (0,)) > MOST_TRACKED
+
+
+def _searched(
+    problem: Problem, deadline: float, threads: int | None, advice: Advice
+) -> tuple[Guess, Advice]:
+    search = None
+    try:
+        with until(deadline):
+            search = Anytime(solver_for(problem, threads), whole=False)
+    except OutOfReachError as known:
+        if known.guess is None:
+            return _at_a_glance(problem), advice
+        bounds = known.lower, known.upper
+        return known.guess, replace(
+            advice, lower=bounds[0], upper=bounds[1], optimal=bounds[0] == bounds[1]
+        )
+    if search:
+        search.run(deadline)
+    if not search or search.upper == NEVER:
+        return _at_a_glance(problem), advice
+    return search.guess[0], replace(
+        advice,
+        lower=exact(search.lower),
+        upper=exact(search.upper),
+        optimal=search.lower == search.upper,
+        _weight=problem.arena.weight(problem.position) if problem.average else None,
+    )
+
+
+def _at_a_glance(problem: Problem) -> Guess:
+    """When there was no time to search: a candidate, a construction's guess, or an even split."""
+    arena, position, game = problem.arena, problem.position, problem.game
+    if isinstance(arena, TableArena) and arena.game.confirm:
+        return arena.candidates(position)[0]
+    if game._construction_names:
+        played = [(move.guess, move.reply) for move in problem.moves]
+        return game._construction(game._construction_names[-1]).suggest(played)
+    glanced = islice(arena.guesses(position), 200)
+    return min(glanced, key=lambda g: max(map(arena.count, arena.parts(position, g).values())))
+
+
+def _followed(
+    problem: Problem, given: Sequence[GivenMove], strategy: GivenStrategy, advice: Advice
+) -> tuple[Guess, Advice]:
+    game, played = problem.game, [(move.guess, move.reply) for move in problem.moves]
+    greedy = isinstance(strategy, str) and strategy in RULES and isinstance(game, TableGame)
+    terms = Terms(game, problem.arena.rule, moves=tuple(given) if greedy else ())
+    player = player_for(strategy, terms)
+    start = len(terms.moves)
+    labels = tuple((game.label(g), game.reply_label(r)) for g, r in played[:start])
+    if not greedy and labels != terms.moves:
+        raise InputError(
+            f"the strategy starts after the moves {quote(terms.moves)}: give those first"
+        )
+    if (suggested := player.suggest(played[start:])) is None:
+        raise InputError("the strategy has no guess for this position")
+    guess = problem.arena.read_guess(problem.position, suggested)
+    return guess, replace(advice, upper=player.still_needs(played[start:]))
+
+
+def _unlisted(game: Game, given: Sequence[GivenMove], strategy: GivenStrategy) -> Advice:
+    assert isinstance(game, TableGame)
+    played = [
+        split_move(
+            move,
+            lambda guess: parsed(game.parse_guess, as_text(guess, game.label), "guess"),
+            lambda _, reply: parsed(game.parse_reply, as_text(reply, game.reply_label), "reply"),
+        )
+        for move in given
+    ]
+    for guess, reply in played:
+        if reply == game.reply(guess, guess):
+            return Advice(candidates=1, guess=None, optimal=True, answer=game.label(guess))
+    guess = player_for(strategy, Terms(game)).suggest(played)
+    count = None if played else (game.size() or (None,))[0]
+    return Advice(candidates=count, guess=as_text(guess, game.label), optimal=False)
+
+
+def _reason(problem: Problem, guess: Guess) -> str | None:
+    arena, position = problem.arena, problem.position
+    if not isinstance(arena, TableArena) or not arena.game.confirm:
+        return None
+    parts = arena.parts(position, guess).values()
+    if any(part.won for part in parts):
+        return None
+    largest, count = max(map(arena.count, parts)), arena.count(position)
+    if largest == 1:
+        why = f"it tells all {count} candidates apart"
+    else:
+        why = f"it splits the {count:,} candidates {len(parts)} ways, leaving {largest:,} at most"
+    if count <= 100:
+        candidates = arena.candidates(position)
+        rival = min(max(map(arena.count, arena.parts(position, c).values())) for c in candidates)
+        why += f", where any candidate could leave {rival}" if rival > largest else ""
+    return f"It cannot be the secret, but {why}."
