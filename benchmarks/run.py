@@ -6,9 +6,11 @@ programs, and FEWEST_DATA the folder that holds the word lists.
 
 import json
 import os
+import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +20,7 @@ ANSWERS, GUESSES = DATA / "wordle/answers-2315.txt", DATA / "wordle/guesses-1297
 AVERAGE = ["--objective", "average"]
 WORDLE = ["wordle", f"answers={ANSWERS}", f"guesses={GUESSES}"]
 SIX = [*WORDLE, *AVERAGE, "--max-guesses", "6"]
+SCRATCH = tempfile.TemporaryDirectory()
 SHORT_RUN, REPEATS = 5, 3  # a run of fewer seconds is repeated, and the fastest counts
 
 
@@ -36,6 +39,16 @@ def selby(*options):
     return ("SELBY", "-a", str(GUESSES), "-h", str(ANSWERS), *options, "-w", "salet")
 
 
+def random_table(things, tests):
+    chance, path = random.Random(1), Path(SCRATCH.name) / f"{things}x{tests}.csv"
+    rows = [["name", *(f"test {number}" for number in range(tests))]]
+    rows += [
+        [f"thing {number}", *chance.choices(["yes", "no"], k=tests)] for number in range(things)
+    ]
+    path.write_text("".join(",".join(row) + "\n" for row in rows))
+    return str(path)
+
+
 CASES = [
     Case("tower 4, worst", ["tower"]),
     Case("tower 6", ["tower", "pieces=6", *AVERAGE]),
@@ -47,6 +60,10 @@ CASES = [
     Case("Mastermind 4x8", ["mastermind", "colors=8", *AVERAGE], long=True),
     Case("Bulls and Cows", ["bulls-and-cows", *AVERAGE], mmstrat("bc"), long=True),
     Case("Bulls and Cows, worst", ["bulls-and-cows"]),
+    Case("random table 100x30, worst", [random_table(100, 30)]),
+    Case("random table 100x30", [random_table(100, 30), *AVERAGE]),
+    Case("random table 1000x30, worst", [random_table(1000, 30)]),
+    Case("random table 1000x30", [random_table(1000, 30), *AVERAGE]),
     Case("Wordle from salet", [*SIX, "--first", "salet"], selby()),
     Case("Wordle from salet, hard", [*SIX, "--first", "salet", "--rule", "hard"], selby("-H")),
     Case("Wordle, worst", WORDLE, long=True),

@@ -107,7 +107,9 @@ def test_the_adversary_gives_nothing_away():
 
 
 def test_assist_from_a_pipe(typing):
-    found = typing("assist tower", "3", "oops", "1", "undo", "ABDC=2", "ABDC 0", "u", "ABDC 2", "quit")
+    found = typing(
+        "assist tower", "3", "oops", "1", "undo", "ABDC=2", "ABDC 0", "u", "ABDC 2", "quit"
+    )
     assert found.err.count("not counted") == 3
     assert found.out.count("24 candidates") == 3
     assert "6 candidates: " in found.out

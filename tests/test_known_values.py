@@ -5,8 +5,6 @@ import shlex
 
 import pytest
 
-from fewest.games.registry import GAMES
-
 LISTS = "answers=wordle/answers-2315.txt guesses=wordle/guesses-12972.txt"
 SLOW = {f"wordle {LISTS} --objective average --max-guesses 6", f"wordle {LISTS} --objective worst"}
 
@@ -14,9 +12,8 @@ SLOW = {f"wordle {LISTS} --objective average --max-guesses 6", f"wordle {LISTS} 
 def commands(data):
     with (data / "known-values.csv").open() as file:
         for row in csv.DictReader(file):
-            if row["game"] in GAMES:
-                words = [row["game"], row["parameters"], "--objective", row["objective"]]
-                yield " ".join([*words, row["options"]]).strip(), float(row["value"])
+            words = [row["game"], row["parameters"], "--objective", row["objective"]]
+            yield " ".join([*words, row["options"]]).strip(), float(row["value"])
 
 
 @pytest.mark.timeout(3600)

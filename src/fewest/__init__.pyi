@@ -4,6 +4,7 @@ from .formats.strategy_file import load as load
 from .games.hotter_colder import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
 from .games.mastermind import Mastermind as Mastermind
+from .games.tables.reader import read_table as read_table
 from .games.tower import Tower as Tower
 from .games.wordle import Wordle as Wordle
 from .model.errors import ContradictionError as ContradictionError

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 
 from fewest.formats.proof_file import Line, ProofReader
+from fewest.model.claims import assumptions
 from fewest.model.errors import FewestError, InputError, quote
 from fewest.model.game import Guess, Position
 from fewest.model.numbers import NEVER, Exact, Value, exact, spell
@@ -57,6 +58,8 @@ class Claims(ABC):
 
 
 def check_proof(reader: ProofReader, claims: Claims) -> None:
+    if reader.assumptions != (trusted := assumptions(claims.problem)):
+        raise reader.rejected(f"its assumptions must be the game's, which are {trusted}")
     for line in reader:
         try:
             if reader.number > MOST_LINES:

@@ -14,7 +14,7 @@ from fewest.model.errors import InputError
 from fewest.model.machine import usable_memory
 from fewest.model.numbers import NEVER, Exact, Value, unwritten
 from fewest.model.problem import Problem, one_fewer
-from fewest.model.table import Indices, row_chunks
+from fewest.model.table import Indices, is_built_in, row_chunks
 from fewest.model.table_arena import Candidates, TableArena
 from fewest.model.tabulated import Tabulated
 
@@ -28,7 +28,9 @@ class TableClaims(Claims):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         guesses = self.arena.guesses(problem.position)
-        self.game = game = Tabulated(problem, self.arena, guesses, usable_memory())
+        self.game = game = Tabulated(
+            problem, self.arena, guesses, usable_memory(), is_built_in(self.arena.game)
+        )
         self.symmetries = Symmetries(game)
         self.confirm = self.arena.game.confirm
         self.cheapest = min(game.costs, default=0)

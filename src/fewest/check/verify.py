@@ -12,11 +12,13 @@ from fewest.formats.proof_file import ProofReader, is_proof
 from fewest.formats.strategy_file import load
 from fewest.formats.words import problem_in_words
 from fewest.games.registry import problem_of, rebuild
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import FewestError, InputError, RejectedError
 from fewest.model.game import Game, TableGame
 from fewest.model.numbers import Exact
 from fewest.model.problem import Problem
 from fewest.model.reading import PathLike
+from fewest.model.result import strategy_or_path
 from fewest.model.strategy import Setting, Strategy
 
 
@@ -28,6 +30,7 @@ class Verification:
     lower: Exact | None = None
     upper: Exact | None = None
     reason: str | None = None  # why it is not valid
+    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
     _setting: Setting | None = field(default=None, repr=False)
 
     @property
@@ -36,15 +39,16 @@ class Verification:
         return self.upper is not None and self.lower == self.upper
 
 
-def verify(*files: Strategy | PathLike, game: Game | None = None) -> Verification:
+@blaming_the_author
+def verify(*files: Strategy | PathLike, game: Game | str | None = None) -> Verification:
     """Checks strategies and proofs against the rules of their game, without the search.
 
-    A game written in Python must be given as `game`, because opening a file never runs code.
+    A game written in Python must be given as `game`, itself or as "FILE.py": files run no code.
     """
     if not files:
         raise InputError("there is nothing to verify: give a strategy or a proof")
-    setting, lowers, uppers = None, [], []
-    for file in files:
+    setting, lowers, uppers, assumed = None, [], [], []
+    for file in map(strategy_or_path, files):
         name = "the strategy" if isinstance(file, Strategy) else repr(os.fspath(file))
         try:
             opened = _open(file)
@@ -56,6 +60,7 @@ def verify(*files: Strategy | PathLike, game: Game | None = None) -> Verificatio
             else:
                 check_proof(opened, claims_for(_posed(setting, game, "line 1")))
                 lowers.append(opened.lower)
+                assumed = opened.assumptions
         except RejectedError as error:
             return Verification(valid=False, reason=f"{name} is not valid: {error}")
     lower, upper = max(lowers, default=None), min(uppers, default=None)
@@ -63,7 +68,9 @@ def verify(*files: Strategy | PathLike, game: Game | None = None) -> Verificatio
         return Verification(
             valid=False, reason="the strategy beats the proof: the game is at fault"
         )
-    return Verification(valid=True, lower=lower, upper=upper, _setting=setting)
+    return Verification(
+        valid=True, lower=lower, upper=upper, assumptions=tuple(assumed), _setting=setting
+    )
 
 
 def claims_for(problem: Problem) -> Claims:
@@ -87,7 +94,7 @@ def _check_same(earlier: Setting, setting: Setting) -> None:
         raise RejectedError(f"it is about another problem than the file before it ({which})")
 
 
-def _posed(setting: Setting, game: Game | None, where: str) -> Problem:
+def _posed(setting: Setting, game: Game | str | None, where: str) -> Problem:
     rules = rebuild(setting.game, game)
     try:
         return problem_of(setting, rules)

@@ -22,3 +22,11 @@ def games(json: bool) -> None:
         say([" ".join([game.name, *defaults]), f"    {game.summary}"])
         if game.strategies:
             say(f"    Strategies: {', '.join(game.strategies)}")
+    say(
+        [
+            "FILE.csv (or .tsv, .xlsx, .json) name= target= weight= costs= ignore= blank= transpose=",
+            "    A table of things and tests.",
+            "FILE.py (or FILE.py:Class)",
+            "    A game of your own, in Python.",
+        ]
+    )

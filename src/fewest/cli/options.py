@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
+from fewest.cli.output import note
+
 Command: TypeAlias = Callable[..., None]
 
 
@@ -34,7 +36,10 @@ def _making_game(command: Command) -> Command:
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
         from fewest.games.registry import make_game
 
-        command(make_game(name, parameters), **options)
+        made = make_game(name, parameters)
+        for line in made._notes:
+            note(line)
+        command(made, **options)
 
     return with_game
 
@@ -64,4 +69,7 @@ output = click.option("-o", "--output", metavar="FILE", help="Save to this file.
 threads = click.option("--threads", type=int, metavar="N", help="Default: the usable cores.")
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Settle for less than a proof after this."
+)
+python_game = click.option(
+    "--game", metavar="FILE.py", help="The game, if it is written in Python."
 )

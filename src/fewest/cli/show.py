@@ -8,15 +8,16 @@ from fewest.cli.output import say
 @click.argument("file")
 @click.option("--format", default="tree", help="tree (the default), paths, key, dot, svg or html.")
 @click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
+@options.python_game
 @options.output
-def show(file: str, format: str, depth: int | None, output: str | None) -> None:
+def show(file: str, format: str, depth: int | None, game: str | None, output: str | None) -> None:
     """Draw a saved strategy, or tell a proof."""
     from fewest.formats.files import check_writable, writing
     from fewest.play.show import drawing
 
     if output is None:
-        say(drawing(file, format, depth, None))
+        say(drawing(file, format, depth, game))
         return
     check_writable(output, sparing=[file])
     with writing(output) as saved:
-        saved.writelines(f"{line}\n".encode() for line in drawing(file, format, depth, None))
+        saved.writelines(f"{line}\n".encode() for line in drawing(file, format, depth, game))

@@ -8,6 +8,7 @@ from fewest.cli.output import note, say, say_json
 from fewest.model.errors import InputError
 
 KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "average", "histogram")
+EXACT = ("lower", "upper", "total", "average")
 
 
 @click.command()
@@ -29,8 +30,17 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
     if output is not None and result.strategy:
         result.strategy.save(output)
     if json:
+        exactly = {key: str(value) for key in EXACT if (value := getattr(result, key)) is not None}
         top = [{"guess": guess, "value": value} for guess, value in result.top or ()]
-        say_json(result, *KEYS, "nodes", "seconds", **({} if result.top is None else {"top": top}))
+        say_json(
+            result,
+            *KEYS,
+            "nodes",
+            "seconds",
+            "assumptions",
+            exact=exactly,
+            **({} if result.top is None else {"top": top}),
+        )
     else:
         say(result_in_words(result))
     if output is not None and not result.strategy:

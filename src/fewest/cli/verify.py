@@ -8,16 +8,17 @@ from fewest.model.errors import FewestError
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.python_game
 @options.json
-def verify(files: tuple[str, ...], json: bool) -> None:
+def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     """Check saved strategies and proofs, without the solver."""
     from fewest.formats.words import problem_in_words
     from fewest.model.numbers import spell
 
-    checked = fewest.verify(*files)
+    checked = fewest.verify(*files, game=game)
     if json:
         reason = {} if checked.valid else {"reason": checked.reason}
-        say_json(checked, "valid", "lower", "upper", "optimal", **reason)
+        say_json(checked, "valid", "lower", "upper", "optimal", "assumptions", **reason)
     if checked.reason is not None:
         raise FewestError(checked.reason)
     if json or not checked._setting:
@@ -31,3 +32,5 @@ def verify(files: tuple[str, ...], json: bool) -> None:
         say("Valid proof: every claim follows from the rules of the game.")
         bounds.append(f"at least {spell(checked.lower)}")
     say(f"The optimum is {', '.join(bounds)}{': optimal' if checked.optimal else ''}.")
+    for name in checked.assumptions:
+        say(f"The lower bound rests on an assumption that is not checked: {name}.")

@@ -13,6 +13,8 @@ from fewest.model.reading import PathLike, cannot
 
 def check_writable(path: PathLike, sparing: Iterable[PathLike] = ()) -> None:
     """Fails now, so that a long search does not end with nowhere to put its result."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{path!r} is not the name of a file")
     target = Path(path).resolve()
     if any(target == Path(other).resolve() for other in sparing):
         raise InputError(

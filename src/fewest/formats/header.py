@@ -1,18 +1,14 @@
 """What strategies and proofs both begin with."""
 
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from fewest.model.errors import InputError, quote
 from fewest.model.strategy import Setting
+from fewest.model.written import Count
 
 T = TypeVar("T")
-Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
-# A whole number, or a decimal or fraction in a string: JSON's own decimals are not exact.
-Written: TypeAlias = (
-    Count | Annotated[str, msgspec.Meta(pattern=r"^\d{1,200}(\.\d{1,200}|/[1-9]\d{0,200})?\Z")]
-)
 
 
 class Kind(msgspec.Struct):

@@ -12,12 +12,13 @@ from typing import Annotated
 import msgspec
 
 from fewest.formats.files import writing
-from fewest.formats.header import Count, Header, Kind, T, Written, check_kind, decode, header_fields
+from fewest.formats.header import Header, Kind, T, check_kind, decode, header_fields
 from fewest.model.errors import InputError, RejectedError
 from fewest.model.numbers import Exact, in_bytes, unwritten, written
 from fewest.model.progress import report
 from fewest.model.reading import PathLike, cannot
 from fewest.model.strategy import Setting
+from fewest.model.written import Count, Written
 
 KIND = Kind("fewest-proof", 1)
 GZIP_MAGIC = b"\x1f\x8b"
@@ -28,6 +29,7 @@ MOST_INFLATION = 200  # times the bytes read, beyond one line's limit
 
 class ProofHeader(Header):
     lower: Written
+    assumptions: list[str] = []  # noqa: RUF012
 
 
 class Line(msgspec.Struct, forbid_unknown_fields=True):
@@ -50,14 +52,20 @@ class Line(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @contextmanager
-def proof_writer(path: PathLike, setting: Setting, lower: Exact) -> Iterator[Callable[[str], None]]:
+def proof_writer(
+    path: PathLike, setting: Setting, lower: Exact, assumptions: list[str]
+) -> Iterator[Callable[[str], None]]:
     """Yields a function that appends whole lines. The file appears only when all are written."""
     zipped = os.fspath(path).lower().endswith(".gz")
     with (
         writing(path) as file,
         gzip.GzipFile("", "wb", 3, file, mtime=0) if zipped else nullcontext(file) as stream,
     ):
-        stream.write(msgspec.json.encode(header_fields(KIND, setting) | {"lower": written(lower)}))
+        stream.write(
+            msgspec.json.encode(
+                header_fields(KIND, setting) | {"lower": written(lower), "assumptions": assumptions}
+            )
+        )
         stream.write(b"\n")
         lines = 0
 
@@ -92,6 +100,7 @@ class ProofReader:
         check_kind(self._decoded(first, Kind), KIND, repr(os.fspath(path)))
         header = self._decoded(first, ProofHeader)
         self.setting, self.lower = header.setting(), unwritten(header.lower)
+        self.assumptions = header.assumptions
 
     def __iter__(self) -> Iterator[Line]:
         return (self._decoded(line, Line) for line in self._lines)

@@ -9,7 +9,6 @@ from fewest.formats.files import writing
 from fewest.formats.header import (
     Header,
     Kind,
-    Written,
     check_kind,
     decode,
     header_fields,
@@ -18,6 +17,7 @@ from fewest.model.errors import InputError, quote
 from fewest.model.numbers import unwritten, written
 from fewest.model.reading import PathLike, as_utf8, read_bytes
 from fewest.model.strategy import Node, Strategy
+from fewest.model.written import Written
 
 KIND = Kind("fewest-strategy", 1)
 MOST_BYTES = 500 * 10**6

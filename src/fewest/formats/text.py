@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from fewest.formats.words import has_costs, problem_in_words, tally_in_words
-from fewest.model.errors import printable
-from fewest.model.numbers import counted
+from fewest.model.errors import InputError, printable
+from fewest.model.numbers import counted, roughly
 from fewest.model.strategy import Node, Strategy
 
 WIDTH = 79
+MOST_LINES = 5_000_000
 KEY_COLUMN = 44
 
 
 def tree(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
     """Each line is a reply and the guess that follows it. Endings share their guess's line."""
-    nodes = strategy._nodes
+    nodes = _not_endless(strategy, depth)
     yield problem_in_words(strategy._setting)
     yield f"This strategy takes {tally_in_words(strategy._tally, has_costs(strategy))}."
     ending = "'!' marks a guess that must be right" if nodes[-1].won else "'=' gives the answer"
@@ -42,7 +43,7 @@ def tree(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
 
 
 def paths(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
-    nodes = strategy._nodes
+    nodes = _not_endless(strategy, depth)
     stack: list[tuple[tuple[str, ...], Node]] = [((), nodes[0])]
     while stack:
         moves, node = stack.pop()
@@ -100,3 +101,16 @@ def key(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
         for place, replies in leads.items():
             lead = f"{'':{margin}}  - {printable(' or '.join(replies))} "
             yield f"{lead:.<{KEY_COLUMN}}.. {printable(place)}"
+
+
+def _not_endless(strategy: Strategy, depth: int | None) -> tuple[Node, ...]:
+    """Shared positions are written out each time that they are reached, which may be very often."""
+    nodes = strategy._nodes
+    lines: dict[int, int] = {}
+    for index in reversed(range(len(nodes))):
+        lines[index] = 1 + sum(lines[child] for child in nodes[index].replies.values())
+    if depth is None and lines[0] > MOST_LINES:
+        raise InputError(
+            f"that would be {roughly(lines[0])} lines: give --depth K, or --format key"
+        )
+    return nodes

@@ -78,6 +78,8 @@ def result_in_words(result: Result) -> Iterator[str]:
         yield "That is optimal: no strategy does better."
     else:
         yield f"Not proved optimal: the optimum is at least {spell(result.lower)}."
+    for name in result.assumptions:
+        yield f"This assumes that {name} is right."
     if result._remark:
         yield f"{result._remark[0].upper()}{result._remark[1:]}."
     if result.first is not None:
@@ -91,6 +93,13 @@ def result_in_words(result: Result) -> Iterator[str]:
     if tally and result.first is not None:
         yield ""
         yield from bar_chart(tally, costs)
+    if (
+        result.strategy
+        and result.strategy._game
+        and (findings := result.strategy._game._findings())
+    ):
+        yield ""
+        yield from map(printable, findings)
 
 
 def score_in_words(score: Score) -> Iterator[str]:

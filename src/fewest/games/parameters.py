@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -14,13 +14,18 @@ NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3
 LONGEST_NUMBER = 100
 
 
-def signature(kind: type[Game]) -> Mapping[str, inspect.Parameter]:
-    if kind.__init__ is object.__init__:
-        return {}
-    return dict(list(inspect.signature(kind.__init__).parameters.items())[1:])
+def signature(kind: Callable[..., Game]) -> Mapping[str, inspect.Parameter]:
+    if not isinstance(kind, type):
+        return inspect.signature(kind).parameters
+    init = getattr(kind, "__init__")  # noqa: B009
+    return (
+        {}
+        if init is object.__init__
+        else dict(list(inspect.signature(init).parameters.items())[1:])
+    )
 
 
-def read_parameters(kind: type[Game], words: Iterable[str]) -> dict[str, Any]:
+def read_parameters(kind: Callable[..., Game], words: Iterable[str]) -> dict[str, Any]:
     known = signature(kind)
     given: dict[str, Any] = {}
     for word in words:
@@ -33,7 +38,7 @@ def read_parameters(kind: type[Game], words: Iterable[str]) -> dict[str, Any]:
     return given
 
 
-def build(kind: type[Game], given: Mapping[str, Any]) -> Game:
+def build(kind: Callable[..., Game], given: Mapping[str, Any]) -> Game:
     known = signature(kind)
     named = {n: p for n, p in known.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):

@@ -1,11 +1,11 @@
 """A game under a rule, seen as positions: the one interface that every verb speaks to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from fewest.model.errors import InputError, listing, quote
-from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.game import Game, Guess, Position, Reply, Secret
 from fewest.model.numbers import Exact, exact
 
 RULES = ("any", "consistent", "hard")
@@ -37,6 +37,10 @@ class Arena(ABC):
         """The number of candidates."""
 
     @abstractmethod
+    def candidates(self, position: Position) -> Sequence[Secret]:
+        """Empty if the game cannot list them."""
+
+    @abstractmethod
     def objection(self, position: Position, guess: Guess) -> str | None:
         """Why a guess of this game may not be made here, if it may not."""
 
@@ -55,8 +59,7 @@ class Arena(ABC):
 
     @property
     def unit_costs(self) -> bool:
-        """Whether the game leaves costs alone."""
-        return getattr(self.game.cost, "__func__", None) is Game.cost
+        return has_unit_costs(self.game)
 
     def wins(self, position: Position) -> bool:
         """Whether the position came from guessing the secret."""
@@ -64,7 +67,8 @@ class Arena(ABC):
 
     def some_secret(self, position: Position) -> str | None:
         """The label of a candidate, if the game can name one."""
-        return self.answer(position)
+        candidates = self.candidates(position)
+        return self.game.label(candidates[0]) if candidates else self.answer(position)
 
     def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
         """Replies that make sense for this guess, whether or not they fit the position."""
@@ -95,12 +99,17 @@ class Arena(ABC):
         )
 
 
+def has_unit_costs(game: Game) -> bool:
+    """Whether the game leaves costs alone."""
+    return getattr(game.cost, "__func__", None) is Game.cost
+
+
 def as_text(given: object, label: Callable[[Any], str]) -> str:
     """Labels and values are both welcome. A value that the game cannot label is none of its own."""
     if isinstance(given, str):
         return given
     try:
-        return label(given)
+        return label(tuple(given) if isinstance(given, list) else given)
     except (LookupError, TypeError, AttributeError):
         return repr(given)
 

@@ -1,9 +1,12 @@
 """What the writers and the checker of proofs agree on. docs/proofs.md is the specification."""
 
 import json
+import math
 from typing import NamedTuple
 
-from fewest.model.game import Position
+from fewest.model.arena import amount
+from fewest.model.errors import quote
+from fewest.model.game import Position, PositionGame
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem
 
@@ -24,9 +27,23 @@ def evident_bound(problem: Problem, position: Position, left: int | None) -> Val
         return 0
     if left is not None and left <= 0:
         return NEVER
-    if not arena.unit_costs:
-        return 0
-    return arena.weight(position) if problem.average else 1
+    if problem.average:
+        return arena.weight(position) if arena.unit_costs else 0
+    least: Value = 1 if arena.unit_costs else 0
+    if assumptions(problem):
+        claimed = problem.game.lower_bound(position)  # type: ignore[attr-defined]
+        if claimed == NEVER:
+            return NEVER
+        claimed = amount(claimed, lambda: f"the lower bound of {quote(position)}")
+        least = max(least, math.ceil(claimed) if arena.unit_costs else claimed)
+    return least
+
+
+def assumptions(problem: Problem) -> list[str]:
+    """What the search and the checker take on trust from the game's author."""
+    own = getattr(type(problem.game), "lower_bound", PositionGame.lower_bound)
+    trusted = isinstance(problem.game, PositionGame) and own is not PositionGame.lower_bound
+    return [f"{type(problem.game).__name__}.lower_bound"] if trusted and not problem.average else []
 
 
 def proof_line(**fields: object) -> str:

@@ -35,8 +35,11 @@ class RejectedError(FewestError):
 
 def quote(value: object) -> str:
     """Someone's input, on one line and short enough to read."""
-    text = str(value)
-    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
+    return repr(shortened(str(value), LONGEST_QUOTE))
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "..."
 
 
 def printable(text: str) -> str:
@@ -51,9 +54,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     import difflib
 
     names = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
-    if nearest:
-        return InputError(f"unknown {kind} {quote(name)}; did you mean {quote(nearest[0])}?")
+    folded = {each.lower(): each for each in names[:50_000]}
+    for nearest in difflib.get_close_matches(str(name).lower(), folded, n=1, cutoff=0.5):
+        return InputError(f"unknown {kind} {quote(name)}; did you mean {quote(folded[nearest])}?")
     choice = f"choose from {listing(names)}" if names else "there are none"
     return InputError(f"unknown {kind} {quote(name)}; {choice}")
 

@@ -35,6 +35,7 @@ class Game(ABC):
     _given: tuple[tuple[Any, ...], dict[str, Any]]
     _sources: Sequence[PathLike] = ()  # the files that it was read from
     _file_parameters: tuple[str, ...] = ()  # name files; saved games hold their contents instead
+    _notes: Sequence[str] = ()  # on how those files were understood
     _look: str = "text"  # how a page draws its guesses: one of the looks in formats/page/page.js
     _construction_names: tuple[str, ...] = ()
 
@@ -80,6 +81,14 @@ class Game(ABC):
     def header(self) -> str:
         """The line that tells a program which game it is playing."""
         return ""
+
+    def _findings(self) -> list[str]:
+        """Lines to add to a solution."""
+        return []
+
+    def _fits(self, answer: str, ending: str) -> bool:
+        """Whether a player's answer is right for a game that ended so."""
+        return answer == ending
 
     def _remarks_on(self, moves: Sequence[tuple[Guess, Reply]]) -> list[str]:
         """What else a player should hear when no secret fits these moves."""
@@ -186,6 +195,21 @@ class PositionGame(Game):
     def weight(self, position: Position) -> Number:
         """How much the candidates count in the average, if not 1 each."""
         return self.count(position)
+
+    def lower_bound(self, position: Position) -> Number:
+        """What the position is sure to cost in the worst case, by an argument of your own.
+
+        The search takes it on trust, so results and proofs name it as an assumption.
+        """
+        return 0
+
+    def _candidates(self, position: Position) -> Sequence[Secret]:
+        """If the game can list them."""
+        return ()
+
+    def _known_replies(self, guess: Guess) -> Iterable[Reply]:
+        """Those that the guess can get at other positions, if the game can list them."""
+        return ()
 
     @property
     def _has_intervals(self) -> bool:

@@ -1,11 +1,11 @@
 """A PositionGame as an arena, which it very nearly is already."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from fewest.model.arena import Arena, amount, matching_label
 from fewest.model.errors import InputError, quote, unknown
-from fewest.model.game import Guess, Position, PositionGame, Reply
+from fewest.model.game import Guess, Position, PositionGame, Reply, Secret
 from fewest.model.numbers import Exact
 
 MOST_LOOKED_UP = 1_000_000  # guesses, in looking for a label
@@ -50,6 +50,12 @@ class PositionArena(Arena):
 
     def weight(self, position: Position) -> Exact:
         return amount(self.game.weight(position), lambda: f"the weight of {quote(position)}")
+
+    def candidates(self, position: Position) -> Sequence[Secret]:
+        return self.game._candidates(position)
+
+    def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
+        return [*self.parts(position, guess), *self.game._known_replies(guess)]
 
     def objection(self, position: Position, guess: Guess) -> str | None:
         return None if guess in self.guesses(position) else "it is not among the guesses here"

@@ -107,7 +107,7 @@ def pose(
 
 
 def listed_moves(moves: Iterable[GivenMove]) -> tuple[GivenMove, ...]:
-    return tuple(moves.split() if isinstance(moves, str) else moves)
+    return tuple(moves.split() if isinstance(moves, str) else moves or ())
 
 
 def open_arena(game: Game, rule: str) -> Arena:

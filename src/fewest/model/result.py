@@ -1,9 +1,12 @@
 """What `solve` found."""
 
+import os
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from fewest.model.errors import InputError, quote
 from fewest.model.numbers import Exact
+from fewest.model.reading import PathLike
 from fewest.model.strategy import Setting, Strategy, Tally
 
 
@@ -22,6 +25,7 @@ class Result:
     first: str | None
     strategy: Strategy | None = field(repr=False)
     top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
+    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _setting: Setting = field(repr=False)
@@ -69,3 +73,12 @@ class Result:
         return (
             f"<pre>{escape(str(self))}</pre>{self.strategy._repr_html_() if self.strategy else ''}"
         )
+
+
+def strategy_or_path(given: object) -> Strategy | PathLike:
+    """Where a strategy is wanted, the result that holds it will do."""
+    if isinstance(given, Result) and given.strategy:
+        return given.strategy
+    if isinstance(given, Strategy | str | os.PathLike):
+        return given
+    raise InputError(f"{quote(repr(given))} is neither a strategy nor the name of a file")

@@ -16,8 +16,9 @@ from fewest.model.problem import Problem, one_fewer
 class OutOfReachError(TooLargeError):
     """A game is too large to search, but knows bounds and a construction that meets the upper."""
 
-    def __init__(self, message: str, lower: int, upper: int | None, guess: Guess) -> None:
+    def __init__(self, message: str, how: str, lower: int, upper: int | None, guess: Guess) -> None:
         super().__init__(message)
+        self.remark = f"{message}: {how}"
         self.lower, self.upper, self.guess = lower, upper, guess
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
-from fewest.model.arena import Arena
+from fewest.model.arena import Arena, as_text, parsed
 from fewest.model.errors import unknown
 from fewest.model.game import Game, Position
 from fewest.model.numbers import Exact, exact
@@ -83,13 +83,18 @@ class Strategy:
         """The first guess, or None if the game needs none."""
         return self._nodes[0].guess
 
-    def guess(self, *replies: str) -> str | None:
+    def guess(self, *replies: object) -> str | None:
         """The guess to make after these replies, or None if the game has ended."""
         node = self._nodes[0]
         for reply in replies:
-            if str(reply) not in node.replies:
+            label = str(reply)
+            if label not in node.replies and (game := self._game):
+                label = as_text(reply, game.reply_label)
+                if (value := parsed(game.parse_reply, label, "reply")) is not NotImplemented:
+                    label = game.reply_label(value)
+            if label not in node.replies:
                 raise unknown("reply", reply, node.replies)
-            node = self._nodes[node.replies[str(reply)]]
+            node = self._nodes[node.replies[label]]
         return node.guess
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -1,5 +1,6 @@
 """The table of replies, and the symmetries that hold in it."""
 
+import random
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -15,6 +16,7 @@ Table: TypeAlias = NDArray[Any]  # a row a secret, a column a guess; equal numbe
 Indices: TypeAlias = NDArray[np.intp]
 
 LINE = 64
+SPOT_CHECKS = 20_000
 CELLS_AT_ONCE = 1 << 22
 SLOW_CELLS_AT_ONCE = 1 << 16
 
@@ -39,26 +41,54 @@ def retyped(table: Table, dtype: Any) -> Table:
     return copy
 
 
-def tabulate(game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> Table:
+def tabulate(
+    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], fast: bool = True
+) -> Table:
     """The replies as small numbers, with padding after the last guess."""
     table = padded(len(secrets), len(guesses), np.uint8)
-    for rows, codes in _coded_chunks(game, guesses, secrets) if guesses else ():
+    for rows, codes in _coded_chunks(game, guesses, secrets, fast) if guesses else ():
         if codes.dtype != table.dtype and codes.max() > np.iinfo(table.dtype).max:
             table = retyped(table, np.min_scalar_type(codes.max()))
         table[rows, : len(guesses)] = codes
         report(f"tabulating replies: {rows.stop / len(secrets):.0%}")
+    if fast and guesses and _has_fast_table(game) and not is_built_in(game):
+        _spot_check(game, guesses, secrets, table)
     return table
 
 
+def is_built_in(game: TableGame) -> bool:
+    """Then its fast table is tested against its plain `reply`."""
+    return type(game).__module__.startswith("fewest.")
+
+
+def _spot_check(
+    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], table: Table
+) -> None:
+    cells = len(guesses) * len(secrets)
+    by_code: dict[int, Reply] = {}
+    by_reply: dict[Reply, int] = {}
+    for cell in random.Random(0).sample(range(cells), min(cells, SPOT_CHECKS)):
+        row, column = divmod(cell, len(guesses))
+        reply, code = game.reply(guesses[column], secrets[row]), int(table[row, column])
+        if by_code.setdefault(code, reply) != reply or by_reply.setdefault(reply, code) != code:
+            raise InputError(
+                f"table() disagrees with reply(), as for the guess {quote(game.label(guesses[column]))} "
+                f"and the secret {quote(game.label(secrets[row]))}: one number must stand for one reply"
+            )
+
+
 def _coded_chunks(
-    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]
+    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], fast: bool
 ) -> Iterator[tuple[slice, Table]]:
     numbers: dict[Reply, int] = {}
 
     def number(reply: Reply) -> int:
         return numbers.setdefault(reply, len(numbers))
 
-    if not _has_fast_table(game) or (probe := game.table(guesses[:1], secrets[:1])) is None:
+    if (
+        not (fast and _has_fast_table(game))
+        or (probe := game.table(guesses[:1], secrets[:1])) is None
+    ):
         for rows in row_chunks(len(secrets), len(guesses), SLOW_CELLS_AT_ONCE):
             cells = [[number(game.reply(g, secret)) for g in guesses] for secret in secrets[rows]]
             yield rows, np.array(cells)

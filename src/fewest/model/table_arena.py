@@ -1,5 +1,6 @@
 """A TableGame as positions. It works from the game's own `reply`, never from a table."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class TableArena(Arena):
         self.secret_index = {secret: index for index, secret in enumerate(self.secrets)}
         self.guess_index = {guess: index for index, guess in enumerate(self.all_guesses)}
         self._check_rule()
+        parses = type(game).parse_guess is not TableGame.parse_guess
+        self._by_label = {} if parses else labelled(self.all_guesses, game.label, "guesses")
 
     def _check_rule(self) -> None:
         game = self.game
@@ -110,9 +113,6 @@ class TableArena(Arena):
         first = next(targets)
         return all(target == first for target in targets)
 
-    def some_secret(self, position: Candidates) -> str:
-        return self.game.label(self.secrets[position.indices[0]])
-
     def wins(self, position: Candidates) -> bool:
         return position.won
 
@@ -160,10 +160,6 @@ class TableArena(Arena):
             raise unknown("guess", text, self._by_label)
         return self._by_label[label]
 
-    @cached_property
-    def _by_label(self) -> dict[str, Guess]:
-        return labelled(self.all_guesses, self.game.label, "guesses")
-
 
 def labelled(items: Iterable[Any], label: Any, kind: str) -> dict[str, Any]:
     """Items by their labels, which must differ."""
@@ -182,7 +178,11 @@ def _listed(items: Any, promised: int, kind: str) -> list[Any]:
         raise InputError(f"this game has more than {MOST_ITEMS:,} {kind}, which is the limit")
     if not listed and kind == "secrets":
         raise InputError("this game has no secrets")
-    return list(dict.fromkeys(listed))
+    distinct = list(dict.fromkeys(listed))
+    if len(distinct) < len(listed) and kind == "secrets":
+        repeated = Counter(listed).most_common(1)[0][0]
+        raise InputError(f"secrets() repeats {quote(repeated)}: list it once, and give it a weight")
+    return distinct
 
 
 def _in_order(replies: Mapping[Reply, object]) -> list[Reply]:

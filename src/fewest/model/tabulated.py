@@ -13,7 +13,12 @@ from fewest.model.table_arena import TableArena
 
 class Tabulated:
     def __init__(
-        self, problem: Problem, arena: TableArena, guesses: Sequence[Guess], memory: int
+        self,
+        problem: Problem,
+        arena: TableArena,
+        guesses: Sequence[Guess],
+        memory: int,
+        fast: bool = True,
     ) -> None:
         game, indices = arena.game, problem.position.indices
         self.problem, self.arena, self.guesses = problem, arena, guesses
@@ -27,7 +32,7 @@ class Tabulated:
         numbers: dict[Hashable, int] = {}
         targets = self.secrets if game.confirm else map(game.target, self.secrets)
         self.targets = [numbers.setdefault(target, len(numbers)) for target in targets]
-        self.table = tabulate(game, guesses, self.secrets)
+        self.table = tabulate(game, guesses, self.secrets, fast)
         if game.confirm:
             self._check_wins()
 

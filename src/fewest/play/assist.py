@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from fewest.model.arena import as_text, parsed
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import ContradictionError, InputError, quote
 from fewest.model.game import Game, Guess, TableGame
 from fewest.model.numbers import NEVER, Exact, exact
@@ -39,6 +40,7 @@ class Advice:
     _costs: bool = field(default=False, repr=False)
 
 
+@blaming_the_author
 def assist(
     game: Game,
     *,
@@ -63,12 +65,12 @@ def assist(
         raise diagnose(game, given) from None
     arena, position = problem.arena, problem.position
     count = arena.count(position)
-    listed = isinstance(arena, TableArena) and count <= MOST_NAMED
+    named = arena.candidates(position) if count <= MOST_NAMED else ()
     advice = Advice(
         candidates=count,
         guess=None,
         optimal=arena.ended(position),
-        names=list(map(game.label, arena.candidates(position))) if listed else None,  # type: ignore[attr-defined]
+        names=list(map(game.label, named)) or None,
         answer=arena.answer(position),
         _costs=not arena.unit_costs,
     )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fewest.games.hotter_colder import HotterColder
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
 from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, unknown
 from fewest.model.player import Player
 from fewest.model.problem import pose
@@ -50,6 +51,7 @@ class ContestScore:
     average: Fraction
 
 
+@blaming_the_author
 def score_ioi(strategy: GivenStrategy, *, seed: int | None = None) -> ContestScore:
     """Grades a named strategy, or a generator function as `score` takes, out of 100 points."""
     if isinstance(strategy, str) and strategy not in CONSTRUCTIONS:

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, unknown
 from fewest.model.game import Game, TableGame
 from fewest.model.problem import GivenMove, Objective, Rule, listed_moves, pose
@@ -23,6 +24,7 @@ class Match:
     `time_limit` is for each reply and hint; past it, the adversary keeps the most candidates.
     """
 
+    @blaming_the_author
     def __init__(
         self,
         game: Game,
@@ -67,6 +69,7 @@ class Match:
         """Whether the game has ended, or the guesses have run out."""
         return self.answer is not None or len(self.moves) == self._cap
 
+    @blaming_the_author
     def guess(self, guess: object) -> str:
         """The reply. An illegal guess raises InputError, and changes nothing."""
         if self.over:

@@ -94,7 +94,11 @@ class ArenaOracle(Oracle):
         if (right := self.arena.answer(self.position)) is None:
             left = counted(self.arena.count(self.position), "candidate")
             return f"it answered {quote(label)} with {left} left"
-        return None if label == right else f"it answered {quote(label)}, not {quote(right)}"
+        return (
+            None
+            if self.game._fits(label, right)
+            else f"it answered {quote(label)}, not {quote(right)}"
+        )
 
     def secret(self) -> str | None:
         return self.arena.some_secret(self.position)

@@ -1,7 +1,6 @@
 """Turns what a user gives as a strategy into a player."""
 
 import inspect
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,12 +9,13 @@ from typing import Any, TypeAlias
 
 from fewest.formats.strategy_file import load
 from fewest.games.registry import rebuild
-from fewest.model.errors import InputError, quote, unknown
+from fewest.model.errors import InputError, unknown
 from fewest.model.game import Game, Guess, Reply
 from fewest.model.numbers import Exact
 from fewest.model.player import Player, Turns
 from fewest.model.problem import GivenMove, Problem, pose
 from fewest.model.reading import PathLike
+from fewest.model.result import strategy_or_path
 from fewest.model.strategy import Strategy
 from fewest.strategies.greedy import RULES, GreedyPlayer
 from fewest.strategies.named import strategy_names
@@ -49,9 +49,8 @@ def player_for(given: GivenStrategy, terms: Terms) -> Player:
         return game._construction(given)
     if callable(given):
         return Player(partial(_turns_of, given, game))
+    given = strategy_or_path(given)
     if not isinstance(given, Strategy):
-        if not isinstance(given, str | os.PathLike):
-            raise InputError(f"{quote(given)} is not a strategy")
         if not Path(given).exists() and not Path(given).suffix:
             raise unknown("strategy", given, names)
         given = load(given)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import ContradictionError, InputError, TooLargeError
 from fewest.model.game import Game
 from fewest.model.numbers import NEVER, Exact, Value, exact
@@ -42,6 +43,7 @@ class ReviewedMove:
     luck: Exact | None = None
 
 
+@blaming_the_author
 def review(
     game: Game,
     *,

@@ -4,6 +4,8 @@ import random
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from fewest.model.blame import blaming_the_author
+from fewest.model.errors import InputError
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.numbers import NEVER
 from fewest.model.problem import GivenMove, Objective, Rule, one_fewer, pose, whole
@@ -15,6 +17,7 @@ from fewest.search.solve import solver_for
 MOST_GAMES = 1_000_000
 
 
+@blaming_the_author
 def sample(
     game: Game,
     *,
@@ -34,6 +37,8 @@ def sample(
     """
     whole("count", count, 0, MOST_GAMES)
     solver = solver_for(pose(game, objective, rule, max_guesses, first, moves), threads)
+    if solver.problem.arena.ended(solver.problem.position):
+        raise InputError("the game has ended, so there is nothing to play")
     if solver.optimum() == NEVER:
         raise solver.problem.unsolvable()
     chance = random.Random(seed)

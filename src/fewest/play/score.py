@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from fewest.model.arena import amount
+from fewest.model.arena import amount, has_unit_costs
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, quote
 from fewest.model.game import Game, Guess, PositionGame, Reply, TableGame
 from fewest.model.numbers import Exact, roughly
@@ -27,6 +28,7 @@ LONGEST_GAME = 200_000  # guesses
 MOVES_QUOTED = 12
 
 
+@blaming_the_author
 def score(
     game: Game,
     strategy: GivenStrategy,
@@ -61,7 +63,7 @@ def score(
             play_out(player, oracle, sheet, weighted=sample is None)
             if not sheet.go_on(sample or secrets):
                 break
-    return sheet.score(costs=type(game).cost is not Game.cost)
+    return sheet.score(costs=not has_unit_costs(game))
 
 
 def is_unlisted(terms: Terms) -> bool:
@@ -121,5 +123,11 @@ def play_out(player: Player, oracle: Oracle, sheet: Scoresheet, weighted: bool) 
         sheet.won(spent, count, weight)
         return
     played = " ".join(f"{game.label(m[0])}={game.reply_label(m[1])}" for m in moves if m)
-    where = f"on {quote(secret)}" if (secret := oracle.secret()) else f"after {quote(played)}"
+    where = (
+        f"on {quote(secret)}"
+        if (secret := oracle.secret())
+        else f"after {quote(played)}"
+        if played
+        else "at the start"
+    )
     sheet.lost(f"{where}, {fault}", count, len(moves))

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from fewest.formats import graph, html, text
 from fewest.formats.proof_file import is_proof
 from fewest.formats.strategy_file import load
+from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, quote, unknown
 from fewest.model.game import Game
 from fewest.model.problem import whole
 from fewest.model.reading import PathLike
+from fewest.model.result import strategy_or_path
 from fewest.model.strategy import Strategy
 
 FORMATS = {
@@ -26,7 +28,7 @@ def show(
     *,
     format: str = "tree",
     depth: int | None = None,
-    game: Game | None = None,
+    game: Game | str | None = None,
 ) -> str:
     """Draws a strategy, or a saved one, down to `depth` guesses; or tells a small saved proof.
 
@@ -35,13 +37,15 @@ def show(
     return "".join(f"{line}\n" for line in drawing(source, format, depth, game))
 
 
+@blaming_the_author
 def drawing(
-    source: Strategy | PathLike, format: str, depth: int | None, game: Game | None
+    source: Strategy | PathLike, format: str, depth: int | None, game: Game | str | None
 ) -> Iterable[str]:
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if depth is not None:
         whole("depth", depth, 1)
+    source = strategy_or_path(source)
     if isinstance(source, Strategy):
         return FORMATS[format](source, depth)
     if not is_proof(source):

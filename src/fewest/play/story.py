@@ -13,7 +13,7 @@ from fewest.check.verify import claims_for
 from fewest.formats.proof_file import Line, ProofReader
 from fewest.formats.words import problem_in_words, spending
 from fewest.games.registry import problem_of
-from fewest.model.claims import evident_bound
+from fewest.model.claims import assumptions, evident_bound
 from fewest.model.errors import listing, printable
 from fewest.model.game import Game, Guess, Position
 from fewest.model.numbers import NEVER, Exact, Value, counted, exact, spell, unwritten
@@ -37,7 +37,7 @@ class Step:
     counting: Callable[[Position], Value]
 
 
-def story(path: PathLike, game: Game | None) -> Iterator[str]:
+def story(path: PathLike, game: Game | str | None) -> Iterator[str]:
     reader = ProofReader(path)
     lines = list(islice(reader, MOST_LINES + 1))
     yield problem_in_words(reader.setting)
@@ -90,6 +90,8 @@ class _Teller:
 
     def tell(self, lower: Exact) -> Iterator[str]:
         yield f"Why no strategy can take less than {self._amount(lower)}."
+        for name in assumptions(self.problem):
+            yield f"It assumes the author's {name}, and calls that counting."
         if self.problem.first:
             yield "The first guess is given; the steps below bound what its replies leave."
         if isinstance(self.problem.position, Candidates):
@@ -162,9 +164,9 @@ class _Teller:
 
     def _named(self, position: Position) -> str:
         count = self.arena.count(position)
-        if isinstance(position, Candidates):
-            secrets = (self.arena.some_secret(Candidates((index,))) for index in position.indices)
-            names = listing(map(str, secrets))
+        if not self.intervals and (
+            names := listing(map(self.game.label, self.arena.candidates(position)))
+        ):
             return (
                 f"The candidate {names}" if count == 1 else f"These {count:,} candidates ({names})"
             )

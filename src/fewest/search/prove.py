@@ -2,7 +2,7 @@
 
 from fewest.formats.proof_file import proof_writer
 from fewest.games.registry import setting_of
-from fewest.model.claims import Goal
+from fewest.model.claims import Goal, assumptions
 from fewest.model.numbers import Exact
 from fewest.model.problem import one_fewer
 from fewest.model.reading import PathLike
@@ -10,7 +10,9 @@ from fewest.model.solver import Solver
 
 
 def write_proof(solver: Solver, optimum: Exact, path: PathLike) -> None:
-    with proof_writer(path, setting_of(solver.problem), optimum) as write:
+    with proof_writer(
+        path, setting_of(solver.problem), optimum, assumptions(solver.problem)
+    ) as write:
         solver.claims([goal for goal in _goals(solver, optimum) if goal.value > 0], write)
 
 

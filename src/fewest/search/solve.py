@@ -6,7 +6,9 @@ from functools import partial
 
 from fewest.formats.files import check_writable
 from fewest.games.registry import setting_of
-from fewest.model.errors import InputError
+from fewest.model.blame import blaming_the_author
+from fewest.model.claims import assumptions
+from fewest.model.errors import InputError, NoStrategyError
 from fewest.model.game import Game, TableGame
 from fewest.model.machine import usable_cores
 from fewest.model.numbers import exact
@@ -23,6 +25,7 @@ from fewest.search.table_solver import TableSolver
 MOST_THREADS = 1024
 
 
+@blaming_the_author
 def solve(
     game: Game,
     *,
@@ -49,13 +52,16 @@ def solve(
         check_writable(proof, sparing=getattr(game, "_sources", ()))
     problem = pose(game, objective, rule, max_guesses, first, moves)
     result = partial(
-        Result, secrets=problem.arena.count(problem.position), _setting=setting_of(problem)
+        Result,
+        assumptions=tuple(assumptions(problem)),
+        secrets=problem.arena.count(problem.position),
+        _setting=setting_of(problem),
     )
     try:
         solver = solver_for(problem, threads)
     except OutOfReachError as known:
         if top is not None or proof is not None:
-            raise InputError(f"--top and --proof need the search, but {known}") from None
+            raise
         return result(
             lower=known.lower,
             upper=known.upper,
@@ -63,9 +69,15 @@ def solve(
             strategy=None,
             nodes=0,
             seconds=time.monotonic() - started,
-            _remark=str(known),
+            _remark=known.remark,
         )
-    strategy = best_strategy(solver)
+    try:
+        strategy = best_strategy(solver)
+    except NoStrategyError as error:
+        if proof is None:
+            raise
+        hint = "no proof is written; without the cap, the worst case's proof shows the same"
+        raise NoStrategyError(f"{error} ({hint})") from None
     if proof is not None:
         write_proof(solver, strategy._value, proof)
     ranked = solver.top(top) if top and strategy.first is not None else []

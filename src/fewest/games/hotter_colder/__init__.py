@@ -78,6 +78,9 @@ class HotterColder(PositionGame):
     def _has_intervals(self) -> bool:
         return type(self) is HotterColder
 
+    def _candidates(self, position: Interval) -> range:
+        return range(position[0], position[1] + 1)
+
     def _check_reply(self, position: Interval, reply: int) -> None:
         if position[2] == 0 and reply != SAME:
             raise InputError(

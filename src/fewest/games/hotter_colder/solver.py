@@ -1,7 +1,7 @@
 """The worst case of Hotter Colder: by search while that is in reach, and by bounds past it."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -60,6 +60,9 @@ class IntervalSolver(Solver):
 
 
 def _bounds(problem: Problem, n: int) -> OutOfReachError:
+    beyond = partial(
+        OutOfReachError, f"exact values are searched only up to n={LARGEST_SEARCHED:,}"
+    )
     made = len(problem.moves)
     on_course = all(
         move.guess == next_guess(CONSTRUCTIONS["best"], n, move.before, calls)
@@ -67,7 +70,7 @@ def _bounds(problem: Problem, n: int) -> OutOfReachError:
     )
     position = problem.position
     if problem.arena.ended(position):
-        return OutOfReachError("the secret is known", 0, 0, None)
+        return beyond("the secret is known", 0, 0, None)
     own = next_guess(CONSTRUCTIONS["best"], n, position, made)
     (guess,) = problem.first or (own,)
     parts = problem.arena.parts(position, guess).values()
@@ -83,10 +86,10 @@ def _bounds(problem: Problem, n: int) -> OutOfReachError:
     else:
         upper = 1 + max(2 * _counting_bound(part) for part in parts)
         how = "playing on as `ternary` does"
-    remark = f"the search stops at n={LARGEST_SEARCHED:,}, so the lower bound is by counting"
+    remark = "the lower bound is by counting"
     if problem.left is not None and upper > problem.left:
-        return OutOfReachError(remark, lower, None, None)
-    return OutOfReachError(f"{remark}, and the upper by {how}", lower, upper, guess)
+        return beyond(remark, lower, None, None)
+    return beyond(f"{remark}, and the upper by {how}", lower, upper, guess)
 
 
 def _counting_bound(position: Interval) -> int:

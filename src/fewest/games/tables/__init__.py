@@ -1,0 +1,1 @@
+"""Games from spreadsheets: rows are the things, and columns the tests."""

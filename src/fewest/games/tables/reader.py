@@ -1,0 +1,139 @@
+"""From a file and the user's choices of columns to a game."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from fewest.games.tables.cells import BLANKS, amounts, as_number, speller, states_of
+from fewest.games.tables.game import Things, table_game
+from fewest.games.tables.grid import Grid, read_grid, read_rows
+from fewest.model.errors import InputError, listing, quote, unknown
+from fewest.model.game import Game
+from fewest.model.numbers import Exact, written
+from fewest.model.reading import PathLike
+
+NAME_TITLES = re.compile(r"|names?|.* name|id|no\.?|#|species|taxon|thing|item", re.IGNORECASE)
+ANSWERS = {"yes", "no", "y", "n", "true", "false"}
+MANY_VALUES = 12
+
+
+def read_table(
+    path: PathLike,
+    *,
+    name: str | None = None,
+    target: str | None = None,
+    weight: str | None = None,
+    costs: PathLike | None = None,
+    ignore: str | Iterable[str] = "",
+    blank: str = "unknown",
+    transpose: bool = False,
+) -> Game:
+    """The game in a .csv, .tsv, .xlsx or .json file, whose rows are things and columns tests."""
+    if blank not in ("unknown", "state"):
+        raise unknown("meaning of blank", blank, ("unknown", "state"))
+    grid = read_grid(path, transpose)
+    roles = [None if title is None else _column(grid, title) for title in (name, target, weight)]
+    ignored = _ignored(grid, ignore)
+    if name is None:
+        roles[0] = 0 if 0 not in roles and _looks_like_names(grid) else None
+        source = f"the column {quote(grid.header[0])}" if roles[0] == 0 else "their numbers"
+        grid.notes.append(f"Naming the rows by {source}; name=COLUMN chooses another.")
+    tests = [at for at in range(len(grid.header)) if at not in roles and at not in ignored]
+    if not tests:
+        raise InputError(f"{grid.name} has no column left to be a test")
+    names, targets, weights = ([] if at is None else _cells(grid, at) for at in roles)
+    columns = [states_of(_cells(grid, at), blank == "state") for at in tests]
+    for at, column in zip(tests, columns, strict=True):
+        _warn_if_continuous(grid, at, column)
+    titles = [grid.header[at] or "(first column)" for at in tests]
+    things = Things(
+        names=[(names and str(names[at])) or f"row {at + 1}" for at in range(len(grid.rows))],
+        tests=titles,
+        cells=[list(row) for row in zip(*columns, strict=True)],
+        targets=None if roles[1] is None else _targets(grid, roles[1], targets),
+        weights=None if roles[2] is None else list(map(written, _weights(grid, roles[2], weights))),
+        costs=None if costs is None else list(map(written, _costs(costs, grid, titles))),
+    )
+    game = table_game(things)
+    game._sources, game._notes = [path, *filter(None, [costs])], grid.notes
+    return game
+
+
+def _cells(grid: Grid, column: int) -> list[str]:
+    return [row.cells[column] for row in grid.rows]
+
+
+def _column(grid: Grid, title: str) -> int:
+    folded = [each.casefold() for each in grid.header]
+    if (wanted := " ".join(str(title).split()).casefold()) not in folded:
+        raise unknown("column", title, grid.header)
+    return folded.index(wanted)
+
+
+def _ignored(grid: Grid, ignore: str | Iterable[str]) -> set[int]:
+    if isinstance(ignore, str):
+        ignore = [ignore] if ignore in grid.header else ignore.split(",")
+    return {_column(grid, title) for title in ignore if title.strip()}
+
+
+def _looks_like_names(grid: Grid) -> bool:
+    cells = [cell.casefold() for cell in _cells(grid, 0)]
+    if len(grid.header) == 1:
+        return False
+    if NAME_TITLES.fullmatch(grid.header[0]):
+        return True
+    if all(cell in ANSWERS or cell in BLANKS or as_number(cell) is not None for cell in cells):
+        return False
+    return len(set(cells)) > 0.8 * len(cells)
+
+
+def _warn_if_continuous(grid: Grid, at: int, column: list[list[str]]) -> None:
+    states = {state for cell in column for state in cell}
+    if len(states) > MANY_VALUES and all(as_number(state) is not None for state in states - {"?"}):
+        title = grid.header[at]
+        grid.notes.append(
+            f"Warning: the column {quote(title)} has {len(states)} different numbers, and each counts "
+            f"as a state of its own. Consider binning them, or ignore={title}."
+        )
+
+
+def _targets(grid: Grid, at: int, cells: list[str]) -> list[str]:
+    for row, cell in zip(grid.rows, cells, strict=True):
+        if cell in BLANKS:
+            raise grid.fault(row, at, "a target cannot be blank")
+    return list(map(speller(), cells))
+
+
+def _weights(grid: Grid, at: int, cells: list[str]) -> list[Exact]:
+    weights = amounts(cells, lambda index, cause: grid.fault(grid.rows[index], at, cause))
+    if not any(weights):
+        raise InputError(f"{grid.name}: every weight in the column {quote(grid.header[at])} is 0")
+    return weights
+
+
+def _costs(path: PathLike, grid: Grid, tests: list[str]) -> list[Exact]:
+    """Each row is a test and its cost. Anything above the first known test is a heading."""
+    name, known = repr(os.fspath(path)), {title.casefold() for title in grid.header}
+    rows = read_rows(path)
+    while rows and (len(rows[0].cells) < 2 or not re.search(r"^\W*\d", rows[0].cells[1])):
+        if rows[0].cells[0].casefold() in known - {"test", "name"}:
+            break
+        del rows[0]
+    places: dict[str, int] = {}
+    for at, row in enumerate(rows):
+        title, where = row.cells[0].casefold(), f"{name}, row {row.number}"
+        if title not in known:
+            raise InputError(f"{where}: {unknown('test', row.cells[0], grid.header)}")
+        if (
+            places.setdefault(title, at) != at
+            or len(row.cells) < 2
+            or "".join(row.cells[2:]).isdigit()
+        ):
+            raise InputError(f"{where}: the test {quote(row.cells[0])} must have exactly one cost")
+    if missing := [test for test in tests if test.casefold() not in places]:
+        raise InputError(f"{name} has no cost for {listing(map(quote, missing))}")
+    found = amounts(
+        [row.cells[1] for row in rows],
+        lambda at, cause: InputError(f"{name}, row {rows[at].number}: {cause}"),
+    )
+    return [found[places[test.casefold()]] for test in tests]

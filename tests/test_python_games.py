@@ -1,0 +1,113 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fewest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.mark.parametrize(
+    ("game", "value"),
+    [
+        ("higher_lower.py", 7),
+        ("coins.py coins=12", 3),
+        ("coins.py coins=13", 4),
+        ("coins.py coins=39", 4),
+        ("eggs.py", 14),
+        ("sorting.py", 7),
+        ("ulam.py", 25),
+    ],
+)
+def test_the_examples(game, value, run):
+    file = shutil.copy(EXAMPLES / game.split()[0], ".")
+    assert run(f"solve {game} -o s.json --proof p.jsonl --json").json["upper"] == value
+    checked = run(f"verify s.json p.jsonl --game {file} --json").json
+    assert (checked["optimal"], checked["assumptions"]) == (
+        True,
+        ["Ulam.lower_bound"] * (value == 25),
+    )
+
+
+@pytest.mark.parametrize(
+    "game", ["higher_lower.py n=9", "coins.py", "sorting.py items=3", "ulam.py n=9"]
+)
+def test_every_command_takes_a_python_game(game, run):
+    shutil.copy(EXAMPLES / game.split()[0], ".")
+    value = run(f"solve {game} -o s.json --json").json["upper"]
+    assert run(f"score {game} --strategy s.json --json").json["worst"] == value
+    assert run(f"assist {game} --json").json["upper"] == value
+    moves = " ".join(f"--move '{move}'" for move in run(f"sample {game} --count 1").out.split())
+    assert {move["grade"] for move in run(f"review {game} {moves} --json").json["moves"]} == {
+        "best"
+    }
+    assert run("show s.json --format key").out
+
+
+def test_opening_a_file_runs_no_code(run, refused):
+    source = (EXAMPLES / "higher_lower.py").read_text()
+    Path("mine.py").write_text(f"{source}\nopen('ran', 'w').close()")
+    run("solve mine.py -o s.json")
+    Path("ran").unlink()
+    assert "--game" in refused("verify s.json")
+    assert run("show s.json").out
+    assert not Path("ran").exists()
+
+
+START = "import fewest\nclass Mine(fewest.TableGame):\n    def secrets(self): return range(4)\n"
+HIGHER = START + "    def reply(self, guess, secret): return (secret > guess) - (secret < guess)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (START + "    def reply(self, guess, secret): return 1 // (guess - 2 * secret + 1)",
+         "reply(guess=1, secret=1) raised ZeroDivisionError: "),
+        (START + "    def reply(self, guess, secret): return oops", "mine.py, line 4"),
+        (START + "    def reply(self, guess, secret): return [guess]", "hashable"),
+        (START + "    def reply(self, guess): return 1", "takes or returns the wrong thing"),
+        (START + "    def reply(self, guess, secret): return secret > guess", "confirm = False"),
+        (START + "    confirm = False\n    def reply(self, g, s): return s // 2", "separates the secrets '0', '1'"),
+        (START, "must define reply()"),
+        (START + "  oops(", "line 4"),
+        ("import missing_module", "ModuleNotFoundError"),
+        ("x = 1", "defines no subclass"),
+        (HIGHER + "class Other(Mine): pass", "mine.py:Mine"),
+        (HIGHER + "    def symmetries(self): return [lambda x: 3 - x]", "'1' on '0' gets '-1', but its image"),
+        (HIGHER + "    def symmetries(self): return [lambda x: x + 1]", "which is not a guess"),
+        (HIGHER + "    def cost(self, guess): return -1", "0 or more"),
+        (HIGHER + "    def label(self, item): return 'x'", "two guesses have the label"),
+        (HIGHER + "    def guesses(self): return [1]", "every secret to be a guess"),
+        (HIGHER + "    def secrets(self): return [1, 1, 2]", "repeats '1'"),
+    ],
+)  # fmt: skip
+def test_mistakes_are_told_in_the_authors_terms(source, words, refused):
+    Path("mine.py").write_text(source)
+    assert words in refused("solve mine.py")
+
+
+def test_a_wrong_fast_table_proves_nothing(tmp_path, monkeypatch):
+    class Coarse(fewest.TableGame):
+        def secrets(self):
+            return range(7)
+
+        def reply(self, guess, secret):
+            return (secret > guess) - (secret < guess)
+
+        def table(self, guesses, secrets):
+            return np.array([[int(guess != secret) for guess in guesses] for secret in secrets])
+
+    with pytest.raises(fewest.InputError, match="disagrees with reply"):
+        fewest.solve(Coarse())
+    monkeypatch.setattr("fewest.model.table.SPOT_CHECKS", 0)
+    assert fewest.solve(Coarse(), proof=tmp_path / "p.jsonl").lower == 7
+    assert not fewest.verify(tmp_path / "p.jsonl", game=Coarse()).valid
+
+
+def test_natural_arguments():
+    result = fewest.solve(fewest.HotterColder(9), moves=None)
+    assert fewest.verify(result).valid
+    assert fewest.show(result) == fewest.show(result.strategy)
+    assert result.strategy.guess(0, 1) == result.strategy.guess("same", "hotter")

@@ -1,0 +1,182 @@
+import functools
+import json
+import math
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import fewest
+
+
+def plain_value(rows, targets, weights, costs, objective):
+    """The definition, with weights carried along. A row is a list of sets of states."""
+
+    @functools.cache
+    def value(left, unasked):
+        common = all(set.intersection(*(rows[r][t] for r, _ in left)) for t in range(len(costs)))
+        if common or len({targets[r] for r, _ in left}) == 1:
+            return 0
+        return min(after(test, left, unasked - {test}) for test in unasked)
+
+    def after(test, left, unasked):
+        states = set.union(*(rows[r][test] for r, _ in left))
+        parts = [
+            tuple((r, w / len(rows[r][test])) for r, w in left if state in rows[r][test])
+            for state in states
+        ]
+        rest = [value(part, unasked) for part in parts]
+        if objective == "worst":
+            return costs[test] + max(rest)
+        return costs[test] * sum(w for _, w in left) + sum(rest)
+
+    return value(tuple(enumerate(weights)), frozenset(range(len(costs))))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_tables_equal_the_definition(seed, tmp_path):
+    chance = random.Random(seed)
+    count, tests = chance.randint(2, 9), chance.randint(1, 5)
+    sizes = [1] if seed % 2 else [1, 1, 1, 2]
+    rows = [
+        [set(chance.sample("abc", chance.choice(sizes))) for _ in range(tests)]
+        for _ in range(count)
+    ]
+    targets = [chance.choice("xyz") if seed % 3 else row for row in range(count)]
+    weights = [chance.choice(["1", "2", "0.25"]) for _ in range(count)]
+    costs = [chance.choice(["1", "0.1", "3"]) for _ in range(tests)]
+    lines = [["name", "kind", "often", *(f"t{test}" for test in range(tests))]]
+    for at, row in enumerate(rows):
+        lines.append(
+            [f"r{at}", str(targets[at]), weights[at], *("/".join(sorted(cell)) for cell in row)]
+        )
+    (tmp_path / "t.csv").write_text("\n".join(map(",".join, lines)))
+    (tmp_path / "c.csv").write_text("\n".join(f"t{test},{cost}" for test, cost in enumerate(costs)))
+    game = fewest.read_table(
+        tmp_path / "t.csv", target="kind", weight="often", costs=tmp_path / "c.csv"
+    )
+    for objective in ("worst", "average"):
+        result = fewest.solve(game, objective=objective, proof=tmp_path / "p.jsonl")
+        result.strategy.save(tmp_path / "s.json")
+        exact = [list(map(Fraction, numbers)) for numbers in (weights, costs)]
+        assert result.upper == plain_value(rows, targets, *exact, objective)
+        assert fewest.verify(tmp_path / "s.json", tmp_path / "p.jsonl").optimal
+        assert fewest.score(game, result).wrong == 0
+        if objective == "average":
+            assert fewest.score(game, result).total == result.total
+
+
+ROWS = [
+    ["name", "legs", "café", "size"],
+    ["ant", "6", "yes", "0.5"],
+    ["bee", "6", "no", "0.5"],
+    ["cat", "4", "yes", "30"],
+    ["cow", "4", "no", "1.5"],
+]
+
+
+def joined(separator, rows=ROWS):
+    return "\n".join(separator.join(row) for row in rows)
+
+
+def contents(path, **options):
+    return fewest.read_table(path, **options)._parameters()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        joined("\t").encode("utf-16"),
+        joined(";").replace("\n", "\r\n").encode("cp1252"),
+        ("sep=;\n" + joined(";")).encode("utf-8-sig"),
+        ("My animals\n\n" + joined(" , ") + "\n,,,\n\nSource: me\n").encode(),
+        ("My animals,,,,\n" + joined(",", [["", *row] for row in ROWS])).encode(),
+        joined(",").replace("bee,6,no", '"bee",6.0,no').replace("4,yes", "4, YES").encode(),
+        joined(";").replace("bee;6;no;0.5", "bee;6;no;0,50").encode(),
+    ],
+)
+def test_files_as_people_save_them(saved, tmp_path):
+    (tmp_path / "plain.csv").write_text(joined(","))
+    (tmp_path / "saved.csv").write_bytes(saved)
+    assert contents(tmp_path / "saved.csv") == contents(tmp_path / "plain.csv")
+
+
+def test_other_formats(tmp_path):
+    (tmp_path / "plain.csv").write_text(joined(","))
+    (tmp_path / "turned.tsv").write_text(joined("\t", zip(*ROWS, strict=True)))
+    (tmp_path / "t.json").write_text(
+        json.dumps([dict(zip(ROWS[0], r, strict=True)) for r in ROWS[1:]])
+    )
+    book = openpyxl.Workbook()
+    for row in [["A title"], [], *ROWS]:
+        book.active.append([float(cell) if cell[0].isdigit() else cell for cell in row])
+    book.save(tmp_path / "t.xlsx")
+    plain = contents(tmp_path / "plain.csv")
+    assert contents(tmp_path / "t.xlsx") == contents(tmp_path / "t.json") == plain
+    assert contents(tmp_path / "turned.tsv", transpose=True) == plain
+
+
+@pytest.mark.parametrize(
+    ("cell", "states"),
+    [
+        ("a/b", ["a", "b"]),
+        ("a | n/a", ["a", "n/a"]),
+        ("None", ["None"]),
+        ("1/2", ["1/2"]),
+        ("3/4/2020", ["3/4/2020"]),
+        ("2 | 3", ["2", "3"]),
+        ("30 km/h", ["30 km/h"]),
+        (["b", "a/c"], ["a/c, b"]),
+        ("?", ["x", "y"]),
+        (None, ["x", "y"]),
+    ],
+)
+def test_what_a_cell_means(cell, states, tmp_path):
+    records = [{"name": str(at), "test": value} for at, value in enumerate([cell, "x", "y"])]
+    (tmp_path / "t.json").write_text(json.dumps(records))
+    assert contents(tmp_path / "t.json")["cells"][0] == [states]
+
+
+def test_it_says_what_it_did(run):
+    Path("t.csv").write_text(
+        "beast,legs,mass\nant,6,1\nbee,6,1\n" + "".join(f"m{i},4,{i}\n" for i in range(20))
+    )
+    solved = run("solve t.csv -o t.json")
+    assert "by the column 'beast'" in solved.err
+    assert "ignore=mass" in solved.err
+    assert "  ant, bee" in solved.out
+    assert "ant or bee" in run("show t.json --format key").out
+    assert run("assist t.csv --move legs=6 --json").json["answer"] == "ant or bee"
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "message"),
+    [
+        ("name,a\nx,1\ny,2,3\nz,1", "", "row 3: it has 3 cells"),
+        ("name,a,a\nx,1,2", "", "two columns"),
+        ("name,a", "", "no rows"),
+        ("", "", "is empty"),
+        ('name,a\nx,"1\ny,2', "", "row 2: a quote"),
+        ("name,a\nx,1", "target=b", "unknown column 'b'"),
+        ("name,a\nx,1", "ignore=a", "no column left"),
+        ("name,a,w\nx,1,many", "weight=w", "row 2, column 'w': 'many'"),
+        ("name;a;w\nx;1;1,234", "weight=w", "thousands or decimals"),
+        ("name,a,w\nx,1,\ny,2,3", "target=w", "cannot be blank"),
+        ("name,a,b\nx,1,2", "costs=c.csv", "no cost for 'b'"),
+        ("name,a\nx,1", "blank=zero", "blank"),
+        ("name,a\nx,1", "-o t.csv", "cannot write"),
+        pytest.param("name,a\n" + "x,1\n" * 101_000, "", "too large", id="too large"),
+    ],
+)
+def test_what_is_unclear_is_refused(text, words, message, run):
+    Path("t.csv").write_text(text)
+    Path("c.csv").write_text("test,cost\na,1")
+    assert message in run(f"solve t.csv {words}", 2).err
+
+
+def test_real_files(data, run):
+    for name in ("biscuits.csv", "guess-who.json", "pleiochiton.csv"):
+        value = run(f"solve {data}/tables/{name} -o s.json --proof p.gz --json").json["upper"]
+        assert run("verify s.json p.gz --json").json["lower"] == value != math.inf
