@@ -82,6 +82,10 @@ class Game(ABC):
         """The line that tells a program which game it is playing."""
         return ""
 
+    def _reply_on_the_wire(self, reply: Reply) -> str:
+        """As a program reads it."""
+        return self.reply_label(reply)
+
     def _findings(self) -> list[str]:
         """Lines to add to a solution."""
         return []

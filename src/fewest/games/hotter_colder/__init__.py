@@ -78,6 +78,9 @@ class HotterColder(PositionGame):
     def _has_intervals(self) -> bool:
         return type(self) is HotterColder
 
+    def _reply_on_the_wire(self, reply: int) -> str:
+        return str(reply)
+
     def _candidates(self, position: Interval) -> range:
         return range(position[0], position[1] + 1)
 

@@ -55,18 +55,21 @@ def read_rows(path: PathLike) -> list[Row]:
     rows = [row for row in rows if any(row.cells)]
     if not rows:
         raise InputError(f"{name} is empty")
+    return _without_empty_columns(rows)
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
     used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
     return [Row(r.number, [r.cells[at] for at in used if at < len(r.cells)]) for r in rows]
 
 
 def read_grid(path: PathLike, transpose: bool) -> Grid:
     name, rows, notes = repr(os.fspath(path)), read_rows(path), []
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    width = max(width, 1 + any(len(row.cells) > 1 for row in rows))
-    start = _header_place(rows, width)
+    start = _header_place(rows)
     if start:
         notes.append(f"Taking row {rows[start].number} as the header.")
-    header, body = rows[start].cells, [r for r in rows[start + 1 :] if r.cells != rows[start].cells]
+    top, *below = _without_empty_columns(rows[start:])
+    header, body = top.cells, [row for row in below if row.cells != top.cells]
     while len(header) > 2 and len(body) > 1 and _is_footnote(body[-1], body[-2], len(header)):
         notes.append(
             f"Leaving out row {body[-1].number}, {quote(body.pop().cells[0])}, as a footnote."
@@ -91,8 +94,10 @@ def read_grid(path: PathLike, transpose: bool) -> Grid:
     return Grid(name, [str(title) for title in header], body, notes)
 
 
-def _header_place(rows: list[Row], width: int) -> int:
+def _header_place(rows: list[Row]) -> int:
     """A title above the header fills a cell or two; the header fills all, bar perhaps its corner."""
+    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    width = max(width, 1 + any(len(row.cells) > 1 for row in rows))
     for at, row in enumerate(rows[:20]):
         filled = sum(map(bool, row.cells))
         if filled >= min(width, 2) and all(row.cells[1:width]) and len(row.cells) >= width:

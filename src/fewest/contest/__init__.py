@@ -1,0 +1,1 @@
+"""Judges programs, and writes contest problems."""
