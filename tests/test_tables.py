@@ -180,3 +180,10 @@ def test_real_files(data, run):
     for name in ("biscuits.csv", "guess-who.json", "pleiochiton.csv"):
         value = run(f"solve {data}/tables/{name} -o s.json --proof p.gz --json").json["upper"]
         assert run("verify s.json p.gz --json").json["lower"] == value != math.inf
+
+
+def test_totals_and_costs_in_either_order(tmp_path):
+    (tmp_path / "t.csv").write_text(joined(",") + "\nTotal,20,,32.5")
+    (tmp_path / "c.csv").write_text("Prices\ncost;test\n1,5;Legs\n2;café\n€0,25;size")
+    found = contents(tmp_path / "t.csv", costs=tmp_path / "c.csv")
+    assert (len(found["names"]), found["costs"]) == (4, ["1.5", 2, "0.25"])

@@ -3,12 +3,13 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
 import click
 
-from fewest.cli import assist, games, play, review, sample, score, show, solve, verify
+from fewest.cli import assist, games, judge, play, review, sample, score, show, solve, verify
 from fewest.cli.output import complain, showing_progress
 from fewest.model.errors import FewestError, InputError
 
@@ -26,6 +27,7 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
         assist.assist,
         play.play,
         review.review,
+        judge.judge,
     ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -72,6 +74,7 @@ def main() -> NoReturn:
     os.environ.setdefault(
         "OPENBLAS_NUM_THREADS", "1"
     )  # NumPy would start threads that we never use
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as on Ctrl-C
     gc.set_threshold(100_000)  # a command makes many objects, and few cycles
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):

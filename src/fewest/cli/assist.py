@@ -18,7 +18,7 @@ KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "
 @options.together(options.time_limit, options.threads, options.json)
 def assist(game: Any, moves: tuple[Any, ...], json: bool, **terms: Any) -> None:
     """Say what to guess; you type the replies."""
-    terms = {name: value for name, value in terms.items() if value is not None}
+    terms = options.given(terms)
     try:
         advice = fewest.assist(game, moves=moves, **terms)
     except ContradictionError as error:

@@ -73,3 +73,8 @@ time_limit = click.option(
 python_game = click.option(
     "--game", metavar="FILE.py", help="The game, if it is written in Python."
 )
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Without the options that were left out, so that the function's own defaults apply."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -19,9 +19,7 @@ def play(game: Any, **terms: Any) -> None:
     from fewest.play.oracles import SecretOracle
     from fewest.play.words import review_in_words
 
-    match = fewest.Match(
-        game, **{name: value for name, value in terms.items() if value is not None}
-    )
+    match = fewest.Match(game, **options.given(terms))
     note(
         f"{(game.__doc__ or '').strip().partition(chr(10))[0]} Type a guess, or hint, or quit.".strip()
     )

@@ -16,7 +16,7 @@ from fewest.model.player import Player
 from fewest.model.problem import pose
 from fewest.model.progress import report
 from fewest.model.score import Scoresheet
-from fewest.play.oracles import ArenaOracle
+from fewest.play.oracles import NumberOracle
 from fewest.play.players import GivenStrategy, Terms, player_for
 from fewest.play.score import play_out
 
@@ -141,15 +141,9 @@ def _play(
 
 
 def _play_one(player: Player, game: HotterColder, secret: int, most: int) -> tuple[int, bool]:
-    replies = []
-
-    def truthful(_: object, __: object, parts: dict[int, tuple[int, int, int]]) -> int:
-        replies.append(next(r for r, (low, high, _) in parts.items() if low <= secret <= high))
-        return replies[-1]
-
-    sheet = Scoresheet(most, given=True)
-    play_out(player, ArenaOracle(pose(game), truthful), sheet, weighted=False)  # type: ignore[arg-type]
-    return len(replies), not sheet.wrong
+    oracle, sheet = NumberOracle(pose(game), secret), Scoresheet(most, given=True)
+    play_out(player, oracle, sheet, weighted=False)
+    return oracle.replies, not sheet.wrong
 
 
 def check_contest_terms(game: object, options: dict[str, object]) -> None:

@@ -123,6 +123,24 @@ class HoldingOracle(ArenaOracle):
         return 1, self._weight
 
 
+class NumberOracle(ArenaOracle):
+    """Holds one secret of a game whose positions are intervals."""
+
+    def __init__(self, problem: Problem, secret: int) -> None:
+        super().__init__(problem, self._truth)
+        self._secret, self.replies = secret, 0
+
+    def _truth(self, position: Position, guess: Guess, parts: Parts) -> Reply:
+        self.replies += 1
+        return next(reply for reply, (low, high, _) in parts.items() if low <= self._secret <= high)
+
+    def secret(self) -> str:
+        return str(self._secret)
+
+    def share(self) -> tuple[int, Exact]:
+        return 1, 1
+
+
 def by_weight(arena: Arena, chance: random.Random) -> Pick:
     """As if it held a secret drawn at random."""
 

@@ -16,6 +16,7 @@ from fewest.model.score import Score, Scoresheet
 from fewest.play.oracles import (
     ArenaOracle,
     HoldingOracle,
+    NumberOracle,
     Oracle,
     SecretOracle,
     by_weight,
@@ -87,6 +88,8 @@ def oracles(terms: Terms, sample: int | None, chance: random.Random) -> Iterator
         return (SecretOracle(game, secret) for secret in (drawn if sample else game.secrets()))
     problem = terms.problem
     if sample is None and isinstance(game, PositionGame):
+        if game._has_intervals:
+            return (NumberOracle(problem, n) for n in problem.arena.candidates(problem.position))
         return every_line(problem)
     parts = lru_cache(maxsize=4096)(problem.arena.parts)
     if sample is None:

@@ -1,6 +1,7 @@
 """What a cell means: its states, or its number."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
@@ -43,7 +44,9 @@ def speller() -> Callable[[str], str]:
 
     def spell(state: str) -> str:
         if (number := as_number(state)) is None:
-            return spellings.setdefault(state.casefold(), str(state))
+            return spellings.setdefault(
+                unicodedata.normalize("NFKC", state).casefold().rstrip("."), str(state)
+            )
         plain = re.sub(r"[.,]0{1,2}$", "", state)
         return spellings.setdefault(number, plain or "0")
 

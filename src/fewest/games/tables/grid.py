@@ -19,6 +19,7 @@ from fewest.model.reading import PathLike, read_bytes, read_text
 
 MOST_BYTES, MOST_INFLATED_BYTES = 20 * 10**6, 200 * 10**6
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 100_000, 2_000, 2_000_000
+TOTALS = ("total", "totals", "total:", "sum", "grand total")
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -55,10 +56,10 @@ def read_rows(path: PathLike) -> list[Row]:
     rows = [row for row in rows if any(row.cells)]
     if not rows:
         raise InputError(f"{name} is empty")
-    return _without_empty_columns(rows)
+    return without_empty_columns(rows)
 
 
-def _without_empty_columns(rows: list[Row]) -> list[Row]:
+def without_empty_columns(rows: list[Row]) -> list[Row]:
     used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
     return [Row(r.number, [r.cells[at] for at in used if at < len(r.cells)]) for r in rows]
 
@@ -68,12 +69,14 @@ def read_grid(path: PathLike, transpose: bool) -> Grid:
     start = _header_place(rows)
     if start:
         notes.append(f"Taking row {rows[start].number} as the header.")
-    top, *below = _without_empty_columns(rows[start:])
+    top, *below = without_empty_columns(rows[start:])
     header, body = top.cells, [row for row in below if row.cells != top.cells]
     while len(header) > 2 and len(body) > 1 and _is_footnote(body[-1], body[-2], len(header)):
         notes.append(
             f"Leaving out row {body[-1].number}, {quote(body.pop().cells[0])}, as a footnote."
         )
+    if len(body) > 2 and not transpose and body[-1].cells[0].casefold() in TOTALS:
+        notes.append(f"Leaving out row {body.pop().number} as a row of totals.")
     for row in body:
         if any(row.cells[len(header) :]) or len(row.cells) < len(header):
             raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from fewest.games.tables.cells import BLANKS, amounts, as_number, speller, states_of
 from fewest.games.tables.game import Things, table_game
-from fewest.games.tables.grid import Grid, read_grid, read_rows
+from fewest.games.tables.grid import TOTALS, Grid, Row, read_grid, read_rows, without_empty_columns
 from fewest.model.errors import InputError, listing, quote, unknown
 from fewest.model.game import Game
 from fewest.model.numbers import Exact, written
@@ -112,13 +112,19 @@ def _weights(grid: Grid, at: int, cells: list[str]) -> list[Exact]:
 
 
 def _costs(path: PathLike, grid: Grid, tests: list[str]) -> list[Exact]:
-    """Each row is a test and its cost. Anything above the first known test is a heading."""
+    """Each row is a test and its cost, in either order. Rows above the first of them are a heading."""
     name, known = repr(os.fspath(path)), {title.casefold() for title in grid.header}
     rows = read_rows(path)
-    while rows and (len(rows[0].cells) < 2 or not re.search(r"^\W*\d", rows[0].cells[1])):
-        if rows[0].cells[0].casefold() in known - {"test", "name"}:
-            break
+    while rows and not (
+        known.intersection(map(str.casefold, rows[0].cells))
+        and any(re.match(r"\W*\d", cell) for cell in rows[0].cells)
+    ):
         del rows[0]
+    rows = without_empty_columns(
+        [row for row in rows if row.cells[0].casefold() not in {*TOTALS} - known]
+    )
+    if rows and rows[0].cells[0].casefold() not in known:
+        rows = [Row(row.number, row.cells[1::-1] + row.cells[2:]) for row in rows]
     places: dict[str, int] = {}
     for at, row in enumerate(rows):
         title, where = row.cells[0].casefold(), f"{name}, row {row.number}"

@@ -1,0 +1,37 @@
+from typing import Any
+
+import click
+
+import fewest
+from fewest.cli import options
+from fewest.cli.output import say, say_json
+
+
+class WithProgram(click.Command):
+    """Everything after -- is the program's, untouched."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["program"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "-- COMMAND..."]
+
+
+@click.command(cls=WithProgram)
+@options.game
+@click.option("--oracle", metavar="adversary|random|every", help="[adversary]")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Wall time for one game [5].")
+@click.option("--sample", type=options.Whole(), metavar="K", help="Games with random secrets [20].")
+@options.together(options.seed, options.rule, options.max_guesses, options.threads, options.json)
+def judge(game: Any, json: bool, **terms: Any) -> None:
+    """Be the oracle for a program."""
+    program = click.get_current_context().meta["program"]
+    judged = fewest.judge(game, program, **options.given(terms))
+    if json:
+        say_json(judged, "verdict", "games", "worst", "message")
+    else:
+        say([judged.verdict, judged.message])
+    if judged.verdict != "accepted":
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,175 @@
+"""Talks to a program that may misbehave in any way, in bounded time and memory."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Self
+
+from fewest.model.errors import InputError, quote
+from fewest.model.numbers import in_bytes
+from fewest.model.progress import report
+
+MOST_LINE_BYTES, MOST_UNREAD_BYTES, KEPT_ERROR_BYTES = 10**6, 10**7, 2000
+GRACE = 0.3  # seconds to exit in, once its part is over
+GLANCE = 0.02  # seconds between looks at whether it is still there
+MARK = "FEWEST_JUDGED"  # in its environment, by which its descendants are found
+
+
+class Rejection(Exception):
+    def __init__(self, verdict: str, why: str) -> None:
+        super().__init__(why)
+        self.verdict = verdict
+
+
+class Program:
+    """Its clock runs only while the judge waits for it."""
+
+    def __init__(self, command: Sequence[str], seconds: float) -> None:
+        self.command, self.limit, self.seconds = command, seconds, seconds
+        self.mark = os.urandom(8).hex()
+        self.output, self.unsent, self.errors = bytearray(), bytearray(), b""
+        self.deaf = self.silent = False  # it has closed its input; its output
+
+    def __enter__(self) -> Self:
+        pipe = subprocess.PIPE
+        try:
+            self.process = subprocess.Popen(
+                self.command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0,
+                start_new_session=True, env=os.environ | {MARK: self.mark},
+            )  # fmt: skip
+        except OSError as error:
+            raise InputError(f"cannot run {quote(self.command[0])}: {error.strerror}") from None
+        assert self.process.stdin and self.process.stdout and self.process.stderr
+        self.input: IO[bytes] = self.process.stdin
+        self.selector = selectors.DefaultSelector()
+        for stream in (self.process.stdout, self.process.stderr):
+            self.selector.register(stream, selectors.EVENT_READ)
+        os.set_blocking(self.input.fileno(), False)
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            self.input.close()
+            if failure is None:
+                self._wait_for_exit()
+        finally:
+            self._kill()
+            self.selector.close()
+            self.process.__exit__(None, None, None)
+
+    def send(self, line: str) -> None:
+        self.unsent += line.encode() + b"\n"
+        if len(self.unsent) > MOST_UNREAD_BYTES:
+            raise Rejection("protocol-error", "it does not read its replies")
+        self._flush()
+
+    def receive(self) -> str:
+        """The next line that is not blank."""
+        deadline = time.monotonic() + self.seconds
+        while True:
+            if line := self._buffered_line():
+                self.seconds = deadline - time.monotonic()
+                return line
+            if self.silent:
+                raise self._departure()
+            if time.monotonic() >= deadline:
+                raise self._lateness()
+            gone = self.process.poll() is not None  # a child of its own may keep the pipe open
+            if not self._read(0 if gone else GLANCE) and gone:
+                self.silent = True
+            self._flush()
+            report("waiting for the program")
+
+    def _buffered_line(self) -> str | None:
+        self.output = self.output.lstrip()
+        end = self.output.find(b"\n")
+        if (len(self.output) if end < 0 else end) > MOST_LINE_BYTES:
+            raise Rejection(
+                "protocol-error", f"it wrote a line of over {in_bytes(MOST_LINE_BYTES)}"
+            )
+        if end < 0 and not self.silent:
+            return None
+        line, _, self.output = self.output.partition(b"\n")
+        try:
+            return line.decode("utf-8-sig").strip()
+        except UnicodeDecodeError:
+            raise Rejection(
+                "protocol-error", f"it wrote {bytes(line[:40])!r}, which is not UTF-8"
+            ) from None
+
+    def _read(self, seconds: float) -> bool:
+        """Returns whether there was any output."""
+        heard = False
+        for key, _ in self.selector.select(seconds):
+            data = os.read(key.fd, 1 << 16)
+            if not data:
+                self.selector.unregister(key.fileobj)
+            if key.fileobj is self.process.stderr:
+                self.errors = (self.errors + data)[-KEPT_ERROR_BYTES:]
+            else:
+                self.output += data if len(self.output) <= MOST_LINE_BYTES else b""
+                self.silent, heard = self.silent or not data, bool(data)
+        return heard
+
+    def _flush(self) -> None:
+        try:
+            if self.unsent:
+                del self.unsent[: os.write(self.input.fileno(), self.unsent)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self.deaf = True
+            self.unsent.clear()
+
+    def _wait_for_exit(self) -> int | None:
+        deadline = time.monotonic() + GRACE
+        while self.process.poll() is None and time.monotonic() < deadline:
+            self._read(0.001)
+        self._read(0)
+        return self.process.returncode
+
+    def _departure(self) -> Rejection:
+        status = self._wait_for_exit()
+        if status is None:
+            return Rejection("protocol-error", "it closed its output before the game was over")
+        if status == 0:
+            return Rejection("protocol-error", "it exited before the game was over")
+        how = (
+            f"exited with status {status}" if status > 0 else f"died ({signal.strsignal(-status)})"
+        )
+        last = self.errors.decode(errors="replace").strip().rpartition("\n")[2]
+        return Rejection("crashed", f"it {how}" + (f", saying {last[:200]!r}" if last else ""))
+
+    def _lateness(self) -> Rejection:
+        if self.deaf:
+            return Rejection("protocol-error", "it closed its input before the game was over")
+        cause = "it did not end its line" if self.output else "it did not flush its output"
+        return Rejection(
+            "time-limit", f"it took over {self.limit:g} s; the likely cause is that {cause}"
+        )
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.kill()
+        self.process.wait()
+        for _ in range(100):  # those that left its process group; they may be forking still
+            if not (strays := self._marked()):
+                break
+            for pid in strays:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.kill(pid, signal.SIGKILL)
+            time.sleep(0.002)
+
+    def _marked(self) -> list[int]:
+        found, mark = [], f"{MARK}={self.mark}".encode()
+        for folder in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if mark in (folder / "environ").read_bytes():
+                    found.append(int(folder.name))
+        return found
