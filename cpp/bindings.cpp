@@ -65,6 +65,21 @@ void bind_engine(nb::module_& module, const char* name) {
               const nb::callable& watch) {
              watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
            })
+      .def("moves",
+           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
+             return watched(watch, [&](const Watcher& w) { return self.moves(query, budget, w); });
+           })
+      .def("learn", &Engine<Cell>::learn)
+      .def("dump",
+           [](Engine<Cell>& self, std::size_t most) {
+             const std::vector<std::uint64_t> words = self.cache().dump(most);
+             return nb::bytes(words.data(), words.size() * sizeof(std::uint64_t));
+           })
+      .def("load",
+           [](Engine<Cell>& self,
+              nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {
+             self.cache().load({words.data(), words.size()});
+           })
       .def_prop_ro("progress", &Engine<Cell>::progress)
       .def_prop_ro("nodes", &Engine<Cell>::nodes);
 }
@@ -117,6 +132,7 @@ NB_MODULE(_core, module) {
       .def_rw("targets", &Game::targets)
       .def_rw("traits", &Game::traits)
       .def_rw("symmetries", &Game::symmetries)
+      .def_rw("most_cells_copied", &Game::most_cells_copied)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query")
       .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t>());

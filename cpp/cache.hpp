@@ -2,9 +2,11 @@
 // a version number on each entry lets a reader notice a writer and treat the entry as absent.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <optional>
+#include <vector>
 
 #include "memory.hpp"
 #include "types.hpp"
@@ -58,9 +60,30 @@ class Cache {
 
   // No search may be running. Small problems never touch more memory than they need.
   void grow_if_crowded() {
-    if (!crowded_by(0)) return;
-    const Pages<Bucket> old = std::exchange(buckets_, Pages<Bucket>(size_after(buckets_.size())));
-    visit(old, [&](const Record& record) { store(record); });
+    if (crowded_by(0)) grow();
+  }
+
+  // The costliest records, `most` at most, as four words each: the key, the lower bound, and the
+  // gap to the upper with the effort. Checkpoints hold these words. No search may be running.
+  std::vector<std::uint64_t> dump(std::size_t most) const {
+    std::array<std::size_t, 256> by_effort{};
+    visit(buckets_, [&](const Record& record) { ++by_effort[record.effort]; });
+    unsigned least = 255;
+    for (std::size_t kept = 0; least > 0 && (kept += by_effort[least]) <= most;) --least;
+    std::vector<std::uint64_t> words;
+    visit(buckets_, [&](const Record& record) {
+      if (record.effort <= least) return;
+      const auto lower = static_cast<std::uint64_t>(record.bounds.lower);
+      words.insert(words.end(), {record.key.low, record.key.high, lower, Entry::packed(record)});
+    });
+    return words;
+  }
+
+  void load(std::span<const std::uint64_t> words) {
+    // Grow first: the records come in the order of their places, and would crowd a small cache.
+    while (can_grow() && used_ + words.size() / 4 > buckets_.size()) grow();
+    for (; words.size() >= 4; words = words.subspan(4))
+      used_ += store(Entry::unpacked({words[0], words[1]}, static_cast<Value>(words[2]), words[3]));
   }
 
   static unsigned effort_of(std::uint64_t work) { return std::bit_width(work + 1); }
@@ -77,9 +100,18 @@ class Cache {
       const Key key{low.load(acquire), high.load(acquire)};
       const auto least = static_cast<Value>(lower.load(acquire));
       if (before & 1 || state.load(acquire) != before) return std::nullopt;
-      const std::uint64_t gap = before >> 32;
+      return unpacked(key, least, before);
+    }
+
+    static Record unpacked(Key key, Value least, std::uint64_t state) {
+      const std::uint64_t gap = state >> 32;
       const Value most = gap == kNoUpper ? kNever : least + static_cast<Value>(gap);
-      return Record{key, {least, most}, static_cast<unsigned>(before >> 24 & 0xff)};
+      return {key, {least, most}, static_cast<unsigned>(state >> 24 & 0xff)};
+    }
+
+    static std::uint64_t packed(const Record& record) {
+      const Value gap = std::max<Value>(record.bounds.upper - record.bounds.lower, 0);
+      return std::min<std::uint64_t>(gap, kNoUpper) << 32 | std::uint64_t{record.effort} << 24;
     }
 
     void write(const Record& record) {
@@ -88,12 +120,10 @@ class Cache {
       if (before & 1 || !state.compare_exchange_strong(before, before + 1)) return;
       // In a narrow search the bounds may cross; the upper one is the fact.
       const Value least = std::min(record.bounds.lower, record.bounds.upper);
-      const auto gap = std::min<std::uint64_t>(record.bounds.upper - least, kNoUpper);
       low.store(record.key.low, release);
       high.store(record.key.high, release);
       lower.store(static_cast<std::uint64_t>(least), release);
-      state.store(gap << 32 | std::uint64_t{record.effort} << 24 | ((before + 2) & kVersionMask),
-                  release);
+      state.store(packed(record) | ((before + 2) & kVersionMask), release);
     }
   };
   struct Bucket {
@@ -109,6 +139,11 @@ class Cache {
     std::size_t size = final_size();
     while (size / kGrowth > std::max(current, kFewestBuckets)) size /= kGrowth;
     return size;
+  }
+
+  void grow() {
+    const Pages<Bucket> old = std::exchange(buckets_, Pages<Bucket>(size_after(buckets_.size())));
+    visit(old, [&](const Record& record) { store(record); });
   }
 
   Bucket& bucket(Key key) const {

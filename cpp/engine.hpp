@@ -50,6 +50,20 @@ class Engine {
     });
   }
 
+  std::vector<Index> moves(const Query& query, Value budget, const Watcher& watch) {
+    return run(query, watch, [&](auto& search, auto at) { return search.moves(at, budget); }, true);
+  }
+
+  std::pair<Value, Value> learn(const Query& query, Index guess, Value lower, Value upper) {
+    Search<Cell>& search = *searches_[0];
+    const auto at =
+        search.begin(table_, query.candidates, query.history, query.left, query.breadth);
+    const Bounds known = search.learn(at, guess, {lower, upper});
+    return {known.lower, known.upper};
+  }
+
+  Cache& cache() { return shared_.cache; }
+
   void prove(const Query& query, Value target, Proof& proof, const Watcher& watch) {
     const auto job = [&](auto& search, auto at) {
       Prover<Cell>(search, proof).prove(at, query.history, target);

@@ -39,6 +39,7 @@ struct Game {
   std::vector<std::vector<Index>> traits;
   Group symmetries;
   Pruning pruning;
+  std::size_t most_cells_copied = 0;  // into one compact view
 
   bool names_secrets() const { return confirm || rule == Rule::consistent; }
 };

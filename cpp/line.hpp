@@ -52,7 +52,8 @@ class Line {
     position.view = &view;
   }
 
-  // Drops the moves that an earlier one stands for. The position may move to a compact view.
+  // Drops the moves that an earlier one stands for. Unless the search is
+  // `narrow`, the position may move to a compact view.
   void thin(Position& position, Value budget, bool narrow) {
     std::vector<Move>& moves = at(position.depth).moves;
     std::erase_if(moves, [&](const Move& move) { return move.floor >= budget; });
@@ -94,12 +95,11 @@ class Line {
 
  private:
   // A copy pays for itself only over a large subtree, unless it costs next to nothing.
-  static bool worth_a_copy(const Position& position, std::size_t moves) {
-    constexpr std::size_t kTrifle = 1 << 12, kMostCells = 1 << 24, kLargeSet = 100,
-                          kManyMoves = 128;
+  bool worth_a_copy(const Position& position, std::size_t moves) const {
+    constexpr std::size_t kTrifle = 1 << 12, kLargeSet = 100, kManyMoves = 128;
     const std::size_t cells = position.size() * position.view->width();
     if (cells <= kTrifle) return moves * 4 >= position.view->width();
-    return cells <= kMostCells && position.size() >= kLargeSet && moves >= kManyMoves;
+    return cells <= game_.most_cells_copied && position.size() >= kLargeSet && moves >= kManyMoves;
   }
 
   static std::uint64_t bit_for(Index trait) { return std::uint64_t{1} << scramble(trait) % 64; }

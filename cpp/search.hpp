@@ -78,6 +78,25 @@ class Search {
       }
   }
 
+  // The guesses that may cost less than the budget, in order, less those that another stands for.
+  std::vector<Index> moves(Position at, Value budget) {
+    expand(at, budget);
+    line_.thin(at, budget, true);
+    std::vector<Move>& moves = line_.at(0).moves;
+    std::sort(moves.begin(), moves.end());
+    std::vector<Index> guesses;
+    for (const Move& move : moves) guesses.push_back(at.view->guess[move.column]);
+    return guesses;
+  }
+
+  // Adds to what the cache holds on a position, or on one guess there, and returns it all.
+  Bounds learn(Position at, Index guess, Bounds news) {
+    if (guess != kNone) at.key += Key::of(Key::kGuess, guess), at.bounds = {};
+    if (news.lower > 0 || news.upper < kNever) remember(at.key, news, kWorkOfNews);
+    recall(at);
+    return at.bounds;
+  }
+
   std::uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
 
  private:
@@ -87,6 +106,7 @@ class Search {
   static constexpr std::size_t kLargeSet = 40;  // threads share the guesses at sets of this size
   static constexpr std::size_t kPatience = 3;   // a smaller set's first guesses often end it
   static constexpr std::uint64_t kCostly = 64;  // nodes; a guess that took them is remembered
+  static constexpr std::uint64_t kWorkOfNews = 1 << 20;  // found elsewhere, so worth keeping
   static constexpr std::size_t kFreshBatch = 256, kMovesWorthAKnot = 64;
 
   bool decided(const Position& at, Value budget) const {

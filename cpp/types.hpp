@@ -37,6 +37,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 }
 
 // A 128-bit name for a position: the sum of the keys of everything that its value depends on.
+// Checkpoints hold these keys, so a change to how they are made needs a migration.
 struct Key {
   enum Kind : std::uint64_t { kSecret, kGuess, kTrait, kLeft, kBreadth };
 

@@ -72,7 +72,8 @@ def test_a_table_with_costs(tmp_path):
 @pytest.mark.parametrize(
     ("source", "verdict", "words"),
     [
-        (r"os.write(1, b' ?  1 \r\n\r\n?2\r\n'); input(); input(); print('!', 1 + (input() == '1'))", "accepted", ""),
+        (r"os.write(1, b' ?  1 \r\n\r\n?2\r\n'); input(); input(); print('!', 1 + (input() == '1'))",
+         "accepted", ""),
         ("print('! 1')", "wrong-answer", "2 candidates left"),
         ("print('? 1\\n? 2\\n! 7')", "wrong-answer", "answered '7'"),
         ("input(); print('? 1'); time.sleep(99)", "time-limit", "flush"),

@@ -15,6 +15,7 @@ from .model.errors import InputError as InputError
 from .model.errors import NoStrategyError as NoStrategyError
 from .model.game import PositionGame as PositionGame
 from .model.game import TableGame as TableGame
+from .model.result import Interrupted as Interrupted
 from .model.result import Result as Result
 from .model.score import Score as Score
 from .model.strategy import Strategy as Strategy

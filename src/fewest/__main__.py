@@ -1,3 +1,4 @@
 from fewest.cli import main
 
-main()
+if __name__ == "__main__":  # a local cluster's workers import this module too
+    main()

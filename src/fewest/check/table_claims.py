@@ -11,7 +11,6 @@ from fewest.check.counting import least_depth, least_total
 from fewest.check.symmetries import Symmetries
 from fewest.formats.proof_file import Line
 from fewest.model.errors import InputError
-from fewest.model.machine import usable_memory
 from fewest.model.numbers import NEVER, Exact, Value, unwritten
 from fewest.model.problem import Problem, one_fewer
 from fewest.model.table import Indices, is_built_in, row_chunks
@@ -28,9 +27,7 @@ class TableClaims(Claims):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         guesses = self.arena.guesses(problem.position)
-        self.game = game = Tabulated(
-            problem, self.arena, guesses, usable_memory(), is_built_in(self.arena.game)
-        )
+        self.game = game = Tabulated(problem, self.arena, guesses, is_built_in(self.arena.game))
         self.symmetries = Symmetries(game)
         self.confirm = self.arena.game.confirm
         self.cheapest = min(game.costs, default=0)

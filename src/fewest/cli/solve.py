@@ -16,17 +16,33 @@ EXACT = ("lower", "upper", "total", "average")
 @options.problem
 @click.option("--top", type=int, metavar="K", help="Rank the K best first guesses.")
 @click.option("--proof", metavar="FILE", help="Save why no strategy is better (.jsonl or .gz).")
+@options.time_limit
+@click.option("--memory", metavar="2GB", help="A cap on the whole process.")
+@click.option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it.")
+@click.option("--cluster", metavar="ADDRESS|local", help="Search on a Dask cluster.")
 @options.threads
 @options.output
 @options.json
 def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
     """Find an optimal strategy."""
     from fewest.formats.files import check_writable
-    from fewest.formats.words import result_in_words
 
     if output is not None:
-        check_writable(output, sparing=[*game._sources, *filter(None, [problem["proof"]])])
-    result = fewest.solve(game, **problem)
+        others = filter(None, [problem["proof"], problem["checkpoint"]])
+        check_writable(output, sparing=[*game._sources, *others])
+    try:
+        result = fewest.solve(game, **problem)
+    except fewest.Interrupted as interrupted:
+        _deliver(interrupted.result, output, problem["proof"], json)
+        raise
+    _deliver(result, output, problem["proof"], json)
+    if output is not None and not result.strategy and result.upper is not None:
+        raise InputError(f"{output!r} is not written: the strategy is too large to write out")
+
+
+def _deliver(result: Any, output: str | None, proof: str | None, json: bool) -> None:
+    from fewest.formats.words import result_in_words
+
     if output is not None and result.strategy:
         result.strategy.save(output)
     if json:
@@ -43,9 +59,13 @@ def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
         )
     else:
         say(result_in_words(result))
-    if output is not None and not result.strategy:
-        raise InputError(f"{output!r} is not written: there is no strategy to write out")
-    if output is not None and not json:
-        note(f"Saved the strategy in {output}.")
-    if problem["proof"] is not None and not json:
-        note(f"Saved the proof in {problem['proof']}.")
+    for what, path, saved in (
+        ("strategy", output, result.strategy),
+        ("proof", proof, result._proved),
+    ):
+        if path is not None and not (saved and json):
+            note(
+                f"Saved the {what} in {path}."
+                if saved
+                else f"There is no {what} to save in {path}."
+            )

@@ -72,7 +72,7 @@ def judge(
         games += 1
         moves: list[tuple[Guess, Reply]] = []
         try:
-            with Program(list(map(os.fspath, command)), time_limit) as program:
+            with Program([os.fspath(word) for word in command], time_limit) as program:
                 _play(program, each, limit, moves)
         except Rejection as rejection:
             story = referee.account(each, moves, limit, rejection)

@@ -38,22 +38,24 @@ class StrategyFile(Header):
 
 
 def save(strategy: Strategy, path: PathLike) -> None:
+    with writing(path) as file:
+        file.write(encoded(strategy))
+
+
+def encoded(strategy: Strategy) -> bytes:
     encode = msgspec.json.encode
     fields = header_fields(KIND, strategy._setting)
-    with writing(path) as file:
-        file.write(b"{\n")
-        file.writelines(
-            b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items()
-        )
-        file.write(b' "nodes": [\n  ')
-        file.write(b",\n  ".join(encode(_entry(node)) for node in strategy._nodes))
-        file.write(b"\n ]\n}\n")
+    header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
+    nodes = b",\n  ".join(encode(_entry(node)) for node in strategy._nodes)
+    return b'{\n%s "nodes": [\n  %s\n ]\n}\n' % (header, nodes)
 
 
 def load(path: PathLike) -> Strategy:
     """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
-    name = repr(os.fspath(path))
-    data = as_utf8(read_bytes(path, MOST_BYTES))
+    return decoded(as_utf8(read_bytes(path, MOST_BYTES)), repr(os.fspath(path)))
+
+
+def decoded(data: bytes, name: str) -> Strategy:
     if not data.strip():
         raise InputError(f"{name} is empty")
     check_kind(decode(data, Kind, f"{name} is not a strategy file"), KIND, name)

@@ -10,16 +10,16 @@ from fewest.model.errors import (
     ContradictionError,
     InputError,
     NoStrategyError,
-    TooLargeError,
     quote,
     unknown,
 )
 from fewest.model.game import Game, Guess, Position, PositionGame, Reply, TableGame
-from fewest.model.machine import usable_memory
-from fewest.model.numbers import Exact, Value, counted, in_bytes, roughly
+from fewest.model.machine import check_memory
+from fewest.model.numbers import Exact, Value, counted, roughly
 from fewest.model.position_arena import PositionArena
 from fewest.model.table_arena import MOST_ITEMS, TableArena
 
+BYTES_A_SECRET = 5000  # in two strategies, the best so far and the next
 OBJECTIVES = ("worst", "average")
 Objective: TypeAlias = Literal["worst", "average"]
 Rule: TypeAlias = Literal["any", "consistent", "hard"]
@@ -124,15 +124,14 @@ def refuse_huge_table(game: Game, whole_table: bool) -> None:
     """Refuses before anything is listed. After moves, only the candidates' rows are needed."""
     size = game.size() if isinstance(game, TableGame) else None
     if size and (whole_table or max(size) > MOST_ITEMS):
-        check_table_fits(*size, usable_memory())
+        check_table_fits(*size)
 
 
-def check_table_fits(secrets: int, guesses: int, memory: int) -> None:
-    if secrets * guesses > memory:
-        raise TooLargeError(
-            f"too large: a table of {roughly(secrets)} secrets by {roughly(guesses)} guesses "
-            f"would need {in_bytes(secrets * guesses)}, and there is room for {in_bytes(memory)}"
-        )
+def check_table_fits(secrets: int, guesses: int) -> None:
+    """Beside the table, there must be room to fill it, to search, and to write out a strategy."""
+    cells = secrets * guesses
+    needed = cells + min(4 * cells, 30 * 10**6) + BYTES_A_SECRET * secrets + 500 * guesses
+    check_memory(needed, f"a table of {roughly(secrets)} secrets by {roughly(guesses)} guesses")
 
 
 def replay(arena: Arena, given: Iterable[GivenMove]) -> list[Move]:

@@ -29,6 +29,7 @@ class Result:
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _setting: Setting = field(repr=False)
+    _proved: bool = field(default=False, repr=False)  # a proof was written
     _remark: str | None = field(default=None, repr=False)  # why the search did not finish
 
     @property
@@ -73,6 +74,14 @@ class Result:
         return (
             f"<pre>{escape(str(self))}</pre>{self.strategy._repr_html_() if self.strategy else ''}"
         )
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped `solve`. `result` has the bounds and the best strategy so far."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
 
 
 def strategy_or_path(given: object) -> Strategy | PathLike:

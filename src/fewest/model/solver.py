@@ -5,12 +5,16 @@ from bisect import insort
 from collections.abc import Callable
 from fractions import Fraction
 from operator import itemgetter
+from typing import TypeAlias
 
 from fewest.model.claims import Goal
 from fewest.model.errors import TooLargeError
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem, one_fewer
+
+Bounds: TypeAlias = tuple[Value, Value]  # the value is at least one, and a strategy meets the other
+UNKNOWN: Bounds = 0, NEVER
 
 
 class OutOfReachError(TooLargeError):
@@ -48,6 +52,31 @@ class Solver(ABC):
     @abstractmethod
     def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
         """Writes the lines of a proof that each goal's position costs at least its value."""
+
+    def moves(self, position: Position, left: int | None, limit: Value) -> list[Guess] | None:
+        """The guesses that may keep within the limit, best first; None if work cannot be shared."""
+        return None
+
+    def learn(
+        self, position: Position, left: int | None, guess: tuple[Guess, ...], news: Bounds = UNKNOWN
+    ) -> Bounds:
+        """Adds to what it knows of a position, or of the guess there, and returns it all."""
+        return news
+
+    def lower_after(self, position: Position, left: int | None, limit: Value) -> Value:
+        """A lower bound above `limit`, once it has learnt that no guess keeps within that."""
+        return self.search(position, left, limit)
+
+    def fingerprint(self) -> int:
+        """Changes if the game's rules do."""
+        return 0
+
+    def memory(self) -> bytes:
+        """What it has learnt, for `restore` in another process."""
+        return b""
+
+    def restore(self, memory: bytes) -> None:  # noqa: B027
+        pass
 
     def narrowed(self, breadth: int) -> "Solver | None":
         """A quicker solver that tries so many guesses at a position. It proves no lower bound."""

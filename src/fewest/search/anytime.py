@@ -1,8 +1,8 @@
 """Works towards the optimum from both sides, so that it can be stopped at any time.
 
-Time goes in rounds, each twice as long as the last. A round gives some to a narrow search for a better
-strategy, some to refuting a value a little above the lower bound, and the rest to the exact search.
-All three pick up where they stopped, through the solver's memory.
+Three kinds of work take turns: the exact search; narrow searches, ever wider, for a better strategy;
+and refutations of a value a little above the lower bound. Each picks up where it stopped, through
+the solver's memory.
 """
 
 import math
@@ -13,15 +13,17 @@ from fractions import Fraction
 
 from fewest.model.errors import NoStrategyError
 from fewest.model.game import Guess
-from fewest.model.numbers import NEVER, Value, exact, spell
+from fewest.model.numbers import NEVER, Exact, Value, exact, spell
 from fewest.model.progress import until
 from fewest.model.solver import Solver
 from fewest.model.strategy import Strategy
 from fewest.search.extract import strategy_within
 
-FIRST_ROUND = 0.25  # seconds
-UNHURRIED_START = 8.0  # seconds of exact search alone, when there is no deadline
+SHORTEST_TURN, LONGEST_TURN = 0.15, 20.0  # seconds
+HEAD_START = 5.0  # seconds of exact search alone, when there is no deadline
 WIDEST = 1 << 12
+HURRIED = {"exact": 0.74, "narrow": 0.16, "lower": 0.10}  # shares of the time
+UNHURRIED = {"exact": 0.92, "narrow": 0.05, "lower": 0.03}
 
 
 class Anytime:
@@ -34,78 +36,103 @@ class Anytime:
         self.guess: tuple[Guess, ...] = ()
         self.solved = False
         self.narrow = solver.narrowed(1)
-        self.step: Value = 0  # above the lower bound, for the next refutation
+        self.step: Exact = 0  # above the lower bound, for the next refutation
+        self.seconds = dict.fromkeys(HURRIED, 0.0)
+        self.optimum: Callable[[Value], Value] = solver.optimum
+        self.after_turn: Callable[[], None] = lambda: None
 
     def run(self, deadline: float) -> None:
         """Raises NoStrategyError if it proves that there is none."""
-        hurried = deadline < math.inf
+        work = {"exact": self._finish, "narrow": self.improve, "lower": self._raise_lower}
         with until(deadline):
-            if not hurried:
-                self._spend(UNHURRIED_START, self._finish)
-            seconds = FIRST_ROUND if hurried else 1.0
-            self._raise_lower()
-            if self.upper == NEVER:
-                self.improve()
+            if not self.lower:
+                self._raise_lower(math.inf)
             while not self.solved:
-                self._spend(seconds * (2 if hurried else 16), self._finish)
-                self._spend(seconds * 2, self.improve)
-                self._spend(seconds, self._raise_lower)
-                seconds *= 2
+                started, spent = time.monotonic(), sum(self.seconds.values())
+                kind = self._next_kind(hurried=deadline < math.inf)
+                turn = min(max(spent / 8, SHORTEST_TURN), LONGEST_TURN)
+                try:
+                    work[kind](
+                        started + (max(turn * 4, 2) if kind == "exact" and self.whole else turn)
+                    )
+                finally:
+                    self.seconds[kind] += time.monotonic() - started + 0.001
+                if not self.solved:
+                    self.after_turn()
 
-    def improve(self) -> None:
-        """One narrow search; the next will be wider."""
-        narrow = self.narrow
-        if self.solved or narrow is None:
+    def _next_kind(self, hurried: bool) -> str:
+        if self.lower >= self.upper or not self.solver.narrowed(1):
+            return "exact"
+        if not hurried and self.seconds["exact"] < HEAD_START:
+            return "exact"
+        if self.upper == NEVER and self.narrow and self.narrow.breadth == 1:
+            return "narrow"
+        shares = HURRIED if hurried else UNHURRIED
+        kinds = [kind for kind in shares if kind != "narrow" or self.narrow]
+        return min(kinds, key=lambda kind: self.seconds[kind] / shares[kind])
+
+    def improve(self, end: float) -> None:
+        """One narrow search; if it finishes, the next will be wider."""
+        if (narrow := self.narrow) is None:
             return
-        with self._showing(math.inf), suppress(NoStrategyError):
-            if (found := narrow.some_value(self.upper)) < self.upper:
-                self._adopt(narrow, found)
-        wider = narrow.breadth * 2
-        self.narrow = self.solver.narrowed(wider) if wider <= WIDEST else None
+        found = None
+        with self._showing(end):
+            found = narrow.some_value(self.upper)
+        if found is not None:
+            if found < self.upper:
+                with suppress(NoStrategyError):
+                    self._adopt(narrow, found, proved=False)
+            wider = narrow.breadth * 2
+            self.narrow = self.solver.narrowed(wider) if wider <= WIDEST else None
 
-    def _spend(self, seconds: float, work: Callable[[], None]) -> None:
-        end = time.monotonic() + seconds
-        while not self.solved and time.monotonic() < end:
-            before = self.lower, self.narrow, self.step
+    def _finish(self, end: float) -> None:
+        problem, optimum = self.problem, self.upper if self.lower >= self.upper else None
+        if optimum is None:
             with self._showing(end):
-                work()
-            if before == (self.lower, self.narrow, self.step):
-                return
-
-    def _showing(self, deadline: float) -> AbstractContextManager[None]:
-        most = "" if self.upper == NEVER else f", at most {spell(exact(self.upper))}"
-        return until(deadline, f"at least {spell(exact(self.lower))}{most}; " if self.lower else "")
-
-    def _finish(self) -> None:
-        optimum = self.solver.optimum(self.upper)
+                optimum = self.optimum(self.upper)
         if optimum == NEVER:
-            raise self.problem.unsolvable()
-        self.lower = optimum
-        self._adopt(self.solver, optimum)
-        self.solved = True
+            raise problem.unsolvable()
+        if optimum is not None:
+            self.lower = optimum
+            self._adopt(self.solver, optimum, proved=True)
+            self.solved = True
+        elif not problem.first:  # it may have proved something on the way
+            lower, upper = self.solver.learn(problem.position, problem.left, ())
+            self.lower = max(self.lower, lower) if lower != NEVER else self.lower
+            if problem.average and upper < self.upper < NEVER:
+                self._adopt(self.solver, upper, proved=False)
 
-    def _raise_lower(self) -> None:
-        if self.solved or self.lower >= self.upper:
-            return
-        started, limit = time.monotonic(), min(self.lower + self.step, self.upper)
-        found = self.solver.from_the_start(limit)
-        if found == NEVER:
-            raise self.problem.unsolvable()
-        if found <= limit:
-            self.lower = found if self.problem.average else self.lower
-            self.step = Fraction(self.step) / 2
-            return
-        self.lower = found
-        if self.problem.average or not self.solver.unit_costs:
-            quick = time.monotonic() - started < FIRST_ROUND / 8
-            self.step = Fraction(found) / 2000 if not self.step else self.step * (1 + quick)
+    def _raise_lower(self, end: float) -> None:
+        while self.lower < self.upper and time.monotonic() < end:
+            started, limit, found = time.monotonic(), min(self.lower + self.step, self.upper), None
+            with self._showing(end):
+                found = self.solver.from_the_start(limit)
+            if found is None:
+                return
+            if found == NEVER:
+                raise self.problem.unsolvable()
+            if found > limit or self.problem.average:
+                self.lower = max(self.lower, found)
+            if found <= limit:  # it is within reach, and the exact search will find it
+                self.step = 0
+                self.seconds["lower"] += sum(self.seconds.values())
+            if found <= limit or end == math.inf:
+                return
+            if self.problem.average or not self.solver.unit_costs:
+                quick = time.monotonic() - started < (end - started) / 8
+                self.step = exact(self.step * (1 + quick) or Fraction(found) / 2000)
 
-    def _adopt(self, solver: Solver, value: Value) -> None:
+    def _adopt(self, solver: Solver, value: Value, proved: bool) -> None:
         problem = self.problem
-        if self.whole:
-            strategy = strategy_within(solver, value)
-            if strategy._value <= self.upper:
+        with self._showing(math.inf):
+            if not self.whole:
+                self.guess = problem.first or (
+                    solver.choose(problem.position, problem.left, value),
+                )
+                self.upper = value
+            elif (strategy := strategy_within(solver, value, proved))._value <= self.upper:
                 self.strategy, self.upper = strategy, strategy._value
-        else:
-            self.guess = problem.first or (solver.choose(problem.position, problem.left, value),)
-            self.upper = value
+
+    def _showing(self, end: float) -> AbstractContextManager[None]:
+        most = "" if self.upper == NEVER else f", at most {spell(exact(self.upper))}"
+        return until(end, f"at least {spell(exact(self.lower))}{most}; " if self.lower else "")

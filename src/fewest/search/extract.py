@@ -20,11 +20,11 @@ def best_strategy(solver: Solver) -> Strategy:
     return strategy_within(solver, optimum)
 
 
-def strategy_within(solver: Solver, optimum: Value) -> Strategy:
-    """A narrow solver's strategy may turn out better or worse than the value that it found."""
+def strategy_within(solver: Solver, optimum: Value, proved: bool = True) -> Strategy:
+    """Unless the value is `proved`, the strategy may turn out better, or if narrow, worse."""
     problem = solver.problem
     strategy = Strategy(setting_of(problem), _nodes(solver, optimum), problem.game)
-    if strategy._value != optimum and not solver.breadth:  # the table and `reply` disagree
+    if strategy._value != optimum and proved:  # the table and `reply` disagree
         raise InputError(
             f"the search found {spell(exact(optimum))}, but replaying it gives "
             f"{spell(strategy._value)}: the game's table() and reply() must agree, "

@@ -1,17 +1,20 @@
 """Numbers a table game for the kernel, and checks what the kernel will take for granted."""
 
 import math
-from collections.abc import Hashable, Sequence
+import zlib
+from collections.abc import Sequence
 
 import numpy as np
 
 from fewest.model.errors import InputError
 from fewest.model.numbers import Exact
 from fewest.model.problem import Problem
+from fewest.model.progress import report
 from fewest.model.table import (
     Indices,
     declared_symmetries,
     retyped,
+    row_chunks,
 )
 from fewest.model.table_arena import TableArena
 from fewest.model.tabulated import Tabulated
@@ -24,11 +27,11 @@ MOST_REPLIES = 65_535
 class KernelGame(Tabulated):
     """Where secrets are guesses too, the kernel wants column i to name row i."""
 
-    def __init__(self, problem: Problem, arena: TableArena, memory: int) -> None:
+    def __init__(self, problem: Problem, arena: TableArena) -> None:
         names_secrets = arena.game.confirm or arena.rule == "consistent"
         named = arena.candidates(problem.position) if names_secrets else []
         guesses = list(dict.fromkeys([*named, *arena.guesses(problem.position)]))
-        super().__init__(problem, arena, guesses, memory)
+        super().__init__(problem, arena, guesses)
         if not names_secrets:
             self._check_separable()
         self.symmetries = [] if arena.rule == "hard" else self._symmetries()
@@ -57,6 +60,15 @@ class KernelGame(Tabulated):
             )
         self.game.weights, self.game.costs = weights, costs
 
+    def fingerprint(self) -> int:
+        """Of everything that the cache's values depend on."""
+        rest = self.weights, self.costs, self.targets, self.game.confirm, self.game.traits
+        total = zlib.crc32(repr(rest).encode())
+        for rows in row_chunks(*self.table.shape):
+            total = zlib.crc32(self.table[rows].data, total)
+            report("comparing the game with the checkpoint")
+        return total
+
     def _check_separable(self) -> None:
         alike: dict[bytes, list[int]] = {}
         for row, replies in enumerate(self.table):
@@ -66,11 +78,10 @@ class KernelGame(Tabulated):
                 raise self.arena.inseparable(self.secrets[row] for row in rows)
 
     def _traits(self) -> list[list[int]]:
-        numbers: dict[Hashable, int] = {}
-        return [
-            sorted([numbers.setdefault(trait, len(numbers)) for trait in self.arena.traits(guess)])
-            for guess in self.guesses
-        ]
+        """Numbered alike in every process, as the cache's keys depend on the numbers."""
+        traits = [self.arena.traits(guess) for guess in self.guesses]
+        numbers = {trait: n for n, trait in enumerate(sorted(frozenset().union(*traits), key=repr))}
+        return [sorted(map(numbers.__getitem__, each)) for each in traits]
 
     def _symmetries(self) -> list[tuple[Indices, Indices]]:
         """The declared symmetries that fix the moves, each checked against the table."""

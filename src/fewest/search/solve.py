@@ -1,8 +1,10 @@
 """The way in to the search."""
 
+import math
 import time
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from fewest.formats.files import check_writable
 from fewest.games.registry import setting_of
@@ -10,19 +12,22 @@ from fewest.model.blame import blaming_the_author
 from fewest.model.claims import assumptions
 from fewest.model.errors import InputError, NoStrategyError
 from fewest.model.game import Game, TableGame
-from fewest.model.machine import usable_cores
-from fewest.model.numbers import exact
+from fewest.model.machine import memory_capped, read_memory, usable_cores
+from fewest.model.numbers import Exact, exact, unwritten
 from fewest.model.problem import GivenMove, Objective, Problem, Rule, pose, whole
+from fewest.model.progress import deadline_in, until
 from fewest.model.reading import PathLike
-from fewest.model.result import Result
+from fewest.model.result import Interrupted, Result
 from fewest.model.solver import OutOfReachError, Solver
 from fewest.model.table_arena import MOST_ITEMS
-from fewest.search.extract import best_strategy
+from fewest.search.anytime import Anytime
+from fewest.search.checkpoint import Keeper
 from fewest.search.position_solver import PositionSolver
 from fewest.search.prove import write_proof
 from fewest.search.table_solver import TableSolver
 
 MOST_THREADS = 1024
+LAST_CHANCE = 0.8  # seconds after Ctrl-C in which to find some strategy, if there is none yet
 
 
 @blaming_the_author
@@ -37,59 +42,48 @@ def solve(
     top: int | None = None,
     proof: PathLike | None = None,
     threads: int | None = None,
+    time_limit: float | None = None,
+    memory: int | str | None = None,
+    checkpoint: PathLike | None = None,
+    cluster: str | None = None,
 ) -> Result:
     """Finds an optimal strategy from the position after `moves`.
 
     `max_guesses` counts the whole game, moves included, and `first` fixes the next guess. Raises
     NoStrategyError if no strategy meets them, and ContradictionError if no secret fits the moves.
-    `top` ranks that many best next guesses. `proof` names a file for the reasons why no strategy
-    is better. `threads` defaults to the usable cores.
+    `top` ranks that many best next guesses, and `proof` names a file for why no strategy is better.
+    At `time_limit` it returns the best so far; on Ctrl-C it raises Interrupted, which holds the same.
     """
-    started = time.monotonic()
-    if top is not None and (whole("top", top, 1, MOST_ITEMS) and first is not None):
+    deadline = deadline_in(time_limit)
+    if top is not None and whole("top", top, 1, MOST_ITEMS) and first is not None:
         raise InputError("--top ranks first guesses, so it cannot be used with --first")
-    if proof is not None:
-        check_writable(proof, sparing=getattr(game, "_sources", ()))
-    problem = pose(game, objective, rule, max_guesses, first, moves)
-    result = partial(
-        Result,
-        assumptions=tuple(assumptions(problem)),
-        secrets=problem.arena.count(problem.position),
-        _setting=setting_of(problem),
-    )
-    try:
-        solver = solver_for(problem, threads)
-    except OutOfReachError as known:
-        if top is not None or proof is not None:
-            raise
-        return result(
-            lower=known.lower,
-            upper=known.upper,
-            first=None if known.guess is None else game.label(known.guess),
-            strategy=None,
-            nodes=0,
-            seconds=time.monotonic() - started,
-            _remark=known.remark,
-        )
-    try:
-        strategy = best_strategy(solver)
-    except NoStrategyError as error:
-        if proof is None:
-            raise
-        hint = "no proof is written; without the cap, the worst case's proof shows the same"
-        raise NoStrategyError(f"{error} ({hint})") from None
-    if proof is not None:
-        write_proof(solver, strategy._value, proof)
-    ranked = solver.top(top) if top and strategy.first is not None else []
-    return result(
-        top=None if top is None else [(game.label(guess), exact(value)) for guess, value in ranked],
-        lower=strategy._value,
-        upper=strategy._value,
-        first=strategy.first,
-        strategy=strategy,
-        nodes=solver.nodes,
-        seconds=time.monotonic() - started,
-    )
+    sources = list(getattr(game, "_sources", ()))
+    for path in (proof, checkpoint):
+        if path is not None:
+            check_writable(path, sparing=sources)
+            sources.append(path)
+    cap = read_memory(memory)
+    with memory_capped(cap):
+        run = _Run(pose(game, objective, rule, max_guesses, first, moves), checkpoint)
+        try:
+            with until(deadline):
+                run.search(deadline, threads, cluster, cap)
+                run.finish(top, proof)
+        except KeyboardInterrupt:
+            run.salvage()
+            raise Interrupted(run.result("it was interrupted")) from None
+        except OutOfReachError as known:
+            if top is not None or proof is not None:
+                raise
+            label = None if known.guess is None else game.label(known.guess)
+            return replace(
+                run.result(known.remark), lower=known.lower, upper=known.upper, first=label
+            )
+        except NoStrategyError as error:
+            hint = "; no proof is written, but the worst case's without the cap shows the same"
+            raise NoStrategyError(f"{error}{hint * (proof is not None)}") from None
+        run.save()
+    return run.result(None if run.finished else "the time ran out")
 
 
 def solver_for(problem: Problem, threads: int | None = None) -> Solver:
@@ -99,3 +93,78 @@ def solver_for(problem: Problem, threads: int | None = None) -> Solver:
     if isinstance(problem.game, TableGame):
         return TableSolver(problem, threads)
     return PositionSolver(problem)
+
+
+class _Run:
+    """Has a result to give at every moment."""
+
+    def __init__(self, problem: Problem, checkpoint: PathLike | None) -> None:
+        self.started, self.problem, self.setting = time.monotonic(), problem, setting_of(problem)
+        self.keeper = None if checkpoint is None else Keeper(checkpoint, self.setting)
+        self.anytime: Anytime | None = None
+        self.top: list[tuple[str, Exact]] | None = None
+        self.finished = self.proved = False
+        self.nodes_elsewhere: Callable[[], int] = int
+
+    def search(
+        self, deadline: float, threads: int | None, cluster: str | None, cap: int | None
+    ) -> None:
+        with ExitStack() as stack:
+            if cluster is not None:
+                from fewest.search.cluster import DaskPool
+                from fewest.search.coordinator import Coordinator
+
+                pool = stack.enter_context(DaskPool(cluster, self.problem, threads, cap))
+            anytime = Anytime(solver_for(self.problem, 1 if cluster else threads))
+            if self.keeper:
+                self.keeper.attach(anytime)
+            if cluster is not None:
+                coordinator = stack.enter_context(Coordinator(anytime.solver, pool))
+                anytime.optimum, self.nodes_elsewhere = (
+                    coordinator.optimum,
+                    lambda: coordinator.nodes,
+                )
+            self.anytime = anytime
+            anytime.run(deadline)
+
+    def finish(self, top: int | None, proof: PathLike | None) -> None:
+        assert self.anytime and self.anytime.strategy
+        solver, strategy = self.anytime.solver, self.anytime.strategy
+        if proof is not None:
+            self.save()
+            write_proof(solver, strategy._value, proof)
+            self.proved = True
+        if top is not None:
+            ranked = [] if strategy.first is None else solver.top(top)
+            self.top = [(self.problem.game.label(guess), exact(value)) for guess, value in ranked]
+        self.finished = True
+
+    def salvage(self) -> None:
+        if self.anytime and not self.anytime.strategy:
+            with suppress(KeyboardInterrupt), until(deadline_in(LAST_CHANCE)):
+                self.anytime.improve(math.inf)
+        self.save()
+
+    def save(self) -> None:
+        if self.keeper:
+            self.keeper.save()
+
+    def result(self, remark: str | None) -> Result:
+        anytime, earlier = self.anytime, self.keeper.earlier if self.keeper else None
+        lower, strategy = (anytime.lower, anytime.strategy) if anytime else (0, None)
+        if earlier:  # there was no time even to start
+            lower, strategy = unwritten(earlier.standing.lower), earlier.strategy
+        return Result(
+            lower=exact(lower),
+            upper=strategy._value if strategy else None,
+            secrets=self.problem.arena.count(self.problem.position),
+            first=strategy.first if strategy else None,
+            strategy=strategy,
+            top=self.top,
+            assumptions=tuple(assumptions(self.problem)),
+            nodes=(anytime.solver.nodes if anytime else 0) + self.nodes_elsewhere(),
+            seconds=time.monotonic() - self.started,
+            _setting=self.setting,
+            _proved=self.proved,
+            _remark=remark,
+        )

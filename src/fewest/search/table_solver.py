@@ -11,16 +11,17 @@ import numpy as np
 from fewest.model.claims import Goal, proof_line
 from fewest.model.errors import InputError, listing, quote
 from fewest.model.game import Guess
-from fewest.model.machine import usable_memory
+from fewest.model.machine import check_memory, usable_memory
 from fewest.model.numbers import NEVER, Value, exact
-from fewest.model.problem import Problem
+from fewest.model.problem import BYTES_A_SECRET, Problem
 from fewest.model.progress import report
-from fewest.model.solver import Solver
+from fewest.model.solver import UNKNOWN, Bounds, Solver
 from fewest.model.table_arena import Candidates, TableArena
 from fewest.search import _core
 from fewest.search.kernel_game import KernelGame
 
-MOST_CACHE_BYTES = 2 * 10**9
+LEAST_CACHE_BYTES, MOST_CACHE_BYTES = 1 << 18, 1 << 40
+MOST_CELLS_COPIED, MOST_RECORDS_SAVED = 1 << 24, 1 << 22
 MOST_CELLS_PERFECTED = 400_000
 
 
@@ -44,13 +45,20 @@ class TableSolver(Solver):
         """`without` names pruning rules to switch off."""
         assert isinstance(problem.arena, TableArena)
         self.problem, self.arena = problem, problem.arena
-        memory = usable_memory()
-        self.kernel = kernel = KernelGame(problem, self.arena, memory)
+        self.kernel = kernel = KernelGame(problem, self.arena)
         self.unit_costs = kernel.unit_costs
         for rule in without:
             setattr(kernel.game.pruning, rule, False)
+        spare = usable_memory() - BYTES_A_SECRET * len(kernel.secrets)
+        if self.arena.rule != "any":  # each thread copies the legal columns of large parts
+            copies = kernel.table.nbytes // 3
+            check_memory(copies, "the search under this rule")
+            threads = max(1, min(threads, spare // 2 // copies))
+            spare -= copies * threads
+        kernel.game.most_cells_copied = min(MOST_CELLS_COPIED, max(spare, 0) // 16 // threads)
         if cache_bytes is None:
-            cache_bytes = min((memory - kernel.table.nbytes) // 2, MOST_CACHE_BYTES)
+            cache_bytes = min(max(spare // 2, LEAST_CACHE_BYTES), MOST_CACHE_BYTES)
+        self.most_records = min(cache_bytes // 128, MOST_RECORDS_SAVED)
         engine = _core.NarrowEngine if kernel.table.dtype == np.uint8 else _core.WideEngine
         self.engine = engine(kernel.game, kernel.table, instruction_set(), cache_bytes, threads)
 
@@ -82,6 +90,42 @@ class TableSolver(Solver):
         if column == _core.NONE:
             raise self.problem.unsolvable()
         return self.kernel.guesses[column]
+
+    def moves(self, position: Candidates, left: int | None, limit: Value) -> list[Guess]:
+        budget = self._budget(min(limit, self._most(position, left)))
+        columns = self.engine.moves(self._query(position, left), budget, self._watch)
+        return [self.kernel.guesses[column] for column in columns]
+
+    def learn(
+        self,
+        position: Candidates,
+        left: int | None,
+        guess: tuple[Guess, ...],
+        news: Bounds = UNKNOWN,
+    ) -> Bounds:
+        if position.won:
+            return 0, 0
+        most = self._most(position, left)
+        # Where the cap is not in the key, "never" means only "more than the cap".
+        lower = self._budget(most) if news[0] == NEVER else math.ceil(news[0] * self.kernel.scale)
+        upper = _core.NEVER if news[1] == NEVER else self._budget(news[1]) - 1
+        column = self.kernel.column_of[guess[0]] if guess else _core.NONE
+        found = self.engine.learn(self._query(position, left), column, lower, upper)
+        least, best = (NEVER if v >= _core.NEVER or v > most else self._unscaled(v) for v in found)
+        return least, best
+
+    def lower_after(self, position: Candidates, left: int | None, limit: Value) -> Value:
+        above = NEVER if limit == NEVER else self._unscaled(self._budget(limit))
+        return NEVER if above > self._most(position, left) else above
+
+    def fingerprint(self) -> int:
+        return self.kernel.fingerprint()
+
+    def memory(self) -> bytes:
+        return self.engine.dump(self.most_records)
+
+    def restore(self, memory: bytes) -> None:
+        self.engine.load(np.frombuffer(memory, "<u8"))
 
     def narrowed(self, breadth: int) -> Solver:
         narrow = copy.copy(self)

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewest.model.game import Guess, Reply
-from fewest.model.machine import usable_memory
 from fewest.model.player import Player, Turns
 from fewest.model.problem import Problem
 from fewest.model.progress import report
@@ -62,7 +61,7 @@ class GreedyPlayer(Player):
     def __init__(self, problem: Problem, name: str) -> None:
         assert isinstance(problem.arena, TableArena)
         self.problem, self.arena, self.rate = problem, problem.arena, RULES[name]
-        tabulated = Tabulated(problem, self.arena, self.arena.all_guesses, usable_memory())
+        tabulated = Tabulated(problem, self.arena, self.arena.all_guesses)
         self.table, self.row_of = tabulated.table, tabulated.row_of
         self.plans: dict[Candidates, tuple[Guess, dict[Reply, Candidates]]] = {}
 

@@ -12,6 +12,7 @@ from fewest.games.hotter_colder.playing import next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.model.claims import Goal
 from fewest.model.errors import TooLargeError
+from fewest.model.machine import check_memory
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem
 from fewest.model.solver import OutOfReachError, Solver
@@ -33,6 +34,7 @@ def interval_solver(problem: Problem, n: int) -> Solver | None:
         return None
     if n > LARGEST_SEARCHED:
         raise _bounds(problem, n)
+    check_memory(2 * n * n * (n.bit_length() + 6), f"the search for n={n:,}")
     return IntervalSolver(problem, n)
 
 

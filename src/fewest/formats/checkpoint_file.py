@@ -1,0 +1,67 @@
+"""Checkpoints: a line of JSON, a strategy, the solver's memory, and a digest of them all."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+
+import msgspec
+
+from fewest.formats import strategy_file
+from fewest.formats.files import writing
+from fewest.formats.header import Header, Kind, check_kind, decode, header_fields
+from fewest.model.errors import InputError
+from fewest.model.reading import PathLike, read_bytes
+from fewest.model.strategy import Setting, Strategy
+from fewest.model.written import Count, Written
+
+KIND = Kind("fewest-checkpoint", 1)
+MOST_BYTES = 2 * 10**9
+DIGEST_BYTES = 32
+
+
+class Standing(msgspec.Struct, forbid_unknown_fields=True):
+    """How far the search has come."""
+
+    fingerprint: Count  # of the game's rules
+    lower: Written
+    step: Written  # above the lower bound, for the next refutation
+    breadth: Count  # of the next narrow search
+    seconds: dict[str, float]  # spent on each kind of work
+    solved: bool
+
+
+class CheckpointHeader(Header):
+    standing: Standing
+    strategy_bytes: Count
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    setting: Setting
+    standing: Standing
+    strategy: Strategy | None
+    memory: bytes
+
+
+def save_checkpoint(checkpoint: Checkpoint, path: PathLike) -> None:
+    strategy = strategy_file.encoded(checkpoint.strategy) if checkpoint.strategy else b""
+    extras = {"standing": checkpoint.standing, "strategy_bytes": len(strategy)}
+    header = msgspec.json.encode(header_fields(KIND, checkpoint.setting) | extras) + b"\n"
+    digest = hashlib.sha256()
+    with writing(path) as file:
+        for piece in (header, strategy, checkpoint.memory):
+            file.write(piece)
+            digest.update(piece)
+        file.write(digest.digest())
+
+
+def load_checkpoint(path: PathLike) -> Checkpoint:
+    name, data = repr(os.fspath(path)), read_bytes(path, MOST_BYTES)
+    start = data.find(b"\n") + 1
+    check_kind(decode(data[:start], Kind, f"{name} is not a checkpoint, or is damaged"), KIND, name)
+    if hashlib.sha256(memoryview(data)[:-DIGEST_BYTES]).digest() != data[-DIGEST_BYTES:]:
+        raise InputError(f"the checkpoint {name} is damaged: it does not match its digest")
+    header = decode(data[:start], CheckpointHeader, f"the checkpoint {name} is damaged")
+    end = start + header.strategy_bytes
+    strategy = strategy_file.decoded(data[start:end], name) if header.strategy_bytes else None
+    return Checkpoint(header.setting(), header.standing, strategy, data[end:-DIGEST_BYTES])

@@ -1,0 +1,135 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from random_games import RandomGraph, random_problems
+
+import fewest
+from fewest.formats.checkpoint_file import load_checkpoint
+from fewest.model import progress
+from fewest.search import anytime
+
+SAVED = Path(__file__).parent / "saved"
+ENDLESS = "solve tower pieces=7 --objective average --threads 1 --json"
+
+
+@contextmanager
+def started(line):
+    with subprocess.Popen(
+        [sys.executable, "-m", "fewest", *line.split()],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def ticking(monkeypatch):
+    """A clock that moves only when it is read, so that a search stops at the same place each time."""
+
+    class Clock:
+        now = 0.0
+
+        def monotonic(self):
+            self.now += 0.001
+            return self.now
+
+    monkeypatch.setattr(progress, "time", clock := Clock())
+    monkeypatch.setattr(anytime, "time", clock)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bounds_are_true_wherever_it_stops(seed, ticking, tmp_path):
+    for game, rule in [*random_problems(seed), (RandomGraph(seed), "any"), (fewest.Tower(), "any")]:
+        for objective in ("worst", "average"):
+            problem = {"objective": objective, "rule": rule}
+            try:
+                truth = fewest.solve(game, **problem)
+            except fewest.NoStrategyError:
+                continue
+            (path := tmp_path / "c").unlink(missing_ok=True)
+            for ticks in (3, 10, 30, 100, 300, 10**6):
+                found = fewest.solve(game, time_limit=ticks / 1000, checkpoint=path, **problem)
+                assert (
+                    found.lower
+                    <= truth.lower
+                    <= (truth.upper if found.upper is None else found.upper)
+                )
+                assert found.upper is None or fewest.verify(found, game=game).upper == found.upper
+            assert found.optimal
+            assert found.strategy == truth.strategy
+
+
+def test_a_time_limit_on_a_search_that_cannot_finish(run):
+    seconds, found = 2, {"upper": None}
+    while found["upper"] is None:
+        found = run(f"{ENDLESS} --time-limit {seconds} -o t.json --proof p.gz").json
+        seconds *= 2
+    assert 25000 < found["lower"] < found["upper"] == run("verify t.json --json").json["upper"]
+    assert not Path("p.gz").exists()
+    assert run(f"{ENDLESS} --time-limit 0").json["upper"] is None
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_loses_nothing(stop, run):
+    with started(f"{ENDLESS} --time-limit 200 --checkpoint t.ckpt -o t.json") as process:
+        while not (Path("t.ckpt").exists() and (saved := load_checkpoint("t.ckpt").strategy)):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.send_signal(stop)
+        out, err = process.communicate(timeout=60)
+    if stop != signal.SIGKILL:
+        assert (process.returncode, "Traceback" in err) == (130, False)
+        assert json.loads(out)["upper"] == run("verify t.json --json").json["upper"]
+    assert run(f"{ENDLESS} --time-limit 0 --checkpoint t.ckpt").json["upper"] <= saved._value
+
+
+def test_a_wrong_checkpoint_is_refused_and_left_alone(run, refused, monkeypatch):
+    shutil.copy(Path(__file__).parent.parent / "examples/higher_lower.py", "mine.py")
+    run("solve mine.py --checkpoint c")
+    whole = Path("c").read_bytes()
+    assert "another problem" in refused("solve mine.py n=5 --checkpoint c")
+    for damaged in (whole[:-1], whole[:40], whole[:-99] + b"x" + whole[-98:], b"my notes"):
+        Path("d").write_bytes(damaged)
+        assert "damaged" in refused("solve mine.py --checkpoint d")
+        assert Path("d").read_bytes() == damaged
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(28, "No space left")))
+        assert "no space" in refused("solve mine.py --checkpoint c")
+    Path("mine.py").write_text(
+        Path("mine.py")
+        .read_text()
+        .replace("secret > guess", "secret > guess + 1")
+        .replace('"right"', "secret - guess")
+    )
+    assert "rules have changed" in refused("solve mine.py --checkpoint c")
+    assert Path("c").read_bytes() == whole
+
+
+def test_version_1_still_resumes_with_its_memory(tmp_path):
+    game, path = fewest.Mastermind(4, 4), shutil.copy(SAVED / "mastermind-v1.ckpt", tmp_path)
+    fresh = fewest.solve(game, objective="average", threads=1)
+    resumed = fewest.solve(game, objective="average", threads=1, checkpoint=path)
+    assert resumed.upper == 905
+    assert resumed.nodes < fresh.nodes
+
+
+def test_memory():
+    line = "solve mastermind colors=7 --objective average --json --memory"
+    with started(f"{line} 20MB") as process:
+        assert "would need" in process.communicate()[1]
+    with started(f"{line} 100MB") as process:
+        assert json.loads(process.stdout.read())["upper"] == 11228
+    with pytest.raises(fewest.InputError, match="2GB"):
+        fewest.solve(fewest.Tower(), memory="lots")
