@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL := $(wildcard cpp/*) CMakeLists.txt
 
-.PHONY: demo install test test-slow lint format bench clean
+.PHONY: demo install test test-slow lint format bench results clean
 
 demo: install
 	$(BIN)/fewest solve tower
@@ -17,6 +17,9 @@ test-slow: install
 
 bench: install
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+results: install
+	$(BIN)/python benchmarks/results.py $(ARGS)
 
 lint: install .venv/linters
 	$(BIN)/ruff check .

@@ -35,6 +35,7 @@ class Anytime:
         self.strategy: Strategy | None = None
         self.guess: tuple[Guess, ...] = ()
         self.solved = False
+        self.resumed = False  # then the last run may have been too short to write a strategy out
         self.narrow = solver.narrowed(1)
         self.step: Exact = 0  # above the lower bound, for the next refutation
         self.seconds = dict.fromkeys(HURRIED, 0.0)
@@ -53,7 +54,7 @@ class Anytime:
                 turn = min(max(spent / 8, SHORTEST_TURN), LONGEST_TURN)
                 try:
                     work[kind](
-                        started + (max(turn * 4, 2) if kind == "exact" and self.whole else turn)
+                        started + (turn * 4 if kind == "exact" and self.whole else turn)
                     )
                 finally:
                     self.seconds[kind] += time.monotonic() - started + 0.001
@@ -65,7 +66,7 @@ class Anytime:
             return "exact"
         if not hurried and self.seconds["exact"] < HEAD_START:
             return "exact"
-        if self.upper == NEVER and self.narrow and self.narrow.breadth == 1:
+        if self.upper == NEVER and self.narrow and self.narrow.breadth == 1 and not self.resumed:
             return "narrow"
         shares = HURRIED if hurried else UNHURRIED
         kinds = [kind for kind in shares if kind != "narrow" or self.narrow]
@@ -80,8 +81,10 @@ class Anytime:
             found = narrow.some_value(self.upper)
         if found is not None:
             if found < self.upper:
+                started = time.monotonic()
                 with suppress(NoStrategyError):
                     self._adopt(narrow, found, proved=False)
+                self.seconds["narrow"] -= time.monotonic() - started  # that was no searching
             wider = narrow.breadth * 2
             self.narrow = self.solver.narrowed(wider) if wider <= WIDEST else None
 

@@ -27,7 +27,7 @@ from fewest.search.prove import write_proof
 from fewest.search.table_solver import TableSolver
 
 MOST_THREADS = 1024
-LAST_CHANCE = 0.8  # seconds after Ctrl-C in which to find some strategy, if there is none yet
+LAST_CHANCE = 2.0  # seconds after Ctrl-C in which to find some strategy, if there is none yet
 
 
 @blaming_the_author
