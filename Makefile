@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 KERNEL := $(wildcard cpp/*) CMakeLists.txt
+FORMATTED := $(wildcard cpp/* examples/players/*.cpp $(addprefix src/fewest/contest/templates/ioi/,*.c *.h *.cpp */*.cpp))
 
 .PHONY: demo install test test-slow lint format bench results clean
 
@@ -10,7 +11,7 @@ demo: install
 install: .venv/installed
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: install
 	$(BIN)/pytest -m slow
@@ -26,12 +27,12 @@ lint: install .venv/linters
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/clang-format --dry-run --Werror cpp/*
+	$(BIN)/clang-format --dry-run --Werror $(FORMATTED)
 
 format: .venv/linters
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
-	$(BIN)/clang-format -i cpp/*
+	$(BIN)/clang-format -i $(FORMATTED)
 
 clean:
 	rm -rf .venv build dist

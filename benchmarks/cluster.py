@@ -58,7 +58,9 @@ def main(name, *parameters):
     for size in (1, 16, 256):
         optimum, seconds, tasks = simulate(problem, size)
         alone = alone or seconds
-        print(f"{size} workers: {optimum}, {tasks:,} tasks, {seconds:.1f} s, {alone / seconds:.1f}x")
+        print(
+            f"{size} workers: {optimum}, {tasks:,} tasks, {seconds:.1f} s, {alone / seconds:.1f}x"
+        )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ from .check.verify import Verification as Verification
 from .check.verify import verify as verify
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
+from .contest.package import package as package
 from .formats.strategy_file import load as load
 from .games.hotter_colder import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows

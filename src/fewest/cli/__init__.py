@@ -9,7 +9,19 @@ from typing import NoReturn
 
 import click
 
-from fewest.cli import assist, games, judge, play, review, sample, score, show, solve, verify
+from fewest.cli import (
+    assist,
+    games,
+    judge,
+    package,
+    play,
+    review,
+    sample,
+    score,
+    show,
+    solve,
+    verify,
+)
 from fewest.cli.output import complain, showing_progress
 from fewest.model.errors import FewestError, InputError
 
@@ -28,6 +40,7 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
         play.play,
         review.review,
         judge.judge,
+        package.package,
     ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

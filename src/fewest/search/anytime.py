@@ -53,9 +53,7 @@ class Anytime:
                 kind = self._next_kind(hurried=deadline < math.inf)
                 turn = min(max(spent / 8, SHORTEST_TURN), LONGEST_TURN)
                 try:
-                    work[kind](
-                        started + (turn * 4 if kind == "exact" and self.whole else turn)
-                    )
+                    work[kind](started + (turn * 4 if kind == "exact" and self.whole else turn))
                 finally:
                     self.seconds[kind] += time.monotonic() - started + 0.001
                 if not self.solved:

@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+import fewest
+from fewest.cli import options
+from fewest.cli.output import say, say_json
+from fewest.model.errors import printable
+
+
+@click.command()
+@options.game
+@click.option("--format", default="kattis", metavar="kattis|kattis-2025|ioi", help="[kattis]")
+@click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
+@options.together(options.rule, options.max_guesses, options.json)
+def package(game: Any, output: str, json: bool, **terms: Any) -> None:
+    """Write an interactive contest problem."""
+    files = fewest.package(game, output, **terms)
+    if json:
+        say_json(None, files=files)
+    else:
+        say(printable(f"Wrote {len(files)} files in {output}."))

@@ -1,0 +1,57 @@
+"""Writes a contest problem into a new folder, whole or not at all."""
+
+import os
+import shutil
+from pathlib import Path
+
+from fewest.contest import ioi, kattis
+from fewest.model.blame import blaming_the_author
+from fewest.model.errors import InputError, unknown
+from fewest.model.game import Game
+from fewest.model.problem import Rule
+from fewest.model.reading import PathLike, cannot
+
+FORMATS = ("kattis", "kattis-2025", "ioi")
+
+
+@blaming_the_author
+def package(
+    game: Game,
+    folder: PathLike,
+    *,
+    format: str = "kattis",
+    rule: Rule = "any",
+    max_guesses: int | None = None,
+) -> list[str]:
+    """Writes an interactive problem, and returns the names of its files.
+
+    The limit on guesses defaults to the optimum. A folder that is not empty is never touched.
+    """
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    target = Path(folder).resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{os.fspath(folder)!r} exists and is not an empty folder")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {os.fspath(folder)!r}: the folder above it does not exist")
+    if format == "ioi":
+        files = ioi.files(game, rule, max_guesses)
+    else:
+        files = kattis.files(game, rule, max_guesses, target.name, legacy=format == "kattis")
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    try:
+        for name, text in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8")
+            if text.startswith("#!"):
+                (draft / name).chmod(0o755)
+        if target.exists():  # keep it: it may be someone's working directory
+            for entry in draft.iterdir():
+                entry.rename(target / entry.name)
+        else:
+            draft.rename(target)
+    except OSError as error:
+        raise cannot("write", folder, error) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return sorted(files)
