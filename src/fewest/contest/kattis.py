@@ -1,0 +1,184 @@
+"""An interactive problem in the Problem Package Format, legacy or 2025-09."""
+
+import inspect
+import re
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from fewest.contest import kattis_text as text
+from fewest.contest.kattis_graph import GraphReferee
+from fewest.contest.kattis_intervals import IntervalReferee
+from fewest.contest.kattis_referee import Referee
+from fewest.contest.kattis_script import Step, longest_ending, played, script
+from fewest.contest.kattis_table import TableReferee, check_size
+from fewest.model.errors import InputError
+from fewest.model.game import Game, PositionGame, TableGame
+from fewest.model.problem import Rule, open_arena, pose, whole
+from fewest.model.table_arena import TableArena
+from fewest.search.solve import solve
+
+TEMPLATES = Path(__file__).parent / "templates" / "kattis"
+MOST_GUESSES = 10_000
+ADVERSARIES = 4
+FIXED_SECRETS = 12
+SEEDS = 1_000_000
+USUAL_CODE_LIMIT = 128  # KiB
+
+
+def files(
+    game: Game, rule: Rule, max_guesses: int | None, short_name: str, legacy: bool
+) -> dict[str, str]:
+    """The text of each file, by its path in the package."""
+    if max_guesses is not None:
+        max_guesses = whole("max_guesses", max_guesses, 0, MOST_GUESSES)
+    referee = _referee(game, rule)
+    strategy = solve(game, rule=rule).strategy
+    if strategy is None:
+        raise InputError("too large for a package: the search gives no strategy to replay")
+    optimum = int(strategy._tally.worst)
+    limit = optimum if max_guesses is None else max_guesses
+    if limit < optimum:
+        raise pose(game, rule=rule, max_guesses=limit).unsolvable()
+
+    steps = script(referee, strategy)
+    header = text.tidy(game.header())
+    hardest = referee.secret_at(longest_ending(steps))
+    sample, cases = _cases(referee.secrets, hardest)
+    interaction = ["<" + header, *played(referee, steps, sample)]
+    facts = {
+        **referee.data,
+        **_description(game),
+        "game": game,
+        "kind": referee.kind,
+        "data": referee.data,
+        "confirm": referee.confirm,
+        "secret_count": referee.secrets,
+        "seeds": SEEDS,
+        "rule": rule,
+        "legacy": legacy,
+        "limit": limit,
+        "header": header,
+        "first": steps[0].line,
+        "last": [line[3:] for line in interaction if line.startswith(">")][-1],
+    }
+    render = _renderer(facts)
+    # The repeats must be legal, and some test must hold a secret that then takes too long.
+    can_dawdle = hardest is not None and rule != "consistent"
+    submissions = _submissions(render, steps, limit - optimum + 1 if can_dawdle else 0, referee)
+    code = max(len(source) for source in submissions.values()) // 1024 + 1
+    statement = "problem_statement" if legacy else "statement"
+    validator = "output_validators/interactor" if legacy else "output_validator"
+    interactor = render("interactor.cpp")
+    return {
+        "problem.yaml": render(
+            "problem.yaml",
+            uuid=uuid.uuid5(uuid.NAMESPACE_OID, ascii((short_name, interactor))),
+            code=2 * code if code > USUAL_CODE_LIMIT else None,
+        ),
+        f"{statement}/problem.en.tex": render("problem.tex"),
+        **({} if legacy else {"solution/solution.en.tex": render("solution.tex", optimum=optimum)}),
+        f"{validator}/interactor.cpp": interactor,
+        "input_validators/validate.py": render("validate.py"),
+        "attachments/testing_tool.py": render("testing_tool.py"),
+        "data/sample/1.interaction": "\n".join(interaction) + "\n",
+        **{f"data/{name}.in": line + "\n" for name, line in cases.items()},
+        **{f"data/{name}.ans": "" for name in cases},
+        **{f"submissions/{name}": source for name, source in submissions.items()},
+    }
+
+
+def _referee(game: Game, rule: Rule) -> Referee:
+    if isinstance(game, TableGame) and (size := game.size()):
+        check_size(*size)
+    arena = open_arena(game, rule)
+    if not arena.unit_costs:
+        raise InputError("a package limits the number of guesses, so its game cannot have costs")
+    if arena.ended(arena.start()) or arena.count(arena.start()) < 2:
+        raise InputError("this game leaves nothing to find out, so it makes no problem")
+    if isinstance(arena, TableArena):
+        return TableReferee(arena)
+    if isinstance(game, PositionGame) and game._has_intervals:
+        return IntervalReferee(arena)
+    return GraphReferee(arena)
+
+
+def _cases(secrets: int, hardest: int | None) -> tuple[int, dict[str, str]]:
+    """The sample's secret, and the line of each test case."""
+    chance = Random(0)
+    drawn = chance.sample(range(secrets), min(secrets, FIXED_SECRETS + 1))
+    sample = drawn[0] if drawn[0] != hardest else drawn[1]
+    fixed = dict.fromkeys([hardest, 0, secrets - 1, *drawn])
+    kept = [secret for secret in fixed if secret is not None and secret != sample][:FIXED_SECRETS]
+    lines = [f"adversary {seed}" for seed in range(1, ADVERSARIES + 1)]
+    lines += [f"secret {secret + 1}" for secret in sorted(kept)]
+    hidden = {f"secret/{at:02}-{line.split()[0]}": line for at, line in enumerate(lines, 1)}
+    return sample, {"sample/1": f"secret {sample + 1}", **hidden}
+
+
+def _description(game: Game) -> dict[str, Any]:
+    """A built-in game's look picks its rules from the templates. Others speak for themselves."""
+    kind = type(game)
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", kind.__name__)
+    built_in = kind.__module__.startswith("fewest.")
+    has_rules = built_in and (TEMPLATES / "rules" / f"{game._look}.tex.j2").is_file()
+    paragraphs = inspect.cleandoc(kind.__doc__ or "").split("\n\n")
+    simple = {} if built_in else game._parameters()
+    return {
+        "title": " ".join(words) if words and (has_rules or not built_in) else "Which One",
+        "look": game._look if has_rules else None,
+        "about": [text.tidy(" ".join(each.split())) for each in paragraphs if each],
+        "parameters": [
+            text.tidy(f"{name} = {value}")
+            for name, value in simple.items()
+            if isinstance(value, int | float)
+        ],
+    }
+
+
+def _submissions(
+    render: Callable[..., str], steps: list[Step], repeats: int, referee: Referee
+) -> dict[str, str]:
+    plan = [(step.line, step.after) for step in steps]
+    illegal = "nothing"
+    while illegal in referee.data.get("guesses", ()):
+        illegal += "-at-all"
+    sources = {
+        "accepted/optimal.cpp": render("solution.cpp", plan=plan),
+        "accepted/optimal.py": render("solution.py", plan=plan, repeats=0),
+        "wrong_answer/illegal_guess.py": render(
+            "one_line.py", line=f"? {illegal}", why="Makes a guess that the game does not have."
+        ),
+        "wrong_answer/lucky_answer.py": render(
+            "one_line.py", line=None, why="Names the sample's secret without making a guess."
+        ),
+    }
+    if repeats:
+        sources["wrong_answer/too_many_guesses.py"] = render(
+            "solution.py", plan=plan, repeats=repeats
+        )
+    return sources
+
+
+def _renderer(facts: dict[str, Any]) -> Callable[..., str]:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        tex=text.tex,
+        tt=text.typewriter,
+        cpp=text.cpp_string,
+        strings=text.cpp_strings,
+        rows=text.cpp_rows,
+        packed=text.packed,
+        py=lambda line: repr(line.encode()),
+    )
+    return lambda name, **more: environment.get_template(f"{name}.j2").render(facts, **more)

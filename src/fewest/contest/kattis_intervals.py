@@ -1,0 +1,28 @@
+"""Hotter Colder for a package. Its templates hold the rules, so they need only n."""
+
+from collections.abc import Mapping
+
+from fewest.contest.kattis_referee import Referee
+from fewest.games.hotter_colder.solver import LARGEST_SEARCHED
+from fewest.model.arena import Arena
+from fewest.model.errors import TooLargeError
+from fewest.model.game import Position, Reply
+
+
+class IntervalReferee(Referee):
+    kind = "intervals"
+
+    def __init__(self, arena: Arena) -> None:
+        self.arena, self.secrets = arena, arena.count(arena.start())
+        if self.secrets > LARGEST_SEARCHED:
+            raise TooLargeError(
+                f"too large for this format: its solutions replay a searched strategy, and the "
+                f"limit is n={LARGEST_SEARCHED:,}; the format 'ioi' goes further"
+            )
+        self.data = {"n": self.secrets}
+
+    def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
+        return next(r for r, (low, high, _) in parts.items() if low <= secret + 1 <= high), secret
+
+    def secret_at(self, position: Position) -> int:
+        return int(position[0]) - 1

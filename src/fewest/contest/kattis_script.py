@@ -1,0 +1,57 @@
+"""A solved strategy as the lines that a program writes and reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fewest.contest.kattis_referee import Referee
+from fewest.contest.kattis_text import spelled, tidy
+from fewest.contest.wire import reply_line
+from fewest.model.game import Position, Reply
+from fewest.model.strategy import Strategy
+
+
+@dataclass(frozen=True)
+class Step:
+    position: Position
+    line: str  # empty once the game is won
+    parts: Mapping[Reply, Position]
+    after: dict[str, int]  # by reply line, in the order of the parts: a later step
+
+
+def script(referee: Referee, strategy: Strategy) -> list[Step]:
+    arena, game = referee.arena, referee.arena.game
+    positions, steps = {0: arena.start()}, []
+    for number, node in enumerate(strategy._nodes):
+        position = positions[number]
+        if node.guess is None:
+            line = "" if node.won else f"! {spelled(node.answer or '')}"
+            steps.append(Step(position, line, {}, {}))
+            continue
+        parts, after = arena.parts(position, arena.read_guess(position, node.guess)), {}
+        for reply, part in parts.items():
+            child = after[tidy(reply_line(game, reply))] = node.replies[game.reply_label(reply)]
+            positions[child] = part
+        steps.append(Step(position, f"? {spelled(node.guess)}", parts, after))
+    return steps
+
+
+def played(referee: Referee, steps: list[Step], secret: int) -> list[str]:
+    """The game against a fixed secret: '>' marks what the program writes, '<' what it reads."""
+    step, lines = steps[0], []
+    while step.parts:
+        reply, secret = referee.follow(step.parts, secret)
+        heard = tidy(reply_line(referee.arena.game, reply))
+        lines += ">" + step.line, "<" + heard
+        step = steps[step.after[heard]]
+    return [*lines, ">" + step.line] if step.line else lines
+
+
+def longest_ending(steps: list[Step]) -> Position:
+    """Where one of the strategy's longest games ends."""
+    longest: dict[int, tuple[int, int]] = {}  # by step: the guesses to come, and the last step
+    for number in reversed(range(len(steps))):
+        guesses, last = max(
+            (longest[at] for at in steps[number].after.values()), default=(-1, number)
+        )
+        longest[number] = guesses + 1, last
+    return steps[longest[0][1]].position
