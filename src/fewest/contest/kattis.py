@@ -72,14 +72,21 @@ def files(
     statement = "problem_statement" if legacy else "statement"
     validator = "output_validators/interactor" if legacy else "output_validator"
     interactor = render("interactor.cpp")
+    newer = {
+        "solution/solution.en.tex": render("solution.tex", optimum=optimum),
+        # A sample that is shown as an interaction must also say what contestants download.
+        "data/sample/1.in.download": cases["sample/1"] + "\n",
+        "data/sample/1.ans.download": "",
+    }
     return {
         "problem.yaml": render(
             "problem.yaml",
             uuid=uuid.uuid5(uuid.NAMESPACE_OID, ascii((short_name, interactor))),
+            well_named=re.fullmatch("[a-z0-9]+", short_name),
             code=2 * code if code > USUAL_CODE_LIMIT else None,
         ),
         f"{statement}/problem.en.tex": render("problem.tex"),
-        **({} if legacy else {"solution/solution.en.tex": render("solution.tex", optimum=optimum)}),
+        **({} if legacy else newer),
         f"{validator}/interactor.cpp": interactor,
         "input_validators/validate.py": render("validate.py"),
         "attachments/testing_tool.py": render("testing_tool.py"),
