@@ -37,7 +37,8 @@ def script(referee: Referee, strategy: Strategy) -> list[Step]:
 
 def played(referee: Referee, steps: list[Step], secret: int) -> list[str]:
     """The game against a fixed secret: '>' marks what the program writes, '<' what it reads."""
-    step, lines = steps[0], []
+    step = steps[0]
+    lines: list[str] = []
     while step.parts:
         reply, secret = referee.follow(step.parts, secret)
         heard = tidy(reply_line(referee.arena.game, reply))

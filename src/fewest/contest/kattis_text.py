@@ -13,9 +13,10 @@ TEX = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
-    "'": r"\textquotesingle{}",
+    # plasTeX, which makes the web page, drops these two commands; it is no e-TeX.
+    "'": r"\ifdefined\eTeXversion\textquotesingle\else'\fi{}",
+    "`": r"\ifdefined\eTeXversion\textasciigrave\else`\fi{}",
     '"': r"\textquotedbl{}",
-    "`": r"\textasciigrave{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
@@ -57,7 +58,7 @@ def tex(text: str) -> str:
 
 
 def typewriter(text: str) -> str:
-    return rf"\texttt{{{tex(text)}}}"
+    return rf"\texttt{{{tex(text)}}}" if text else "an empty line"
 
 
 def cpp_string(text: str) -> str:
