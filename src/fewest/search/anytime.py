@@ -7,8 +7,8 @@ the solver's memory.
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from fewest.model.errors import NoStrategyError
@@ -35,8 +35,10 @@ class Anytime:
         self.strategy: Strategy | None = None
         self.guess: tuple[Guess, ...] = ()
         self.solved = False
+        self.overrun = 0.0  # seconds by which the last work ended late
         self.resumed = False  # then the last run may have been too short to write a strategy out
         self.narrow = solver.narrowed(1)
+        self.divisible = self.narrow is not None  # otherwise the exact search is all that there is
         self.step: Exact = 0  # above the lower bound, for the next refutation
         self.seconds = dict.fromkeys(HURRIED, 0.0)
         self.optimum: Callable[[Value], Value] = solver.optimum
@@ -48,23 +50,32 @@ class Anytime:
         with until(deadline):
             if not self.lower:
                 self._raise_lower(math.inf)
+            shortest = SHORTEST_TURN
             while not self.solved:
                 started, spent = time.monotonic(), sum(self.seconds.values())
                 kind = self._next_kind(hurried=deadline < math.inf)
-                turn = min(max(spent / 8, SHORTEST_TURN), LONGEST_TURN)
+                turn = max(min(spent / 8, LONGEST_TURN), shortest)
+                end = started + turn * (4 if kind == "exact" and self.whole else 1)
                 try:
-                    work[kind](started + (turn * 4 if kind == "exact" and self.whole else turn))
+                    work[kind](math.inf if kind == "narrow" and self._needs_a_strategy else end)
                 finally:
                     self.seconds[kind] += time.monotonic() - started + 0.001
+                # A turn that cannot stop on time is on a table so large that starting again is slow.
+                shortest = max(shortest, min(self.overrun * 10, LONGEST_TURN))
                 if not self.solved:
                     self.after_turn()
 
+    @property
+    def _needs_a_strategy(self) -> bool:
+        untried = self.narrow is not None and self.narrow.breadth == 1
+        return self.upper == NEVER and untried and not self.resumed
+
     def _next_kind(self, hurried: bool) -> str:
-        if self.lower >= self.upper or not self.solver.narrowed(1):
+        if self.lower >= self.upper or not self.divisible:
             return "exact"
         if not hurried and self.seconds["exact"] < HEAD_START:
             return "exact"
-        if self.upper == NEVER and self.narrow and self.narrow.breadth == 1 and not self.resumed:
+        if self._needs_a_strategy:
             return "narrow"
         shares = HURRIED if hurried else UNHURRIED
         kinds = [kind for kind in shares if kind != "narrow" or self.narrow]
@@ -134,6 +145,10 @@ class Anytime:
             elif (strategy := strategy_within(solver, value, proved))._value <= self.upper:
                 self.strategy, self.upper = strategy, strategy._value
 
-    def _showing(self, end: float) -> AbstractContextManager[None]:
+    @contextmanager
+    def _showing(self, end: float) -> Iterator[None]:
+        """Works until `end`, with the bounds before each line of progress."""
         most = "" if self.upper == NEVER else f", at most {spell(exact(self.upper))}"
-        return until(end, f"at least {spell(exact(self.lower))}{most}; " if self.lower else "")
+        with until(end, f"at least {spell(exact(self.lower))}{most}; " if self.lower else ""):
+            yield
+        self.overrun = time.monotonic() - end
