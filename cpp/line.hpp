@@ -29,9 +29,11 @@ class Line {
     }
   }
 
+  // Successive searches mostly share the start of their history, and so its symmetries.
   void begin(Rows history) {
+    const auto shared = std::ranges::mismatch(history, history_).in1 - history.begin();
+    if (std::ssize(groups_) > shared) groups_.resize(shared);
     history_.assign(history.begin(), history.end());
-    first_group_.reset();
   }
 
   Step& at(unsigned depth) {
@@ -82,11 +84,12 @@ class Line {
   // The symmetries that fix the guesses before `depth`.
   const Group& group(unsigned depth) {
     if (depth == 0) {
-      if (!first_group_) {
-        first_group_ = game_.symmetries;
-        for (const Index guess : history_) first_group_ = stabilizer(*first_group_, guess);
-      }
-      return *first_group_;
+      const auto latest = [&]() -> const Group& {
+        return groups_.empty() ? game_.symmetries : groups_.back();
+      };
+      while (groups_.size() < history_.size())
+        groups_.push_back(stabilizer(latest(), history_[groups_.size()]));
+      return latest();
     }
     Step& step = at(depth - 1);
     if (!step.group) step.group = stabilizer(group(depth - 1), step.guess);
@@ -160,7 +163,7 @@ class Line {
   Twins<Cell> twins_;
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<Index> history_, columns_, required_;
-  std::optional<Group> first_group_;
+  std::vector<Group> groups_;  // after each guess of the history, as far as they have been needed
   std::vector<std::uint64_t> signatures_;  // by guess: a bit for each trait, to rule most out fast
 };
 

@@ -26,6 +26,7 @@ class Search {
   // bounds are not, so it keeps to keys of its own.
   Position begin(const View<Cell>& table, Rows rows, Rows history, int left, std::size_t breadth) {
     breadth_ = breadth ? breadth : ~std::size_t{0};
+    surveyor_.breadth = breadth;
     splitter_.salt = breadth ? Key::of(Key::kBreadth, breadth) : Key{};
     line_.begin(history);
     Position at{&table, rows, left, game_.replies, 0, history.empty() ? kNone : history.back()};
@@ -194,7 +195,7 @@ class Search {
         if (play(*next)) return true;
       }
     if (at.size() < kLargeSet && breadth_ <= kPatience) return false;
-    line_.thin(at, budget, breadth_ < moves.size());
+    if (breadth_ > 1) line_.thin(at, budget, breadth_ < moves.size());
     if (breadth_ < moves.size()) {
       std::ranges::nth_element(moves, moves.begin() + breadth_, std::less{});
       moves.resize(breadth_);

@@ -35,6 +35,8 @@ class Surveyor {
       effort_[size] = std::llround(256 * size * std::log2(size)) + 256 * (2 * size - 1);
   }
 
+  std::size_t breadth = 0;  // of the search, if it is narrow
+
   // Of n secrets that must be guessed, one at best takes one guess and the rest two: 2n - 1, which
   // only a candidate that separates all the others achieves. Failing that the least is 2n, which a
   // candidate that leaves one pair achieves with three guesses.
@@ -108,6 +110,8 @@ class Surveyor {
   // What a part of some size adds to a guess's floor and estimate.
   using Score = Value __attribute__((vector_size(16)));
   static constexpr std::size_t kFewOpen = 32;  // one column in so many is not worth a vector scan
+  static constexpr Value kSmallSet = 32;
+  static constexpr std::size_t kHastyMoves = 512;
   static constexpr Value kTooBig = Value{1} << 44;  // stands for kNever in sums over all parts
 
   Slice<Cell> slice(const Position& at) const { return at.view->slice(at.rows, game_.replies); }
@@ -161,7 +165,8 @@ class Surveyor {
   Value list_by_sizes(Position& at, Value budget, std::vector<Move>& moves) {
     const auto n = static_cast<Value>(at.size());
     const Value needed = parts_needed(at, budget);
-    learn_branching(at, count_parts(at, static_cast<unsigned>(std::max<Value>(needed - 1, 0))));
+    const Value most = count_parts(at, static_cast<unsigned>(std::max<Value>(needed - 1, 0)));
+    learn_branching(at, static_cast<unsigned>(most));
     if (at.bounds.lower >= budget) return at.bounds.lower;
     price_sizes(at, budget);
 
@@ -169,8 +174,12 @@ class Surveyor {
     candidate_.assign(at.view->width(), false);
     if (game_.confirm)
       for (const Index row : at.rows) candidate_[row] = true;
-    const Value for_others = std::max<Value>(needed, 2), for_candidates = needed - 2;
+    // On a small set, a narrow search makes do with some of the guesses that make the most parts.
+    const bool hasty = breadth && n < kSmallSet;
+    const Value least = hasty ? std::max<Value>(needed, most - (breadth > 2)) : needed;
+    const Value for_others = std::max<Value>(least, 2), for_candidates = least - 2;
     for (Index first = 0; first < at.view->width(); first += kBlock) {
+      if (hasty && moves.size() > breadth * kHastyMoves) break;
       Index columns[kBlock], count = 0;
       for (Index column = first; column < std::min<Index>(first + kBlock, at.view->width());
            ++column) {

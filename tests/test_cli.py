@@ -88,3 +88,13 @@ def test_a_long_search_shows_progress_and_stops_on_ctrl_c():
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_json_is_one_object_when_the_answer_is_no(run):
+    assert "within 3" in run("solve tower --max-guesses 3 --json", 1).json["reason"]
+
+
+def test_a_drawing_takes_its_format_from_its_name(run, tmp_path):
+    run("solve tower -o t.json")
+    run("show t.json -o t.html")
+    assert (tmp_path / "t.html").read_text().startswith("<!doctype html>")

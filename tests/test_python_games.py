@@ -57,6 +57,7 @@ def test_opening_a_file_runs_no_code(run, refused):
 
 
 START = "import fewest\nclass Mine(fewest.TableGame):\n    def secrets(self): return range(4)\n"
+EGGS = (EXAMPLES / "eggs.py").read_text()
 HIGHER = START + "    def reply(self, guess, secret): return (secret > guess) - (secret < guess)\n"
 
 
@@ -73,6 +74,11 @@ HIGHER = START + "    def reply(self, guess, secret): return (secret > guess) - 
         (START, "must define reply()"),
         (START + "  oops(", "line 4"),
         ("import missing_module", "ModuleNotFoundError"),
+        (HIGHER + "    size = 4", "size must be a method"),
+        (START + "    def reply(self, guess, secret): pass", "`return` missing"),
+        (HIGHER + "    def secrets(self): pass", "secrets() gave 'None'"),
+        (EGGS + "    def answer(self, position): return False", "must give None"),
+        (EGGS + "    def lower_bound(self, position): return position[1] ** 2", "lower_bound() is too high"),
         ("x = 1", "defines no subclass"),
         (HIGHER + "class Other(Mine): pass", "mine.py:Mine"),
         (HIGHER + "    def symmetries(self): return [lambda x: 3 - x]", "'1' on '0' gets '-1', but"),

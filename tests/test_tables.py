@@ -89,6 +89,7 @@ def contents(path, **options):
     "saved",
     [
         joined("\t").encode("utf-16"),
+        (joined(",") + "\nSource: Smith 1999,,,").encode(),
         joined(";").replace("\n", "\r\n").encode("cp1252"),
         ("sep=;\n" + joined(";")).encode("utf-8-sig"),
         ("My animals\n\n" + joined(" , ") + "\n,,,\n\nSource: me\n").encode(),
@@ -157,6 +158,7 @@ def test_it_says_what_it_did(run):
         ("name,a\nx,1\ny,2,3\nz,1", "", "row 3: it has 3 cells"),
         ("name,a,a\nx,1,2", "", "two columns"),
         ("name,a", "", "no rows"),
+        ("name;a\nx;1,000\ny;1", "", "row 2, column 'a': '1,000' may be thousands"),
         ("", "", "is empty"),
         ('name,a\nx,"1\ny,2', "", "row 2: a quote"),
         ("name,a\nx,1", "target=b", "unknown column 'b'"),
@@ -187,3 +189,16 @@ def test_totals_and_costs_in_either_order(tmp_path):
     (tmp_path / "c.csv").write_text("Prices\ncost;test\n1,5;Legs\n2;café\n€0,25;size")
     found = contents(tmp_path / "t.csv", costs=tmp_path / "c.csv")
     assert (len(found["names"]), found["costs"]) == (4, ["1.5", 2, "0.25"])
+
+
+def test_merged_cells_and_formulas(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["name", "family"], ["a", "x"], ["b", None], ["c", "y"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "t.xlsx")
+    assert contents(tmp_path / "t.xlsx")["cells"] == [[["x"]], [["x"]], [["y"]]]
+    book.active["B4"] = "=1+1"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(fewest.InputError, match="B4 has no saved value"):
+        contents(tmp_path / "t.xlsx")

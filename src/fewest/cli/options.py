@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from fewest.cli.output import note
+from fewest.cli.output import note, say_json
+from fewest.model.errors import ContradictionError, NoStrategyError
 
 Command: TypeAlias = Callable[..., None]
 
@@ -64,7 +65,24 @@ moves = click.option(
 )
 problem = together(objective, rule, max_guesses, first, moves)
 seed = click.option("--seed", type=int, metavar="S", help="Makes random choices repeatable.")
-json = click.option("--json", is_flag=True, help="Print one JSON object.")
+
+
+def _explaining_no(command: Command) -> Command:
+    """With --json there is one object even when the answer is no."""
+
+    @wraps(command)
+    def explained(*arguments: Any, json: bool, **options: Any) -> None:
+        try:
+            command(*arguments, json=json, **options)
+        except (NoStrategyError, ContradictionError) as error:
+            if json and "said json" not in click.get_current_context().meta:
+                say_json(None, lower=None, upper=None, optimal=False, reason=str(error))
+            raise
+
+    return explained
+
+
+json = together(click.option("--json", is_flag=True, help="Print one JSON object."), _explaining_no)
 output = click.option("-o", "--output", metavar="FILE", help="Save to this file.")
 threads = click.option("--threads", type=int, metavar="N", help="Default: the usable cores.")
 time_limit = click.option(

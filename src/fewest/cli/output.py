@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from fewest.model.errors import printable
 from fewest.model.progress import listening
 
@@ -105,6 +107,7 @@ def say_json(source: object, *keys: str, **more: object) -> None:
     encoder = msgspec.json.Encoder(decimal_format="number")
     _progress.clear()
     sys.stdout.flush()
+    click.get_current_context().meta["said json"] = True
     sys.stdout.buffer.write(encoder.encode(_plain(fields)) + b"\n")
 
 

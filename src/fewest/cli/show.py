@@ -6,15 +6,19 @@ from fewest.cli.output import say
 
 @click.command()
 @click.argument("file")
-@click.option("--format", default="tree", help="tree (the default), paths, key, dot, svg or html.")
+@click.option("--format", help="tree, paths, key, dot, svg or html. Default: as -o ends, or tree.")
 @click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
 @options.python_game
 @options.output
-def show(file: str, format: str, depth: int | None, game: str | None, output: str | None) -> None:
+def show(
+    file: str, format: str | None, depth: int | None, game: str | None, output: str | None
+) -> None:
     """Draw a saved strategy, or tell a proof."""
     from fewest.formats.files import check_writable, writing
     from fewest.play.show import drawing
 
+    suffix = (output or "").rpartition(".")[2].lower()
+    format = format or (suffix if suffix in ("dot", "svg", "html") else "tree")
     if output is None:
         say(drawing(file, format, depth, game))
         return

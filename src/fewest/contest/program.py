@@ -33,6 +33,7 @@ class Program:
         self.command, self.limit, self.seconds = command, seconds, seconds
         self.mark = os.urandom(8).hex()
         self.output, self.unsent, self.errors = bytearray(), bytearray(), b""
+        self.noise = 0  # bytes since its last line
         self.deaf = self.silent = False  # it has closed its input; its output
 
     def __enter__(self) -> Self:
@@ -73,7 +74,7 @@ class Program:
         deadline = time.monotonic() + self.seconds
         while True:
             if line := self._buffered_line():
-                self.seconds = deadline - time.monotonic()
+                self.seconds, self.noise = deadline - time.monotonic(), 0
                 return line
             if self.silent:
                 raise self._departure()
@@ -107,6 +108,7 @@ class Program:
         heard = False
         for key, _ in self.selector.select(seconds):
             data = os.read(key.fd, 1 << 16)
+            self.noise += len(data)
             if not data:
                 self.selector.unregister(key.fileobj)
             if key.fileobj is self.process.stderr:
@@ -148,6 +150,10 @@ class Program:
     def _lateness(self) -> Rejection:
         if self.deaf:
             return Rejection("protocol-error", "it closed its input before the game was over")
+        if self.noise > MOST_LINE_BYTES:
+            return Rejection(
+                "time-limit", f"it took over {self.limit:g} s, and flooded its streams"
+            )
         cause = "it did not end its line" if self.output else "it did not flush its output"
         return Rejection(
             "time-limit", f"it took over {self.limit:g} s; the likely cause is that {cause}"

@@ -14,6 +14,7 @@ from fewest.model.errors import quote
 from fewest.model.game import TableGame
 
 Code: TypeAlias = tuple[int, ...]
+CELLS_IN_CACHE = 1 << 17
 SEPARATORS = re.compile(r"[-,\s]+")
 
 
@@ -118,6 +119,8 @@ def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -
     """
     import numpy as np
 
+    from fewest.model.table import row_chunks
+
     length = len(guesses[0])
     ours, theirs = (
         np.fromiter(chain.from_iterable(codes), np.intp).reshape(-1, length)
@@ -135,8 +138,10 @@ def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -
     for features, worth in [(placed, 1), (counted, length + 1)][: 1 + common]:
         has = np.zeros(((max(ours.max(), theirs.max()) + 1) * length, len(guesses)), dtype)
         has[features(ours), np.arange(len(guesses))[:, None]] = worth
-        for feature in features(theirs).T:
-            table += has[feature]
+        wanted = features(theirs)
+        for rows in row_chunks(len(secrets), len(guesses), CELLS_IN_CACHE):
+            for feature in wanted[rows].T:
+                table[rows] += has[feature]
     return table
 
 

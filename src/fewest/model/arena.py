@@ -65,11 +65,6 @@ class Arena(ABC):
         """Whether the position came from guessing the secret."""
         return False
 
-    def some_secret(self, position: Position) -> str | None:
-        """The label of a candidate, if the game can name one."""
-        candidates = self.candidates(position)
-        return self.game.label(candidates[0]) if candidates else self.answer(position)
-
     def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
         """Replies that make sense for this guess, whether or not they fit the position."""
         return self.parts(position, guess)

@@ -52,7 +52,7 @@ def _in_their_terms(error: Exception) -> str | None:
     if isinstance(error, TypeError) and "unhashable" in str(error):
         return f"{error}: secrets, guesses, replies and positions must be hashable, as tuples are"
     if isinstance(error, TypeError) and any(
-        word in str(error) for word in ("positional", "iterable")
+        word in str(error) for word in ("positional", "iterable", "callable")
     ):
         return f"a method of the game takes or returns the wrong thing: {error}"
     return None

@@ -18,6 +18,8 @@ class PositionArena(Arena):
         if rule != "any":
             raise InputError(f"this game does not define the rule {quote(rule)}")
         self.game, self.rule = game, rule
+        if game.answer(game.start()) is False:
+            raise InputError("answer() gave False at the start: it must give None until the end")
 
     def start(self) -> Position:
         return self.game.start()
@@ -39,8 +41,7 @@ class PositionArena(Arena):
         return parts
 
     def answer(self, position: Position) -> str | None:
-        answer = self.game.answer(position)
-        return None if answer is None else self.game.label(answer)
+        return self.game.label(self.game.answer(position)) if self.ended(position) else None
 
     def ended(self, position: Position) -> bool:
         return self.game.answer(position) is not None

@@ -92,6 +92,7 @@ def pose(
     if max_guesses is not None:
         whole("max_guesses", max_guesses, 0)
     given = listed_moves(moves)
+    check_methods(game)
     if tabulated:
         refuse_huge_table(game, whole_table=not given)
     arena = open_arena(game, rule)
@@ -104,6 +105,16 @@ def pose(
     if problem.left is not None and problem.left < 0:
         raise problem.unsolvable()
     return problem
+
+
+def check_methods(game: Game) -> None:
+    kind = TableGame if isinstance(game, TableGame) else PositionGame
+    for name in dir(kind) if isinstance(game, kind) else ():
+        if name[0] != "_" and callable(getattr(kind, name)) and not callable(getattr(game, name)):
+            raise InputError(
+                f"a game's {name} must be a method, not {quote(getattr(game, name))}: "
+                f"write def {name}(self, ...), or give the attribute another name"
+            )
 
 
 def listed_moves(moves: Iterable[GivenMove]) -> tuple[GivenMove, ...]:

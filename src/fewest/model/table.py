@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -151,9 +152,14 @@ def _permutation(
     return np.array(list(sources), np.intp)
 
 
-def broken_cell(table: Table, columns: Indices, rows: Indices) -> tuple[int, int] | None:
-    """A row and a column whose cell changes when both are permuted, if there is one."""
-    for chunk in row_chunks(len(rows), len(columns), CELLS_AT_ONCE // 8):
+def broken_cell(
+    table: Table, columns: Indices, rows: Indices, every: int = 1
+) -> tuple[int, int] | None:
+    """A row and a column whose cell changes when both are permuted, if there is one.
+
+    It looks at one in `every` blocks of rows.
+    """
+    for chunk in islice(row_chunks(len(rows), len(columns), CELLS_AT_ONCE // 32), 0, None, every):
         moved = table[rows[chunk]].take(columns, axis=1)
         differs = moved != table[chunk, : len(columns)]
         if differs.any():

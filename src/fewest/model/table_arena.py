@@ -91,6 +91,10 @@ class TableArena(Arena):
 
     def false_win(self, guess: Guess, other: Secret) -> InputError:
         label = self.game.label
+        if self.game.reply(guess, guess) is None:
+            return InputError(
+                f"reply() gave None for {quote(label(guess))}: is a `return` missing?"
+            )
         return InputError(
             f"the guess {quote(label(guess))} gets the same reply when it is right as when the "
             f"secret is {quote(label(other))}; if it need only be known, set confirm = False"
@@ -173,7 +177,9 @@ def labelled(items: Iterable[Any], label: Any, kind: str) -> dict[str, Any]:
 def _listed(items: Any, promised: int, kind: str) -> list[Any]:
     if promised > MOST_ITEMS:
         raise InputError(f"this game has {roughly(promised)} {kind}; the limit is {MOST_ITEMS:,}")
-    listed = list(islice(items(), MOST_ITEMS + 1))
+    if not isinstance(given := items(), Iterable):
+        raise InputError(f"{kind}() gave {quote(given)}, but must return or yield the {kind}")
+    listed = list(islice(given, MOST_ITEMS + 1))
     if len(listed) > MOST_ITEMS:
         raise InputError(f"this game has more than {MOST_ITEMS:,} {kind}, which is the limit")
     if not listed and kind == "secrets":

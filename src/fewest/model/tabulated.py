@@ -47,7 +47,7 @@ class Tabulated:
                 row, column = next(c for c in np.argwhere(wins) if self.own[rows][c[0]] != c[1])
                 raise self.arena.false_win(self.guesses[column], self.secrets[rows.start + row])
 
-    def asymmetry(self, columns: Indices, rows: Indices) -> str | None:
+    def asymmetry(self, columns: Indices, rows: Indices, every: int = 1) -> str | None:
         """What these permutations change, if they change anything that matters."""
         game = self.arena.game
         names_secrets = game.confirm or self.arena.rule == "consistent"
@@ -63,7 +63,7 @@ class Tabulated:
         moved = (self.targets[row] for row in rows.tolist())
         if len(set(zip(self.targets, moved, strict=True))) != len(set(self.targets)):
             return "it parts secrets that have the same target"
-        if cell := broken_cell(self.table, columns, rows):
+        if cell := broken_cell(self.table, columns, rows, every):
             pairs = [(cell[1], cell[0]), (columns[cell[1]], rows[cell[0]])]
             before, after = (
                 f"{quote(game.label(guess))} on {quote(game.label(secret))} gets "

@@ -72,6 +72,7 @@ class ArenaOracle(Oracle):
         self, problem: Problem, pick: Pick, parts: Callable[..., Parts] | None = None
     ) -> None:
         self.arena, self.game, self.position = problem.arena, problem.game, problem.position
+        self.answered: str | None = None
         self.pick, self.parts = pick, parts or self.arena.parts
         self.won = self.arena.wins(self.position)
 
@@ -90,7 +91,7 @@ class ArenaOracle(Oracle):
             return "it stopped without guessing the secret"
         if answer is None:
             return "it stopped without an answer"
-        label = as_text(answer, self.game.label)
+        self.answered = label = as_text(answer, self.game.label)
         if (right := self.arena.answer(self.position)) is None:
             left = counted(self.arena.count(self.position), "candidate")
             return f"it answered {quote(label)} with {left} left"
@@ -101,7 +102,9 @@ class ArenaOracle(Oracle):
         )
 
     def secret(self) -> str | None:
-        return self.arena.some_secret(self.position)
+        """One that refutes the player's answer, if it has given a lucky one."""
+        labels = map(self.game.label, self.arena.candidates(self.position)[:2])
+        return next((s for s in labels if s != self.answered), self.arena.answer(self.position))
 
     def share(self) -> tuple[int, Exact]:
         return self.arena.count(self.position), self.arena.weight(self.position)

@@ -36,7 +36,7 @@ class Anytime:
         self.guess: tuple[Guess, ...] = ()
         self.solved = False
         self.overrun = 0.0  # seconds by which the last work ended late
-        self.resumed = False  # then the last run may have been too short to write a strategy out
+        self.patient = True  # whether to finish some strategy before all else
         self.narrow = solver.narrowed(1)
         self.divisible = self.narrow is not None  # otherwise the exact search is all that there is
         self.step: Exact = 0  # above the lower bound, for the next refutation
@@ -47,6 +47,8 @@ class Anytime:
     def run(self, deadline: float) -> None:
         """Raises NoStrategyError if it proves that there is none."""
         work = {"exact": self._finish, "narrow": self.improve, "lower": self._raise_lower}
+        # An earlier run may have spent all its time failing to write a strategy out.
+        self.patient = deadline - time.monotonic() > 1.5 * self.seconds["narrow"]
         with until(deadline):
             if not self.lower:
                 self._raise_lower(math.inf)
@@ -68,7 +70,7 @@ class Anytime:
     @property
     def _needs_a_strategy(self) -> bool:
         untried = self.narrow is not None and self.narrow.breadth == 1
-        return self.upper == NEVER and untried and not self.resumed
+        return self.upper == NEVER and untried and self.patient
 
     def _next_kind(self, hurried: bool) -> str:
         if self.lower >= self.upper or not self.divisible:

@@ -37,7 +37,6 @@ class Keeper:
             search.lower, search.step = unwritten(standing.lower), unwritten(standing.step)
             search.narrow = search.solver.narrowed(standing.breadth) if standing.breadth else None
             search.seconds |= standing.seconds
-            search.resumed = True
             if earlier.strategy:
                 search.strategy = replace(earlier.strategy, _game=search.problem.game)
                 search.upper, search.solved = search.strategy._value, standing.solved

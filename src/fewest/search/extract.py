@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fewest.games.registry import setting_of
+from fewest.model.claims import assumptions
 from fewest.model.errors import InputError
 from fewest.model.game import Guess, Position
 from fewest.model.nested import Nested, run_nested
@@ -25,6 +26,8 @@ def strategy_within(solver: Solver, optimum: Value, proved: bool = True) -> Stra
     problem = solver.problem
     strategy = Strategy(setting_of(problem), _nodes(solver, optimum), problem.game)
     if strategy._value != optimum and proved:  # the table and `reply` disagree
+        if assumptions(problem):
+            raise InputError("the game's lower_bound() is too high: a strategy does better")
         raise InputError(
             f"the search found {spell(exact(optimum))}, but replaying it gives "
             f"{spell(strategy._value)}: the game's table() and reply() must agree, "

@@ -13,6 +13,7 @@ from fewest.model.progress import report
 from fewest.model.table import (
     Indices,
     declared_symmetries,
+    is_built_in,
     retyped,
     row_chunks,
 )
@@ -21,6 +22,7 @@ from fewest.model.tabulated import Tabulated
 from fewest.search import _core
 
 MOST_NARROW_REPLIES = 255
+MOST_CELLS_CHECKED = 1 << 26
 MOST_REPLIES = 65_535
 
 
@@ -100,12 +102,14 @@ class KernelGame(Tabulated):
         place = np.full(len(group[0]), -1, np.intp)
         place[columns], place[rows] = np.arange(len(columns)), np.arange(len(rows))
         symmetries = [(place[image[columns]], place[image[rows]]) for image in np.array(group)]
+        # A built-in game's symmetries are the same at every size, and are tested at small ones.
+        every = max(1, self.table.size // MOST_CELLS_CHECKED) if is_built_in(arena.game) else 1
         for number, (on_columns, on_rows) in enumerate(symmetries, 1):
             strays = (on_rows < 0).any() or (on_columns < 0).any()
             if (
                 fault := "it keeps the moves, but not their candidates"
                 if strays
-                else self.asymmetry(on_columns, on_rows)
+                else self.asymmetry(on_columns, on_rows, every)
             ):
                 which = "a symmetry" if self.problem.moves else f"symmetry {number}"
                 raise InputError(f"{which} is false: {fault}")

@@ -89,8 +89,13 @@ class PositionSolver(Solver):
             step = min(limit, found + found // 4)
 
     def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
-        moves = self._moves(self._spot(position, left))
-        return next(move.guess for move in moves if run_nested(self._try(move, limit)) <= limit)
+        for move in self._moves(self._spot(position, left)):
+            if run_nested(self._try(move, limit)) <= limit:
+                return move.guess
+        raise InputError(
+            f"the values at {quote(position)} do not add up: the game's lower_bound() is too high "
+            "there or after it, or its methods do not always give the same results"
+        )
 
     def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
         prover = PositionProver(self, write)
@@ -112,7 +117,7 @@ class PositionSolver(Solver):
             return known
         spot.lower, spot.upper = max(spot.lower, news[0]), min(spot.upper, news[1])
         spot.searched = True
-        self.dearest = max(self.dearest, 0 if spot.lower == NEVER else spot.lower)
+        self.dearest = max(self.dearest, 0 if news[0] == NEVER else news[0])
         return spot.lower, spot.upper
 
     def lower_after(self, position: Position, left: int | None, limit: Value) -> Value:

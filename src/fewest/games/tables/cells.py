@@ -11,6 +11,7 @@ from fewest.model.numbers import Exact, exact
 
 BLANKS = ("", "?")
 NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,30})?([.,]\d{1,30})?([eE][+-]?\d{1,2})?(?<=\d)")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")  # or a decimal: it is kept as text
 # A slash inside one of these is not a choice: fractions and dates, abbreviations, units, addresses.
 UNSPLIT = re.compile(
     r"\d ?/ ?\d[\d/]*|\d+/[a-z]{3}/\d+|\b(n/a|w/o|and/or)\b|\bw/ |\S+://\S+|\d ?[a-zµ]{1,4}/[a-z]{1,4}\b",
@@ -33,6 +34,8 @@ def choices(cell: str) -> list[str]:
 
 def as_number(state: str) -> Decimal | None:
     text = state.replace("−", "-")
+    if THOUSANDS.fullmatch(text):
+        return None
     return (
         Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) and text[0] not in "eE" else None
     )
@@ -51,6 +54,17 @@ def speller() -> Callable[[str], str]:
         return spellings.setdefault(number, plain or "0")
 
     return spell
+
+
+def ambiguous_number(column: Sequence[str]) -> int | None:
+    """The place of a cell such as 1,000 that, read one way, is the same as another."""
+    numbers = set(map(as_number, set(column)))
+    for at, cell in enumerate(column):
+        if THOUSANDS.fullmatch(cell) and numbers & {
+            Decimal(cell.replace(",", s)) for s in ("", ".")
+        }:
+            return at
+    return None
 
 
 def states_of(column: Sequence[str], blank_is_state: bool) -> list[list[str]]:

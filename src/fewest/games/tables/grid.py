@@ -6,19 +6,17 @@ import json
 import os
 import re
 import unicodedata
-import zipfile
-import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from fewest.games.tables.limits import MOST_BYTES, check_size
 from fewest.model.errors import InputError, quote
-from fewest.model.reading import PathLike, read_bytes, read_text
+from fewest.model.reading import PathLike, read_text
 
-MOST_BYTES, MOST_INFLATED_BYTES = 20 * 10**6, 200 * 10**6
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 100_000, 2_000, 2_000_000
+FOOTNOTE = re.compile(r"(sources?|notes?)\b.*:|[*#©†]", re.IGNORECASE)
 TOTALS = ("total", "totals", "total:", "sum", "grand total")
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -51,7 +49,7 @@ def read_rows(path: PathLike) -> list[Row]:
     name, suffix = repr(os.fspath(path)), Path(path).suffix.lower()
     reader = {".xlsx": _spreadsheet, ".json": _records}.get(suffix, _delimited)
     raw = reader(path, name)
-    _check_size(name, len(raw), max((len(row.cells) for row in raw), default=0))
+    check_size(name, len(raw), max((len(row.cells) for row in raw), default=0))
     rows = [Row(row.number, list(map(_text, row.cells))) for row in raw]
     rows = [row for row in rows if any(row.cells)]
     if not rows:
@@ -112,6 +110,8 @@ def _header_place(rows: list[Row]) -> int:
 
 def _is_footnote(row: Row, above: Row, width: int) -> bool:
     alone = not any(row.cells[1:])
+    if alone and FOOTNOTE.match(row.cells[0]):
+        return True
     return alone and (
         row.number > above.number + 1 or len(row.cells) < width or not any(above.cells[1:])
     )
@@ -132,14 +132,6 @@ def _text(cell: Any) -> str:
     return " ".join(text.split())
 
 
-def _check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MOST_ROWS + 20 or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
-        raise InputError(
-            f"{name} is too large: the limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns "
-            f"and {MOST_CELLS:,} cells"
-        )
-
-
 def _delimited(path: PathLike, name: str) -> list[Row]:
     text = read_text(path, MOST_BYTES)
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
@@ -157,7 +149,7 @@ def _delimited(path: PathLike, name: str) -> list[Row]:
         for number, cells in enumerate(reader, 1):
             if any(cells):
                 rows.append(Row(number, cells))
-                _check_size(name, len(rows), len(cells))
+                check_size(name, len(rows), len(cells))
     except csv.Error as error:
         number = rows[-1].number + 1 if rows else 1
         raise InputError(
@@ -177,41 +169,9 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
 
 
 def _spreadsheet(path: PathLike, name: str) -> list[Row]:
-    """The first sheet with anything on it. Formulas give their saved values, and are never run."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from fewest.games.tables.workbook import workbook_rows
 
-    data = io.BytesIO(read_bytes(path, MOST_BYTES))
-    try:
-        with zipfile.ZipFile(data) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_INFLATED_BYTES:
-                raise InputError(
-                    f"{name} is too large: it inflates past {MOST_INFLATED_BYTES:,} bytes"
-                )
-            for member in archive.namelist():
-                if member.startswith("xl/worksheets/"):
-                    _check_extent(name, archive.read(member))
-        data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
-        for title in book.sheet_names:
-            if cells := book.get_sheet_by_name(title).to_python(skip_empty_area=False):
-                return [Row(number, list(row)) for number, row in enumerate(cells, 1)]  # type: ignore[arg-type]
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        CalamineError,
-        NotImplementedError,
-        RuntimeError,
-    ) as error:
-        raise InputError(f"{name} is not an Excel workbook that can be read ({error})") from None
-    return []
-
-
-def _check_extent(name: str, sheet: bytes) -> None:
-    """A sheet is read as a full rectangle, so one far cell would take all the memory."""
-    rows = columns = 0
-    for cell in re.finditer(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>/]*>', sheet):
-        column = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(cell[1])))
-        _check_size(name, rows := max(rows, int(cell[2])), columns := max(columns, column))
+    return [Row(*row) for row in workbook_rows(path, name)]
 
 
 def _records(path: PathLike, name: str) -> list[Row]:
@@ -230,7 +190,7 @@ def _records(path: PathLike, name: str) -> list[Row]:
         found = [{"name": k} | v if isinstance(v, dict) else [k, v] for k, v in found.items()]
     if isinstance(found, list) and all(isinstance(record, dict) for record in found):
         header = list(dict.fromkeys(key for record in found for key in record))
-        _check_size(name, len(found), len(header))
+        check_size(name, len(found), len(header))
         rows = [Row(0, header), *(Row(n, list(map(r.get, header))) for n, r in enumerate(found, 1))]
     elif isinstance(found, list) and all(isinstance(record, list) for record in found):
         rows = [Row(number, record) for number, record in enumerate(found, 1)]

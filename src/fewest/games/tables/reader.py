@@ -4,7 +4,14 @@ import os
 import re
 from collections.abc import Iterable
 
-from fewest.games.tables.cells import BLANKS, amounts, as_number, speller, states_of
+from fewest.games.tables.cells import (
+    BLANKS,
+    ambiguous_number,
+    amounts,
+    as_number,
+    speller,
+    states_of,
+)
 from fewest.games.tables.game import Things, table_game
 from fewest.games.tables.grid import TOTALS, Grid, Row, read_grid, read_rows, without_empty_columns
 from fewest.model.errors import InputError, listing, quote, unknown
@@ -45,6 +52,11 @@ def read_table(
     columns = [states_of(_cells(grid, at), blank == "state") for at in tests]
     for at, column in zip(tests, columns, strict=True):
         _warn_if_continuous(grid, at, column)
+        if (place := ambiguous_number(cells := _cells(grid, at))) is not None:
+            cause = f"{quote(cells[place])} may be thousands or decimals: write it without a comma"
+            raise grid.fault(grid.rows[place], at, cause)
+    if bare := [str(row.number) for row in grid.rows if not any(row.cells[at] for at in tests)]:
+        grid.notes.append(f"Warning: no test has a value in row {listing(bare)}. Is that a thing?")
     titles = [grid.header[at] or "(first column)" for at in tests]
     things = Things(
         names=[(names and str(names[at])) or f"row {at + 1}" for at in range(len(grid.rows))],
