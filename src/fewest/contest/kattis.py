@@ -71,7 +71,6 @@ def files(
     code = max(len(source) for source in submissions.values()) // 1024 + 1
     statement = "problem_statement" if legacy else "statement"
     validator = "output_validators/interactor" if legacy else "output_validator"
-    interactor = render("interactor.cpp")
     newer = {
         "solution/solution.en.tex": render("solution.tex", optimum=optimum),
         # A sample that is shown as an interaction must also say what contestants download.
@@ -81,13 +80,13 @@ def files(
     return {
         "problem.yaml": render(
             "problem.yaml",
-            uuid=uuid.uuid5(uuid.NAMESPACE_OID, ascii((short_name, interactor))),
+            uuid=uuid.uuid4(),  # BAPCtools objects when two folders share one
             well_named=re.fullmatch("[a-z0-9]+", short_name),
             code=2 * code if code > USUAL_CODE_LIMIT else None,
         ),
         f"{statement}/problem.en.tex": render("problem.tex"),
         **({} if legacy else newer),
-        f"{validator}/interactor.cpp": interactor,
+        f"{validator}/interactor.cpp": render("interactor.cpp"),
         "input_validators/validate.py": render("validate.py"),
         "attachments/testing_tool.py": render("testing_tool.py"),
         "data/sample/1.interaction": "\n".join(interaction) + "\n",
