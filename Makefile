@@ -10,10 +10,10 @@ demo: install
 
 install: .venv/installed
 
-test: install
+test: .venv/testers
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-test-slow: install
+test-slow: .venv/testers
 	$(BIN)/pytest -m slow
 
 bench: install
@@ -22,7 +22,7 @@ bench: install
 results: install
 	$(BIN)/python benchmarks/results.py $(ARGS)
 
-lint: install .venv/linters
+lint: .venv/linters
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -40,11 +40,18 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml $(KERNEL) | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[test]'
+# $(call install,EXTRAS) builds the kernel, and installs the package in place.
+define install
+	$(BIN)/pip install --quiet --editable '.$(1)'
 	$(BIN)/python -m compileall -q src
-	touch $@
+	touch .venv/installed $@
+endef
+
+.venv/installed: pyproject.toml $(KERNEL) | $(BIN)/python
+	$(call install,)
+
+.venv/testers: pyproject.toml $(KERNEL) | $(BIN)/python
+	$(call install,[test])
 
 .venv/linters: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[lint]'
-	touch $@
+	$(call install,[lint])

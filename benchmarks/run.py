@@ -18,6 +18,7 @@ from typing import NamedTuple
 DATA = Path(os.environ.get("FEWEST_DATA", "data"))
 ANSWERS, GUESSES = DATA / "wordle/answers-2315.txt", DATA / "wordle/guesses-12972.txt"
 AVERAGE = ["--objective", "average"]
+AT_MOST = ["--time-limit", "15"]
 WORDLE = ["wordle", f"answers={ANSWERS}", f"guesses={GUESSES}"]
 SIX = [*WORDLE, *AVERAGE, "--max-guesses", "6"]
 SCRATCH = tempfile.TemporaryDirectory()
@@ -62,8 +63,8 @@ CASES = [
     Case("Bulls and Cows, worst", ["bulls-and-cows"]),
     Case("random table 100x30, worst", [random_table(100, 30)]),
     Case("random table 100x30", [random_table(100, 30), *AVERAGE]),
-    Case("random table 1000x30, worst", [random_table(1000, 30)]),
-    Case("random table 1000x30", [random_table(1000, 30), *AVERAGE]),
+    Case("random table 1000x30, worst", [random_table(1000, 30), *AT_MOST]),
+    Case("random table 1000x30", [random_table(1000, 30), *AVERAGE, *AT_MOST]),
     Case("Wordle from salet", [*SIX, "--first", "salet"], selby()),
     Case("Wordle from salet, hard", [*SIX, "--first", "salet", "--rule", "hard"], selby("-H")),
     Case("Wordle, worst", WORDLE, long=True),
@@ -100,7 +101,7 @@ def row(case, fewest):
     result = json.loads(output)
     cells = [
         case.name,
-        result["upper"],
+        result["upper"] if result["optimal"] else f"{result['lower']} to {result['upper']}",
         f"{seconds:.2f}",
         f"{result['nodes']:,}",
         f"{peak:.0f}",

@@ -185,8 +185,7 @@ class Search {
         shared_.tried_at_root.store(&move - moves.data(), std::memory_order_relaxed);
       return visit(move);
     };
-    // Most positions end after a few guesses, or with few left, so the rest are not put in order
-    // yet.
+    // Most small sets end after a few guesses, or with few left, so the rest are sorted later.
     if (at.size() < kLargeSet)
       for (auto next = moves.begin();
            next != moves.begin() + std::min({kPatience, breadth_, moves.size()}); ++next) {
