@@ -103,7 +103,13 @@ def test_the_commands(run):
     assert "mastermind pegs=4 colors=6" in out
     assert "at most 5625, at least 5625: optimal" in out
     alone = run("verify mm.proof.jsonl.gz --json").json
-    assert alone == {"valid": True, "lower": 5625, "upper": None, "optimal": False}
+    assert alone == {
+        "valid": True,
+        "lower": 5625,
+        "upper": None,
+        "optimal": False,
+        "assumptions": [],
+    }
     assert "too many to tell" in run("show mm.proof.jsonl.gz").out
 
 
