@@ -50,6 +50,13 @@ void bind_engine(nb::module_& module, const char* name) {
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
              return watched(watch, [&](const Watcher& w) { return self.search(query, budget, w); });
            })
+      .def("search_after",
+           [](Engine<Cell>& self, const Query& query, Index guess, Value budget,
+              const nb::callable& watch) {
+             return watched(watch, [&](const Watcher& w) {
+               return self.search_after(query, guess, budget, w);
+             });
+           })
       .def("choose",
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
              return watched(watch, [&](const Watcher& w) { return self.choose(query, budget, w); });

@@ -37,6 +37,11 @@ class Engine {
     return run(query, watch, [&](auto& search, auto at) { return search.search(at, budget); });
   }
 
+  Value search_after(const Query& query, Index guess, Value budget, const Watcher& watch) {
+    return run(query, watch,
+               [&](auto& search, auto at) { return search.search_after(at, guess, budget); });
+  }
+
   Index choose(const Query& query, Value budget, const Watcher& watch) {
     return run(query, watch, [&](auto& search, auto at) { return search.choose(at, budget); });
   }

@@ -42,6 +42,13 @@ class Search {
     return at.bounds.lower >= budget ? at.bounds.lower : at.bounds.upper;
   }
 
+  // `search` among the strategies that start with a legal guess.
+  Value search_after(Position at, Index guess, Value budget) {
+    line_.keep_legal(at);
+    line_.at(0).moves.clear();
+    return attempt(at, at.view->column_of(guess), budget);
+  }
+
   // The first guess, in the fixed order, that costs less than a budget that can be met.
   Index choose(Position at, Value budget) {
     Index chosen = surveyor_.perfect_candidate(at);

@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from fractions import Fraction
 
 import pytest
 from random_games import RandomTable, random_problems
@@ -153,3 +154,18 @@ def test_knots_change_no_worst_case(seed):
     problem = pose(ManyReplies(15 + seed, 2 + seed // 8, separator=False))
     plain, knotted = TableSolver(problem, without=["knots"]), TableSolver(problem, threads=2)
     assert best_strategy(plain) == best_strategy(knotted)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_searching_after_a_guess_equals_valuing_its_parts(seed):
+    for (game, rule), objective, cap in itertools.product(
+        random_problems(seed), OBJECTIVES, (None, 3)
+    ):
+        solver = TableSolver(problem := pose(game, objective, rule, cap))
+        start = problem.position
+        for guess in () if problem.arena.ended(start) else problem.arena.guesses(start):
+            if (value := solver.value_after(start, guess, cap)) == math.inf:
+                assert solver.search_after(start, guess, cap, 10**6) > 10**6
+            else:
+                assert solver.keeps(start, guess, cap, value)
+                assert not value or not solver.keeps(start, guess, cap, value - Fraction(1, 1000))

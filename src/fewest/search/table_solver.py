@@ -13,7 +13,7 @@ from fewest.model.errors import InputError, listing, quote
 from fewest.model.game import Guess
 from fewest.model.machine import check_memory, usable_memory
 from fewest.model.numbers import NEVER, Value, exact
-from fewest.model.problem import BYTES_A_SECRET, Problem
+from fewest.model.problem import BYTES_A_SECRET, Problem, one_fewer
 from fewest.model.progress import report
 from fewest.model.solver import UNKNOWN, Bounds, Solver
 from fewest.model.table_arena import Candidates, TableArena
@@ -72,6 +72,16 @@ class TableSolver(Solver):
         most = self._most(position, left)
         budget = self._budget(min(limit, most))
         found = self.engine.search(self._query(position, left), budget, self._watch)
+        return NEVER if found >= _core.NEVER or found > most else self._unscaled(found)
+
+    def search_after(
+        self, position: Candidates, guess: Guess, left: int | None, limit: Value
+    ) -> Value:
+        if left == 0 or position.won:
+            return super().search_after(position, guess, left, limit)
+        most = 1 + self._most(position, one_fewer(left))  # this guess may teach nothing
+        query, column = self._query(position, left), self.kernel.column_of[guess]
+        found = self.engine.search_after(query, column, self._budget(min(limit, most)), self._watch)
         return NEVER if found >= _core.NEVER or found > most else self._unscaled(found)
 
     def top(self, count: int) -> list[tuple[Guess, Value]]:
