@@ -82,7 +82,8 @@ class DaskPool:
 
     def _connect(self, stack: ExitStack) -> Any:
         if self.address == "local":
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)
+            for library in ("distributed", "asyncio", "tornado"):  # Ctrl-C reaches the workers too
+                logging.getLogger(library).setLevel(logging.CRITICAL)
             local = distributed.LocalCluster(
                 n_workers=self.workers, threads_per_worker=1, host="127.0.0.1", memory_limit=0,
                 dashboard_address="127.0.0.1:0", silence_logs=logging.CRITICAL,
