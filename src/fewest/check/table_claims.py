@@ -11,9 +11,10 @@ from fewest.check.counting import least_depth, least_total
 from fewest.check.symmetries import Symmetries
 from fewest.formats.proof_file import Line
 from fewest.model.errors import InputError
+from fewest.model.game import is_built_in
 from fewest.model.numbers import NEVER, Exact, Value, unwritten
 from fewest.model.problem import Problem, one_fewer
-from fewest.model.table import Indices, is_built_in, row_chunks
+from fewest.model.table import Indices, row_chunks
 from fewest.model.table_arena import Candidates, TableArena
 from fewest.model.tabulated import Tabulated
 

@@ -15,7 +15,7 @@ from fewest.contest.kattis_referee import Referee
 from fewest.contest.kattis_script import Step, longest_ending, played, script
 from fewest.contest.kattis_table import TableReferee, check_size
 from fewest.model.errors import InputError
-from fewest.model.game import Game, PositionGame, TableGame
+from fewest.model.game import Game, PositionGame, TableGame, is_built_in
 from fewest.model.problem import Rule, open_arena, pose, whole
 from fewest.model.table_arena import TableArena
 from fewest.search.solve import solve
@@ -128,7 +128,7 @@ def _description(game: Game) -> dict[str, Any]:
     """A built-in game's look picks its rules from the templates. Others speak for themselves."""
     kind = type(game)
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", kind.__name__)
-    built_in = kind.__module__.startswith("fewest.")
+    built_in = is_built_in(game)
     has_rules = built_in and (TEMPLATES / "rules" / f"{game._look}.tex.j2").is_file()
     paragraphs = inspect.cleandoc(kind.__doc__ or "").split("\n\n")
     simple = {} if built_in else game._parameters()

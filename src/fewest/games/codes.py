@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 from fewest.model.errors import quote
-from fewest.model.game import TableGame
+from fewest.model.game import TableGame, is_built_in
 
 Code: TypeAlias = tuple[int, ...]
 CELLS_IN_CACHE = 1 << 17
@@ -91,7 +91,7 @@ class CodeGame(TableGame):
         return self._notation.parse(text)
 
     def _plays_unlisted(self) -> bool:
-        return type(self).__module__.startswith("fewest.")  # a subclass may have other codes
+        return is_built_in(self)  # a subclass may have other codes
 
     def _is_guess(self, guess: Any) -> bool:
         return self._notation.spells(guess)

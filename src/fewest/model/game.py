@@ -224,3 +224,8 @@ class PositionGame(Game):
 
     def _check_reply(self, position: Position, reply: Reply) -> None:
         """Raises InputError for a reply that makes no sense here, whatever the secret."""
+
+
+def is_built_in(game: Game) -> bool:
+    """Whether the game is one of ours, and so tested. A user's subclass of one is not."""
+    return type(game).__module__.startswith("fewest.")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewest.model.errors import InputError, quote
-from fewest.model.game import Guess, Reply, Secret, TableGame
+from fewest.model.game import Guess, Reply, Secret, TableGame, is_built_in
 from fewest.model.progress import report
 from fewest.model.table_arena import TableArena
 
@@ -55,11 +55,6 @@ def tabulate(
     if fast and guesses and _has_fast_table(game) and not is_built_in(game):
         _spot_check(game, guesses, secrets, table)
     return table
-
-
-def is_built_in(game: TableGame) -> bool:
-    """Then its fast table is tested against its plain `reply`."""
-    return type(game).__module__.startswith("fewest.")
 
 
 def _spot_check(

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewest.model.errors import InputError
+from fewest.model.game import is_built_in
 from fewest.model.numbers import Exact
 from fewest.model.problem import Problem
 from fewest.model.progress import report
 from fewest.model.table import (
     Indices,
     declared_symmetries,
-    is_built_in,
     retyped,
     row_chunks,
 )

@@ -17,7 +17,7 @@ from typing import NamedTuple, cast
 
 from fewest.model.claims import Goal, evident_bound
 from fewest.model.errors import InputError, quote
-from fewest.model.game import Guess, Position
+from fewest.model.game import Guess, Position, is_built_in
 from fewest.model.machine import usable_memory
 from fewest.model.nested import Nested, run_nested
 from fewest.model.numbers import NEVER, Exact, Value, exact
@@ -130,7 +130,7 @@ class PositionSolver(Solver):
     def fingerprint(self) -> int:
         """The game's source, if it has one: its positions cannot all be listed."""
         try:
-            built_in = type(self.problem.game).__module__.startswith("fewest.")
+            built_in = is_built_in(self.problem.game)
             return (
                 0
                 if built_in
