@@ -22,7 +22,7 @@ from fewest.cli import (
     solve,
     verify,
 )
-from fewest.cli.output import complain, showing_progress
+from fewest.cli.output import complain, showing_progress, showing_warnings
 from fewest.model.errors import FewestError, InputError
 
 NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -57,7 +57,11 @@ def app(context: click.Context) -> None:
 def run(arguments: list[str]) -> int:
     """Runs a command, and returns its exit status."""
     try:
-        with showing_progress(), app.make_context("fewest", list(arguments)) as context:
+        with (
+            showing_progress(),
+            showing_warnings(),
+            app.make_context("fewest", list(arguments)) as context,
+        ):
             app.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as ended:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fewest.model.errors import printable
+from fewest.model.errors import FewestWarning, printable
 from fewest.model.progress import listening
 
 if TYPE_CHECKING:
@@ -70,6 +71,13 @@ def showing_progress() -> Iterator[None]:
             yield
     finally:
         _progress.clear()
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    with warnings.catch_warnings(action="default", category=FewestWarning):
+        warnings.showwarning = lambda message, *_: note(f"Warning: {message}")
+        yield
 
 
 def say(lines: str | Iterable[str]) -> None:

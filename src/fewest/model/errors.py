@@ -1,5 +1,6 @@
 """What can go wrong, in words fit for the person who asked."""
 
+import warnings
 from collections.abc import Iterable
 
 LONGEST_QUOTE = 60
@@ -31,6 +32,15 @@ class ContradictionError(FewestError):
 
 class RejectedError(FewestError):
     """A file does not show what it claims."""
+
+
+class FewestWarning(UserWarning):
+    """Something went wrong, and the work goes on."""
+
+
+def warn(message: str) -> None:
+    """The command line prints the message as a note; in Python it is an ordinary warning."""
+    warnings.warn(message, FewestWarning, stacklevel=2)
 
 
 def quote(value: object) -> str:
