@@ -33,4 +33,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(_core PRIVATE FEWEST_X86)
 endif()
 
+# A cluster's machines compare this digest of the kernel's source, as their binaries may differ.
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/[a-z]*.[ch]pp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_sources})
+set(kernel_digest "")
+foreach(source IN LISTS kernel_sources)
+  file(READ ${source} text)
+  string(SHA256 kernel_digest "${kernel_digest}${text}")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/_core.sha256 ${kernel_digest})
+
 install(TARGETS _core LIBRARY DESTINATION fewest/search)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.sha256 DESTINATION fewest/search)

@@ -1,8 +1,10 @@
-"""Other ways to build: the packages that users install, and the kernel under sanitizers."""
+"""Other ways to build: the packages that users install, the oldest dependencies, and sanitizers."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -33,6 +35,31 @@ def test_an_installed_package_works_outside_the_checkout(source, tmp_path):
         (requirement,) = (tmp_path / "dist").iterdir()
     fewest = environment_with(tmp_path, requirement) / "fewest"
     assert "5 guesses" in output_of(fewest, "solve", "tower", cwd=tmp_path)
+    # It can join this checkout's cluster, though another build compiled its kernel.
+    digest = ["-c", "from fewest.search.worker import BUILD; print(BUILD)"]
+    assert output_of(fewest.with_name("python"), *digest) == output_of(sys.executable, *digest)
+
+
+def lowest(requirements):
+    """Pins each to its floor, which it must have."""
+    assert all(re.fullmatch(r"[\w-]+>=[\d.]+", each) for each in requirements), requirements
+    return [each.replace(">=", "==") for each in requirements]
+
+
+def test_the_lowest_declared_versions(tmp_path):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    project, extras = declared["project"], declared["project"]["optional-dependencies"]
+    cmake = re.search(r"required\(VERSION ([\d.]+)\)", (ROOT / "CMakeLists.txt").read_text())[1]
+    builders = [*lowest(declared["build-system"]["requires"]), f"cmake=={cmake}.*", "ninja"]
+    tools = environment_with(tmp_path, *builders)
+    variables = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    pins = lowest([*project["dependencies"], *extras["cluster"]])
+    install = [tools / "pip", "install", "--no-build-isolation", f"{ROOT}[test]", *pins]
+    output_of(*install, env=variables)
+    tests = [tools / "python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    assert " passed" in output_of(*tests, "-n", "2", "--dist=loadfile", cwd=ROOT, env=variables)
+    faults = ["-m", "slow", "tests/test_cluster_faults.py"]
+    assert " passed" in output_of(*tests, *faults, cwd=ROOT, env=variables)
 
 
 @pytest.mark.parametrize(

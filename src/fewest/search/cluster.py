@@ -1,25 +1,22 @@
-"""Runs the coordinator's tasks on Dask workers."""
+"""Runs the coordinator's tasks on Dask workers. Nothing here waits for long, whatever they do."""
 
 import asyncio
 import logging
 import pickle
-import signal
 import sys
 import threading
 import time
-import uuid
+import warnings
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing import resource_tracker
-from typing import Any
+from queue import Empty
 
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, quote
-from fewest.model.machine import memory_capped, usable_memory
+from fewest.model.errors import InputError, warn
+from fewest.model.machine import usable_memory
 from fewest.model.problem import Problem
-from fewest.search.solvers import solver_for
-from fewest.search.worker import Done, Task, Worker
+from fewest.model.progress import report
+from fewest.search.roster import describe_causes
+from fewest.search.worker import Done, Task
 
 try:
     import cloudpickle
@@ -28,42 +25,10 @@ try:
 except ImportError:
     raise InputError("--cluster needs Dask: install fewest with its extra, '.[cluster]'") from None
 
-CONNECT_SECONDS = 3
-WAIT_SECONDS, SECONDS_BETWEEN_ROLL_CALLS = 0.05, 1.0
-MOST_LOSSES = 3  # of tasks in a row, for each worker; each after Dask's own retries
-SHARE_OF_A_LIMIT = 0.7  # Dask pauses a worker at 0.8 of its memory limit
-GONE = (OSError, distributed.client.FutureCancelledError, distributed.client.ClosedClientError)
-# Each of these wakes every process many times a second, for a dashboard that nobody sees.
-QUIET = {
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "1s",
-    "distributed.admin.system-monitor.interval": "5s",
-    "distributed.scheduler.work-stealing": False,
-}
+from fewest.search.dask_link import DaskLink
+from fewest.search.local_cluster import QUIET, LocalWorkers
 
-
-class _Game(distributed.WorkerPlugin):  # type: ignore[misc]
-    """Goes once to each worker, also to one that joins or restarts later."""
-
-    def __init__(self, problem: bytes, memory: int | None) -> None:
-        self.problem, self.memory = problem, memory
-
-    def setup(self, worker: Any) -> None:
-        self.threads, self.lock = worker.state.nthreads, threading.Lock()
-        if limit := int((worker.memory_manager.memory_limit or 0) * SHARE_OF_A_LIMIT):
-            self.memory = min(self.memory or limit, limit)
-        self.worker: Worker | None = None
-
-    @blaming_the_author
-    def run(self, task: bytes | None) -> Done | None:
-        with self.lock, memory_capped(self.memory):  # one search uses all of the worker's threads
-            if not self.worker:
-                self.worker = Worker(solver_for(cloudpickle.loads(self.problem), self.threads))
-            return self.worker.do(cloudpickle.loads(task)) if task else None
-
-
-def _on_worker(name: str, task: bytes | None) -> Done | None:
-    return distributed.get_worker().plugins[name].run(task)  # type: ignore[no-any-return]
+WAIT_SECONDS, MAX_CLOSING_SECONDS = 0.05, 0.8
 
 
 @contextmanager
@@ -77,110 +42,91 @@ def dask_pool(
         pickled = cloudpickle.dumps(problem)
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(f"the game cannot be sent to the workers: {error}") from None
+    report("joining the cluster")
     with ExitStack() as stack:
+        local = None
         if address == "local":
             memory = memory or usable_memory() // (local_workers + 1)
             stack.enter_context(dask.config.set(QUIET))
-            scheduler = stack.enter_context(_local_cluster(local_workers))
-        else:
-            scheduler = address
-        try:
-            client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"no Dask scheduler answers at {quote(address)} ({error})") from None
-        stack.enter_context(client)
-        pool = DaskPool(address, client, _Game(pickled, memory))
-        stack.callback(pool.withdraw)
+            local = LocalWorkers(local_workers)
+        pool = DaskPool(DaskLink(address, local, pickled, memory))
+        stack.callback(pool.close)
+        pool.open()
         yield pool
 
 
-@contextmanager
-def _local_cluster(workers: int) -> Iterator[Any]:
-    for library in ("distributed", "asyncio", "tornado"):  # they complain of tasks that are dropped
-        logging.getLogger(library).setLevel(logging.CRITICAL)
-    # A terminal sends Ctrl-C to the workers too, so they are started with it blocked. The tracker
-    # would unblock it if it were started with them.
-    resource_tracker.ensure_running()
-    with ExitStack() as stack:
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            cluster = distributed.LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                memory_limit=0,
-                dashboard_address="127.0.0.1:0",
-                silence_logs=logging.CRITICAL,
-            )
-            stack.enter_context(cluster)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
-        yield cluster
-
-
 class DaskPool:
-    def __init__(self, address: str, client: Any, game: _Game) -> None:
-        self.address, self.client, self.name = address, client, f"fewest-{uuid.uuid4().hex}"
-        self.running: dict[Future[Done], str] = {}
-        self.losses = 0
-        self.present: list[str] = []
-        self.next_roll_call = 0.0
-        with self._connected():
-            client.register_plugin(game, name=self.name)
-            # They build their tables while this process builds its own.
-            self.warming = [self._submit(worker, None) for worker in self.workers()]
+    def __init__(self, link: DaskLink) -> None:
+        self.link, self.roster = link, link.roster
+        self.loop = asyncio.new_event_loop()
+        self.loop.set_exception_handler(lambda *_: None)  # of Dask's tasks that are dropped
+        self.thread = threading.Thread(target=self._serve, name="fewest-dask", daemon=True)
+        self.log_levels: dict[logging.Logger, int] = {}
 
-    def withdraw(self) -> None:
-        for waiting in self.running:
-            waiting.cancel()
-        if self.client.status == "running":
-            with suppress(Exception):
-                self.client.unregister_worker_plugin(self.name)
+    def open(self) -> None:
+        """Waits only to see that the address is right, so the search can make a first strategy."""
+        self.log_levels = _silence_dask()
+        self.thread.start()
+        while not self.link.reached:
+            self._raise_any_failure()
+            report("joining the cluster")
+            time.sleep(WAIT_SECONDS)
+
+    def close(self) -> None:
+        if self.link.local:
+            self.link.local.close()
+        self.loop.call_soon_threadsafe(self.link.stop.set)
+        if self.thread.is_alive():
+            self.thread.join(MAX_CLOSING_SECONDS)
+        if not self.thread.is_alive():
+            for logger, level in self.log_levels.items():
+                logger.setLevel(level)
+        if self.link.failure is None:
+            self._warn_of_those_left_out()
 
     def workers(self) -> list[str]:
-        if time.monotonic() >= self.next_roll_call:
-            with self._connected():
-                self.present = list(self.client.nthreads())
-            self.next_roll_call = time.monotonic() + SECONDS_BETWEEN_ROLL_CALLS
-        return self.present
+        self._raise_any_failure()
+        return self.roster.ready()
 
     def start(self, worker: str, task: Task) -> None:
-        with self._connected():
-            result = _result(self._submit(worker, cloudpickle.dumps(task)))
-            waiting = asyncio.run_coroutine_threadsafe(result, self.client.loop.asyncio_loop)
-        self.running[waiting] = worker
+        pickled = cloudpickle.dumps(task)
+        self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, task.seconds)
 
     def finished(self) -> list[tuple[str, Done | None]]:
-        if not self.running:
-            time.sleep(WAIT_SECONDS)
-        ended = wait(self.running, WAIT_SECONDS, FIRST_COMPLETED).done
-        return [self._outcome(self.running.pop(waiting), waiting) for waiting in ended]
+        ended = []
+        with suppress(Empty):
+            ended.append(self.roster.outcomes.get(timeout=WAIT_SECONDS))
+        while not self.roster.outcomes.empty():
+            ended.append(self.roster.outcomes.get())
+        if any(done for _, done in ended):  # if no worker is usable, the error says it all
+            self._warn_of_those_left_out()
+        return ended
 
-    def _outcome(self, worker: str, waiting: Future[Done]) -> tuple[str, Done | None]:
-        try:
-            with self._connected():
-                done = waiting.result()
-        except distributed.KilledWorker:
-            self.losses += 1
-            if self.losses > MOST_LOSSES * max(len(self.present), 1):
-                raise InputError("the workers keep dying; they may be short of memory") from None
-            return worker, None
-        self.losses = 0
-        return worker, done
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+            asyncio.set_event_loop(self.loop)
+            runner.run(self.link.serve())
 
-    def _submit(self, worker: str, task: bytes | None) -> Any:
-        """If that worker dies, Dask runs the task on another."""
-        return self.client.submit(
-            _on_worker, self.name, task, pure=False, workers=[worker], allow_other_workers=True
-        )
+    def _raise_any_failure(self) -> None:
+        if self.link.failure:
+            raise self.link.failure
 
-    @contextmanager
-    def _connected(self) -> Iterator[None]:
-        try:
-            yield
-        except GONE:
-            raise InputError(f"the Dask scheduler at {quote(self.address)} has gone") from None
+    def _warn_of_those_left_out(self) -> None:
+        untold = [self.roster.untold.get() for _ in range(self.roster.untold.qsize())]
+        for message in describe_causes(untold):
+            warn(message)
 
 
-async def _result(future: Any) -> Done:
-    return await future  # type: ignore[no-any-return]
+def _silence_dask() -> dict[logging.Logger, int]:
+    """Dask logs a traceback for each lost connection. Returns the levels that its loggers had."""
+    warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
+    warnings.filterwarnings("ignore", message="Sending large graph")
+    names = [name for name in list(logging.root.manager.loggerDict) if _belongs_to_dask(name)]
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
+    return levels
+
+
+def _belongs_to_dask(logger: str) -> bool:
+    return logger.partition(".")[0] in ("distributed", "tornado")

@@ -42,7 +42,7 @@ class Errand(NamedTuple):
 
 class Coordinator:
     def __init__(self, solver: Solver, pool: Pool) -> None:
-        self.pool = pool
+        self.pool, self.fingerprint = pool, solver.fingerprint()
         self.newsstand = Newsstand(News(0, solver.memory(MOST_RECORDS_AT_FIRST)))
         self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest narrow one's
         self.errands: dict[str, Errand] = {}
@@ -90,7 +90,13 @@ class Coordinator:
             patience = 2 ** max(node.timeouts for node, _ in lot)  # for one that cannot be split
             news = self.newsstand.unread(worker)
             task = Task(
-                questions, tree.solver.breadth, seconds * patience, news, most_reported, most_shared
+                questions,
+                tree.solver.breadth,
+                seconds * patience,
+                news,
+                most_reported,
+                most_shared,
+                self.fingerprint,
             )
             self.pool.start(worker, task)
             self.errands[worker] = Errand(tree, lot)

@@ -4,10 +4,19 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
+from fewest.model.errors import FewestError
 from fewest.model.game import Guess, Position
 from fewest.model.numbers import Value
 from fewest.model.progress import until
 from fewest.model.solver import Solver
+from fewest.search.build_digest import digest_build
+
+# Taken on import: a worker that outlives an upgrade still runs the code that it loaded.
+BUILD = digest_build()
+
+
+class DifferentGameError(FewestError):
+    """The worker's table is not the coordinator's, so neither can use what the other learns."""
 
 
 class Question(NamedTuple):
@@ -31,6 +40,7 @@ class Task(NamedTuple):
     news: list[News]  # from the other workers
     most_reported: int  # cache records, for the coordinator
     most_shared: int  # and for the other workers
+    fingerprint: int | None = None  # of the coordinator's game
 
 
 class Done(NamedTuple):
@@ -44,10 +54,12 @@ class Done(NamedTuple):
 
 class Worker:
     def __init__(self, solver: Solver) -> None:
-        self.solver = solver
+        self.solver, self.fingerprint = solver, solver.fingerprint()
         self._narrowed = lru_cache(maxsize=2)(solver.narrowed)
 
     def do(self, task: Task) -> Done:
+        if task.fingerprint not in (None, self.fingerprint):
+            raise DifferentGameError
         for breadth, memory in task.news:
             self._solver(breadth).restore(memory)
         solver = self._solver(task.breadth)
