@@ -120,7 +120,9 @@ def test_a_wrong_checkpoint_is_refused_and_left_alone(run, refused, monkeypatch)
         assert Path("d").read_bytes() == damaged
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(28, "No space left")))
-        assert "no space" in refused("solve mine.py --checkpoint c")
+        failed = run("solve mine.py --checkpoint c", 2)
+        assert "7 guesses" in failed.out
+        assert "no space" in failed.err
     Path("mine.py").write_text(
         Path("mine.py")
         .read_text()

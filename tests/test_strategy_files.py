@@ -91,7 +91,7 @@ def test_a_file_saved_again_on_windows_opens(encoding, tower, run):
     assert run("verify t.json --json").json["upper"] == 5
 
 
-def test_a_failure_leaves_the_old_file(tower, refused, monkeypatch):
+def test_a_failure_leaves_the_old_file(tower, run, refused, monkeypatch):
     before = Path("t.json").read_bytes()
     refused("solve tower --max-guesses 4 -o t.json", 1)
     refused("show t.json -o t.json")
@@ -100,6 +100,8 @@ def test_a_failure_leaves_the_old_file(tower, refused, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full)
-    assert "no space" in refused("solve tower pieces=3 -o t.json")
+    failed = run("solve tower pieces=3 -o t.json", 2)
+    assert "4 guesses" in failed.out
+    assert failed.err == "fewest: cannot write 't.json': no space left on device\n"
     assert [path.name for path in Path().iterdir()] == ["t.json"]
     assert Path("t.json").read_bytes() == before

@@ -1,4 +1,50 @@
-from fewest.cli import main
+"""The process around a command. It imports little, so that Ctrl-C is handled from the start."""
+
+import os
+import signal
+import sys
+
+INTERRUPTED = 130
+_signals_received: list[int] = []
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _interrupt)  # so that it tidies up as on Ctrl-C
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _interrupt)
+    sys.unraisablehook = _report_unraisable
+    try:
+        from fewest.cli import run_process
+
+        status = run_process(sys.argv[1:])
+        _stop_listening()
+    except BaseException:
+        _stop_listening()
+        if not _signals_received:  # an interrupted import may raise anything at all
+            raise
+        print("fewest: interrupted", file=sys.stderr)
+        status = INTERRUPTED
+    sys.exit(status)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    _signals_received.append(number)
+    raise KeyboardInterrupt
+
+
+def _stop_listening() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(INTERRUPTED))
+
+
+def _report_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives inside a finaliser, so it is sent again."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        signal.signal(signal.SIGALRM, _interrupt)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+    else:
+        sys.__unraisablehook__(unraisable)
+
 
 if __name__ == "__main__":  # a local cluster's workers import this module too
     main()

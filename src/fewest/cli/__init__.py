@@ -3,12 +3,12 @@
 import gc
 import io
 import os
-import signal
 import sys
-from typing import NoReturn
+from pathlib import Path
 
 import click
 
+from fewest.__main__ import main as main  # scripts that are already installed look for it here
 from fewest.cli import (
     assist,
     games,
@@ -22,7 +22,14 @@ from fewest.cli import (
     solve,
     verify,
 )
-from fewest.cli.output import complain, showing_progress, showing_warnings
+from fewest.cli.output import (
+    ReaderLeftError,
+    complain,
+    discard,
+    say,
+    showing_progress,
+    showing_warnings,
+)
 from fewest.model.errors import FewestError, InputError
 
 NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -51,7 +58,7 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 def app(context: click.Context) -> None:
     """How few guesses are enough? Exact, proved strategies for guessing games."""
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        say(context.get_help())
 
 
 def run(arguments: list[str]) -> int:
@@ -63,7 +70,6 @@ def run(arguments: list[str]) -> int:
             app.make_context("fewest", list(arguments)) as context,
         ):
             app.invoke(context)
-        sys.stdout.flush()
     except click.exceptions.Exit as ended:
         return ended.exit_code
     except click.NoSuchOption as error:
@@ -74,17 +80,19 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         complain(error.format_message())
         return BAD_INPUT
+    except ReaderLeftError:
+        return NO
     except FewestError as error:
         complain(str(error))
         return BAD_INPUT if isinstance(error, InputError) else NO
     except MemoryError:
-        complain("out of memory")
+        complain("out of memory: give a smaller --memory, or fewer --threads")
         return BAD_INPUT
     except KeyboardInterrupt:
         complain("interrupted")
         return INTERRUPTED
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # drop what is unwritten
+        discard(sys.stdout)  # Click writes the help itself
         if isinstance(error, BrokenPipeError):
             return NO
         complain(str(error))
@@ -92,11 +100,14 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def main() -> NoReturn:
+def run_process(arguments: list[str]) -> int:
+    """`run`, in a process that does nothing else."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start idle threads
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as on Ctrl-C
     gc.set_threshold(100_000)  # a command makes many objects, and few cycles
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the shell closed it
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    return run(arguments)

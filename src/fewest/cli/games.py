@@ -24,7 +24,8 @@ def games(json: bool) -> None:
             say(f"    Strategies: {', '.join(game.strategies)}")
     say(
         [
-            "FILE.csv (or .tsv, .xlsx, .json) name= target= weight= costs= ignore= blank= transpose=",
+            "FILE.csv (or .tsv, .xlsx, .json) name= target= weight= costs= ignore= blank= "
+            "transpose= encoding=",
             "    A table of things and tests.",
             "FILE.py (or FILE.py:Class)",
             "    A game of your own, in Python.",

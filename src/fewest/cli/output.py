@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from fewest.model.errors import FewestWarning, printable
+from fewest.model.errors import FewestWarning, WriteError, printable
 from fewest.model.progress import listening
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class _Progress:
         if terminal:
             self._spin(line)
         else:
-            print(line, file=sys.stderr, flush=True)
+            _tell(line)
         self.due = now + (SPINNER_EVERY if terminal else max(PLAIN_LINE_EVERY, elapsed / 10))
 
     def _spin(self, line: str) -> None:
@@ -80,24 +81,54 @@ def showing_warnings() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def writing_output() -> Iterator[None]:
+    """Flushes at the end, so that a full disk is noticed here, and only once."""
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise ReaderLeftError from None
+        raise WriteError(f"cannot write the output: {str(error.strerror).lower()}") from None
+
+
+class ReaderLeftError(WriteError):
+    """The output went to a pipe that has been closed, as `head` does."""
+
+
+def discard(stream: TextIO) -> None:
+    """Drops what is unwritten, which Python would otherwise try again on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def say(lines: str | Iterable[str]) -> None:
-    for line in [lines] if isinstance(lines, str) else lines:
-        _progress.clear()
-        print(line)
+    with writing_output():
+        for line in [lines] if isinstance(lines, str) else lines:
+            _progress.clear()
+            print(line)
 
 
 def note(message: str) -> None:
     _progress.clear()
-    print(printable(message), file=sys.stderr)
+    _tell(printable(message))
+
+
+def _tell(text: str, end: str = "\n") -> None:
+    """A message that cannot be written is not worth stopping for."""
+    try:
+        print(text, end=end, file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def ask(prompt: str) -> str | None:
     """The next line that is not blank, or None at the end of the input."""
     _progress.clear()
     while True:
-        sys.stdout.flush()
         if sys.stdin.isatty():
-            print(prompt, end="", file=sys.stderr, flush=True)
+            _tell(prompt, end="")
         line = sys.stdin.readline()
         if not line or line.strip():
             return line.strip().lstrip("\ufeff") or None
@@ -114,9 +145,9 @@ def say_json(source: object, *keys: str, **more: object) -> None:
     fields = {key: getattr(source, key) for key in keys} | more
     encoder = msgspec.json.Encoder(decimal_format="number")
     _progress.clear()
-    sys.stdout.flush()
     click.get_current_context().meta["said json"] = True
-    sys.stdout.buffer.write(encoder.encode(_plain(fields)) + b"\n")
+    with writing_output():
+        sys.stdout.buffer.write(encoder.encode(_plain(fields)) + b"\n")
 
 
 def _plain(value: Any) -> Any:

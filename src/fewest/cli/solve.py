@@ -4,10 +4,8 @@ from typing import Any
 
 import click
 
-import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
-from fewest.model.errors import InputError
 
 KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "average", "histogram")
 EXACT = ("lower", "upper", "total", "average")
@@ -25,53 +23,26 @@ EXACT = ("lower", "upper", "total", "average")
 @options.threads
 @options.output
 @options.json
-def solve(game: Any, output: str | None, json: bool, **problem: Any) -> None:
+def solve(game: Any, json: bool, **given: Any) -> None:
     """Find an optimal strategy."""
-    from fewest.formats.files import check_writable
+    from fewest.search.run import Options, run_search
 
-    if problem["cluster"]:  # or Python takes a third of a second to collect Dask on its way out
+    def note_unless_routine(line: str) -> None:
+        if not (json and line.startswith("Saved")):
+            note(line)
+
+    if given["cluster"]:  # or Python takes a third of a second to collect Dask on its way out
         atexit.register(gc.freeze)
-    if output is not None:
-        others = filter(None, [problem["proof"], problem["checkpoint"]])
-        check_writable(output, sparing=[*game._sources, *others])
-    try:
-        result = fewest.solve(game, **problem)
-    except fewest.Interrupted as interrupted:
-        _deliver(interrupted.result, output, problem, json)
-        raise
-    _deliver(result, output, problem, json)
-    if output is not None and not result.strategy and result.upper is not None:
-        raise InputError(f"{output!r} is not written: the strategy is too large to write out")
+    run_search(game, Options(**given), _say_json if json else _say_words, note_unless_routine)
 
 
-def _deliver(result: Any, output: str | None, asked: dict[str, Any], json: bool) -> None:
-    from fewest.formats.words import result_in_words
+def _say_words(result: Any) -> None:
+    say(str(result))
 
-    if output is not None and result.strategy:
-        result.strategy.save(output)
-    if json:
-        exactly = {key: str(value) for key in EXACT if (value := getattr(result, key)) is not None}
-        top = [{"guess": guess, "value": value} for guess, value in result.top or ()]
-        say_json(
-            result,
-            *KEYS,
-            "nodes",
-            "seconds",
-            "assumptions",
-            exact=exactly,
-            **({} if result.top is None else {"top": top}),
-        )
-    else:
-        say(result_in_words(result))
-    if asked["top"] is not None and result.top is None:
-        note("There was no time to rank the guesses.")
-    for what, path, saved in (
-        ("strategy", output, result.strategy),
-        ("proof", asked["proof"], result._proved),
-    ):
-        if path is not None and not (saved and json):
-            note(
-                f"Saved the {what} in {path}."
-                if saved
-                else f"There is no {what} to save in {path}."
-            )
+
+def _say_json(result: Any) -> None:
+    values = {key: getattr(result, key) for key in EXACT}
+    more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
+    if result.top is not None:
+        more["top"] = [{"guess": guess, "value": value} for guess, value in result.top]
+    say_json(result, *KEYS, "nodes", "seconds", "assumptions", **more)

@@ -14,20 +14,31 @@ from fewest.model.reading import PathLike, read_bytes
 from fewest.model.strategy import Setting, Strategy
 from fewest.model.written import Count, Written
 
-KIND = Kind("fewest-checkpoint", 2)  # version 1 is the same, but its memory never has knots
+# Version 2 has no `behaviour`, and version 1's memory has no knots either.
+KIND = Kind("fewest-checkpoint", 3)
 MOST_BYTES = 2 * 10**9
 DIGEST_BYTES = 32
+
+
+class Behaviour(msgspec.Struct, forbid_unknown_fields=True):
+    """What a user's position game did on a sample of its moves."""
+
+    moves: Count
+    digest: str
+    code: Count  # a checksum of its methods and files
+    complete: bool = False  # the sample has every move of the game
 
 
 class Standing(msgspec.Struct, forbid_unknown_fields=True):
     """How far the search has come."""
 
-    fingerprint: Count  # of the game's rules
+    fingerprint: Count  # of a table game's table
     lower: Written
     step: Written  # above the lower bound, for the next refutation
     breadth: Count  # of the next narrow search
     seconds: dict[str, float]  # spent on each kind of work
     solved: bool
+    behaviour: Behaviour | None = None
 
 
 class CheckpointHeader(Header):

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import tempfile
 from collections import deque
 from collections.abc import Iterator
 
@@ -49,22 +50,28 @@ def svg(strategy: Strategy, depth: int | None = None) -> list[str]:
             "--format svg needs Graphviz's `dot`: install it with `apt install graphviz` or "
             "`brew install graphviz`, or use --format html"
         )
-    pipe = subprocess.PIPE
-    with subprocess.Popen([program, "-Tsvg"], stdin=pipe, stdout=pipe, stderr=pipe) as process:
-        source: bytes | None = "\n".join(lines).encode()
+    # A file, since `communicate` does not go on writing to a pipe after a timeout.
+    with tempfile.TemporaryFile() as source:
+        source.write("\n".join(lines).encode())
+        source.seek(0)
+        pipe = subprocess.PIPE
+        process = subprocess.Popen([program, "-Tsvg"], stdin=source, stdout=pipe, stderr=pipe)
+    with process:
         try:
-            while True:
-                try:
-                    drawing, complaint = process.communicate(source, timeout=0.2)
-                    break
-                except subprocess.TimeoutExpired:
-                    source = None
-                    report("laying out the drawing")
+            drawing, complaint = _wait_for_output(process)
         finally:
             process.kill()
     if process.returncode:
         raise InputError(f"Graphviz failed: {complaint.decode(errors='replace')[:200]}")
     return drawing.decode().splitlines()
+
+
+def _wait_for_output(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    while True:
+        try:
+            return process.communicate(timeout=0.2)
+        except subprocess.TimeoutExpired:
+            report("laying out the drawing")
 
 
 def _escaped(label: str) -> str:

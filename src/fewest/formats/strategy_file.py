@@ -1,5 +1,6 @@
 """Strategies as JSON. docs/formats.md describes the format."""
 
+import json
 import os
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from fewest.formats.header import (
 )
 from fewest.model.errors import InputError, quote
 from fewest.model.numbers import unwritten, written
-from fewest.model.reading import PathLike, as_utf8, read_bytes
+from fewest.model.reading import PathLike, read_bytes
 from fewest.model.strategy import Node, Strategy
 from fewest.model.written import Written
 
@@ -52,7 +53,9 @@ def encoded(strategy: Strategy) -> bytes:
 
 def load(path: PathLike) -> Strategy:
     """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
-    return decoded(as_utf8(read_bytes(path, MOST_BYTES)), repr(os.fspath(path)))
+    data = read_bytes(path, MOST_BYTES)
+    text = data.decode(json.detect_encoding(data), "replace")  # Windows may have saved it again
+    return decoded(text.encode(), repr(os.fspath(path)))
 
 
 def decoded(data: bytes, name: str) -> Strategy:

@@ -35,10 +35,10 @@ def spending(amount: Exact, costs: bool) -> str:
 
 
 def tally_in_words(tally: Tally, costs: bool) -> str:
-    return (
-        f"at most {spending(tally.worst, costs)}; "
-        f"{spell(tally.total)} in total, {float(tally.average):.4f} on average"
-    )
+    worst = f"at most {spending(tally.worst, costs)}"
+    if tally.total is None or tally.average is None:
+        return worst
+    return f"{worst}; {spell(tally.total)} in total, {float(tally.average):.4f} on average"
 
 
 def bars(tally: Tally) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """What the tower, Mastermind and Bulls and Cows share: a code is a row of symbols, from 0."""
 
 import re
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from operator import eq
 from random import Random
 from typing import Any, TypeAlias
 
+from fewest.games.code_search import is_satisfiable
 from fewest.model.errors import quote
 from fewest.model.game import TableGame, is_built_in
 
@@ -98,6 +100,20 @@ class CodeGame(TableGame):
 
     def _random_secret(self, chance: Random) -> Code:
         return self._notation.random(chance)
+
+    def _has_fitting_secret(self, moves: Sequence[tuple[Code, Any]]) -> bool | None:
+        notation = self._notation
+        return is_satisfiable(
+            notation.length,
+            notation.symbols,
+            notation.repeats,
+            [(guess, self._count_placed(reply)) for guess, reply in moves],
+            lambda code: all(self.reply(guess, code) == reply for guess, reply in moves),
+        )
+
+    @abstractmethod
+    def _count_placed(self, reply: Any) -> int:
+        """How many symbols the reply says are in place."""
 
 
 def in_place(guess: Code, secret: Code) -> int:

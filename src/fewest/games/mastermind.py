@@ -47,6 +47,9 @@ class _PegGame(CodeGame):
         blacks = in_place(guess, secret)
         return (blacks, in_common(guess, secret) - blacks) if self._whites else blacks
 
+    def _count_placed(self, reply: tuple[int, int] | int) -> int:
+        return reply[0] if isinstance(reply, tuple) else reply
+
     def size(self) -> tuple[int, int]:
         symbols, length = self._notation.symbols, self._notation.length
         codes = symbols**length if self._notation.repeats else math.perm(symbols, length)

@@ -40,6 +40,9 @@ class Tower(CodeGame):
         """From the number placed to the reply, and back."""
         return number if self.count == "placed" else self.pieces - number
 
+    def _count_placed(self, reply: int) -> int:
+        return self._recount(reply)
+
     def size(self) -> tuple[int, int]:
         orders = math.factorial(self.pieces)
         return orders, orders

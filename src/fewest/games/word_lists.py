@@ -36,11 +36,13 @@ def letters(word: str) -> Sequence[str]:
     return found
 
 
-def read_words(source: PathLike | Iterable[str], name: str, length: int | None = None) -> list[str]:
+def read_words(
+    source: PathLike | Iterable[str], name: str, encoding: str | None, length: int | None = None
+) -> list[str]:
     """The different words, in order. All must have `length` letters, or as many as most have."""
     if isinstance(source, str | os.PathLike):
         name, unit = repr(os.fspath(source)), "line"
-        text = COMMENT.sub("", read_text(source, MOST_BYTES))
+        text = COMMENT.sub("", read_text(source, MOST_BYTES, encoding))
         if text.lstrip().startswith("{"):
             raise InputError(f"{name} holds a JSON object, but a word list must be an array")
         if text.lstrip().startswith("["):

@@ -24,15 +24,17 @@ class Wordle(TableGame):
         self,
         answers: PathLike | Iterable[str] | None = None,
         guesses: PathLike | Iterable[str] | None = None,
+        *,
+        encoding: str | None = None,
     ) -> None:
         if answers is None:
             raise InputError(
                 "wordle needs a word list: give answers=FILE, with one word a line, and perhaps "
                 "guesses=FILE for more words that may be guessed (the README names a source)"
             )
-        self._answers = read_words(answers, "answers")
+        self._answers = read_words(answers, "answers", encoding)
         self.length = len(letters(self._answers[0]))
-        others = [] if guesses is None else read_words(guesses, "guesses", self.length)
+        others = [] if guesses is None else read_words(guesses, "guesses", encoding, self.length)
         self._guesses = sorted({*self._answers, *others})
         self._answers.sort()
         self._sources = [s for s in (answers, guesses) if isinstance(s, str | os.PathLike)]

@@ -54,6 +54,10 @@ class Arena(ABC):
     def weight(self, position: Position) -> Exact:
         return self.count(position)
 
+    def divides_weight(self, position: Position, parts: Iterable[Position]) -> bool:
+        """Whether each secret goes to one part. If not, as when it can move, there is no average."""
+        return True
+
     def cost(self, guess: Guess) -> Exact:
         return amount(self.game.cost(guess), lambda: f"the cost of {quote(self.game.label(guess))}")
 

@@ -18,6 +18,14 @@ class TooLargeError(InputError):
     """A problem that cannot be searched, though it may be played."""
 
 
+class WriteError(InputError):
+    """A file, or standard output, could not be written."""
+
+
+class ClusterError(InputError):
+    """The cluster cannot go on, through no fault of the game."""
+
+
 class NoStrategyError(FewestError):
     """No strategy ends every game within the guesses allowed."""
 

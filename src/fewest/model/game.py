@@ -164,7 +164,7 @@ class TableGame(Game):
         return None
 
     def _plays_unlisted(self) -> bool:
-        """Whether the next two methods work, so that a game too large to list can be played."""
+        """Whether the next methods work, so that a game too large to list can be played."""
         return False
 
     def _is_guess(self, guess: Guess) -> bool:
@@ -172,6 +172,10 @@ class TableGame(Game):
 
     def _random_secret(self, chance: Random) -> Secret:
         raise NotImplementedError
+
+    def _has_fitting_secret(self, moves: Sequence[tuple[Guess, Reply]]) -> bool | None:
+        """None if that is too hard to tell."""
+        return None
 
 
 class PositionGame(Game):

@@ -1,7 +1,7 @@
 """Anything that picks guesses: a saved tree, a greedy rule, a construction, a user's function."""
 
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from fewest.model.game import Guess, Reply
 from fewest.model.numbers import Exact
@@ -10,6 +10,15 @@ from fewest.model.score import Scoresheet
 Turns: TypeAlias = Generator[
     Guess, Reply, Any
 ]  # yields guesses, is sent replies, returns an answer
+
+
+class Rest(NamedTuple):
+    """The rest of a strategy, from some position on."""
+
+    guesses: int  # at most
+    worst: Exact  # cost
+    total: Exact  # cost, by weight
+    weight: Exact
 
 
 class Player:
@@ -32,8 +41,8 @@ class Player:
             return None
         return wanted
 
-    def still_needs(self, moves: Sequence[tuple[Guess, Reply]]) -> Exact | None:
-        """The most that it will spend from here, if it knows."""
+    def rest_after(self, moves: Sequence[tuple[Guess, Reply]]) -> Rest | None:
+        """What it will spend from here, if it knows."""
         return None
 
     def play_in_bulk(self, sheet: Scoresheet, sample: int | None, seed: int | None) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from fewest.model.arena import Arena, amount, matching_label
 from fewest.model.errors import InputError, quote, unknown
-from fewest.model.game import Guess, Position, PositionGame, Reply, Secret
+from fewest.model.game import Guess, Position, PositionGame, Reply, Secret, is_built_in
 from fewest.model.numbers import Exact
 
 MOST_LOOKED_UP = 1_000_000  # guesses, in looking for a label
@@ -51,6 +51,11 @@ class PositionArena(Arena):
 
     def weight(self, position: Position) -> Exact:
         return amount(self.game.weight(position), lambda: f"the weight of {quote(position)}")
+
+    def divides_weight(self, position: Position, parts: Iterable[Position]) -> bool:
+        if is_built_in(self.game):
+            return True
+        return sum(map(self.weight, parts)) == self.weight(position)
 
     def candidates(self, position: Position) -> Sequence[Secret]:
         return self.game._candidates(position)

@@ -88,10 +88,7 @@ def pose(
     tabulated: bool = True,
 ) -> Problem:
     """Checks a question as a user put it."""
-    if objective not in OBJECTIVES:
-        raise unknown("objective", objective, OBJECTIVES)
-    if max_guesses is not None:
-        whole("max_guesses", max_guesses, 0)
+    check_terms(objective, rule, max_guesses)
     given = listed_moves(moves)
     check_methods(game)
     if tabulated:
@@ -106,6 +103,15 @@ def pose(
     if problem.left is not None and problem.left < 0:
         raise problem.unsolvable()
     return problem
+
+
+def check_terms(objective: str, rule: str, max_guesses: int | None) -> None:
+    if objective not in OBJECTIVES:
+        raise unknown("objective", objective, OBJECTIVES)
+    if rule not in RULES:
+        raise unknown("rule", rule, RULES)
+    if max_guesses is not None:
+        whole("max_guesses", max_guesses, 0)
 
 
 def check_methods(game: Game) -> None:

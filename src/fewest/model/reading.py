@@ -1,15 +1,18 @@
 """Reads a user's file, up to a limit."""
 
-import codecs
 import os
-from contextlib import suppress
+import re
 from pathlib import Path
 from typing import TypeAlias
 
-from fewest.model.errors import InputError
+from fewest.model.errors import InputError, WriteError, quote, warn
 from fewest.model.numbers import in_bytes
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# What Windows saves in most of the world. Each one added makes a wrong guess likelier.
+CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "cp949", "gb18030", "big5")
 
 
 def check_is_path(path: object) -> None:
@@ -18,9 +21,8 @@ def check_is_path(path: object) -> None:
 
 
 def cannot(verb: str, path: PathLike, error: OSError) -> InputError:
-    return InputError(
-        f"cannot {verb} {os.fspath(path)!r}: {(error.strerror or str(error)).lower()}"
-    )
+    kind = WriteError if verb == "write" else InputError
+    return kind(f"cannot {verb} {os.fspath(path)!r}: {(error.strerror or str(error)).lower()}")
 
 
 def read_bytes(path: PathLike, most: int) -> bytes:
@@ -35,34 +37,36 @@ def read_bytes(path: PathLike, most: int) -> bytes:
     return data
 
 
-def as_utf8(data: bytes) -> bytes:
-    """Undoes what Windows editors do to a UTF-8 file."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8)
-
-
-def read_text(path: PathLike, most: int) -> str:
-    """Text as people save it: UTF-8, UTF-16 or a Windows code page, with any line ends."""
-    text = _decoded(read_bytes(path, most))
+def read_text(path: PathLike, most: int, encoding: str | None = None) -> str:
+    """Text with any line ends, in the given encoding or else in the likeliest of the usual ones."""
+    name, data = repr(os.fspath(path)), read_bytes(path, most)
+    used = _detect_encoding(data) if encoding is None else encoding
+    try:
+        text = data.decode(used)
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not a text file in {used} ({error}); encoding=NAME chooses another"
+        ) from None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"unknown encoding {quote(used)}; the usual ones are utf-8, {', '.join(CODE_PAGES)}"
+        ) from None
     if "\0" in text:
-        raise InputError(f"{os.fspath(path)!r} is not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        raise InputError(f"{name} is not a text file in {used}; encoding=NAME chooses another")
+    if encoding is None and used not in UNICODE and not text.isascii():
+        example = next(word for word in re.split(r"[\t-\r ,;]", text) if not word.isascii())
+        warn(
+            f"{name} is not Unicode, so it is read as {used}. "
+            f"If {quote(example)} is spelled wrong, give encoding=NAME, such as cp1252."
+        )
+    text = text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark; DOS's end of file
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decoded(data: bytes) -> str:
-    data = as_utf8(data)
-    for half, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):  # without a byte-order mark
-        if data[half:400:2].count(0) > len(data[:400]) // 4:
-            return data.decode(encoding, "replace")
-    with suppress(UnicodeDecodeError):
-        return data.decode()
-    # Detectors often mistake Latin text, with its few accents. Other scripts are mostly high bytes.
-    sample = data[:10_000]
-    if sum(byte > 127 for byte in sample) > len(sample) / 2:
-        import charset_normalizer
+def _detect_encoding(data: bytes) -> str:
+    import chardet
 
-        pages = ["cp1251", "cp1253", "cp1255", "cp1256"]
-        if guessed := charset_normalizer.from_bytes(data, cp_isolation=pages).best():
-            return str(guessed)
-    return data.decode("cp1252", "replace")
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES, compat_names=False
+    )
+    return found["encoding"] or "utf-8"  # it takes a table that starts "BMI" for a picture

@@ -29,7 +29,6 @@ class Result:
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _setting: Setting = field(repr=False)
-    _proved: bool = field(default=False, repr=False)  # a proof was written
     _remark: str | None = field(default=None, repr=False)  # why the search did not finish
 
     @property

@@ -18,8 +18,8 @@ class Score:
     games: int
     wrong: int
     worst: Exact
-    total: Exact
-    average: Fraction
+    total: Exact | None  # None, like `average`, if a position's parts do not add up to it
+    average: Fraction | None
     histogram: dict[Exact, int]
     message: str | None  # what went wrong first
     _costs: bool = field(default=False, repr=False)
@@ -36,6 +36,7 @@ class Scoresheet:
         self.weights: dict[Exact, Exact] = {}
         self.games = self.wrong = self.wasted = 0
         self.message: str | None = None
+        self.has_average = True
 
     def won(self, spent: Exact, count: int, weight: Exact | None = None) -> None:
         self.games += count
@@ -57,7 +58,7 @@ class Scoresheet:
         return True
 
     def score(self, costs: bool = False) -> Score:
-        tally = Tally.of(self.counts, self.weights)
+        tally = Tally.of(self.counts, self.weights, self.has_average)
         return Score(
             games=self.games, wrong=self.wrong, message=self.message, _costs=costs, **vars(tally)
         )

@@ -55,17 +55,17 @@ class Tally:
     """How games went. `total` weighs each secret's guesses, or cost; `histogram` counts secrets."""
 
     worst: Exact
-    total: Exact
-    average: Fraction
+    total: Exact | None  # None if the game has no average
+    average: Fraction | None
     histogram: dict[Exact, int]
 
     @staticmethod
-    def of(counts: Counter[Exact], weights: dict[Exact, Exact]) -> Tally:
+    def of(counts: Counter[Exact], weights: dict[Exact, Exact], has_average: bool) -> Tally:
         total = exact(sum(spent * weight for spent, weight in weights.items()))
         return Tally(
             worst=exact(max(counts, default=0)),
-            total=total,
-            average=Fraction(total) / (sum(weights.values()) or 1),
+            total=total if has_average else None,
+            average=Fraction(total) / (sum(weights.values()) or 1) if has_average else None,
             histogram={exact(spent): counts[spent] for spent in sorted(counts)},
         )
 
@@ -77,6 +77,7 @@ class Strategy:
     _setting: Setting
     _nodes: tuple[Node, ...] = field(repr=False)  # the first is the start
     _game: Game | None = field(default=None, compare=False, repr=False)
+    _weights_add_up: bool | None = field(default=None, compare=False, repr=False)
 
     @property
     def first(self) -> str | None:
@@ -129,8 +130,23 @@ class Strategy:
                     weight = node.count if node.weight is None else node.weight
                     weights[spent] = weights.get(spent, 0) + paths * weight
             arrivals.clear()
-        return Tally.of(counts, weights)
+        return Tally.of(counts, weights, self._has_average())
+
+    def _has_average(self) -> bool:
+        """A file has no weights but the endings', so there the counts must tell."""
+        if self._weights_add_up is not None:
+            return self._weights_add_up
+        if self._setting.objective == "average" or "class" not in self._setting.game:
+            return True
+        return all(
+            sum(self._nodes[child].count for child in node.replies.values()) == node.count
+            for node in self._nodes
+            if node.replies
+        )
 
     @property
     def _value(self) -> Exact:
-        return self._tally.total if self._setting.objective == "average" else self._tally.worst
+        if self._setting.objective == "worst":
+            return self._tally.worst
+        assert self._tally.total is not None
+        return self._tally.total

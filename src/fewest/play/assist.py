@@ -4,19 +4,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from fewest.model.arena import as_text, parsed
 from fewest.model.blame import blaming_the_author
-from fewest.model.errors import ContradictionError, InputError, quote
+from fewest.model.errors import ContradictionError, InputError, NoStrategyError, quote
 from fewest.model.game import Game, Guess, TableGame
-from fewest.model.numbers import NEVER, Exact, exact
-from fewest.model.problem import GivenMove, Objective, Problem, Rule, listed_moves, pose, split_move
+from fewest.model.numbers import NEVER, Exact, counted, exact
+from fewest.model.problem import (
+    GivenMove,
+    Objective,
+    Problem,
+    Rule,
+    check_terms,
+    listed_moves,
+    pose,
+)
 from fewest.model.progress import deadline_in, until
 from fewest.model.solver import OutOfReachError
 from fewest.model.table_arena import TableArena
+from fewest.play import unlisted
 from fewest.play.contradiction import diagnose
 from fewest.play.players import GivenStrategy, Terms, player_for
 from fewest.search.anytime import Anytime
-from fewest.search.solvers import solver_for
+from fewest.search.solvers import solver_for, thread_count
 from fewest.strategies.greedy import RULES
 
 THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
@@ -57,8 +65,10 @@ def assist(
     If no secret fits the moves, the ContradictionError says which may be mistyped.
     """
     deadline, given = deadline_in(time_limit), listed_moves(moves)
+    check_terms(objective, rule, max_guesses)
+    thread_count(threads)
     if strategy is not None and is_too_large(game):
-        return _unlisted(game, given, strategy)
+        return _unlisted(game, given, strategy, rule, max_guesses)
     try:
         problem = pose(game, objective, rule, max_guesses, None, given, tabulated=strategy is None)
     except ContradictionError:
@@ -76,6 +86,8 @@ def assist(
     )
     if arena.ended(position):
         return replace(advice, lower=0, upper=0)
+    if problem.left == 0:
+        raise problem.unsolvable()
     if strategy is not None:
         guess, advice = _followed(problem, given, strategy, advice)
     else:
@@ -145,25 +157,38 @@ def _followed(
     if (suggested := player.suggest(played[start:])) is None:
         raise InputError("the strategy has no guess for this position")
     guess = problem.arena.read_guess(problem.position, suggested)
-    return guess, replace(advice, upper=player.still_needs(played[start:]))
-
-
-def _unlisted(game: Game, given: Sequence[GivenMove], strategy: GivenStrategy) -> Advice:
-    assert isinstance(game, TableGame)
-    played = [
-        split_move(
-            move,
-            lambda guess: parsed(game.parse_guess, as_text(guess, game.label), "guess"),
-            lambda _, reply: parsed(game.parse_reply, as_text(reply, game.reply_label), "reply"),
+    rest = player.rest_after(played[start:])
+    if rest is None:
+        return guess, advice
+    if problem.left is not None and rest.guesses > problem.left:
+        raise NoStrategyError(
+            f"the strategy may need {counted(rest.guesses, 'guess')} more, "
+            f"and the cap leaves {problem.left}"
         )
-        for move in given
-    ]
-    for guess, reply in played:
-        if reply == game.reply(guess, guess):
-            return Advice(candidates=1, guess=None, optimal=True, answer=game.label(guess))
-    guess = player_for(strategy, Terms(game)).suggest(played)
+    if not problem.average:
+        return guess, replace(advice, upper=rest.worst)
+    if rest.weight != problem.arena.weight(problem.position):  # other guesses have told us more
+        return guess, advice
+    return guess, replace(advice, upper=rest.total, _weight=rest.weight)
+
+
+def _unlisted(
+    game: Game, given: Sequence[GivenMove], strategy: GivenStrategy, rule: str, cap: int | None
+) -> Advice:
+    assert isinstance(game, TableGame)
+    played = unlisted.read_moves(game, rule, given)
+    won = unlisted.has_won(game, played)
+    if cap is not None and len(played) + (0 if won else 1) > cap:
+        raise NoStrategyError(f"the game has not ended within {counted(cap, 'guess')}")
+    if won:
+        answer = game.label(played[-1][0])
+        return Advice(candidates=1, guess=None, optimal=True, lower=0, upper=0, answer=answer)
+    suggested = player_for(strategy, Terms(game)).suggest(played)
+    if suggested is None:
+        raise InputError("the strategy has no guess for this position")
+    guess = unlisted.read_guess(game, rule, played, suggested)
     count = None if played else (game.size() or (None,))[0]
-    return Advice(candidates=count, guess=as_text(guess, game.label), optimal=False)
+    return Advice(candidates=count, guess=game.label(guess), optimal=False)
 
 
 def _reason(problem: Problem, guess: Guess) -> str | None:

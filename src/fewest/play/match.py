@@ -2,17 +2,21 @@
 
 import random
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, unknown
+from fewest.model.errors import InputError, NoStrategyError, unknown
 from fewest.model.game import Game, TableGame
-from fewest.model.problem import GivenMove, Objective, Rule, listed_moves, pose
+from fewest.model.numbers import counted
+from fewest.model.problem import GivenMove, Objective, Rule, check_terms, listed_moves, pose
 from fewest.model.progress import deadline_in
 from fewest.play.adversary import Adversary
 from fewest.play.assist import THINKING_TIME, Advice, assist, is_too_large
 from fewest.play.oracles import ArenaOracle, Oracle, SecretOracle, by_weight
 from fewest.play.review import ReviewedMove, review
+from fewest.search.solvers import thread_count
 
 ORACLES = ("adversary", "random")
 REVIEW_TIMES = 5  # the time for one move
@@ -41,6 +45,8 @@ class Match:
         if oracle not in ORACLES:
             raise unknown("oracle", oracle, ORACLES)
         deadline_in(time_limit)
+        check_terms(objective, rule, max_guesses)
+        thread_count(threads)
         self._game, self._cap, self._seconds = game, max_guesses, time_limit
         self._terms: dict[str, Any] = {"objective": objective, "rule": rule, "threads": threads}
         self.moves: list[tuple[str, str]] = []
@@ -81,12 +87,21 @@ class Match:
         return self.moves[-1][1]
 
     def hint(self) -> Advice:
-        """What `assist` would say."""
-        return assist(self._game, moves=self.moves, time_limit=self._seconds, **self._terms)
+        """What `assist` would say. Once the cap cannot be assured, the best guess without it."""
+        ask = partial(assist, self._game, moves=self.moves, time_limit=self._seconds, **self._terms)
+        try:
+            return ask(max_guesses=self._cap)
+        except NoStrategyError:
+            if self._cap is None:
+                raise
+        reason = f"No guess is sure to end the game within {counted(self._cap, 'guess')}."
+        return replace(ask(), optimal=False, reason=reason)
 
     def review(self) -> list[ReviewedMove]:
         """The moves so far, graded; nothing, if the game is too large for that."""
         if not self.moves or isinstance(self._oracle, SecretOracle):
             return []
         seconds = None if self._seconds is None else self._seconds * REVIEW_TIMES
-        return review(self._game, moves=self.moves, time_limit=seconds, **self._terms)
+        return review(
+            self._game, moves=self.moves, max_guesses=self._cap, time_limit=seconds, **self._terms
+        )

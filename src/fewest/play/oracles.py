@@ -20,6 +20,7 @@ Pick: TypeAlias = Callable[[Position, Guess, Parts], Reply]
 class Oracle(ABC):
     game: Game
     won: bool = False  # the secret has been guessed
+    has_average: bool = True  # every guess so far has divided the weight among its parts
 
     @abstractmethod
     def read(self, given: object) -> Guess:
@@ -82,6 +83,7 @@ class ArenaOracle(Oracle):
     def reply(self, guess: Guess) -> Reply:
         parts = self.parts(self.position, guess)
         reply = self.pick(self.position, guess, parts)
+        self.has_average &= self.arena.divides_weight(self.position, parts.values())
         self.position = parts[reply]
         self.won = self.arena.wins(self.position)
         return reply

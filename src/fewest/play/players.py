@@ -11,8 +11,7 @@ from fewest.formats.strategy_file import load
 from fewest.games.registry import rebuild
 from fewest.model.errors import InputError, quote, unknown
 from fewest.model.game import Game, Guess, Reply
-from fewest.model.numbers import Exact
-from fewest.model.player import Player, Turns
+from fewest.model.player import Player, Rest, Turns
 from fewest.model.problem import GivenMove, Problem, pose
 from fewest.model.reading import PathLike
 from fewest.model.result import strategy_or_path
@@ -88,12 +87,22 @@ class SavedPlayer(Player):
     def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> str | None:
         return self.nodes[self._reached(moves)].guess
 
-    def still_needs(self, moves: Sequence[tuple[Guess, Reply]]) -> Exact:
-        worst: dict[int, Exact] = {}
+    def rest_after(self, moves: Sequence[tuple[Guess, Reply]]) -> Rest:
+        rests: dict[int, Rest] = {}
         for index in reversed(range(self._reached(moves), len(self.nodes))):
             node = self.nodes[index]
-            worst[index] = max((node.cost + worst[at] for at in node.replies.values()), default=0)
-        return worst[index]
+            if node.guess is None:
+                rests[index] = Rest(0, 0, 0, node.count if node.weight is None else node.weight)
+                continue
+            parts = [rests[child] for child in node.replies.values()]
+            weight = sum(part.weight for part in parts)
+            rests[index] = Rest(
+                guesses=1 + max(part.guesses for part in parts),
+                worst=node.cost + max(part.worst for part in parts),
+                total=node.cost * weight + sum(part.total for part in parts),
+                weight=weight,
+            )
+        return rests[index]
 
     def _reached(self, moves: Sequence[tuple[Guess, Reply]]) -> int:
         index = 0

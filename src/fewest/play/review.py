@@ -14,11 +14,11 @@ from fewest.model.problem import (
     Objective,
     Problem,
     Rule,
+    check_terms,
     listed_moves,
     one_fewer,
     pose,
 )
-from fewest.model.problem import whole as whole_number
 from fewest.model.progress import deadline_in, until
 from fewest.play.contradiction import diagnose
 from fewest.search.solvers import solver_for
@@ -58,8 +58,7 @@ def review(
     deadline, given = deadline_in(time_limit), listed_moves(moves)
     if not given:
         raise InputError("there is nothing to review: give the game with --move GUESS=REPLY")
-    if max_guesses is not None:
-        whole_number("max_guesses", max_guesses, 0)
+    check_terms(objective, rule, max_guesses)
     try:
         whole = pose(game, objective, rule, None, None, given)
     except ContradictionError:

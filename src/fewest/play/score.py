@@ -121,6 +121,7 @@ def play_out(player: Player, oracle: Oracle, sheet: Scoresheet, weighted: bool) 
         spent += amount(game.cost(guess), lambda: "a cost")
         if len(moves) % 1024 == 0:
             report(f"playing: game {sheet.games + 1:,}, guess {len(moves):,}")
+    sheet.has_average &= oracle.has_average
     count, weight = oracle.share() if weighted else (1, 1)
     if fault is None:
         sheet.won(spent, count, weight)

@@ -16,7 +16,8 @@ from fewest.model.table_arena import labelled
 def strategy_within(solver: Solver, optimum: Value, proved: bool = True) -> Strategy:
     """Unless the value is `proved`, the strategy may turn out better, or if narrow, worse."""
     problem = solver.problem
-    strategy = Strategy(setting_of(problem), _nodes(solver, optimum), problem.game)
+    nodes, weights_add_up = _nodes(solver, optimum)
+    strategy = Strategy(setting_of(problem), nodes, problem.game, weights_add_up)
     if strategy._value != optimum and proved:  # the table and `reply` disagree
         if assumptions(problem):
             raise InputError("the game's lower_bound() is too high: a strategy does better")
@@ -28,16 +29,19 @@ def strategy_within(solver: Solver, optimum: Value, proved: bool = True) -> Stra
     return strategy
 
 
-def _nodes(solver: Solver, optimum: Value) -> tuple[Node, ...]:
+def _nodes(solver: Solver, optimum: Value) -> tuple[tuple[Node, ...], bool]:
+    """The nodes, and whether the weights of each one's parts add up to its own."""
     problem = solver.problem
     arena, game = problem.arena, problem.game
     nodes: list[Node] = []  # children first
     places: dict[object, int] = {}
+    weights_add_up = True
 
     def visit(
         position: Position, left: int | None, limit: Value | None, forced: tuple[Guess, ...] = ()
     ) -> Nested[int]:
         """Keeps within `limit`, or without one plays best."""
+        nonlocal weights_add_up
         key = position, left, limit
         if not forced and (place := places.get(key)) is not None:
             return place
@@ -47,6 +51,7 @@ def _nodes(solver: Solver, optimum: Value) -> tuple[Node, ...]:
             allowed = solver.value(position, left) if limit is None else limit
             guess = forced[0] if forced else solver.choose(position, left, allowed)
             cost, parts = arena.cost(guess), arena.parts(position, guess)
+            weights_add_up &= arena.divides_weight(position, parts.values())
             labels = labelled(parts, game.reply_label, "replies")
             replies = dict.fromkeys(labels, 0)
             for label, reply in reversed(labels.items()):
@@ -63,4 +68,4 @@ def _nodes(solver: Solver, optimum: Value) -> tuple[Node, ...]:
     for node in nodes:
         for label, place in node.replies.items():
             node.replies[label] = last - place
-    return tuple(reversed(nodes))
+    return tuple(reversed(nodes)), weights_add_up

@@ -4,19 +4,16 @@ Positions may repeat along a line of play. That needs no special care: each gues
 a finite limit, so a line always ends, and what is remembered never depends on the line taken.
 """
 
-import inspect
 import math
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
-from pathlib import Path
 from typing import cast
 
 from fewest.model.claims import Goal
 from fewest.model.errors import InputError, quote
-from fewest.model.game import Guess, Position, is_built_in
+from fewest.model.game import Guess, Position
 from fewest.model.nested import Nested, run_nested
 from fewest.model.numbers import NEVER, Value
 from fewest.model.problem import Problem, one_fewer
@@ -53,7 +50,7 @@ class PositionSolver(Solver):
             step = min(limit, found + found // 4)
 
     def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
-        for move in self._moves(self.memo.spot(position, left)):
+        for move in self.list_moves(self.memo.spot(position, left)):
             if run_nested(self._try(move, limit)) <= limit:
                 return move.guess
         raise InputError(
@@ -70,7 +67,9 @@ class PositionSolver(Solver):
         guesses = islice(self.arena.guesses(position), MOST_SHARED_OUT, None)
         if any(True for _ in guesses):
             return None
-        floors = [(m.guess, self._floor(m)) for m in self._moves(self.memo.spot(position, left))]
+        floors = [
+            (m.guess, self._floor(m)) for m in self.list_moves(self.memo.spot(position, left))
+        ]
         return Listing(floors, NEVER)
 
     def learn(self, position: Position, left: int | None, news: Bounds = UNKNOWN) -> Bounds:
@@ -79,15 +78,6 @@ class PositionSolver(Solver):
             self.memo.tighten(spot, *news)
             self.memo.note(spot)
         return spot.lower, spot.upper
-
-    def fingerprint(self) -> int:
-        """The game's source, if it has one: its positions cannot all be listed."""
-        if is_built_in(self.problem.game):
-            return 0
-        try:
-            return zlib.crc32(Path(inspect.getfile(type(self.problem.game))).read_bytes())
-        except (OSError, TypeError):
-            return 0
 
     def memory(self, most: int) -> bytes:
         return self.memo.memory(most)
@@ -131,7 +121,7 @@ class PositionSolver(Solver):
         outer_limit, spot.limit = spot.limit, limit
         least: Value = NEVER
         try:
-            for move in self._moves(spot):
+            for move in self.list_moves(spot):
                 allowed = min(limit, spot.upper)
                 found: Value = self._floor(move)
                 if found <= allowed and found < spot.upper:
@@ -164,7 +154,7 @@ class PositionSolver(Solver):
                 yield self._search(part, part.lower + limit - floor)
         return self._floor(move)
 
-    def _moves(self, spot: Spot) -> Iterator[Move]:
+    def list_moves(self, spot: Spot) -> Iterator[Move]:
         """In the game's order, but the more promising first."""
         if spot.moves is not None:
             yield from spot.moves

@@ -11,7 +11,7 @@ import numpy as np
 from fewest.model.claims import Goal, proof_line
 from fewest.model.errors import InputError, listing, quote
 from fewest.model.game import Guess
-from fewest.model.machine import check_memory, usable_memory
+from fewest.model.machine import check_memory, limit_threads, usable_memory
 from fewest.model.numbers import NEVER, Value, exact
 from fewest.model.problem import BYTES_A_SECRET, COPIED_PART, Problem, one_fewer
 from fewest.model.progress import report
@@ -52,6 +52,7 @@ class TableSolver(Solver):
         self.unit_costs = kernel.unit_costs
         for rule in without:
             setattr(kernel.game.pruning, rule, False)
+        threads = limit_threads(threads)
         spare = usable_memory() - BYTES_A_SECRET * len(kernel.secrets)
         if self.arena.rule != "any":  # each thread copies the legal columns of large parts
             copies = kernel.table.nbytes // COPIED_PART

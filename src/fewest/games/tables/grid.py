@@ -44,11 +44,14 @@ class Grid:
         )
 
 
-def read_rows(path: PathLike) -> list[Row]:
+def read_rows(path: PathLike, encoding: str | None) -> list[Row]:
     """The rows and columns that are not empty."""
     name, suffix = repr(os.fspath(path)), Path(path).suffix.lower()
-    reader = {".xlsx": _spreadsheet, ".json": _records}.get(suffix, _delimited)
-    raw = reader(path, name)
+    if suffix == ".xlsx":
+        raw = _spreadsheet(path, name)
+    else:
+        parse = _records if suffix == ".json" else _delimited
+        raw = parse(read_text(path, MOST_BYTES, encoding), name)
     check_size(name, len(raw), max((len(row.cells) for row in raw), default=0))
     rows = [Row(row.number, list(map(_text, row.cells))) for row in raw]
     rows = [row for row in rows if any(row.cells)]
@@ -62,8 +65,8 @@ def without_empty_columns(rows: list[Row]) -> list[Row]:
     return [Row(r.number, [r.cells[at] for at in used if at < len(r.cells)]) for r in rows]
 
 
-def read_grid(path: PathLike, transpose: bool) -> Grid:
-    name, rows, notes = repr(os.fspath(path)), read_rows(path), []
+def read_grid(path: PathLike, transpose: bool, encoding: str | None) -> Grid:
+    name, rows, notes = repr(os.fspath(path)), read_rows(path, encoding), []
     start = _header_place(rows)
     if start:
         notes.append(f"Taking row {rows[start].number} as the header.")
@@ -132,8 +135,7 @@ def _text(cell: Any) -> str:
     return " ".join(text.split())
 
 
-def _delimited(path: PathLike, name: str) -> list[Row]:
-    text = read_text(path, MOST_BYTES)
+def _delimited(text: str, name: str) -> list[Row]:
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         separators, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -174,12 +176,10 @@ def _spreadsheet(path: PathLike, name: str) -> list[Row]:
     return [Row(*row) for row in workbook_rows(path, name)]
 
 
-def _records(path: PathLike, name: str) -> list[Row]:
+def _records(text: str, name: str) -> list[Row]:
     """A list of objects or of rows, or an object whose keys name the things."""
     try:
-        found = json.loads(
-            read_text(path, MOST_BYTES), parse_float=str, parse_int=str, parse_constant=lambda _: ""
-        )
+        found = json.loads(text, parse_float=str, parse_int=str, parse_constant=lambda _: "")
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}") from None
     if isinstance(found, dict) and found.get("format") == "fewest-strategy":

@@ -36,13 +36,14 @@ def read_table(
     ignore: str | Iterable[str] = "",
     blank: str = "unknown",
     transpose: bool = False,
+    encoding: str | None = None,
 ) -> Game:
     """The game in a .csv, .tsv, .xlsx or .json file, whose rows are things and columns tests."""
     if blank not in ("unknown", "state"):
         raise unknown("meaning of blank", blank, ("unknown", "state"))
     for file in filter(None, (path, costs)):
         check_is_path(file)
-    grid = read_grid(path, transpose)
+    grid = read_grid(path, transpose, encoding)
     roles = [None if title is None else _column(grid, title) for title in (name, target, weight)]
     ignored = _ignored(grid, ignore)
     if name is None:
@@ -69,7 +70,7 @@ def read_table(
         cells=[list(row) for row in zip(*columns, strict=True)],
         targets=None if roles[1] is None else _targets(grid, roles[1], targets),
         weights=None if roles[2] is None else list(map(written, _weights(grid, roles[2], weights))),
-        costs=None if costs is None else list(map(written, _costs(costs, grid, titles))),
+        costs=None if costs is None else list(map(written, _costs(costs, encoding, grid, titles))),
     )
     game = table_game(things)
     game._sources, game._notes = [path, *filter(None, [costs])], grid.notes
@@ -142,10 +143,10 @@ def _weights(grid: Grid, at: int, cells: list[str]) -> list[Exact]:
     return weights
 
 
-def _costs(path: PathLike, grid: Grid, tests: list[str]) -> list[Exact]:
+def _costs(path: PathLike, encoding: str | None, grid: Grid, tests: list[str]) -> list[Exact]:
     """Each row is a test and its cost, in either order. Rows above the first of them are a heading."""
     name, known = repr(os.fspath(path)), {title.casefold() for title in grid.header}
-    rows = read_rows(path)
+    rows = read_rows(path, encoding)
     while rows and not (
         known.intersection(map(str.casefold, rows[0].cells))
         and any(re.match(r"\W*\d", cell) for cell in rows[0].cells)

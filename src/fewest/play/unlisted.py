@@ -1,0 +1,75 @@
+"""The moves of a game whose secrets are too many to list, held to the same rules as any other's."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from fewest.model.arena import as_text, parsed
+from fewest.model.errors import ContradictionError, InputError, listing, quote
+from fewest.model.game import Guess, Reply, TableGame
+from fewest.model.problem import GivenMove, split_move
+
+Played: TypeAlias = Sequence[tuple[Guess, Reply]]
+MAX_SUSPECTS_TRIED = 12
+
+
+def read_moves(game: TableGame, rule: str, given: Sequence[GivenMove]) -> Played:
+    """Raises ContradictionError if it can show that no secret fits them."""
+    if rule == "hard":
+        raise InputError("this game does not define the rule 'hard'")
+    played: list[tuple[Guess, Reply]] = []
+    for number, move in enumerate(given, 1):
+        if has_won(game, played):
+            raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
+        played.append(
+            split_move(
+                move,
+                lambda guess: read_guess(game, rule, played, guess),
+                lambda _, reply: parsed(
+                    game.parse_reply, as_text(reply, game.reply_label), "reply"
+                ),
+            )
+        )
+    if _is_contradictory(game, played):
+        raise _diagnose(game, played)
+    return played
+
+
+def read_guess(game: TableGame, rule: str, played: Played, given: object) -> Guess:
+    guess = parsed(game.parse_guess, as_text(given, game.label), "guess")
+    if rule == "consistent" and not _fits(game, guess, played):
+        raise InputError(
+            f"illegal guess {quote(game.label(guess))}: "
+            "it cannot be the secret, and the rule is 'consistent'"
+        )
+    return guess
+
+
+def has_won(game: TableGame, played: Played) -> bool:
+    if not played:
+        return False
+    guess, reply = played[-1]
+    return bool(reply == game.reply(guess, guess))
+
+
+def _fits(game: TableGame, secret: Guess, played: Played) -> bool:
+    return all(game.reply(guess, secret) == reply for guess, reply in played)
+
+
+def _is_contradictory(game: TableGame, played: Played) -> bool:
+    if has_won(game, played):
+        return not _fits(game, played[-1][0], played)
+    return len(set(played)) > len(dict(played)) or game._has_fitting_secret(played) is False
+
+
+def _diagnose(game: TableGame, played: Played) -> ContradictionError:
+    """A move is a suspect if the others may fit without it. The latest are the likeliest."""
+    numbers = range(1, len(played) + 1)[-MAX_SUSPECTS_TRIED:]
+    suspects = [
+        number
+        for number in numbers
+        if not _is_contradictory(game, [*played[: number - 1], *played[number:]])
+    ]
+    message = "the replies contradict each other: no secret fits them all."
+    if suspects:
+        message += f" One of these moves may be mistyped: {listing(map(str, suspects))}."
+    return ContradictionError(message, suspects)

@@ -1,0 +1,70 @@
+import json
+import mmap
+import re
+import subprocess
+import sys
+
+import pytest
+
+from fewest.model import machine
+
+GB = 10**9
+
+
+@pytest.fixture
+def cgroups(tmp_path, monkeypatch):
+    def set_up(membership, files):
+        for name, text in {"self/cgroup": membership, "self/statm": "0 0", **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{text}\n")
+        monkeypatch.setattr(machine, "PROCESS", tmp_path / "self")
+        monkeypatch.setattr(machine, "CGROUPS", tmp_path)
+        monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+
+    return set_up
+
+
+def test_nested_control_groups_version_2(cgroups):
+    cgroups(
+        "0::/slurm/job_7/step_0",
+        {
+            "slurm/memory.max": "max",
+            "slurm/job_7/memory.max": GB,
+            "slurm/job_7/cpu.max": "250000 100000",
+            "slurm/job_7/step_0/cpu.max": "max 100000",
+            "slurm/job_8/memory.max": 1,
+        },
+    )
+    assert (machine.usable_memory(), machine.usable_cores()) == (GB * 3 // 4, 3)
+
+
+def test_nested_control_groups_version_1(cgroups):
+    cgroups(
+        "4:memory:/slurm/job_7\n3:cpu,cpuacct:/slurm/job_7\n1:name=systemd:/",
+        {
+            "memory/memory.limit_in_bytes": 2**63,
+            "memory/slurm/job_7/memory.limit_in_bytes": GB,
+            "cpu,cpuacct/cpu.cfs_quota_us": -1,
+            "cpu,cpuacct/cpu.cfs_period_us": 100000,
+            "cpu,cpuacct/slurm/cpu.cfs_quota_us": 400000,
+            "cpu,cpuacct/slurm/cpu.cfs_period_us": 100000,
+        },
+    )
+    assert (machine.usable_memory(), machine.usable_cores()) == (GB * 3 // 4, 4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce ulimit -v")
+def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
+    def solve_within(megabytes):
+        line = "solve bulls-and-cows symbols=9 --objective average --threads 64 --json"
+        command = f"ulimit -v {int(megabytes * 10**6 / 1024)}; '{sys.executable}' -m fewest {line}"
+        return subprocess.run(["sh", "-c", command], capture_output=True, text=True)
+
+    program = "import fewest.cli, fewest.search.run; print(open('/proc/self/statm').read())"
+    pages = subprocess.check_output(
+        [sys.executable, "-c", program], env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    refusal = solve_within(int(pages.split()[0]) * mmap.PAGESIZE / 10**6 + 10).stderr
+    needed = re.search(r"would need (\S+) MB of memory, and `ulimit -v` allows", refusal)
+    assert needed, refusal
+    assert json.loads(solve_within(float(needed[1])).stdout)["upper"] == 14914
