@@ -58,7 +58,7 @@ def test_the_lowest_declared_versions(tmp_path):
     output_of(*install, env=variables)
     tests = [tools / "python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     assert " passed" in output_of(*tests, "-n", "2", "--dist=loadfile", cwd=ROOT, env=variables)
-    faults = ["-m", "slow", "tests/test_cluster_faults.py"]
+    faults = ["-n", "2", "-m", "slow", "tests/test_cluster_faults.py"]
     assert " passed" in output_of(*tests, *faults, cwd=ROOT, env=variables)
 
 

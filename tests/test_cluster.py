@@ -14,6 +14,8 @@ import pytest
 from random_games import RandomGraph, random_problems
 
 import fewest
+from fewest.formats.checkpoint_file import load_checkpoint
+from fewest.model.numbers import unwritten
 from fewest.model.problem import pose
 from fewest.model.progress import TimeUp, listening
 from fewest.search.anytime import Anytime
@@ -185,7 +187,7 @@ def test_a_scheduler_with_no_workers_and_then_none_at_all(tmp_path):
                 cluster=empty.scheduler_address,
                 checkpoint=tmp_path / "c",
             )
-    assert fewest.solve(game, objective="average", checkpoint=tmp_path / "c", time_limit=0).lower
+    assert unwritten(load_checkpoint(tmp_path / "c").standing.lower) > 0
 
 
 def test_a_local_cluster(run):

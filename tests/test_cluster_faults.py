@@ -244,8 +244,10 @@ def test_a_cluster_that_is_lost_gives_one_line(site, victim, how, message):
     command = site.solve(ENDLESS, **({"MAX_SILENCE": 5} if how == signal.SIGSTOP else {}))
     site.await_report("on 1 worker")
     (worker if victim == "worker" else site.scheduler).send_signal(how)
-    (line,) = finish(command, 2).lines
+    ended = finish(command, 2)
+    (line,) = ended.lines
     assert message in line
+    assert 0 < ended.json["lower"] < ended.json["upper"]
 
 
 def start_unfit_worker(site, fault):
@@ -253,6 +255,10 @@ def start_unfit_worker(site, fault):
         (folder := site.folder / "elsewhere").mkdir()
         (folder / "ties.txt").write_text("<<")
         site.start_worker("bad", cwd=folder)
+    elif fault == "import":
+        (site.folder / "rules.py").touch()
+        (site.folder / "numbers_game.py").write_text(f"import rules\n{GAME}    needs = rules\n")
+        site.start_worker("bad", cwd=site.folder.parent)
     elif fault == "absent":
         site.start_worker("bad", packages=site.install())
     elif fault in ("source", "kernel"):
@@ -276,6 +282,7 @@ def start_unfit_worker(site, fault):
 
 FAULTS = {
     "table": "table of replies differs",
+    "import": "No module named 'rules'",
     "absent": "fewest is not installed",
     "source": "fewest differs",
     "kernel": "fewest differs",
@@ -343,3 +350,18 @@ def test_workers_keep_nothing_of_a_search(site):
     with distributed.Client(site.address, set_as_default=False) as client:
         jobs = "len(__import__('sys').modules['fewest.search.remote']._jobs)"
         assert client.submit(eval, jobs).result() == 0
+
+
+@slow
+def test_local_workers_do_not_outlive_a_killed_command(site):
+    command = site.solve(f"{ENDLESS} --threads 1", "local")
+    site.await_report("on 1 worker")
+    (worker,) = psutil.Process(command.pid).children()
+    command.kill()
+
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(has_ended)

@@ -16,7 +16,7 @@ from typing import Any
 import distributed
 from distributed.comm import get_address_host_port
 
-from fewest.model.errors import FewestError, InputError, quote, shortened
+from fewest.model.errors import ClusterError, FewestError, quote, shortened
 from fewest.search import remote
 from fewest.search.local_cluster import LOOPBACK, LocalWorkers
 from fewest.search.roster import MAX_SILENCE, Member, Roster
@@ -26,7 +26,7 @@ CONNECT_SECONDS, CLOSE_SECONDS, TICK_SECONDS = 3, 0.3, 0.25
 # A worker that is killed as soon as it joins shows only in frequent roll calls.
 QUICK_ROLL_CALL, USUAL_ROLL_CALL, SETTLING_SECONDS = 0.05, 1.0, 10.0
 SHARE_OF_A_LIMIT = 0.7  # Dask pauses a worker at 0.8 of its memory limit
-GONE = (OSError, distributed.client.FutureCancelledError, distributed.client.ClosedClientError)
+GONE = (OSError, distributed.client.FutureCancelledError)
 DIFFERENT = "its fewest differs from this machine's; install the same one everywhere"
 
 
@@ -81,7 +81,9 @@ class DaskLink:
             try:
                 identity = await self._await_scheduler(self.client.scheduler.identity())
             except GONE:
-                raise InputError(f"the Dask scheduler at {quote(self.address)} has gone") from None
+                raise ClusterError(
+                    f"the Dask scheduler at {quote(self.address)} has gone"
+                ) from None
             now = time.monotonic()
             roster.clock += min(now - before, 2 * USUAL_ROLL_CALL)
             before = now
@@ -103,7 +105,7 @@ class DaskLink:
             await self._await_scheduler(self.client)
         except Exception as error:  # what listens there may be anything
             cause = shortened(str(error) or type(error).__name__, 200)
-            raise InputError(f"no Dask scheduler answers at {quote(address)} ({cause})") from None
+            raise ClusterError(f"no Dask scheduler answers at {quote(address)} ({cause})") from None
         self.reached = True
 
     async def _start_locally(self, local: LocalWorkers) -> str:
@@ -202,6 +204,8 @@ class DaskLink:
     async def _submit(
         self, member: Member, function: Callable[[Any], Any], argument: object
     ) -> Any:
+        if self.client.status != "running":
+            raise ConnectionError
         key = f"fewest-{uuid.uuid4().hex}"
         future = self.client.submit(function, argument, key=key, workers=[member.address])
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from fewest.model.errors import InputError, listing
+from fewest.model.errors import ClusterError, listing
 from fewest.search.worker import Done
 
 # All in seconds, on the roster's clock.
@@ -116,7 +116,7 @@ class Roster:
         hopeless = self.clock > max(self.awaited.values(), default=math.inf)
         if self.left_out and not self.members and hopeless:
             causes = describe_causes(self.left_out.items())[:MAX_LISTED]
-            raise InputError(f"the cluster has no usable worker; {'; '.join(causes)}")
+            raise ClusterError(f"the cluster has no usable worker; {'; '.join(causes)}")
 
     def _dismiss(self, member: Member) -> None:
         member.ready = False
