@@ -22,6 +22,7 @@ from fewest.search.anytime import Anytime
 from fewest.search.coordinator import Coordinator
 from fewest.search.solvers import solver_for
 from fewest.search.table_solver import TableSolver
+from fewest.search.work_tree import WorkTree
 from fewest.search.worker import Done, News, Question, Task, Worker
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
@@ -109,6 +110,23 @@ def test_searches_with_any_limit_or_breadth_share_the_workers(seed):
                 assert limit < found <= truth or found == math.inf == truth
             else:
                 assert truth <= found <= (truth if problem.average else limit)
+
+
+def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
+    problem = pose(fewest.Tower(), "average", first="ABCD")
+    interrupted, undisturbed = (WorkTree(solver_for(problem, 1)) for _ in range(2))
+    interrupted.root.timeouts = undisturbed.root.timeouts = 1
+
+    def list_questions(tree):
+        return [(node.count, limit) for node, limit in tree.open(tree.root, 90)]
+
+    def run_out_of_time(*_):
+        raise TimeUp
+
+    with monkeypatch.context() as patch, pytest.raises(TimeUp):
+        patch.setattr(interrupted.solver, "estimate", run_out_of_time)
+        list_questions(interrupted)
+    assert list_questions(interrupted) == list_questions(undisturbed) != []
 
 
 def test_what_one_worker_learns_spares_another_the_search():

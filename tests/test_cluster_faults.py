@@ -243,6 +243,7 @@ def test_a_cluster_that_is_lost_gives_one_line(site, victim, how, message):
     worker = site.start_worker("only")
     command = site.solve(ENDLESS, **({"MAX_SILENCE": 5} if how == signal.SIGSTOP else {}))
     site.await_report("on 1 worker")
+    site.await_report("at most")
     (worker if victim == "worker" else site.scheduler).send_signal(how)
     ended = finish(command, 2)
     (line,) = ended.lines

@@ -151,9 +151,10 @@ class WorkTree:
         if node.guess:
             parts = problem.arena.parts(position, node.guess[0]).values() if left != 0 else ()
             node.charge = problem.charge(position, node.guess[0]) if left != 0 else NEVER
-            node.children = [self._position(node, part, one_fewer(left)) for part in parts]
-            node.children.sort(key=lambda part: part.count)
-            node.bases = self._estimates(node.children) if problem.average else []
+            children = [self._position(node, part, one_fewer(left)) for part in parts]
+            children.sort(key=lambda part: part.count)
+            node.bases = self._estimates(children) if problem.average else []
+            node.children = children  # last, since the turn may end during the estimates
         elif not self._too_deep(node) and (listing := self.solver.moves(position, left, limit)):
             earlier = {guess.guess: guess for guess in node.children or ()}
             node.others, node.children = listing.others, [
