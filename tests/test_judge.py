@@ -28,6 +28,7 @@ def test_a_perfect_player_is_accepted(oracle, games):
     judged = fewest.judge(fewest.Tower(), TOWER_PLAYER, oracle=oracle, sample=3, time_limit=60)
     assert (judged.verdict, judged.games) == ("accepted", games)
     assert judged.worst == 5 or oracle == "random"
+    assert judged.complete == (oracle == "every")
 
 
 def test_the_limit(ternary, run):
@@ -49,7 +50,7 @@ def test_the_first_losing_guess():
 
 
 def test_games_out_of_reach_say_so(ternary):
-    judged = fewest.judge(fewest.HotterColder(500_000_000), [ternary], max_guesses=56)
+    judged = fewest.judge(fewest.HotterColder(500_000_000), [ternary], max_guesses=56, sample=20)
     assert (judged.verdict, judged.worst) == ("accepted", 56)
     assert "heuristic" in judged.message
     judged = fewest.judge(fewest.Tower(50), python("print('? 1-2', flush=True)"), time_limit=60)

@@ -24,16 +24,21 @@ class WithProgram(click.Command):
 
 @click.command(cls=WithProgram)
 @options.game
-@click.option("--oracle", metavar="adversary|random|every", help="[adversary]")
+@click.option("--oracle", metavar="thorough|adversary|random|every", help="[thorough]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Wall time for one game [5].")
-@click.option("--sample", type=options.Whole(), metavar="K", help="Games with random secrets [20].")
+@click.option(
+    "--sample",
+    type=options.Whole(),
+    metavar="K",
+    help="Random secrets [thorough: 500; random: 20].",
+)
 @options.together(options.seed, options.rule, options.max_guesses, options.threads, options.json)
 def judge(game: Any, json: bool, **terms: Any) -> None:
     """Be the oracle for a program."""
     program = click.get_current_context().meta["program"]
     judged = fewest.judge(game, program, **options.given(terms))
     if json:
-        say_json(judged, "verdict", "games", "worst", "message")
+        say_json(judged, "verdict", "games", "worst", "complete", "message")
     else:
         say([judged.verdict, judged.message])
     if judged.verdict != "accepted":

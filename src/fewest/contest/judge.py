@@ -3,43 +3,52 @@
 import copy
 import os
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from types import MethodType
 from typing import Literal
 
-from fewest.contest.program import Program, Rejection
+from fewest.contest.coverage import Coverage
+from fewest.contest.lineup import Lineup
+from fewest.contest.program import GRACE, Program, Rejection
 from fewest.contest.wire import reply_line
 from fewest.model.arena import has_unit_costs
 from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, TooLargeError, printable, quote, shortened, unknown
-from fewest.model.game import Game, Guess, Reply
+from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.numbers import NEVER, Value, counted
-from fewest.model.problem import Rule, replay, whole
+from fewest.model.problem import Rule, whole
 from fewest.model.progress import deadline_in, report, until
 from fewest.model.solver import OutOfReachError, Solver
-from fewest.play.adversary import Adversary
+from fewest.play.adversary import MAX_REMEMBERED, Adversary, split
 from fewest.play.assist import is_too_large
 from fewest.play.oracles import Oracle
 from fewest.play.players import Terms
-from fewest.play.score import LONGEST_GAME, count_secrets, oracles
+from fewest.play.score import LONGEST_GAME
 from fewest.search.anytime import Anytime
 from fewest.search.solvers import solver_for
 
-ORACLES = ("adversary", "random", "every")
+ORACLES = ("thorough", "adversary", "random", "every")
 SECONDS_TO_SOLVE, SECONDS_TO_REPLY = 30, 10
 SAMPLE, MOST_GAMES, MOST_MOVES_SHOWN = 20, 100_000, 40
+# The thorough oracle plays every secret up to these limits, and a larger sample past them.
+MAX_SECRETS, MAX_LINES, THOROUGH_SAMPLE = 2_000, 20_000, 500
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
-    """The verdict on the first game that failed, or "accepted"; `worst` is the most guesses made."""
+    """The verdict on the first game that failed, or "accepted"; `worst` is the most guesses made.
+
+    `complete` says whether every secret was played. Without that, "accepted" is no guarantee.
+    """
 
     verdict: str
     games: int
     worst: int
     message: str
+    complete: bool = False
 
 
 @blaming_the_author
@@ -47,51 +56,68 @@ def judge(
     game: Game,
     command: Sequence[str | os.PathLike[str]],
     *,
-    oracle: Literal["adversary", "random", "every"] = "adversary",
+    oracle: Literal["thorough", "adversary", "random", "every"] = "thorough",
     rule: Rule = "any",
     max_guesses: int | None = None,
     time_limit: float = 5,
-    sample: int = SAMPLE,
+    sample: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
 ) -> Judgement:
     """Runs `command`, a list of words that no shell sees, once for each game. This is no sandbox.
 
-    `max_guesses` defaults to the optimum, and `time_limit` is wall time for one game.
+    `max_guesses` defaults to the optimum, and `time_limit` is wall time for one game. `sample` is
+    the number of random secrets: by default 500 for the oracle "thorough", and otherwise 20.
     """
     if oracle not in ORACLES:
         raise unknown("oracle", oracle, ORACLES)
     if isinstance(command, str) or not command:
         raise InputError(f"the command {quote(command)} must be a list, as ['python', 'player.py']")
     deadline_in(time_limit)
-    whole("sample", sample, 1, MOST_GAMES)
+    if sample is None:
+        sample = THOROUGH_SAMPLE if oracle == "thorough" else SAMPLE
+    sample = whole("sample", sample, 1, MOST_GAMES)
     referee = _Referee(_counting_guesses(game), rule, threads)
     limit = referee.optimum() if max_guesses is None else whole("max_guesses", max_guesses, 0)
-    games = worst = 0
-    for each in referee.oracles(oracle, sample, random.Random(seed)):
-        games += 1
+    coverage, lineup = Coverage(referee.terms), Lineup(referee.terms, random.Random(seed))
+    words, worst, grace = [os.fspath(word) for word in command], 0, GRACE
+    for each in referee.oracles(oracle, lineup, sample):
         moves: list[tuple[Guess, Reply]] = []
         try:
-            with Program([os.fspath(word) for word in command], time_limit) as program:
+            with Program(words, time_limit, grace) as program:
                 _play(program, each, limit, moves)
         except Rejection as rejection:
+            coverage.add_failure(each, moves)
             story = referee.account(each, moves, limit, rejection)
-            message = "\n".join([*story, *referee.notes(each)])
-            return Judgement(
-                verdict=rejection.verdict,
-                games=games,
-                worst=max(worst, len(moves)),
-                message=message,
-            )
+            story.append(f"Judging stopped at game {coverage.games:,}. {coverage.describe()}")
+            return _conclude(rejection.verdict, coverage, max(worst, len(moves)), story, referee)
+        if program.lingered:  # waiting for it again in each of thousands of games would add up
+            grace = 0
+        coverage.add_pass(each, moves)
         worst = max(worst, len(moves))
-        report(f"judging: {games:,} games")
-    lines = [
-        f"{counted(games, 'game')}; the longest took {counted(worst, 'guess')} of {limit:,} allowed."
-    ]
-    if isinstance(each, Adversary):
-        lines.append("One game against the adversary can miss a fault that --oracle every finds.")
+        report(f"judging: {coverage.games:,} games")
+    coverage.exhausted = bool(lineup.lines and lineup.lines.exhausted and not coverage.varies)
+    games, longest = counted(coverage.games, "game"), counted(worst, "guess")
+    story = [f"{games}; the longest took {longest} of {limit:,} allowed.", coverage.describe()]
+    if not coverage.complete:
+        story.append("It is not a guarantee: the program may fail in a game that was not played.")
+    elif coverage.varies:
+        story.append("It is not a guarantee: another run may fail.")
+    if oracle == "adversary" and referee.adversary:
+        story.append("One game against the adversary can miss a fault that --oracle every finds.")
+    return _conclude("accepted", coverage, worst, story, referee)
+
+
+def _conclude(
+    verdict: str, coverage: Coverage, worst: int, story: list[str], referee: "_Referee"
+) -> Judgement:
+    varies = ["The program does not always play alike."] if coverage.varies else []
     return Judgement(
-        verdict="accepted", games=games, worst=worst, message="\n".join(lines + referee.notes(each))
+        verdict=verdict,
+        games=coverage.games,
+        worst=worst,
+        message="\n".join([*story, *varies, *referee.notes()]),
+        complete=coverage.complete,
     )
 
 
@@ -133,6 +159,7 @@ class _Referee:
         self.game, self.terms, self.threads = game, Terms(game, rule), threads
         self.listed = rule != "any" or not is_too_large(game)
         self.solver: Solver | None = None
+        self.adversary: Adversary | None = None
         self.remarks: list[str] = []
 
     def optimum(self) -> int:
@@ -155,23 +182,33 @@ class _Referee:
             self.remarks.append(f"The optimum is out of reach, so the limit is {what}.")
         return int(min(upper, LONGEST_GAME))
 
-    def oracles(self, kind: str, sample: int, chance: random.Random) -> Iterable[Oracle]:
-        if kind == "adversary" and self.listed:
-            adversary = Adversary(self.terms.problem, SECONDS_TO_REPLY, self.threads)
-            adversary.solver = self.solver
-            return [adversary]
-        if kind == "every" and count_secrets(self.terms) <= MOST_GAMES:
-            return oracles(self.terms, None, chance)
-        if kind != "random":
-            self.remarks.append(
-                f"The game is too large for --oracle {kind}: it had sampled secrets."
-            )
-        return oracles(self.terms, sample, chance)
+    def oracles(self, kind: str, lineup: Lineup, sample: int) -> Iterator[Oracle]:
+        if kind in ("thorough", "adversary") and self.listed:
+            self.adversary = Adversary(self.terms.problem, SECONDS_TO_REPLY, self.threads)
+            self.adversary.solver = self.solver
+            yield self.adversary
+        if kind == "thorough" and lineup.count <= MAX_SECRETS:
+            yield from lineup.play_all(MAX_LINES)
+        elif kind == "thorough":
+            if not self.listed:
+                self.remarks.append(
+                    "The game is too large for the adversary: secrets were sampled."
+                )
+            yield from lineup.play_extremes_and_sample(sample)
+        elif kind == "every" and lineup.count <= MOST_GAMES:
+            yield from lineup.play_all(None)
+        elif not self.adversary:
+            if kind != "random":
+                self.remarks.append(
+                    f"The game is too large for --oracle {kind}: it had sampled secrets."
+                )
+            yield from lineup.play_random(sample)
 
-    def notes(self, oracle: Oracle) -> list[str]:
-        if isinstance(oracle, Adversary) and oracle.estimated:
+    def notes(self) -> list[str]:
+        if self.adversary and self.adversary.estimated:
             heuristic = (
-                "Exact values were out of reach, so by a heuristic it kept the most candidates."
+                "Exact values were out of reach, so by a heuristic the adversary kept the most "
+                "candidates."
             )
             return [*self.remarks, heuristic]
         return self.remarks
@@ -197,10 +234,18 @@ class _Referee:
 
     def _first_loss(self, moves: list[tuple[Guess, Reply]], limit: int) -> list[str]:
         solver = self.solver or solver_for(self.terms.problem, self.threads)
-        for made, move in enumerate(replay(solver.problem.arena, moves)):
-            if not solver.keeps(move.before, move.guess, None, limit - made):
-                guess = f"number {made + 1}, {self.game.label(move.guess)}"
+        position = solver.problem.position
+        split_once = lru_cache(MAX_REMEMBERED)(partial(split, solver.problem.arena))
+        assured: dict[tuple[Position, Guess], Value] = {}  # what some strategy needs from there
+        for made, (guess, reply) in enumerate(moves):
+            report("looking for the first losing guess")
+            left = limit - made
+            if assured.get((position, guess), NEVER) > left:
+                assured[position, guess] = solver.search_after(position, guess, None, left)
+            if assured[position, guess] > left:
+                which = f"number {made + 1}, {self.game.label(guess)}"
                 return [
-                    f"The first losing guess was {guess}: after it, {limit} could not be assured."
+                    f"The first losing guess was {which}: after it, {limit} could not be assured."
                 ]
+            position = split_once(position, guess)[reply]
         return []

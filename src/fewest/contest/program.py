@@ -1,6 +1,7 @@
 """Talks to a program that may misbehave in any way, in bounded time and memory."""
 
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -18,6 +19,7 @@ MOST_LINE_BYTES, MOST_UNREAD_BYTES, KEPT_ERROR_BYTES = 10**6, 10**7, 2000
 GRACE = 0.3  # seconds to exit in, once its part is over
 GLANCE = 0.02  # seconds between looks at whether it is still there
 MARK = "FEWEST_JUDGED"  # in its environment, by which its descendants are found
+BLANKS = re.compile(rb"\s*")
 
 
 class Rejection(Exception):
@@ -29,8 +31,10 @@ class Rejection(Exception):
 class Program:
     """Its clock runs only while the judge waits for it."""
 
-    def __init__(self, command: Sequence[str], seconds: float) -> None:
+    def __init__(self, command: Sequence[str], seconds: float, grace: float = GRACE) -> None:
         self.command, self.limit, self.seconds = command, seconds, seconds
+        self.grace = grace  # seconds to exit in, after a game that it has passed
+        self.lingered = False  # it did not exit in that time
         self.mark = os.urandom(8).hex()
         self.output, self.unsent, self.errors = bytearray(), bytearray(), b""
         self.noise = 0  # bytes since its last line
@@ -38,6 +42,7 @@ class Program:
 
     def __enter__(self) -> Self:
         pipe = subprocess.PIPE
+        self.older = _list_processes()  # none of these can be its descendant
         try:
             self.process = subprocess.Popen(
                 self.command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0,
@@ -61,7 +66,7 @@ class Program:
         try:
             self.input.close()
             if failure is None:
-                self._wait_for_exit()
+                self.lingered = self._wait_for_exit(self.grace) is None
         finally:
             self._kill()
             self.selector.close()
@@ -91,7 +96,9 @@ class Program:
             report("waiting for the program")
 
     def _buffered_line(self) -> str | None:
-        self.output = self.output.lstrip()
+        # Deleting from the front of a bytearray copies nothing, however much is waiting.
+        if blanks := BLANKS.match(self.output):
+            del self.output[: blanks.end()]
         end = self.output.find(b"\n")
         if (len(self.output) if end < 0 else end) > MOST_LINE_BYTES:
             raise Rejection(
@@ -99,7 +106,8 @@ class Program:
             )
         if end < 0 and not self.silent:
             return None
-        line, _, self.output = self.output.partition(b"\n")
+        line = self.output[: len(self.output) if end < 0 else end]
+        del self.output[: len(line) + 1]
         try:
             return line.decode("utf-8-sig").strip()
         except UnicodeDecodeError:
@@ -132,15 +140,15 @@ class Program:
             self.deaf = True
             self.unsent.clear()
 
-    def _wait_for_exit(self) -> int | None:
-        deadline = time.monotonic() + GRACE
+    def _wait_for_exit(self, seconds: float) -> int | None:
+        deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:
             self._read(0.001)
         self._read(0)
         return self.process.returncode
 
     def _departure(self) -> Rejection:
-        status = self._wait_for_exit()
+        status = self._wait_for_exit(GRACE)
         if status is None:
             return Rejection("protocol-error", "it closed its output before the game was over")
         if status == 0:
@@ -178,8 +186,15 @@ class Program:
 
     def _marked(self) -> list[int]:
         found, mark = [], f"{MARK}={self.mark}".encode()
-        for folder in Path("/proc").glob("[0-9]*"):
+        for pid in _list_processes() - self.older:
             with suppress(OSError):
-                if mark in (folder / "environ").read_bytes():
-                    found.append(int(folder.name))
+                if mark in Path("/proc", pid, "environ").read_bytes():
+                    found.append(int(pid))
         return found
+
+
+def _list_processes() -> set[str]:
+    try:
+        return set(filter(str.isdecimal, os.listdir("/proc")))  # noqa: PTH208 (twice a game)
+    except OSError:
+        return set()
