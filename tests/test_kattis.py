@@ -20,6 +20,8 @@ REASONS = {
     "illegal_guess.py": "illegal guess",
     "lucky_answer.py": "lucky answer",
     "too_many_guesses.py": "too many guesses",
+    "greedy.py": "too many guesses",
+    "consistent.py": "too many guesses",
 }
 NASTY = [
     'say "hi"',
@@ -94,8 +96,8 @@ def compiled(source):
 
 
 class Package:
-    def __init__(self, folder, game, rule):
-        fewest.package(game, folder, format="kattis-2025", rule=rule)
+    def __init__(self, folder, game, rule, cases=None):
+        fewest.package(game, folder, format="kattis-2025", rule=rule, cases=cases)
         self.folder, self.game, self.rule = folder, game, rule
         self.interactor = compiled(folder / "output_validator/interactor.cpp")
         self.cases = [path.read_text() for path in sorted(folder.glob("data/*/*.in"))]
@@ -138,7 +140,7 @@ def built(tmp_path_factory):
 
     def build(name):
         if name not in packages:
-            packages[name] = Package(tmp_path_factory.mktemp(name), *GAMES[name])
+            packages[name] = Package(tmp_path_factory.mktemp(name), *GAMES[name], cases=12)
         return packages[name]
 
     return build

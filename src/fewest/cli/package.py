@@ -7,13 +7,22 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
-from fewest.model.errors import printable
+from fewest.model.errors import InputError, printable
+
+
+class WholeOrAll(options.Whole):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return super().convert(value, param, ctx)
+        except InputError:
+            return value  # `package` takes "all", and explains what else it takes
 
 
 @click.command()
 @options.game
 @click.option("--format", default="kattis", metavar="kattis|kattis-2025|ioi", help="[kattis]")
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
+@click.option("--cases", type=WholeOrAll(), metavar="N|all", help="Fixed secrets [all, up to 150].")
 @options.together(options.rule, options.max_guesses, options.threads, options.json)
 def package(game: Any, output: str, json: bool, **terms: Any) -> None:
     """Write an interactive contest problem."""

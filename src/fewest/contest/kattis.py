@@ -5,13 +5,20 @@ import re
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from fewest.contest import kattis_text as text
+from fewest.contest.kattis_cases import (
+    Cases,
+    choose_sample,
+    choose_secrets,
+    count_cases,
+    name_cases,
+)
 from fewest.contest.kattis_graph import GraphReferee
 from fewest.contest.kattis_intervals import IntervalReferee
 from fewest.contest.kattis_referee import Referee
+from fewest.contest.kattis_rivals import Rival, find_rivals
 from fewest.contest.kattis_script import Step, longest_ending, played, script
 from fewest.contest.kattis_table import TableReferee, check_size
 from fewest.model.errors import InputError
@@ -22,8 +29,6 @@ from fewest.search.solve import solve
 
 TEMPLATES = Path(__file__).parent / "templates" / "kattis"
 MOST_GUESSES = 10_000
-ADVERSARIES = 4
-FIXED_SECRETS = 12
 SEEDS = 1_000_000
 USUAL_CODE_LIMIT = 128  # KiB
 
@@ -35,11 +40,13 @@ def files(
     threads: int | None,
     short_name: str,
     legacy: bool,
-) -> dict[str, str]:
-    """The text of each file, by its path in the package."""
+    cases: Cases = None,
+) -> dict[str, str | Path]:
+    """The text of each file, or where it links to, by its path in the package."""
     if max_guesses is not None:
         max_guesses = whole("max_guesses", max_guesses, 0, MOST_GUESSES)
     referee = _referee(game, rule)
+    count = count_cases(cases, referee.secrets)
     strategy = solve(game, rule=rule, threads=threads).strategy
     if strategy is None:
         raise InputError("too large for a package: the search gives no strategy to replay")
@@ -51,7 +58,12 @@ def files(
     steps = script(referee, strategy)
     header = text.tidy(game.header())
     hardest = referee.secret_at(longest_ending(steps))
-    sample, cases = _cases(referee.secrets, hardest)
+    sample = choose_sample(referee.secrets, hardest)
+    rivals = find_rivals(referee, limit)
+    required = [sample] if hardest is None else [sample, hardest]
+    fixed = choose_secrets(referee, count, required, [rival.failures for rival in rivals], steps)
+    tests = name_cases(fixed)
+    shown = next(name for name, line in tests.items() if line == f"secret {sample + 1}")
     interaction = ["<" + header, *played(referee, steps, sample)]
     facts = {
         **referee.data,
@@ -62,6 +74,7 @@ def files(
         "confirm": referee.confirm,
         "secret_count": referee.secrets,
         "seeds": SEEDS,
+        "sample": sample + 1,
         "rule": rule,
         "legacy": legacy,
         "limit": limit,
@@ -71,16 +84,17 @@ def files(
     }
     render = _renderer(facts)
     # The repeats must be legal, and some test must hold a secret that then takes too long.
-    can_dawdle = hardest is not None and rule != "consistent"
+    can_dawdle = hardest in fixed and rule != "consistent"
     submissions = _submissions(render, steps, limit - optimum + 1 if can_dawdle else 0, referee)
+    submissions |= _rival_submissions(render, rivals, set(fixed))
     code = max(len(source) for source in submissions.values()) // 1024 + 1
     statement = "problem_statement" if legacy else "statement"
     validator = "output_validators/interactor" if legacy else "output_validator"
     newer = {
         "solution/solution.en.tex": render("solution.tex", optimum=optimum),
-        # A sample that is shown as an interaction must also say what contestants download.
-        "data/sample/1.in.download": cases["sample/1"] + "\n",
-        "data/sample/1.ans.download": "",
+        # Contestants download what a program reads and writes, not the interactor's own input.
+        "data/sample/1.in.download": _one_side(interaction, "<"),
+        "data/sample/1.ans.download": _one_side(interaction, ">"),
     }
     return {
         "problem.yaml": render(
@@ -94,9 +108,12 @@ def files(
         f"{validator}/interactor.cpp": render("interactor.cpp"),
         "input_validators/validate.py": render("validate.py"),
         "attachments/testing_tool.py": render("testing_tool.py"),
+        # The tools object to two equal cases, unless one is a link.
+        "data/sample/1.in": Path("..", f"{shown}.in"),
+        "data/sample/1.ans": "",
         "data/sample/1.interaction": "\n".join(interaction) + "\n",
-        **{f"data/{name}.in": line + "\n" for name, line in cases.items()},
-        **{f"data/{name}.ans": "" for name in cases},
+        **{f"data/{name}.in": line + "\n" for name, line in tests.items()},
+        **{f"data/{name}.ans": "" for name in tests},
         **{f"submissions/{name}": source for name, source in submissions.items()},
     }
 
@@ -116,17 +133,8 @@ def _referee(game: Game, rule: Rule) -> Referee:
     return GraphReferee(arena)
 
 
-def _cases(secrets: int, hardest: int | None) -> tuple[int, dict[str, str]]:
-    """The sample's secret, and the line of each test case."""
-    chance = Random(0)
-    drawn = chance.sample(range(secrets), min(secrets, FIXED_SECRETS + 1))
-    sample = drawn[0] if drawn[0] != hardest else drawn[1]
-    fixed = dict.fromkeys([hardest, 0, secrets - 1, *drawn])
-    kept = [secret for secret in fixed if secret is not None and secret != sample][:FIXED_SECRETS]
-    lines = [f"adversary {seed}" for seed in range(1, ADVERSARIES + 1)]
-    lines += [f"secret {secret + 1}" for secret in sorted(kept)]
-    hidden = {f"secret/{at:02}-{line.split()[0]}": line for at, line in enumerate(lines, 1)}
-    return sample, {"sample/1": f"secret {sample + 1}", **hidden}
+def _one_side(interaction: list[str], mark: str) -> str:
+    return "".join(line[1:] + "\n" for line in interaction if line.startswith(mark))
 
 
 def _description(game: Game) -> dict[str, Any]:
@@ -158,7 +166,7 @@ def _submissions(
         illegal += "-at-all"
     sources = {
         "accepted/optimal.cpp": render("solution.cpp", plan=plan),
-        "accepted/optimal.py": render("solution.py", plan=plan, repeats=0),
+        "accepted/optimal.py": render("solution.py", plan=plan, repeats=0, about=None),
         "wrong_answer/illegal_guess.py": render(
             "one_line.py", line=f"? {illegal}", why="Makes a guess that the game does not have."
         ),
@@ -168,8 +176,23 @@ def _submissions(
     }
     if repeats:
         sources["wrong_answer/too_many_guesses.py"] = render(
-            "solution.py", plan=plan, repeats=repeats
+            "solution.py", plan=plan, repeats=repeats, about=None
         )
+    return sources
+
+
+def _rival_submissions(
+    render: Callable[..., str], rivals: list[Rival], fixed: set[int]
+) -> dict[str, str]:
+    """The first player of each kind that fails on a fixed secret."""
+    sources: dict[str, str] = {}
+    for rival in rivals:
+        name = f"wrong_answer/{rival.kind}.py"
+        if name in sources or fixed.isdisjoint(rival.failures.tolist()):
+            continue
+        if steps := rival.play():
+            plan = [(step.line, step.after) for step in steps]
+            sources[name] = render("solution.py", plan=plan, repeats=0, about=rival.about)
     return sources
 
 

@@ -1,7 +1,8 @@
 """A position game for a package: every position that play can reach, with its exact value."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 
 from fewest.contest.kattis_referee import Referee, answers
 from fewest.contest.kattis_text import distinct, spelled, tidy
@@ -72,6 +73,11 @@ class GraphReferee(Referee):
             secret -= counts[at]
             at += 1
         return list(parts)[at], secret
+
+    def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
+        """Where the parts hold fewer than the position, the ranks that wrap round are left out."""
+        bounds = accumulate(map(self._count, parts.values()), initial=0)
+        return [secrets[low:high] for low, high in pairwise(bounds)]
 
 
 def _needs(moves: list[list[int]], ends: list[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """Hotter Colder for a package. Its templates hold the rules, so they need only n."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from fewest.contest.kattis_referee import Referee
 from fewest.games.hotter_colder.solver import LARGEST_SEARCHED
@@ -23,6 +23,9 @@ class IntervalReferee(Referee):
 
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
         return next(r for r, (low, high, _) in parts.items() if low <= secret + 1 <= high), secret
+
+    def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
+        return [range(low - 1, high) for low, high, _ in parts.values()]
 
     def secret_at(self, position: Position) -> int:
         return int(position[0]) - 1

@@ -1,7 +1,7 @@
 """What a package's programs need to know of a game, whichever way it is held."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fewest.contest.kattis_text import spelled
@@ -23,6 +23,10 @@ class Referee(ABC):
     @abstractmethod
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
         """The reply that the interactor gives for a fixed secret, and the secret's number then."""
+
+    @abstractmethod
+    def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
+        """For each part, those of a position's fixed secrets that `follow` sends there."""
 
     def secret_at(self, position: Position) -> int | None:
         """A candidate, if secrets keep their numbers and a repeated guess changes nothing."""

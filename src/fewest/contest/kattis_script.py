@@ -1,6 +1,6 @@
 """A solved strategy as the lines that a program writes and reads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fewest.contest.kattis_referee import Referee
@@ -8,6 +8,8 @@ from fewest.contest.kattis_text import spelled, tidy
 from fewest.contest.wire import reply_line
 from fewest.model.game import Position, Reply
 from fewest.model.strategy import Strategy
+
+MAX_DEALT = 500_000  # steps; lines that share steps can be far more than the steps themselves
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,23 @@ def played(referee: Referee, steps: list[Step], secret: int) -> list[str]:
         lines += ">" + step.line, "<" + heard
         step = steps[step.after[heard]]
     return [*lines, ">" + step.line] if step.line else lines
+
+
+def deal_out(referee: Referee, steps: list[Step]) -> Iterator[tuple[Step, int, Sequence[int]]]:
+    """Each last step that fixed secrets reach, the guesses before it, and those secrets."""
+    waiting: list[tuple[Step, int, Sequence[int]]] = [(steps[0], 0, range(referee.secrets))]
+    for _ in range(MAX_DEALT):
+        if not waiting:
+            return
+        step, made, secrets = waiting.pop()
+        if not step.parts:
+            yield step, made, secrets
+            continue
+        for number, dealt in zip(
+            step.after.values(), referee.deal(step.parts, secrets), strict=True
+        ):
+            if dealt:
+                waiting.append((steps[number], made + 1, dealt))
 
 
 def longest_ending(steps: list[Step]) -> Position:

@@ -1,6 +1,6 @@
 """A table game for a package: its labels, and its replies folded by its symmetries."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,7 @@ class TableReferee(Referee):
             check_size(len(secrets), len(guesses), MOST_STORED)
         labels = distinct((spelled(game.label(guess)) for guess in guesses), "guesses")
         table = np.ascontiguousarray(tabulate(game, guesses, secrets)[:, : len(guesses)].T)
+        self.table = table  # a row a guess
         origins = _origins(table, symmetries)
         stored = [guess for guess, origin in enumerate(origins) if not origin]
         check_size(len(secrets), len(stored), MOST_STORED)
@@ -85,6 +86,9 @@ class TableReferee(Referee):
 
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
         return next(reply for reply, part in parts.items() if secret in part.indices), secret
+
+    def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
+        return [part.indices for part in parts.values()]
 
     def secret_at(self, position: Position) -> int:
         return int(position.indices[0])

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from fewest.contest import ioi, kattis
+from fewest.contest.kattis_cases import Cases
 from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, unknown
 from fewest.model.game import Game
@@ -23,10 +25,12 @@ def package(
     rule: Rule = "any",
     max_guesses: int | None = None,
     threads: int | None = None,
+    cases: Cases = None,
 ) -> list[str]:
     """Writes an interactive problem, and returns the names of its files.
 
-    The limit on guesses defaults to the optimum. A folder that is not empty is never touched.
+    The limit on guesses defaults to the optimum. `cases` is the number of fixed secrets, or "all";
+    by default it is all, up to 150. A folder that is not empty is never touched.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
@@ -35,19 +39,18 @@ def package(
         raise InputError(f"{os.fspath(folder)!r} exists and is not an empty folder")
     if not target.parent.is_dir():
         raise InputError(f"cannot write {os.fspath(folder)!r}: the folder above it does not exist")
+    files: Mapping[str, str | Path]
     if format == "ioi":
+        if cases is not None:
+            raise InputError("the ioi format generates its own tests, so it cannot take --cases")
         files = ioi.files(game, rule, max_guesses)
     else:
         files = kattis.files(
-            game, rule, max_guesses, threads, target.name, legacy=format == "kattis"
+            game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
         )
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
-        for name, text in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_text(text, encoding="utf-8")
-            if text.startswith("#!"):
-                (draft / name).chmod(0o755)
+        _write(files, draft)
         if target.exists():  # keep it: it may be someone's working directory
             for entry in draft.iterdir():
                 entry.rename(target / entry.name)
@@ -58,3 +61,19 @@ def package(
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return sorted(files)
+
+
+def _write(files: Mapping[str, str | Path], folder: Path) -> None:
+    """A Path stands for a link to it. Where the file system has no links, it is copied."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(text, str):
+            (folder / name).write_text(text, encoding="utf-8")
+            if text.startswith("#!"):
+                (folder / name).chmod(0o755)
+    for name, original in files.items():
+        if isinstance(original, Path):
+            try:
+                (folder / name).symlink_to(original)
+            except OSError:
+                shutil.copyfile((folder / name).parent / original, folder / name)
