@@ -110,7 +110,9 @@ def test_the_commands(run):
         "optimal": False,
         "assumptions": [],
     }
-    assert "too many to tell" in run("show mm.proof.jsonl.gz").out
+    told = run("show mm.proof.jsonl.gz").out
+    assert "too many to tell" in told
+    assert "has not been checked" in told
 
 
 def test_the_towers_proof_reads_in_a_page_or_two(run):
@@ -225,6 +227,50 @@ def test_a_rejection_names_the_line_and_the_cause(edit, words, run, refused):
     edit(lines := read("p.jsonl"))
     write("p.jsonl", lines)
     assert words in refused("verify p.jsonl", 1)
+    assert refused("show p.jsonl", 1) == refused("verify p.jsonl", 1)
+
+
+PADDING = [{"apply": [], "undo": []}] * 400  # true lines, too many to tell
+
+
+@pytest.mark.parametrize("padding", [[], PADDING], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"game": {"name": "tower", "class": "Chess", "parameters": {"pieces": 3}}}, 1),
+        ({"game": {"name": "tower", "parameters": {}}}, 1),
+        ({"game": {"name": "tower", "parameters": {"pieces": -1}}}, 2),
+        ({"game": {"name": "chess", "parameters": {}}}, 2),
+        ({"game": {"name": "python", "class": "Chess", "parameters": {}}}, 2),
+        ({"moves": [["ABC", "0"], ["ABC", "1"]]}, 1),
+        ({"moves": [["XYZ", "0"]]}, 1),
+        ({"moves": [["ABC", "0"]], "max_guesses": 0}, 1),
+        ({"first": "XYZ"}, 1),
+        ({"rule": "hard"}, 1),
+        ({"assumptions": ["luck"]}, 1),
+        ({"version": 99}, 2),
+    ],
+)
+def test_show_refuses_a_false_header_as_verify_does(change, status, padding, run, refused):
+    run("solve tower pieces=3 --proof p.jsonl")
+    header, *rest = read("p.jsonl")
+    write("p.jsonl", [header | change, *rest, *padding])
+    assert refused("show p.jsonl", status) == refused("verify p.jsonl", status)
+
+
+def test_show_checks_every_proof_that_it_tells_and_says_when_it_has_not(run, refused):
+    run("solve tower pieces=3 --proof p.jsonl")
+    header, *rest = read("p.jsonl")
+    lines = [*rest, *PADDING]
+    write("p.jsonl", [header, *lines[:300]])
+    assert "Why no strategy" in run("show p.jsonl").out
+    write("p.jsonl", [header | {"lower": 99}, *lines[:300]])
+    assert "the proof ends here" in refused("show p.jsonl", 1)
+    write("p.jsonl", [header | {"lower": 99}, *lines[:301]])
+    assert "the proof ends here" in refused("verify p.jsonl", 1)
+    told = run("show p.jsonl").out
+    assert "'at least 99', has not been checked" in told
+    assert "Why" not in told
 
 
 @pytest.mark.parametrize("name", ["p.jsonl", "p.jsonl.gz"])
@@ -272,8 +318,10 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
 def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):
     game = fewest.HotterColder(9)
     truth = fewest.solve(game, objective="average").upper
-    moves = PositionSolver._moves
-    monkeypatch.setattr(PositionSolver, "_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a)))
+    moves = PositionSolver.list_moves
+    monkeypatch.setattr(
+        PositionSolver, "list_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a))
+    )
     result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
     assert result.lower > truth
     assert "show only" in fewest.verify(tmp_path / "p.jsonl").reason

@@ -1,17 +1,13 @@
-"""Checks a proof from its first line to its last. docs/proofs.md gives the rules."""
+"""What the claims about every kind of game share. docs/proofs.md gives the rules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 
-from fewest.formats.proof_file import Line, ProofReader
-from fewest.model.claims import assumptions
-from fewest.model.errors import FewestError, InputError, quote
+from fewest.formats.proof_file import Line
+from fewest.model.errors import InputError, quote
 from fewest.model.game import Guess, Position
 from fewest.model.numbers import NEVER, Exact, Value, exact, spell
 from fewest.model.problem import Problem, one_fewer
-from fewest.model.progress import report
-
-MOST_LINES = 20_000_000
 
 
 class Claims(ABC):
@@ -55,21 +51,3 @@ class Claims(ABC):
         parts = self.arena.parts(problem.position, problem.first[0]).values()
         rest = problem.combine(self.known(part, one_fewer(problem.left)) for part in parts)
         return problem.charge(problem.position, problem.first[0]) + rest
-
-
-def check_proof(reader: ProofReader, claims: Claims) -> None:
-    if reader.assumptions != (trusted := assumptions(claims.problem)):
-        raise reader.rejected(f"its assumptions must be the game's, which are {trusted}")
-    for line in reader:
-        try:
-            if reader.number > MOST_LINES:
-                raise InputError(f"the limit is {MOST_LINES:,} lines")
-            claims.add(line)
-        except FewestError as error:
-            raise reader.rejected(error) from None
-        report(f"checking the proof: line {reader.number:,}")
-    if (shown := claims.conclusion()) < reader.lower:
-        raise reader.rejected(
-            f"the proof ends here, having shown {spell(exact(shown))} "
-            f"of the {spell(reader.lower)} in its header"
-        )

@@ -3,16 +3,14 @@
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
-from fewest.check.claims import Claims, check_proof
+from fewest.check.claims import Claims
 from fewest.check.interval_claims import IntervalClaims
 from fewest.check.position_claims import PositionClaims
+from fewest.check.proof import check_proof
 from fewest.check.table_claims import TableClaims
-from fewest.check.verify import claims_for
-from fewest.formats.proof_file import Line, ProofReader
+from fewest.formats.proof_file import Line
 from fewest.formats.words import problem_in_words, spending
-from fewest.games.registry import problem_of
 from fewest.model.claims import assumptions, evident_bound
 from fewest.model.errors import listing, printable
 from fewest.model.game import Game, Guess, Position
@@ -21,7 +19,7 @@ from fewest.model.problem import Problem, one_fewer
 from fewest.model.reading import PathLike
 from fewest.model.table_arena import Candidates
 
-MOST_LINES = 300
+MAX_LINES = 300
 WIDTH = 96
 
 
@@ -38,19 +36,17 @@ class Step:
 
 
 def story(path: PathLike, game: Game | str | None) -> Iterator[str]:
-    reader = ProofReader(path)
-    lines = list(islice(reader, MOST_LINES + 1))
-    yield problem_in_words(reader.setting)
-    if len(lines) > MOST_LINES:
-        count = len(lines) + sum(1 for _ in reader)
-        yield f"This proof of 'at least {spell(reader.lower)}' has {count:,} lines: too many to tell."
-        yield "`fewest verify` checks it."
+    proof = check_proof(path, game, max_lines=MAX_LINES)
+    yield problem_in_words(proof.setting)
+    if proof.unchecked:
+        yield f"This file has {len(proof.lines) + proof.unchecked:,} lines: too many to tell."
+        yield (
+            f"Its claim, 'at least {spell(proof.lower)}', has not been checked: "
+            "`fewest verify` checks it."
+        )
         return
-    problem = problem_of(reader.setting, game)
-    claims = claims_for(problem)
-    check_proof(ProofReader(path), claims)
-    steps = [_step(claims, line) for line in reversed(lines) if line.lower is not None]
-    for paragraph in _Teller(problem, steps).tell(reader.lower):
+    steps = [_step(proof.claims, line) for line in reversed(proof.lines) if line.lower is not None]
+    for paragraph in _Teller(proof.claims.problem, steps).tell(proof.lower):
         indent = "     " if paragraph.startswith(" ") else "   " if paragraph[:1].isdigit() else ""
         yield from textwrap.wrap(printable(paragraph), WIDTH, subsequent_indent=indent) or [""]
 
