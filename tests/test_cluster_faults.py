@@ -191,6 +191,7 @@ def test_a_local_cluster_leaves_no_process_behind(site, moment, how):
     if moment == "search":
         site.await_report("on 2 workers")
     children = psutil.Process(command.pid).children(recursive=True)
+    wait_for(lambda: "distributed.cli.dask_worker" in children[-1].cmdline())
     try:
         children[-1].suspend()
         site.await_report("at most")

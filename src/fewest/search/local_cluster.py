@@ -15,7 +15,7 @@ import dask
 
 from fewest.search.roster import DYING, LONG_LIFE, MAX_DEATHS, MAX_SILENCE, Roster
 
-POLL_SECONDS = 0.2
+POLL_SECONDS, MAX_SPAWN_SECONDS = 0.2, 0.5
 LOOPBACK = "127.0.0.1"
 # Each of these wakes every process many times a second, for a dashboard that nobody sees.
 QUIET = {
@@ -51,11 +51,14 @@ class LocalWorkers:
         roster.leave_out(name, DYING)
 
     def close(self) -> None:
-        with self.lock:
-            self.closed = True
-        for process in self.processes.values():
+        self.closed = True
+        # A start that is under way holds the lock, and for good if the child froze before its exec.
+        if self.lock.acquire(timeout=MAX_SPAWN_SECONDS):
+            self.lock.release()
+        processes = list(self.processes.values())
+        for process in processes:
             process.kill()
-        for process in self.processes.values():
+        for process in processes:
             process.wait()
         self.folder.cleanup()
 
