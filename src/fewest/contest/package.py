@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fewest.contest import ioi, kattis
 from fewest.contest.kattis_cases import Cases
+from fewest.formats.files import drafting
 from fewest.model.blame import blaming_the_author
 from fewest.model.errors import InputError, unknown
 from fewest.model.game import Game
@@ -48,18 +49,16 @@ def package(
         files = kattis.files(
             game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
         )
-    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
-        _write(files, draft)
-        if target.exists():  # keep it: it may be someone's working directory
-            for entry in draft.iterdir():
-                entry.rename(target / entry.name)
-        else:
-            draft.rename(target)
+        with drafting(target, Path.mkdir) as draft:
+            _write(files, draft)
+            if target.exists():  # keep it: it may be someone's working directory
+                for entry in draft.iterdir():
+                    entry.rename(target / entry.name)
+            else:
+                draft.rename(target)
     except OSError as error:
         raise cannot("write", folder, error) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return sorted(files)
 
 
