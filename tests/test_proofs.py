@@ -125,7 +125,7 @@ def test_the_towers_proof_reads_in_a_page_or_two(run):
 def test_version_1_still_opens_without_the_search():
     program = (
         "import sys, fewest; assert fewest.verify(*sys.argv[1:]).optimal; "
-        "assert not [name for name in sys.modules if 'search' in name or name.endswith('.reach')]"
+        "assert not [name for name in sys.modules if {'search', 'reach'} & set(name.split('.'))]"
     )
     for name in ("tower", "hotter-colder"):
         files = [SAVED / f"{name}-v1.json", SAVED / f"{name}-v1.proof.jsonl"]
