@@ -11,11 +11,11 @@ import math
 import time
 from functools import partial
 
+from fewest.core.problem import make_problem
 from fewest.games.registry import make_game
-from fewest.model.problem import pose
-from fewest.search.coordinator import Coordinator
-from fewest.search.table_solver import TableSolver
-from fewest.search.worker import Worker
+from fewest.search.cluster.coordinator import Coordinator
+from fewest.search.cluster.worker import Worker
+from fewest.solvers.kernel.solver import KernelSolver
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
@@ -54,7 +54,7 @@ class SimulatedPool:
 
 
 def simulate(problem, size, known):
-    solver = TableSolver(problem)
+    solver = KernelSolver(problem)
     coordinator = Coordinator(solver, pool := SimulatedPool(solver, size))
     optimum = solver.optimum(known, partial(coordinator.search, solver))
     return optimum, pool.now, coordinator
@@ -67,8 +67,8 @@ def main():
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 16, 256])
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
-    problem, alone = pose(game, "average", max_guesses=given.max_guesses), None
-    known = TableSolver(problem).narrowed(2).from_the_start(math.inf)
+    problem, alone = make_problem(game, "average", max_guesses=given.max_guesses), None
+    known = KernelSolver(problem).narrowed(2).from_the_start(math.inf)
     print("| workers | optimum | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
     for size in given.workers:

@@ -6,28 +6,28 @@ from itertools import product
 from pathlib import Path
 
 import fewest
-from fewest.model.progress import deadline_in, until
+from fewest.util.deadline import make_deadline, stop_at
 
 PAGE = Path(__file__).parent.parent / "docs/results.md"
 HEADING = "## The table\n"  # all after it is generated
-MOST_COLORS = {2: 10, 3: 10, 4: 9, 5: 7, 6: 4, 7: 3, 8: 2}  # by pegs
-MOST_SYMBOLS = {2: 10, 3: 10, 4: 10, 5: 7, 6: 7}  # by digits
+MAX_COLORS = {2: 10, 3: 10, 4: 9, 5: 7, 6: 4, 7: 3, 8: 2}  # by pegs
+MAX_SYMBOLS = {2: 10, 3: 10, 4: 10, 5: 7, 6: 7}  # by digits
 GAMES = {
     **{f"tower {n}": fewest.Tower(n) for n in range(2, 8)},
     **{
         f"Mastermind {pegs}x{colors}": fewest.Mastermind(pegs, colors)
-        for pegs, most in MOST_COLORS.items()
+        for pegs, most in MAX_COLORS.items()
         for colors in range(2, most + 1)
     },
     **{
         f"Bulls and Cows {digits}x{symbols}": fewest.BullsAndCows(digits, symbols)
-        for digits, most in MOST_SYMBOLS.items()
+        for digits, most in MAX_SYMBOLS.items()
         for symbols in range(digits + 1, most + 1)  # with no symbol to spare, it is the tower
     },
 }
 HARD = {("tower 7", "average", "any"), ("Mastermind 5x6", "average", "any")}
 COLUMNS = list(product(("worst", "average"), ("any", "consistent")))
-MOST_NODES_PROVED = 50_000
+MAX_NODES_PROVED = 50_000
 METHOD = """
 `make results` writes this section. This run was on one thread of the machine in
 [Performance](performance.md). It allowed {seconds:g} s a case, and {longer:g} s each for the averages of the
@@ -40,7 +40,7 @@ proof and check it.
 
 
 def is_proved(game, result, seconds, problem):
-    with tempfile.TemporaryDirectory() as folder, until(deadline_in(seconds)):
+    with tempfile.TemporaryDirectory() as folder, stop_at(make_deadline(seconds)):
         fewest.solve(game, proof=(proof := Path(folder) / "proof.jsonl"), **problem)
         checked = fewest.verify(result, proof)
         assert checked.optimal, checked.reason
@@ -54,7 +54,7 @@ def cell(game, seconds, **problem):
         assert fewest.verify(result).upper == result.upper
     if not result.optimal:
         return f"{result.lower} to {result.upper or '?'} ({result.seconds:.0f} s)"
-    proved = result.nodes <= MOST_NODES_PROVED and is_proved(game, result, seconds, problem)
+    proved = result.nodes <= MAX_NODES_PROVED and is_proved(game, result, seconds, problem)
     return f"**{result.upper}**{' ✓' * proved} ({result.seconds:.1f} s)"
 
 
@@ -63,7 +63,7 @@ def main():
     parser.add_argument("seconds", type=float, nargs="?", default=60, help="for a case")
     parser.add_argument("longer", type=float, nargs="?", default=1800, help="for a hard case")
     given = parser.parse_args()
-    text = METHOD.format(nodes=MOST_NODES_PROVED, **vars(given))
+    text = METHOD.format(nodes=MAX_NODES_PROVED, **vars(given))
     for name, game in GAMES.items():
         cells = []
         for objective, rule in COLUMNS:

@@ -121,10 +121,10 @@ def row(case, fewest):
 
 
 def main(words):
-    from fewest.search.table_solver import instruction_set
+    from fewest.solvers.kernel.solver import choose_instruction_set
 
     fewest = [sys.executable, "-m", "fewest"]
-    print(f"{instruction_set()}; --help takes {measure([*fewest, '--help'])[0]:.2f} s\n")
+    print(f"{choose_instruction_set()}; --help takes {measure([*fewest, '--help'])[0]:.2f} s\n")
     print("| case | optimum | seconds | nodes | peak MB | two threads | peer |")
     print("| --- " * 7 + "|")
     for case in CASES:

@@ -15,8 +15,8 @@ from brute_force import WON
 
 import fewest
 from fewest.check.proof import start_claims
-from fewest.formats.proof_file import Line
-from fewest.model.problem import pose
+from fewest.core.problem import make_problem
+from fewest.files.proof import ProofRecord
 
 EXCESSES = (1, Fraction(1, 1000))
 PLENTY = 10_000  # claimed where the truth is infinite; more than any finite value here
@@ -27,12 +27,12 @@ class Checker:
     """All that the forger knows of the checker's insides. A refused line must leave no trace."""
 
     def __init__(self, game, header):
-        self.claims = start_claims(pose(game, *(header[term] for term in TERMS)))
+        self.claims = start_claims(make_problem(game, *(header[term] for term in TERMS)))
 
     def refusal(self, line):
         """Why the line does not follow from those accepted so far, or None if it does."""
         try:
-            self.claims.add(msgspec.convert(line, Line))
+            self.claims.add(msgspec.convert(line, ProofRecord))
         except fewest.FewestError as error:
             return str(error)
         return None

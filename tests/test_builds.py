@@ -36,7 +36,7 @@ def test_an_installed_package_works_outside_the_checkout(source, tmp_path):
     fewest = environment_with(tmp_path, requirement) / "fewest"
     assert "5 guesses" in output_of(fewest, "solve", "tower", cwd=tmp_path)
     # It can join this checkout's cluster, though another build compiled its kernel.
-    digest = ["-c", "from fewest.search.worker import BUILD; print(BUILD)"]
+    digest = ["-c", "from fewest.search.cluster.worker import BUILD; print(BUILD)"]
     assert output_of(fewest.with_name("python"), *digest) == output_of(sys.executable, *digest)
 
 
@@ -71,8 +71,8 @@ def test_the_kernel_under_sanitizers(sanitizers, runtime, tmp_path):
     ]
     if not Path(libraries[0]).is_absolute():
         pytest.skip(f"the compiler has no lib{runtime}")
-    setting = f"--config-settings=cmake.define.FEWEST_SANITIZE={sanitizers}"
-    python = environment_with(tmp_path, setting, f"{ROOT}[test]") / "python"
+    spec = f"--config-settings=cmake.define.FEWEST_SANITIZE={sanitizers}"
+    python = environment_with(tmp_path, spec, f"{ROOT}[test]") / "python"
     variables = {
         "LD_PRELOAD": " ".join(libraries),
         "ASAN_OPTIONS": "detect_leaks=0",  # Python keeps memory until it exits

@@ -8,8 +8,8 @@ import pytest
 from random_games import RandomGraph, value_by_iteration
 
 import fewest
-from fewest.model.errors import FewestWarning
 from fewest.search import behaviour, checkpoint
+from fewest.util.errors import FewestWarning
 
 SAVED = Path(__file__).parent / "saved"
 EGGS = (Path(__file__).parent.parent / "examples/eggs.py").read_text()

@@ -14,16 +14,16 @@ import pytest
 from random_games import RandomGraph, random_problems
 
 import fewest
-from fewest.formats.checkpoint_file import load_checkpoint
-from fewest.model.numbers import unwritten
-from fewest.model.problem import pose
-from fewest.model.progress import TimeUp, listening
+from fewest.core.problem import make_problem
+from fewest.files.checkpoint import load_checkpoint
 from fewest.search.anytime import Anytime
-from fewest.search.coordinator import Coordinator
-from fewest.search.solvers import solver_for
-from fewest.search.table_solver import TableSolver
-from fewest.search.work_tree import WorkTree
-from fewest.search.worker import Done, News, Question, Task, Worker
+from fewest.search.cluster.coordinator import Coordinator
+from fewest.search.cluster.work_tree import WorkTree
+from fewest.search.cluster.worker import CacheUpdate, Done, Question, Task, Worker
+from fewest.solvers.kernel.solver import KernelSolver
+from fewest.solvers.select import make_solver
+from fewest.util.deadline import DeadlinePassed, sending_progress_to
+from fewest.util.numbers import decode_number
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
@@ -34,9 +34,9 @@ class Fickle:
     def __init__(self, problem, seed):
         self.crew = {
             name: Worker(
-                TableSolver(problem, cache_bytes=1 << 16)
+                KernelSolver(problem, cache_bytes=1 << 16)
                 if isinstance(problem.game, fewest.TableGame)
-                else solver_for(problem)
+                else make_solver(problem)
             )
             for name in "abc"
         }
@@ -61,7 +61,7 @@ class Fickle:
 
 
 def outcome(problem, ask=None):
-    search = Anytime(solver_for(problem, 1))
+    search = Anytime(make_solver(problem, 1))
     if ask:
         search.ask = Coordinator(search.solver, ask).search
     try:
@@ -79,10 +79,10 @@ def problems(seed):
     ]
     for game, rule in [*random_problems(seed), *others]:
         for objective, cap in (("worst", None), ("average", None), ("worst", 3), ("average", 4)):
-            problem = pose(game, objective, rule, cap)
+            problem = make_problem(game, objective, rule, cap)
             yield problem
-            if not problem.arena.ended(problem.position):
-                guesses = list(problem.arena.guesses(problem.position))
+            if not problem.rules.ended(problem.position):
+                guesses = list(problem.rules.guesses(problem.position))
                 yield replace(problem, first=tuple(guesses[-1:]))
 
 
@@ -96,7 +96,7 @@ def test_any_way_of_splitting_gives_the_same_strategy(seed):
 def test_searches_with_any_limit_or_breadth_share_the_workers(seed):
     chance = random.Random(seed)
     for problem in problems(seed):
-        solver, truth = solver_for(problem, 1), solver_for(problem, 1).optimum()
+        solver, truth = make_solver(problem, 1), make_solver(problem, 1).optimum()
         coordinator = Coordinator(solver, Fickle(problem, seed))
         assert coordinator.search(solver.narrowed(2), math.inf) >= truth
         limits = (
@@ -113,17 +113,17 @@ def test_searches_with_any_limit_or_breadth_share_the_workers(seed):
 
 
 def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
-    problem = pose(fewest.Tower(), "average", first="ABCD")
-    interrupted, undisturbed = (WorkTree(solver_for(problem, 1)) for _ in range(2))
+    problem = make_problem(fewest.Tower(), "average", first="ABCD")
+    interrupted, undisturbed = (WorkTree(make_solver(problem, 1)) for _ in range(2))
     interrupted.root.timeouts = undisturbed.root.timeouts = 1
 
     def list_questions(tree):
         return [(node.count, limit) for node, limit in tree.open(tree.root, 90)]
 
     def run_out_of_time(*_):
-        raise TimeUp
+        raise DeadlinePassed
 
-    with monkeypatch.context() as patch, pytest.raises(TimeUp):
+    with monkeypatch.context() as patch, pytest.raises(DeadlinePassed):
         patch.setattr(interrupted.solver, "estimate", run_out_of_time)
         list_questions(interrupted)
     assert list_questions(interrupted) == list_questions(undisturbed) != []
@@ -131,10 +131,12 @@ def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
 
 def test_what_one_worker_learns_spares_another_the_search():
     for game in (fewest.Mastermind(3, 5), fewest.HotterColder(12)):
-        problem = pose(game, "average")
+        problem = make_problem(game, "average")
         task = Task([Question(problem.position, None, (), math.inf)], 0, 99, [], 999, 20)
-        first = Worker(solver_for(problem, 1)).do(task)
-        second = Worker(solver_for(problem, 1)).do(task._replace(news=[News(0, first.shared)]))
+        first = Worker(make_solver(problem, 1)).do(task)
+        second = Worker(make_solver(problem, 1)).do(
+            task._replace(news=[CacheUpdate(0, first.shared)])
+        )
         assert second.answers[0][0] == first.answers[0][0]
         assert second.nodes == 0 < first.nodes
 
@@ -152,7 +154,7 @@ def test_a_killed_worker_changes_nothing(cluster):
         if re.search(r"on 2 workers: \d+,", activity) and victims:
             os.kill(victims.pop(), signal.SIGKILL)
 
-    with listening(kill_in_mid_search):
+    with sending_progress_to(kill_in_mid_search):
         found = fewest.solve(game, objective="average", cluster=cluster.scheduler_address)
     assert not victims
     assert found.strategy == fewest.solve(game, objective="average").strategy
@@ -198,14 +200,17 @@ def test_a_scheduler_with_no_workers_and_then_none_at_all(tmp_path):
                 heard.add(activity)
                 empty.close()
 
-        with listening(close_when_idle), pytest.raises(fewest.InputError, match="has gone"):
+        with (
+            sending_progress_to(close_when_idle),
+            pytest.raises(fewest.InputError, match="has gone"),
+        ):
             fewest.solve(
                 game,
                 objective="average",
                 cluster=empty.scheduler_address,
                 checkpoint=tmp_path / "c",
             )
-    assert unwritten(load_checkpoint(tmp_path / "c").standing.lower) > 0
+    assert decode_number(load_checkpoint(tmp_path / "c").standing.lower) > 0
 
 
 def test_a_local_cluster(run):
@@ -239,11 +244,11 @@ def test_one_first_guess_feeds_hundreds_of_workers():
 
         def finished(self):
             if len(self.running) == 300:
-                raise TimeUp
+                raise DeadlinePassed
             ended, self.running = self.running, []
             return [(worker, Done([], True, 60.0, 0, b"", None)) for worker in ended]
 
-    solver = solver_for(pose(fewest.Tower(7), "average"), 1)
+    solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.moves(solver.problem.position, None, math.inf).floors) == 1
-    with pytest.raises(TimeUp):
+    with pytest.raises(DeadlinePassed):
         Coordinator(solver, Slow()).search(solver, 33000)

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import fewest
-from fewest.search import _core
+from fewest.solvers.kernel import _core
 
 slow = pytest.mark.slow
 HANG = 45  # seconds; less than the minute after which a silent scheduler is given up anyway
@@ -43,7 +43,7 @@ class Numbers(fewest.TableGame):
 COMMAND = """
 from fewest.__main__ import main
 from fewest.cli import output
-from fewest.search import roster
+from fewest.search.cluster import roster
 
 vars(roster).update({limits})
 heard = open("heard", "w", buffering=1)
@@ -52,7 +52,7 @@ leave_out = roster.Roster.leave_out
 roster.Roster.leave_out = lambda *given: (leave_out(*given), print("left out", file=heard))
 main()
 """
-IN_A_TASK = "import fewest.search.worker as w; w.Worker.do = lambda *_: {}"
+IN_A_TASK = "import fewest.search.cluster.worker as w; w.Worker.do = lambda *_: {}"
 
 
 def wait_for(condition):
@@ -273,7 +273,7 @@ def start_unfit_worker(site, fault):
         site.start_worker("bad", "--memory-limit=350MB", trouble=hoard)
     else:
         trouble = {
-            "table too large": "import fewest.model.errors as e; raise e.TooLargeError('too large')",
+            "table too large": "import fewest.util.errors as e; raise e.TooLargeError('too large')",
             "MemoryError at first": "bytearray(1 << 60)",
             "MemoryError later": IN_A_TASK.format("bytearray(1 << 60)"),
             "killed at first": "os.kill(os.getpid(), 9)",
@@ -350,7 +350,7 @@ def test_workers_keep_nothing_of_a_search(site):
     site.start_worker("only")
     finish(site.solve(NUMBERS), 0)
     with distributed.Client(site.address, set_as_default=False) as client:
-        jobs = "len(__import__('sys').modules['fewest.search.remote']._jobs)"
+        jobs = "len(__import__('sys').modules['fewest.search.cluster.remote']._jobs)"
         assert client.submit(eval, jobs).result() == 0
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.model.errors import FewestWarning
+from fewest.util.errors import FewestWarning
 
 WORDS = {
     "cp1250": "łódka mięso wiązy śnieg żółty",

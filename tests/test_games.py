@@ -6,10 +6,10 @@ import pytest
 from random_games import value_by_iteration
 
 import fewest
-from fewest.games.registry import GAMES, describe, make_game, rebuild
-from fewest.model.problem import open_arena
-from fewest.model.table import tabulate
-from fewest.search.reference import reference
+from fewest.core.problem import make_rules
+from fewest.games.registry import GAMES, make_game, make_game_spec, rebuild_game
+from fewest.matrix.tabulate import tabulate
+from fewest.solvers.reference import reference
 
 # The first of each is small enough for the reference solver. A new game must be added here.
 SIZES = {
@@ -66,12 +66,12 @@ def test_symmetries_keep_the_plain_reply(game):
 
 @pytest.mark.parametrize("game", EVERY)
 def test_labels_read_back(game):
-    arena = open_arena(game, "any")
-    start = arena.start()
-    for guess in arena.guesses(start):
-        assert arena.read_guess(start, game.label(guess)) == guess
-        for reply in arena.parts(start, guess):
-            assert arena.read_reply(start, guess, game.reply_label(reply)) == reply
+    rules = make_rules(game, "any")
+    start = rules.start()
+    for guess in rules.guesses(start):
+        assert rules.read_guess(start, game.label(guess)) == guess
+        for reply in rules.parts(start, guess):
+            assert rules.read_reply(start, guess, game.reply_label(reply)) == reply
 
 
 @pytest.mark.parametrize("game", EVERY)
@@ -80,7 +80,7 @@ def test_a_solved_game_saves_and_verifies(game, tmp_path):
     result.strategy.save(tmp_path / "s.json")
     assert fewest.load(tmp_path / "s.json") == result.strategy
     assert fewest.verify(tmp_path / "s.json").upper == result.lower
-    assert describe(rebuild(describe(game))) == describe(game)
+    assert make_game_spec(rebuild_game(make_game_spec(game))) == make_game_spec(game)
 
 
 @pytest.mark.parametrize("objective", ["worst", "average"])

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fewest
+from fewest.contest.ioi.score import contest_bound, every_game, large_games
+from fewest.core.problem import make_problem
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.playing import play_all
 from fewest.games.hotter_colder.reach import Reach
-from fewest.model.problem import pose
-from fewest.play.ioi import contest_bound, every_game, large_games
-from fewest.search.position_solver import PositionSolver
+from fewest.solvers.memo.solver import MemoSolver
 
 
 def plain_game(name, n, secret):
@@ -38,13 +38,13 @@ def worst_by_size(name, largest):
 
 
 def test_the_example_in_the_statement():
-    problem = pose(fewest.HotterColder(5), moves="5=0 3=1 4=-1 1=1 3=0")
-    assert problem.arena.answer(problem.position) == "2"
+    problem = make_problem(fewest.HotterColder(5), moves="5=0 3=1 4=-1 1=1 3=0")
+    assert problem.rules.answer(problem.position) == "2"
 
 
 @pytest.mark.parametrize("n", range(1, 17))
 def test_the_exact_solver_equals_the_general_search_everywhere(n):
-    general, reach = PositionSolver(pose(fewest.HotterColder(n))), Reach(n)
+    general, reach = MemoSolver(make_problem(fewest.HotterColder(n))), Reach(n)
     assert reach.value((1, n, 0)) == general.optimum()
     for last in range(1, n + 1):
         for low in range(1, n + 1):
@@ -141,7 +141,7 @@ def test_the_bounds_past_the_search_enclose_the_searchs_values(monkeypatch):
     values = [fewest.solve(game, **case).upper for case in cases]
     monkeypatch.setattr("fewest.games.hotter_colder.solver.LARGEST_SEARCHED", 20)
     for played_out in (0, 1000):
-        monkeypatch.setattr("fewest.games.hotter_colder.solver.MOST_PLAYED_OUT", played_out)
+        monkeypatch.setattr("fewest.games.hotter_colder.solver.MAX_PLAYED_OUT", played_out)
         for case, value in zip(cases, values, strict=True):
             bounds = fewest.solve(game, **case)
             assert bounds.lower <= value <= bounds.upper

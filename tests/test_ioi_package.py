@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import fewest
-from fewest.games.hotter_colder import HotterColder
+from fewest.contest.ioi import score as ioi
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
+from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import play_all
-from fewest.play import ioi
 
 POINTS = {"linear": 25, "binary": 50, "ternary": 75 + 50 / 29, "wall": 100}
 HEADERS = '#include "grader.h"\n#include "hottercolder.h"\n'

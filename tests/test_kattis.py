@@ -11,9 +11,9 @@ from subprocess import PIPE
 import pytest
 
 import fewest
-from fewest.contest.wire import reply_line
-from fewest.model.problem import pose
-from fewest.search.solvers import solver_for
+from fewest.contest.wire import format_reply_line
+from fewest.core.problem import make_problem
+from fewest.solvers.select import make_solver
 
 ACCEPTED, WRONG = 42, 43
 REASONS = {
@@ -198,19 +198,20 @@ def test_the_testing_tool_prints_the_rules_and_gives_up_on_silence(built):
 def test_the_adversary_is_exact(built, name):
     """Against a mix of best and random guesses, no reply lets the player off."""
     package, chance = built(name), random.Random(1)
-    problem = pose(package.game, rule=package.rule)
-    arena, solver = problem.arena, solver_for(problem, 1)
+    problem = make_problem(package.game, rule=package.rule)
+    rules, solver = problem.rules, make_solver(problem, 1)
     for seed in range(1, 5):
-        position, left = arena.start(), solver.optimum()
+        position, left = rules.start(), solver.optimum()
         with package.start(f"adversary {seed}\n") as judge:
             judge.stdout.readline()
-            while left and not arena.ended(position) and (legal := list(arena.guesses(position))):
+            while left and not rules.ended(position) and (legal := list(rules.guesses(position))):
                 careful = solver.value(position, None) <= left and chance.random() < 0.6
                 guess = solver.best(position, None) if careful else chance.choice(legal)
                 judge.stdin.write(f"? {package.game.label(guess)}\n".encode())
                 judge.stdin.flush()
                 parts = {
-                    reply_line(package.game, r): p for r, p in arena.parts(position, guess).items()
+                    format_reply_line(package.game, r): p
+                    for r, p in rules.parts(position, guess).items()
                 }
                 position = parts[judge.stdout.readline().decode().strip()]
                 needs = {part: min(solver.value(part, None), left) for part in parts.values()}

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.formats.files import writing
-from fewest.model.errors import WriteError
-from fewest.search import checkpoint, table_solver
+from fewest.files.writing import writing
+from fewest.search import checkpoint
+from fewest.solvers.kernel import solver as table_solver
+from fewest.util.errors import WriteError
 
 AVERAGE = "solve mastermind pegs=3 colors=5 --objective average"
 needs_a_full_disk = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
@@ -142,7 +143,7 @@ main()
 def test_drafts_of_killed_writers_do_not_pile_up(tmp_path):
     target = tmp_path / "a [b].json"
     program = (
-        "import os, sys; from fewest.formats.files import writing\n"
+        "import os, sys; from fewest.files.writing import writing\n"
         "with writing(sys.argv[1]): os.kill(os.getpid(), 9)"
     )
     for _ in range(3):

@@ -9,29 +9,29 @@ import pytest
 from random_games import RandomTable, random_problems
 
 import fewest
-from fewest.model.problem import pose
-from fewest.search import _core
-from fewest.search.extract import strategy_within
-from fewest.search.reference import reference
-from fewest.search.table_solver import TableSolver
+from fewest.core.problem import make_problem
+from fewest.search.extract import extract_strategy
+from fewest.solvers.kernel import _core
+from fewest.solvers.kernel.solver import KernelSolver
+from fewest.solvers.reference import reference
 
 RULES = [name for name in vars(_core.Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")
 
 
 def best_strategy(solver):
-    return strategy_within(solver, solver.optimum())
+    return extract_strategy(solver, solver.optimum())
 
 
 def variations(problem, monkeypatch):
     for simd in _core.instruction_sets():
         monkeypatch.setenv("FEWEST_SIMD", simd)
-        yield TableSolver(problem)
+        yield KernelSolver(problem)
     monkeypatch.delenv("FEWEST_SIMD")
     for rule in RULES:
-        yield TableSolver(problem, without=[rule])
-    yield TableSolver(problem, cache_bytes=256)
-    yield TableSolver(problem, threads=3)
+        yield KernelSolver(problem, without=[rule])
+    yield KernelSolver(problem, cache_bytes=256)
+    yield KernelSolver(problem, threads=3)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -39,7 +39,7 @@ def test_equals_the_reference(seed, monkeypatch):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
         for cap in (None, 1, 2, 3, 4):
             expected = reference(game, objective, rule, cap or math.inf)
-            problem = pose(game, objective, rule, cap)
+            problem = make_problem(game, objective, rule, cap)
             for solver in variations(problem, monkeypatch):
                 assert solver.optimum() == expected, (game, rule, objective, cap)
             if expected != math.inf:
@@ -59,7 +59,7 @@ def test_equals_the_reference(seed, monkeypatch):
     ],
 )
 def test_the_strategy_does_not_depend_on_how_it_was_found(game, rule, cap, objective, monkeypatch):
-    solvers = variations(pose(game, objective, rule, cap), monkeypatch)
+    solvers = variations(make_problem(game, objective, rule, cap), monkeypatch)
     first, *others = map(best_strategy, solvers)
     assert fewest.verify(first).valid
     assert all(strategy == first for strategy in others)
@@ -93,16 +93,16 @@ def test_a_guess_may_have_hundreds_of_replies(secrets, monkeypatch):
     for objective, expected in (("worst", 2), ("average", 2 * secrets)):
         for simd in _core.instruction_sets():
             monkeypatch.setenv("FEWEST_SIMD", simd)
-            assert TableSolver(pose(game, objective)).optimum() == expected
+            assert KernelSolver(make_problem(game, objective)).optimum() == expected
 
 
 @pytest.mark.parametrize(("secrets", "replies"), [(60, 5), (120, 17), (200, 40), (420, 600)])
 def test_the_scans_agree_with_the_search_that_has_none(secrets, replies, monkeypatch):
-    problem = pose(ManyReplies(secrets, replies, separator=False), "average")
-    expected = TableSolver(problem, without=["scan", "candidates"]).optimum()
+    problem = make_problem(ManyReplies(secrets, replies, separator=False), "average")
+    expected = KernelSolver(problem, without=["scan", "candidates"]).optimum()
     for simd in _core.instruction_sets():
         monkeypatch.setenv("FEWEST_SIMD", simd)
-        assert TableSolver(problem).optimum() == expected
+        assert KernelSolver(problem).optimum() == expected
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -127,8 +127,8 @@ def test_moves_and_a_first_guess(seed):
 
 
 def test_threads_agree_on_a_search_that_outgrows_its_first_cache():
-    problem = pose(fewest.Mastermind(4, 6), "average")
-    alone, together = (TableSolver(problem, threads, cache_bytes=2 << 20) for threads in (1, 4))
+    problem = make_problem(fewest.Mastermind(4, 6), "average")
+    alone, together = (KernelSolver(problem, threads, cache_bytes=2 << 20) for threads in (1, 4))
     assert best_strategy(alone) == best_strategy(together)
     assert together.optimum() == 5625
 
@@ -136,15 +136,15 @@ def test_threads_agree_on_a_search_that_outgrows_its_first_cache():
 @pytest.mark.parametrize("seed", range(12))
 def test_top_equals_trying_each_first_guess(seed):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
-        solver = TableSolver(problem := pose(game, objective, rule, 4), threads=2)
-        arena, start = problem.arena, problem.position
-        if arena.ended(start) or solver.optimum() == math.inf:
+        solver = KernelSolver(problem := make_problem(game, objective, rule, 4), threads=2)
+        rules, start = problem.rules, problem.position
+        if rules.ended(start) or solver.optimum() == math.inf:
             continue
         useful = [
             g
-            for g in arena.guesses(start)
+            for g in rules.guesses(start)
             if start.indices
-            not in [part.indices for part in arena.parts(start, g).values() if not part.won]
+            not in [part.indices for part in rules.parts(start, g).values() if not part.won]
         ]
         values = {guess: solver.value_after(start, guess, 4) for guess in useful}
         top = solver.top(4)
@@ -155,14 +155,14 @@ def test_top_equals_trying_each_first_guess(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_knots_change_no_worst_case(seed):
     """Sized so that three guesses are only just enough, or only just too few."""
-    problem = pose(ManyReplies(15 + seed, 2 + seed // 8, separator=False))
-    plain, knotted = TableSolver(problem, without=["knots"]), TableSolver(problem, threads=2)
+    problem = make_problem(ManyReplies(15 + seed, 2 + seed // 8, separator=False))
+    plain, knotted = KernelSolver(problem, without=["knots"]), KernelSolver(problem, threads=2)
     assert best_strategy(plain) == best_strategy(knotted)
 
 
 def test_knots_travel_with_the_memory():
-    problem = pose(ManyReplies(60, 4, separator=False))
-    first, told, untold = (TableSolver(problem, without=["cache"]) for _ in range(3))
+    problem = make_problem(ManyReplies(60, 4, separator=False))
+    first, told, untold = (KernelSolver(problem, without=["cache"]) for _ in range(3))
     first.restart_journal()
     optimum = first.optimum()
     assert first.journal(999) == first.memory(999) != b""
@@ -178,9 +178,9 @@ def test_searching_after_a_guess_equals_valuing_its_parts(seed):
     for (game, rule), objective, cap in itertools.product(
         random_problems(seed), OBJECTIVES, (None, 3)
     ):
-        solver = TableSolver(problem := pose(game, objective, rule, cap))
+        solver = KernelSolver(problem := make_problem(game, objective, rule, cap))
         start = problem.position
-        for guess in () if problem.arena.ended(start) else problem.arena.guesses(start):
+        for guess in () if problem.rules.ended(start) else problem.rules.guesses(start):
             if (value := solver.value_after(start, guess, cap)) == math.inf:
                 assert solver.search_after(start, guess, cap, 10**6) > 10**6
             else:

@@ -13,9 +13,9 @@ import pytest
 from random_games import RandomGraph, random_problems
 
 import fewest
-from fewest.formats.checkpoint_file import load_checkpoint
-from fewest.model import progress
+from fewest.files.checkpoint import load_checkpoint
 from fewest.search import anytime
+from fewest.util import deadline as progress
 
 SAVED = Path(__file__).parent / "saved"
 ENDLESS = "solve tower pieces=7 --objective average --threads 1 --json"

@@ -4,8 +4,8 @@ import pytest
 from random_games import RandomGraph, value_by_iteration
 
 import fewest
-from fewest.model.problem import pose
-from fewest.search.position_solver import PositionSolver
+from fewest.core.problem import make_problem
+from fewest.solvers.memo.solver import MemoSolver
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -14,7 +14,7 @@ def test_equals_value_iteration_on_graphs_with_cycles(seed):
     for objective in ("worst", "average"):
         for cap in (None, 2, 4):
             expected = value_by_iteration(game, objective, cap)
-            assert PositionSolver(pose(game, objective, max_guesses=cap)).optimum() == expected
+            assert MemoSolver(make_problem(game, objective, max_guesses=cap)).optimum() == expected
             if expected != math.inf:
                 result = fewest.solve(game, objective=objective, max_guesses=cap)
                 assert fewest.verify(result.strategy).upper == expected

@@ -12,9 +12,9 @@ import pytest
 from random_games import RandomGraph, random_problems, value_by_iteration
 
 import fewest
-from fewest.model.tabulated import Tabulated
-from fewest.search.position_solver import PositionSolver
-from fewest.search.reference import reference
+from fewest.matrix.reply_matrix import ReplyMatrix
+from fewest.solvers.memo.solver import MemoSolver
+from fewest.solvers.reference import reference
 
 SAVED = Path(__file__).parent / "saved"
 OBJECTIVES = ("worst", "average")
@@ -93,7 +93,7 @@ def test_dominance_holds_in_hotter_colder():
 
 
 def test_a_cache_that_forgets_nearly_everything(tmp_path, monkeypatch):
-    monkeypatch.setattr("fewest.search.table_solver.MOST_CACHE_BYTES", 512)
+    monkeypatch.setattr("fewest.solvers.kernel.solver.MAX_CACHE_BYTES", 512)
     assert proved(tmp_path / "p.gz", fewest.Mastermind(4, 4), objective="average") == 905
 
 
@@ -309,7 +309,7 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
     caught = 0
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
         with monkeypatch.context() as patch:
-            patch.setattr(Tabulated, "asymmetry", lambda *_: None)
+            patch.setattr(ReplyMatrix, "asymmetry", lambda *_: None)
             fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
         caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
     assert caught == 3
@@ -318,10 +318,8 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
 def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):
     game = fewest.HotterColder(9)
     truth = fewest.solve(game, objective="average").upper
-    moves = PositionSolver.list_moves
-    monkeypatch.setattr(
-        PositionSolver, "list_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a))
-    )
+    moves = MemoSolver.list_moves
+    monkeypatch.setattr(MemoSolver, "list_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a)))
     result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
     assert result.lower > truth
     assert "show only" in fewest.verify(tmp_path / "p.jsonl").reason

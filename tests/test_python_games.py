@@ -107,7 +107,7 @@ def test_a_wrong_fast_table_proves_nothing(tmp_path, monkeypatch):
 
     with pytest.raises(fewest.InputError, match="disagrees with reply"):
         fewest.solve(Coarse())
-    monkeypatch.setattr("fewest.model.table.SPOT_CHECKS", 0)
+    monkeypatch.setattr("fewest.matrix.tabulate.SPOT_CHECKS", 0)
     assert fewest.solve(Coarse(), proof=tmp_path / "p.jsonl").lower == 7
     assert not fewest.verify(tmp_path / "p.jsonl", game=Coarse()).valid
 

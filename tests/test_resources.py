@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from fewest.model import machine
+from fewest.util import resources
 
 GB = 10**9
 
@@ -17,8 +17,8 @@ def cgroups(tmp_path, monkeypatch):
         for name, text in {"self/cgroup": membership, "self/statm": "0 0", **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"{text}\n")
-        monkeypatch.setattr(machine, "PROCESS", tmp_path / "self")
-        monkeypatch.setattr(machine, "CGROUPS", tmp_path)
+        monkeypatch.setattr(resources, "PROCESS", tmp_path / "self")
+        monkeypatch.setattr(resources, "CGROUPS", tmp_path)
         monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
 
     return set_up
@@ -35,7 +35,7 @@ def test_nested_control_groups_version_2(cgroups):
             "slurm/job_8/memory.max": 1,
         },
     )
-    assert (machine.usable_memory(), machine.usable_cores()) == (GB * 3 // 4, 3)
+    assert (resources.find_usable_memory(), resources.count_usable_cores()) == (GB * 3 // 4, 3)
 
 
 def test_nested_control_groups_version_1(cgroups):
@@ -50,7 +50,7 @@ def test_nested_control_groups_version_1(cgroups):
             "cpu,cpuacct/slurm/cpu.cfs_period_us": 100000,
         },
     )
-    assert (machine.usable_memory(), machine.usable_cores()) == (GB * 3 // 4, 4)
+    assert (resources.find_usable_memory(), resources.count_usable_cores()) == (GB * 3 // 4, 4)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce ulimit -v")

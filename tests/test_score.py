@@ -5,8 +5,8 @@ import pytest
 from random_games import RandomTable
 
 import fewest
-from fewest.model.problem import pose
-from fewest.strategies.greedy import GreedyPlayer
+from fewest.core.problem import make_problem
+from fewest.solvers.greedy import GreedyPlayer
 
 
 @pytest.mark.parametrize(
@@ -27,19 +27,19 @@ def test_greedy_rules_on_mastermind(name, worst, total, run):
 @pytest.mark.parametrize("seed", range(40))
 def test_greedy_choices_equal_exact_arithmetic(seed):
     game = RandomTable(seed, most=70)
-    problem = pose(game)
+    problem = make_problem(game)
     ratings = {
         "knuth": max,
         "entropy": lambda sizes: math.prod(size**size for size in sizes),
         "most-parts": lambda sizes: -len(sizes),
         "expected-size": lambda sizes: sum(size**2 for size in sizes),
     }
-    arena = problem.arena
-    for position in [arena.start(), *arena.parts(arena.start(), 0).values()]:
+    rules = problem.rules
+    for position in [rules.start(), *rules.parts(rules.start(), 0).values()]:
         for name, rate in ratings.items():
             ranked = [
                 (
-                    rate([len(p.indices) for p in arena.parts(position, g).values()]),
+                    rate([len(p.indices) for p in rules.parts(position, g).values()]),
                     g not in position.indices,
                     g,
                 )

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 
 import fewest
-from fewest.model.problem import pose
-from fewest.search.solvers import solver_for
+from fewest.core.problem import make_problem
+from fewest.solvers.select import make_solver
 
 
 def plain_value(rows, targets, weights, costs, objective):
@@ -230,5 +230,5 @@ def test_rows_that_overlap_in_every_test_are_named(run):
 def test_the_first_strategy_minds_costs(tmp_path):
     (tmp_path / "t.csv").write_text("name,dear,a,b\nA,1,y,y\nB,2,y,n\nC,3,n,y\nD,4/5,n,n\n")
     (tmp_path / "c.csv").write_text("dear,9\na,1\nb,1\n")
-    problem = pose(fewest.read_table(tmp_path / "t.csv", costs=tmp_path / "c.csv"))
-    assert solver_for(problem).narrowed(1).optimum() == 2
+    problem = make_problem(fewest.read_table(tmp_path / "t.csv", costs=tmp_path / "c.csv"))
+    assert make_solver(problem).narrowed(1).optimum() == 2

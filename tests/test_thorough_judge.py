@@ -11,7 +11,7 @@ import pytest
 
 import fewest
 from fewest.contest.lineup import Lineup, list_extremes
-from fewest.model.problem import pose
+from fewest.core.problem import make_problem
 from fewest.play.adversary import Adversary
 from fewest.play.players import Terms
 
@@ -240,7 +240,7 @@ def test_a_program_that_repeats_itself_gets_its_verdict(game, lines, lost):
 
 
 def test_a_repeated_guess_leaves_the_adversary_no_more_to_carry():
-    adversary = Adversary(pose(fewest.Tower()), None, 1)
+    adversary = Adversary(make_problem(fewest.Tower()), None, 1)
     for _ in range(50):
         adversary.reply((0, 1, 2, 3))
     assert len(adversary.position.history) == len(adversary.moves) == 1

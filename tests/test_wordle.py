@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.model.problem import pose
-from fewest.model.table import tabulate
-from fewest.search.reference import reference
+from fewest.core.problem import make_problem
+from fewest.matrix.tabulate import tabulate
+from fewest.solvers.reference import reference
 
 WORDS = "cynic candy cecum elder error elite title tarse pagle eagle cable maple".split()
 
@@ -31,10 +31,10 @@ def test_ways_to_type_a_reply(text):
 def test_the_hard_rule():
     game = fewest.Wordle(WORDS)
     with pytest.raises(fewest.InputError, match="'c' 2 times"):
-        pose(game, rule="hard", moves=["cecum=GBYBB"], first="candy")
-    assert pose(game, rule="hard", moves=["tarse=BGBBG"], first="tarse").first
+        make_problem(game, rule="hard", moves=["cecum=GBYBB"], first="candy")
+    assert make_problem(game, rule="hard", moves=["tarse=BGBBG"], first="tarse").first
     game = fewest.Wordle(["camel"], ["tarse", "pagle"])
-    assert pose(game, rule="hard", moves=["tarse=BGBBY"], first="pagle").first
+    assert make_problem(game, rule="hard", moves=["tarse=BGBBY"], first="pagle").first
 
 
 def test_traits_are_what_the_colours_reveal():

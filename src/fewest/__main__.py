@@ -46,5 +46,5 @@ def _report_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(unraisable)
 
 
-if __name__ == "__main__":  # a local cluster's workers import this module too
+if __name__ == "__main__":
     main()

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fewest.model.numbers import NEVER, Exact, Value
+from fewest.util.numbers import INFINITY, Exact, Value
 
 
 @lru_cache(maxsize=1 << 16)
@@ -14,7 +14,7 @@ def least_depth(count: int, branches: int, confirm: bool) -> Value:
     while room < count:
         grown = room * branches + confirm
         if grown <= room:
-            return NEVER
+            return INFINITY
         depth, room = depth + 1, grown
     return depth
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from fewest.check.claims import Claims
-from fewest.formats.proof_file import Line
-from fewest.model.errors import InputError
-from fewest.model.problem import Problem
+from fewest.core.problem import Problem
+from fewest.files.proof import ProofRecord
+from fewest.util.errors import InputError
 
 Interval = tuple[int, int, int]
 LARGEST = 4000  # numbers; each value claimed takes a table of their square
@@ -21,7 +21,7 @@ HIGHEST = 30  # value
 class IntervalClaims(Claims):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.first, self.last, _ = self.arena.start()
+        self.first, self.last, _ = self.rules.start()
         self.cuts: dict[int, tuple[list[Any], Any]] = {}
         self.nearest: dict[int, Any] = {}  # by value, low end and state: the least high end claimed
 
@@ -30,7 +30,7 @@ class IntervalClaims(Claims):
         claimed = (value for value, ends in self.nearest.items() if ends[low, state] <= high)
         return max(claimed, default=int(low < high))
 
-    def add(self, line: Line) -> None:
+    def add(self, line: ProofRecord) -> None:
         low, high, state = position = self.position(line)
         lower = line.lower
         if not isinstance(lower, int) or not 1 <= lower <= HIGHEST or self.last > LARGEST:
@@ -41,14 +41,14 @@ class IntervalClaims(Claims):
             hard = lows < highs if lower == 2 else self._ends(lower - 1)[lows, states] <= highs
             if not (refuted := hard.any(axis=0)).all():
                 guess = guesses[refuted.argmin()]
-                parts = self.arena.parts(position, guess).values()
+                parts = self.rules.parts(position, guess).values()
                 raise self.unrefuted(guess, 1 + max(self.known(p, None) for p in parts), lower)
         ends = self._ends(lower)[: low + 1, state]
         if ends[low] <= high:
             raise InputError("it claims nothing new")
         np.minimum(ends, high, out=ends)
 
-    def position(self, line: Line) -> Interval:
+    def position(self, line: ProofRecord) -> Interval:
         if line.interval is None or line.keys() != {"interval", "lower"}:
             raise InputError("it is not a claim about this game")
         low, high, state = line.interval
@@ -65,8 +65,8 @@ class IntervalClaims(Claims):
         """The guesses, and their parts' lows, highs and states; empty parts fill the gaps."""
         if state not in self.cuts:
             whole = self.first, self.last, state
-            guesses = list(self.arena.guesses(whole))
-            splits = [list(self.arena.parts(whole, guess).values()) for guess in guesses]
+            guesses = list(self.rules.guesses(whole))
+            splits = [list(self.rules.parts(whole, guess).values()) for guess in guesses]
             most = max(map(len, splits))
             filled = [parts + [(self.last, 0, 0)] * (most - len(parts)) for parts in splits]
             self.cuts[state] = guesses, np.array(filled, np.int16).T.copy()

@@ -7,17 +7,17 @@ from itertools import islice
 from fewest.check.claims import Claims
 from fewest.check.interval_claims import IntervalClaims
 from fewest.check.position_claims import PositionClaims
-from fewest.check.setting import check_same, naming, pose_setting
+from fewest.check.spec import check_same, naming, rebuild_checked_problem
 from fewest.check.table_claims import TableClaims
-from fewest.formats.proof_file import Line, ProofReader
-from fewest.model.claims import assumptions
-from fewest.model.errors import FewestError, InputError
-from fewest.model.game import Game, TableGame
-from fewest.model.numbers import Exact, exact, spell
-from fewest.model.problem import Problem
-from fewest.model.progress import report
-from fewest.model.reading import PathLike
-from fewest.model.strategy import Setting
+from fewest.core.evident import list_assumptions
+from fewest.core.game import Game, TableGame
+from fewest.core.problem import Problem
+from fewest.files.proof import ProofReader, ProofRecord
+from fewest.files.reading import PathLike
+from fewest.strategy import Spec
+from fewest.util.deadline import check_deadline
+from fewest.util.errors import FewestError, InputError
+from fewest.util.numbers import Exact, format_exact, make_exact
 
 MAX_LINES = 20_000_000
 
@@ -26,11 +26,11 @@ MAX_LINES = 20_000_000
 class Proof:
     """A proof whose header is true of its game. `lower` is proved only if no line is unchecked."""
 
-    setting: Setting
+    spec: Spec
     lower: Exact
     assumptions: list[str]
     claims: Claims
-    lines: list[Line]  # those checked, if `max_lines` was given
+    lines: list[ProofRecord]  # those checked, if `max_lines` was given
     unchecked: int  # lines beyond `max_lines`
 
 
@@ -38,15 +38,15 @@ def check_proof(
     path: PathLike,
     game: Game | str | None,
     *,
-    same_as: Setting | None = None,
+    same_as: Spec | None = None,
     max_lines: int | None = None,
 ) -> Proof:
     """Raises RejectedError, naming the file and the line, for anything that it cannot confirm."""
     with naming(repr(os.fspath(path))):
         reader = ProofReader(path)
-        check_same(same_as, reader.setting)
-        problem = pose_setting(reader.setting, game, "line 1")
-        if reader.assumptions != (trusted := assumptions(problem)):
+        check_same(same_as, reader.spec)
+        problem = rebuild_checked_problem(reader.spec, game, "line 1")
+        if reader.assumptions != (trusted := list_assumptions(problem)):
             raise reader.rejected(f"its assumptions must be the game's, which are {trusted}")
         claims, lines = start_claims(problem), []
         for line in islice(reader, max_lines):
@@ -56,7 +56,7 @@ def check_proof(
         unchecked = sum(1 for _ in reader)
         if not unchecked:
             _check_conclusion(reader, claims)
-    return Proof(reader.setting, reader.lower, reader.assumptions, claims, lines, unchecked)
+    return Proof(reader.spec, reader.lower, reader.assumptions, claims, lines, unchecked)
 
 
 def start_claims(problem: Problem) -> Claims:
@@ -67,20 +67,20 @@ def start_claims(problem: Problem) -> Claims:
     return PositionClaims(problem)
 
 
-def _check_line(reader: ProofReader, claims: Claims, line: Line) -> None:
+def _check_line(reader: ProofReader, claims: Claims, line: ProofRecord) -> None:
     try:
         if reader.number > MAX_LINES:
             raise InputError(f"the limit is {MAX_LINES:,} lines")
         claims.add(line)
     except FewestError as error:
         raise reader.rejected(error) from None
-    report(f"checking the proof: line {reader.number:,}")
+    check_deadline(f"checking the proof: line {reader.number:,}")
 
 
 def _check_conclusion(reader: ProofReader, claims: Claims) -> None:
     shown = claims.conclusion()
     if shown < reader.lower:
         raise reader.rejected(
-            f"the proof ends here, having shown {spell(exact(shown))} "
-            f"of the {spell(reader.lower)} in its header"
+            f"the proof ends here, having shown {format_exact(make_exact(shown))} "
+            f"of the {format_exact(reader.lower)} in its header"
         )

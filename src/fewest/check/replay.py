@@ -1,12 +1,12 @@
 """Plays a strategy against every secret, through the game's own rules."""
 
-from fewest.model.errors import InputError, RejectedError, quote
-from fewest.model.game import Position
-from fewest.model.numbers import counted
-from fewest.model.problem import Problem, one_fewer
-from fewest.model.progress import report
-from fewest.model.strategy import Node, Strategy
-from fewest.model.table_arena import labelled
+from fewest.core.game import Position
+from fewest.core.problem import Problem, one_fewer
+from fewest.core.table_rules import index_by_label
+from fewest.strategy import Node, Strategy
+from fewest.util.deadline import check_deadline
+from fewest.util.errors import InputError, RejectedError, quote
+from fewest.util.numbers import pluralize
 
 
 def check_strategy(strategy: Strategy, problem: Problem) -> None:
@@ -28,31 +28,31 @@ def check_strategy(strategy: Strategy, problem: Problem) -> None:
         for reply, part in reversed(parts.items()):
             so_far = f"{moves[-200:]} {node.guess}={reply}"
             stack.append((node.replies[reply], part, one_fewer(left), so_far))
-        report(f"replaying the strategy: {len(seen):,} positions")
+        check_deadline(f"replaying the strategy: {len(seen):,} positions")
 
 
 def _check_node(
     problem: Problem, node: Node, position: Position, left: int | None, first: bool
 ) -> dict[str, Position]:
-    arena, game = problem.arena, problem.game
-    count = arena.count(position)
+    rules, game = problem.rules, problem.game
+    count = rules.count(position)
     if node.guess is None:
-        if not arena.ended(position):
-            raise InputError(f"it stops with {counted(count, 'candidate')} and the game not over")
-        if node.answer != (answer := arena.answer(position)):
+        if not rules.ended(position):
+            raise InputError(f"it stops with {pluralize(count, 'candidate')} and the game not over")
+        if node.answer != (answer := rules.answer(position)):
             raise InputError(f"it answers {quote(node.answer)}, but the answer is {quote(answer)}")
-        if node != Node.ending(arena, position):
+        if node != Node.ending(rules, position):
             raise InputError("its count, weight or mark of a win is not the game's")
         return {}
-    if arena.ended(position):
+    if rules.ended(position):
         raise InputError("it guesses again after the game has ended")
     if left == 0:
         raise InputError(f"it needs more than the {problem.max_guesses} guesses allowed")
-    guess = arena.read_guess(position, node.guess)
+    guess = rules.read_guess(position, node.guess)
     if first and problem.first and guess != problem.first[0]:
         raise InputError(f"it must start with {quote(game.label(problem.first[0]))}")
-    parts = arena.parts(position, guess)
-    replies = labelled(parts, game.reply_label, "replies")
+    parts = rules.parts(position, guess)
+    replies = index_by_label(parts, game.reply_label, "replies")
     for reply in replies:
         if reply not in node.replies:
             raise InputError(f"it has no move for the reply {quote(reply)} to {quote(node.guess)}")
@@ -60,8 +60,8 @@ def _check_node(
         if reply not in replies:
             raise InputError(f"{quote(node.guess)} cannot get the reply {quote(reply)}")
     if node.count != count:
-        raise InputError(f"it counts {counted(node.count, 'candidate')}, but there are {count:,}")
-    if node.cost != arena.cost(guess):
+        raise InputError(f"it counts {pluralize(node.count, 'candidate')}, but there are {count:,}")
+    if node.cost != rules.cost(guess):
         raise InputError(f"its cost for {quote(node.guess)} is not the game's")
     return {label: parts[reply] for label, reply in replies.items()}
 

@@ -2,26 +2,28 @@
 
 import numpy as np
 
-from fewest.formats.proof_file import Line
-from fewest.model.errors import InputError
-from fewest.model.numbers import in_bytes
-from fewest.model.table import Indices
-from fewest.model.tabulated import Tabulated
+from fewest.files.proof import ProofRecord
+from fewest.matrix.reply_matrix import ReplyMatrix
+from fewest.matrix.tabulate import Indices
+from fewest.util.errors import InputError
+from fewest.util.numbers import format_bytes
 
-MOST_BYTES = 10**9
-MOST_WRITTEN_OUT = 1000  # each takes a pass over the table
+MAX_BYTES = 10**9
+MAX_WRITTEN_OUT = 1000  # each takes a pass over the table
 
 
 class Symmetries:
-    def __init__(self, game: Tabulated) -> None:
+    def __init__(self, game: ReplyMatrix) -> None:
         self.game, self.offset = game, len(game.guesses)
         self.points = self.offset + len(game.secrets)
         self.maps: list[Indices] = []  # of the guesses, and after them the secrets
         self.written_out = 0
 
-    def add(self, line: Line) -> None:
-        if (len(self.maps) + 1) * (4 * self.points + 200) > MOST_BYTES:
-            raise InputError(f"the symmetries take more than the limit of {in_bytes(MOST_BYTES)}")
+    def add(self, line: ProofRecord) -> None:
+        if (len(self.maps) + 1) * (4 * self.points + 200) > MAX_BYTES:
+            raise InputError(
+                f"the symmetries take more than the limit of {format_bytes(MAX_BYTES)}"
+            )
         if line.guesses is None or line.secrets is None:
             undone = np.empty(self.points, np.intp)
             undone[self._product(line.undo or [])] = np.arange(self.points)
@@ -46,8 +48,8 @@ class Symmetries:
 
     def _checked(self, guesses: list[int], secrets: list[int]) -> Indices:
         self.written_out += 1
-        if self.written_out > MOST_WRITTEN_OUT:
-            raise InputError(f"the limit is {MOST_WRITTEN_OUT:,} symmetries written out in full")
+        if self.written_out > MAX_WRITTEN_OUT:
+            raise InputError(f"the limit is {MAX_WRITTEN_OUT:,} symmetries written out in full")
         for images, count in ((guesses, self.offset), (secrets, len(self.game.secrets))):
             if sorted(images) != list(range(count)):
                 raise InputError(

@@ -9,28 +9,28 @@ import numpy as np
 from fewest.check.claims import Claims
 from fewest.check.counting import least_depth, least_total
 from fewest.check.symmetries import Symmetries
-from fewest.formats.proof_file import Line
-from fewest.model.errors import InputError
-from fewest.model.game import is_built_in
-from fewest.model.numbers import NEVER, Exact, Value, unwritten
-from fewest.model.problem import Problem, one_fewer
-from fewest.model.table import Indices, row_chunks
-from fewest.model.table_arena import Candidates, TableArena
-from fewest.model.tabulated import Tabulated
+from fewest.core.game import is_built_in
+from fewest.core.problem import Problem, one_fewer
+from fewest.core.table_rules import Candidates, TableRules
+from fewest.files.proof import ProofRecord
+from fewest.matrix.reply_matrix import ReplyMatrix
+from fewest.matrix.tabulate import Indices, chunk_rows
+from fewest.util.errors import InputError
+from fewest.util.numbers import INFINITY, Exact, Value, decode_number
 
 Required = frozenset[Hashable]
 HUGE = 1 << 40  # a bound is never taken as more, so that 64 bits hold any sum of them
 
 
 class TableClaims(Claims):
-    arena: TableArena
+    rules: TableRules
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        guesses = self.arena.guesses(problem.position)
-        self.game = game = Tabulated(problem, self.arena, guesses, is_built_in(self.arena.game))
+        guesses = self.rules.guesses(problem.position)
+        self.game = game = ReplyMatrix(problem, self.rules, guesses, is_built_in(self.rules.game))
         self.symmetries = Symmetries(game)
-        self.confirm = self.arena.game.confirm
+        self.confirm = self.rules.game.confirm
         self.cheapest = min(game.costs, default=0)
         distinct = len(set(game.targets)) == len(game.targets)
         self.by_size = distinct and set(game.weights) | set(game.costs) == {1}
@@ -48,11 +48,11 @@ class TableClaims(Claims):
         required -= self.problem.position.required
         return (rows, required) if required else rows
 
-    def add(self, line: Line) -> None:
+    def add(self, line: ProofRecord) -> None:
         if line.keys() in ({"guesses", "secrets"}, {"apply", "undo"}):
             self.symmetries.add(line)
             return
-        extras = {"left", "after" if self.arena.rule == "hard" else "symmetries"}
+        extras = {"left", "after" if self.rules.rule == "hard" else "symmetries"}
         if (
             not line.candidates
             or line.lower is None
@@ -62,12 +62,12 @@ class TableClaims(Claims):
         rows, required = self.position(line)
         if not self.confirm and len({self.game.targets[row] for row in rows}) == 1:
             raise InputError("the game has ended there")
-        lower = unwritten(line.lower)
+        lower = decode_number(line.lower)
         if line.left != 0:
             self._check(rows, self.to_try(line, rows, required), one_fewer(line.left), lower)
         self.record(self.key(rows.astype(np.uint32).tobytes(), required), line.left, lower)
 
-    def position(self, line: Line) -> tuple[Indices, Required]:
+    def position(self, line: ProofRecord) -> tuple[Indices, Required]:
         listed = line.candidates or []
         if listed != sorted(set(listed)) or listed[-1] >= len(self.game.secrets):
             raise InputError("its candidates must be numbers of secrets, in rising order")
@@ -76,20 +76,20 @@ class TableClaims(Claims):
         return np.array(listed), self.required(line.after, listed[0])
 
     def required(self, column: int | None, row: int) -> Required:
-        if column is None or self.arena.rule != "hard":
+        if column is None or self.rules.rule != "hard":
             return frozenset()
-        traits = self.arena.traits
+        traits = self.rules.traits
         return traits(self.game.guesses[column]) & traits(self.game.secrets[row])
 
-    def to_try(self, line: Line, rows: Indices, required: Required) -> Indices:
+    def to_try(self, line: ProofRecord, rows: Indices, required: Required) -> Indices:
         """The legal guesses, or the first of each orbit."""
         legal = np.ones(len(self.game.guesses), bool)
-        if self.arena.rule == "consistent":
+        if self.rules.rule == "consistent":
             legal[:] = False
             legal[self.game.own[rows]] = True
         for trait in required:
             if trait not in self.legal_with:
-                has = [trait in self.arena.traits(guess) for guess in self.game.guesses]
+                has = [trait in self.rules.traits(guess) for guess in self.game.guesses]
                 self.legal_with[trait] = np.array(has)
             legal &= self.legal_with[trait]
         if line.symmetries:
@@ -98,7 +98,7 @@ class TableClaims(Claims):
 
     def _check(self, rows: Indices, columns: Indices, left: int | None, lower: Exact) -> None:
         """Every guess that teaches something must cost `lower`."""
-        chunks = [columns[chunk] for chunk in row_chunks(len(columns), len(rows))]
+        chunks = [columns[chunk] for chunk in chunk_rows(len(columns), len(rows))]
         splits = [_Split(self, rows, chunk) for chunk in chunks[:1]]
         rest = (_Split(self, rows, chunk) for chunk in chunks[1:])
         branches = max([split.branches for split in splits] + [s.branches for s in rest], default=0)
@@ -149,8 +149,8 @@ class TableClaims(Claims):
             target = self.game.targets[row]
             weights[target] = weights.get(target, 0) + self.game.weights[row]
         depth = least_depth(len(weights), branches, self.confirm)
-        if depth == NEVER or (left is not None and depth > left):
-            return NEVER
+        if depth == INFINITY or (left is not None and depth > left):
+            return INFINITY
         if self.confirm and len(weights) == 1:
             return self.game.costs[int(self.game.own[row])] * self.game.weights[row]
         if not self.problem.average:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from fewest.check.proof import check_proof
 from fewest.check.replay import check_strategy
-from fewest.check.setting import check_same, naming, pose_setting
-from fewest.formats.proof_file import is_proof
-from fewest.formats.strategy_file import load
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, RejectedError
-from fewest.model.game import Game
-from fewest.model.numbers import Exact
-from fewest.model.reading import PathLike
-from fewest.model.result import strategy_or_path
-from fewest.model.strategy import Setting, Strategy
+from fewest.check.spec import check_same, naming, rebuild_checked_problem
+from fewest.core.game import Game
+from fewest.files.proof import is_proof
+from fewest.files.reading import PathLike
+from fewest.files.strategy import load
+from fewest.search.result import strategy_or_path
+from fewest.strategy import Spec, Strategy
+from fewest.util.errors import InputError, RejectedError
+from fewest.util.numbers import Exact
+from fewest.util.user_errors import reporting_user_errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +26,7 @@ class Verification:
     upper: Exact | None = None
     reason: str | None = None  # why it is not valid
     assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
-    _setting: Setting | None = field(default=None, repr=False)
+    _spec: Spec | None = field(default=None, repr=False)
 
     @property
     def optimal(self) -> bool:
@@ -34,7 +34,7 @@ class Verification:
         return self.upper is not None and self.lower == self.upper
 
 
-@blaming_the_author
+@reporting_user_errors
 def verify(*files: Strategy | PathLike, game: Game | str | None = None) -> Verification:
     """Checks strategies and proofs against the rules of their game, without the search.
 
@@ -42,16 +42,16 @@ def verify(*files: Strategy | PathLike, game: Game | str | None = None) -> Verif
     """
     if not files:
         raise InputError("there is nothing to verify: give a strategy or a proof")
-    setting, lowers, uppers, assumed = None, [], [], []
+    spec, lowers, uppers, assumed = None, [], [], []
     for file in map(strategy_or_path, files):
         try:
             if isinstance(file, Strategy) or not is_proof(file):
-                strategy = _replay(file, game, same_as=setting)
-                setting = strategy._setting
+                strategy = _replay(file, game, same_as=spec)
+                spec = strategy._spec
                 uppers.append(strategy._value)
             else:
-                proof = check_proof(file, game, same_as=setting)
-                setting, assumed = proof.setting, proof.assumptions
+                proof = check_proof(file, game, same_as=spec)
+                spec, assumed = proof.spec, proof.assumptions
                 lowers.append(proof.lower)
         except RejectedError as error:
             return Verification(valid=False, reason=str(error))
@@ -61,16 +61,14 @@ def verify(*files: Strategy | PathLike, game: Game | str | None = None) -> Verif
             valid=False, reason="the strategy beats the proof: the game is at fault"
         )
     return Verification(
-        valid=True, lower=lower, upper=upper, assumptions=tuple(assumed), _setting=setting
+        valid=True, lower=lower, upper=upper, assumptions=tuple(assumed), _spec=spec
     )
 
 
-def _replay(
-    file: Strategy | PathLike, game: Game | str | None, same_as: Setting | None
-) -> Strategy:
+def _replay(file: Strategy | PathLike, game: Game | str | None, same_as: Spec | None) -> Strategy:
     with naming("the strategy" if isinstance(file, Strategy) else repr(os.fspath(file))):
         strategy = file if isinstance(file, Strategy) else load(file)
-        check_same(same_as, strategy._setting)
-        problem = pose_setting(strategy._setting, game or strategy._game, "its header")
+        check_same(same_as, strategy._spec)
+        problem = rebuild_checked_problem(strategy._spec, game or strategy._game, "its header")
         check_strategy(strategy, problem)
     return strategy

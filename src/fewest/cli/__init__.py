@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from fewest.__main__ import main as main  # scripts that are already installed look for it here
 from fewest.cli import (
     assist,
     games,
@@ -30,7 +29,7 @@ from fewest.cli.output import (
     showing_progress,
     showing_warnings,
 )
-from fewest.model.errors import FewestError, InputError
+from fewest.util.errors import FewestError, InputError
 
 NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -6,7 +6,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import ask, note, say, say_json
-from fewest.model.errors import ContradictionError, FewestError
+from fewest.util.errors import ContradictionError, FewestError
 
 KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "reason")
 
@@ -33,14 +33,14 @@ def assist(game: Any, moves: tuple[Any, ...], json: bool, **terms: Any) -> None:
 
 def _converse(game: Any, turns: list[Any], terms: dict[str, Any]) -> None:
     """`turns` holds the moves and the advice at each point, so that undoing costs nothing."""
-    from fewest.play.words import advice_in_words
+    from fewest.explain.play import describe_advice
 
     note("Type the reply; or GUESS=REPLY if you played something else; or undo, or quit.")
     trouble, shown = None, None
     while True:
         moves, advice = turns[-1]
         if shown is not advice:
-            say(advice_in_words(shown := advice, following="strategy" in terms))
+            say(describe_advice(shown := advice, following="strategy" in terms))
         if advice.guess is None:
             return
         line = ask("reply> ")

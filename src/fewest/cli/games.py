@@ -9,14 +9,14 @@ from fewest.cli.output import say, say_json
 @options.json
 def games(json: bool) -> None:
     """List the games, their parameters and their named strategies."""
-    from fewest.games.parameters import as_word
+    from fewest.games.parameters import format_parameter
 
     if json:
         say_json(None, games=[vars(game) for game in fewest.list_games()])
         return
     for game in fewest.list_games():
         defaults = (
-            f"{name}={'...' if value is None else as_word(value)}"
+            f"{name}={'...' if value is None else format_parameter(value)}"
             for name, value in game.parameters.items()
         )
         say([" ".join([game.name, *defaults]), f"    {game.summary}"])

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import click
 
 from fewest.cli.output import note, say_json
-from fewest.model.errors import ContradictionError, NoStrategyError
+from fewest.util.errors import ContradictionError, NoStrategyError
 
 Command: TypeAlias = Callable[..., None]
 
@@ -27,9 +27,9 @@ class Whole(click.ParamType):  # type: ignore[type-arg]
     name = "whole number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        from fewest.games.parameters import read_whole
+        from fewest.games.parameters import parse_int
 
-        return read_whole(param.opts[0] if param else "number", str(value))
+        return parse_int(param.opts[0] if param else "number", str(value))
 
 
 def _making_game(command: Command) -> Command:

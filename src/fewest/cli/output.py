@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from fewest.model.errors import FewestWarning, WriteError, printable
-from fewest.model.progress import listening
+from fewest.util.deadline import sending_progress_to
+from fewest.util.errors import FewestWarning, WriteError, make_printable
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -45,7 +45,7 @@ class _Progress:
             self.started, self.due = now, now + (SPINNER_AFTER if terminal else PLAIN_LINE_EVERY)
             return
         elapsed = now - self.started
-        line = f"{printable(activity)} ({elapsed:.0f} s)"
+        line = f"{make_printable(activity)} ({elapsed:.0f} s)"
         if terminal:
             self._spin(line)
         else:
@@ -68,7 +68,7 @@ _progress = _Progress()
 @contextmanager
 def showing_progress() -> Iterator[None]:
     try:
-        with listening(_progress.update):
+        with sending_progress_to(_progress.update):
             yield
     finally:
         _progress.clear()
@@ -112,7 +112,7 @@ def say(lines: str | Iterable[str]) -> None:
 
 def note(message: str) -> None:
     _progress.clear()
-    _tell(printable(message))
+    _tell(make_printable(message))
 
 
 def _tell(text: str, end: str = "\n") -> None:
@@ -154,11 +154,11 @@ def _plain(value: Any) -> Any:
     """A fraction is written exactly if its decimals end, and otherwise as the nearest float."""
     from fractions import Fraction
 
-    from fewest.model.numbers import as_decimal, spell
+    from fewest.util.numbers import as_decimal, format_exact
 
     if isinstance(value, Fraction):
         decimal = as_decimal(value)
         return float(value) if decimal is None else decimal
     if isinstance(value, Mapping):
-        return {k if isinstance(k, str) else spell(k): _plain(v) for k, v in value.items()}
+        return {k if isinstance(k, str) else format_exact(k): _plain(v) for k, v in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

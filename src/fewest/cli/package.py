@@ -7,7 +7,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
-from fewest.model.errors import InputError, printable
+from fewest.util.errors import InputError, make_printable
 
 
 class WholeOrAll(options.Whole):
@@ -32,4 +32,4 @@ def package(game: Any, output: str, json: bool, **terms: Any) -> None:
     if json:
         say_json(None, files=files)
     else:
-        say(printable(f"Wrote {len(files)} files in {output}."))
+        say(make_printable(f"Wrote {len(files)} files in {output}."))

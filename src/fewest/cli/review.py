@@ -13,10 +13,10 @@ from fewest.cli.output import say, say_json
 @options.together(options.time_limit, options.threads, options.json)
 def review(game: Any, json: bool, **terms: Any) -> None:
     """Grade each move of a game."""
-    from fewest.play.words import review_in_words
+    from fewest.explain.play import describe_review
 
     moves = fewest.review(game, **terms)
     if json:
         say_json(None, moves=[vars(move) for move in moves])
     else:
-        say(review_in_words(moves, terms["objective"] == "average"))
+        say(describe_review(moves, terms["objective"] == "average"))

@@ -5,7 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
-from fewest.model.errors import printable
+from fewest.util.errors import make_printable
 
 
 @click.command()
@@ -21,4 +21,4 @@ def sample(game: Any, json: bool, **problem: Any) -> None:
     if json:
         say_json(None, games=[[{"guess": g, "reply": r} for g, r in played] for played in games])
     else:
-        say(printable(" ".join(map("=".join, played))) for played in games)
+        say(make_printable(" ".join(map("=".join, played))) for played in games)

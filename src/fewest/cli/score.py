@@ -5,7 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
-from fewest.model.errors import FewestError
+from fewest.util.errors import FewestError
 
 KEYS = ("games", "wrong", "worst", "total", "average")
 
@@ -20,7 +20,7 @@ KEYS = ("games", "wrong", "worst", "total", "average")
 @options.json
 def score(game: Any, strategy: str, ioi: bool, json: bool, **terms: Any) -> None:
     """Play a strategy on every secret, or on a sample."""
-    from fewest.formats.words import score_in_words
+    from fewest.render.words import describe_score
 
     if ioi:
         _grade(game, strategy, json, **terms)
@@ -29,17 +29,17 @@ def score(game: Any, strategy: str, ioi: bool, json: bool, **terms: Any) -> None
     if json:
         say_json(result, *KEYS, "histogram", "message")
     else:
-        say(score_in_words(result))
+        say(describe_score(result))
     if result.wrong:
         raise FewestError(f"the strategy failed: {result.message}")
 
 
 def _grade(game: Any, strategy: str, json: bool, seed: int | None, **terms: Any) -> None:
-    from fewest.play.ioi import check_contest_terms, contest_in_words
+    from fewest.contest.ioi.score import check_contest_terms, describe_contest
 
     check_contest_terms(game, terms)
     graded = fewest.score_ioi(strategy, seed=seed)
     if json:
         say_json(graded, "points", *KEYS, subtasks=[vars(each) for each in graded.subtasks])
     else:
-        say(contest_in_words(graded))
+        say(describe_contest(graded))

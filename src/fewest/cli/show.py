@@ -14,8 +14,8 @@ def show(
     file: str, format: str | None, depth: int | None, game: str | None, output: str | None
 ) -> None:
     """Draw a saved strategy, or tell a proof."""
-    from fewest.formats.files import check_writable, writing
-    from fewest.play.show import drawing
+    from fewest.explain.show import drawing
+    from fewest.files.writing import check_writable, writing
 
     suffix = (output or "").rpartition(".")[2].lower()
     format = format or (suffix if suffix in ("dot", "svg", "html") else "tree")

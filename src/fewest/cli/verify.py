@@ -3,7 +3,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
-from fewest.model.errors import FewestError
+from fewest.util.errors import FewestError
 
 
 @click.command()
@@ -12,8 +12,8 @@ from fewest.model.errors import FewestError
 @options.json
 def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     """Check saved strategies and proofs, without the solver."""
-    from fewest.formats.words import problem_in_words
-    from fewest.model.numbers import spell
+    from fewest.render.words import describe_problem
+    from fewest.util.numbers import format_exact
 
     checked = fewest.verify(*files, game=game)
     if json:
@@ -21,16 +21,16 @@ def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
         say_json(checked, "valid", "lower", "upper", "optimal", "assumptions", **reason)
     if checked.reason is not None:
         raise FewestError(checked.reason)
-    if json or not checked._setting:
+    if json or not checked._spec:
         return
-    say(problem_in_words(checked._setting))
+    say(describe_problem(checked._spec))
     bounds = []
     if checked.upper is not None:
         say("Valid strategy: replayed on every secret.")
-        bounds.append(f"at most {spell(checked.upper)}")
+        bounds.append(f"at most {format_exact(checked.upper)}")
     if checked.lower is not None:
         say("Valid proof: every claim follows from the rules of the game.")
-        bounds.append(f"at least {spell(checked.lower)}")
+        bounds.append(f"at least {format_exact(checked.lower)}")
     say(f"The optimum is {', '.join(bounds)}{': optimal' if checked.optimal else ''}.")
     for name in checked.assumptions:
         say(f"The lower bound rests on an assumption that is not checked: {name}.")

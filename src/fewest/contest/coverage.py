@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 
-from fewest.model.game import Guess, Reply, TableGame
-from fewest.model.numbers import counted, roughly
-from fewest.play.oracles import ArenaOracle, Oracle
+from fewest.core.game import Guess, Reply, TableGame
+from fewest.play.oracles import Oracle, PositionOracle
 from fewest.play.players import Terms
 from fewest.play.score import count_secrets, is_unlisted
+from fewest.util.numbers import format_count, pluralize
 
 MAX_TURNS_COMPARED = 1_000_000
 
@@ -32,18 +32,18 @@ class Coverage:
     def add_pass(self, oracle: Oracle, moves: Sequence[tuple[Guess, Reply]]) -> None:
         self.games += 1
         self._compare(moves)
-        if not isinstance(oracle, ArenaOracle):
+        if not isinstance(oracle, PositionOracle):
             self.named.add(oracle.secret())
             return
-        arena, position = oracle.arena, oracle.position
+        rules, position = oracle.rules, oracle.position
         self._check_parts(oracle, moves)
-        candidates = arena.candidates(position)
+        candidates = rules.candidates(position)
         if is_unlisted(self.terms):  # the other oracles of such a game give only labels
-            self.named.update(map(arena.game.label, candidates))
+            self.named.update(map(rules.game.label, candidates))
         elif candidates:
             self.named.update(candidates)
         else:
-            count, answer = arena.count(position), arena.answer(position)
+            count, answer = rules.count(position), rules.answer(position)
             self.by_line[tuple(reply for _, reply in moves)] = count
             self.by_answer[answer] = max(count, self.by_answer.get(answer, 0))
 
@@ -67,11 +67,13 @@ class Coverage:
         return self.exhausted or (self.covered == self.total and not self.overlaps)
 
     def describe(self) -> str:
-        secrets = counted(self.total, "secret")
+        secrets = pluralize(self.total, "secret")
         unsure = not self.complete and (self.overlaps or (self.varies and self.by_line))
-        share = f"{'at least ' if unsure else ''}{roughly(self.covered)} of {secrets}"
+        share = f"{'at least ' if unsure else ''}{format_count(self.covered)} of {secrets}"
         if self.covered == self.total and not self.complete:
-            share = f"{roughly(self.covered)} of {secrets}, but not every reply that they can give"
+            share = (
+                f"{format_count(self.covered)} of {secrets}, but not every reply that they can give"
+            )
         return f"This verdict covers {share}."
 
     def _compare(self, moves: Sequence[tuple[Guess, Reply]]) -> None:
@@ -82,10 +84,10 @@ class Coverage:
             self.varies = self.guesses.setdefault(turn, guess) != guess
             turn = self.turns.setdefault((turn, reply), len(self.turns) + 1)
 
-    def _check_parts(self, oracle: ArenaOracle, moves: Sequence[tuple[Guess, Reply]]) -> None:
+    def _check_parts(self, oracle: PositionOracle, moves: Sequence[tuple[Guess, Reply]]) -> None:
         if self.overlaps or isinstance(oracle.game, TableGame):
             return
-        count, position = oracle.arena.count, self.terms.problem.position
+        count, position = oracle.rules.count, self.terms.problem.position
         for guess, reply in moves:
             parts = oracle.parts(position, guess)
             self.overlaps |= sum(map(count, parts.values())) != count(position)

@@ -12,27 +12,34 @@ from typing import Literal
 
 from fewest.contest.coverage import Coverage
 from fewest.contest.lineup import Lineup
-from fewest.contest.program import GRACE, Program, Rejection
-from fewest.contest.wire import reply_line
-from fewest.model.arena import has_unit_costs
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, TooLargeError, printable, quote, shortened, unknown
-from fewest.model.game import Game, Guess, Position, Reply
-from fewest.model.numbers import NEVER, Value, counted
-from fewest.model.problem import Rule, whole
-from fewest.model.progress import deadline_in, report, until
-from fewest.model.solver import OutOfReachError, Solver
+from fewest.contest.process import GRACE, Program, Rejection
+from fewest.contest.wire import format_reply_line
+from fewest.core.game import Game, Guess, Position, Reply
+from fewest.core.problem import RuleName, require_int
+from fewest.core.rules import has_unit_costs
+from fewest.core.solver import OutOfReachError, Solver
 from fewest.play.adversary import MAX_REMEMBERED, Adversary, split
 from fewest.play.assist import is_too_large
 from fewest.play.oracles import Oracle
 from fewest.play.players import Terms
 from fewest.play.score import LONGEST_GAME
 from fewest.search.anytime import Anytime
-from fewest.search.solvers import solver_for
+from fewest.solvers.select import make_solver
+from fewest.util.deadline import check_deadline, make_deadline, stop_at
+from fewest.util.errors import (
+    InputError,
+    TooLargeError,
+    make_printable,
+    quote,
+    shorten,
+    unknown_name_error,
+)
+from fewest.util.numbers import INFINITY, Value, pluralize
+from fewest.util.user_errors import reporting_user_errors
 
 ORACLES = ("thorough", "adversary", "random", "every")
 SECONDS_TO_SOLVE, SECONDS_TO_REPLY = 30, 10
-SAMPLE, MOST_GAMES, MOST_MOVES_SHOWN = 20, 100_000, 40
+SAMPLE, MAX_GAMES, MAX_MOVES_SHOWN = 20, 100_000, 40
 # The thorough oracle plays every secret up to these limits, and a larger sample past them.
 MAX_SECRETS, MAX_LINES, THOROUGH_SAMPLE = 2_000, 20_000, 500
 
@@ -51,13 +58,13 @@ class Judgement:
     complete: bool = False
 
 
-@blaming_the_author
+@reporting_user_errors
 def judge(
     game: Game,
     command: Sequence[str | os.PathLike[str]],
     *,
     oracle: Literal["thorough", "adversary", "random", "every"] = "thorough",
-    rule: Rule = "any",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     time_limit: float = 5,
     sample: int | None = None,
@@ -70,15 +77,15 @@ def judge(
     the number of random secrets: by default 500 for the oracle "thorough", and otherwise 20.
     """
     if oracle not in ORACLES:
-        raise unknown("oracle", oracle, ORACLES)
+        raise unknown_name_error("oracle", oracle, ORACLES)
     if isinstance(command, str) or not command:
         raise InputError(f"the command {quote(command)} must be a list, as ['python', 'player.py']")
-    deadline_in(time_limit)
+    make_deadline(time_limit)
     if sample is None:
         sample = THOROUGH_SAMPLE if oracle == "thorough" else SAMPLE
-    sample = whole("sample", sample, 1, MOST_GAMES)
+    sample = require_int("sample", sample, 1, MAX_GAMES)
     referee = _Referee(_counting_guesses(game), rule, threads)
-    limit = referee.optimum() if max_guesses is None else whole("max_guesses", max_guesses, 0)
+    limit = referee.optimum() if max_guesses is None else require_int("max_guesses", max_guesses, 0)
     coverage, lineup = Coverage(referee.terms), Lineup(referee.terms, random.Random(seed))
     words, worst, grace = [os.fspath(word) for word in command], 0, GRACE
     for each in referee.oracles(oracle, lineup, sample):
@@ -95,9 +102,9 @@ def judge(
             grace = 0
         coverage.add_pass(each, moves)
         worst = max(worst, len(moves))
-        report(f"judging: {coverage.games:,} games")
+        check_deadline(f"judging: {coverage.games:,} games")
     coverage.exhausted = bool(lineup.lines and lineup.lines.exhausted and not coverage.varies)
-    games, longest = counted(coverage.games, "game"), counted(worst, "guess")
+    games, longest = pluralize(coverage.games, "game"), pluralize(worst, "guess")
     story = [f"{games}; the longest took {longest} of {limit:,} allowed.", coverage.describe()]
     if not coverage.complete:
         story.append("It is not a guarantee: the program may fail in a game that was not played.")
@@ -135,15 +142,15 @@ def _play(program: Program, oracle: Oracle, limit: int, moves: list[tuple[Guess,
                 raise Rejection("wrong-answer", fault)
             return
         if len(moves) == limit:
-            raise Rejection("too-many-guesses", f"it wanted more than {counted(limit, 'guess')}")
+            raise Rejection("too-many-guesses", f"it wanted more than {pluralize(limit, 'guess')}")
         try:
             guess = oracle.read(text)
         except InputError as error:
             raise Rejection("protocol-error", str(error)) from None
         moves.append((guess, oracle.reply(guess)))
         if len(moves) == limit and not oracle.won and getattr(oracle.game, "confirm", False):
-            raise Rejection("too-many-guesses", f"it had not won after {counted(limit, 'guess')}")
-        program.send(reply_line(oracle.game, moves[-1][1]))
+            raise Rejection("too-many-guesses", f"it had not won after {pluralize(limit, 'guess')}")
+        program.send(format_reply_line(oracle.game, moves[-1][1]))
 
 
 def _counting_guesses(game: Game) -> Game:
@@ -164,21 +171,23 @@ class _Referee:
 
     def optimum(self) -> int:
         lower: Value = 0
-        upper: Value = NEVER
+        upper: Value = INFINITY
         try:
             if self.listed:
-                deadline = deadline_in(SECONDS_TO_SOLVE)
-                with until(deadline):
-                    self.solver = solver_for(self.terms.problem, self.threads)
+                deadline = make_deadline(SECONDS_TO_SOLVE)
+                with stop_at(deadline):
+                    self.solver = make_solver(self.terms.problem, self.threads)
                 if self.solver:
                     (search := Anytime(self.solver, whole=False)).run(deadline)
                     lower, upper = search.lower, search.upper
         except OutOfReachError as known:
-            lower, upper = known.lower, known.upper or NEVER
+            lower, upper = known.lower, known.upper or INFINITY
         except TooLargeError:
             pass
         if lower != upper:
-            what = "only against endless games" if upper == NEVER else "what a known strategy needs"
+            what = (
+                "only against endless games" if upper == INFINITY else "what a known strategy needs"
+            )
             self.remarks.append(f"The optimum is out of reach, so the limit is {what}.")
         return int(min(upper, LONGEST_GAME))
 
@@ -195,7 +204,7 @@ class _Referee:
                     "The game is too large for the adversary: secrets were sampled."
                 )
             yield from lineup.play_extremes_and_sample(sample)
-        elif kind == "every" and lineup.count <= MOST_GAMES:
+        elif kind == "every" and lineup.count <= MAX_GAMES:
             yield from lineup.play_all(None)
         elif not self.adversary:
             if kind != "random":
@@ -220,27 +229,27 @@ class _Referee:
         lines = [f"{why[0].upper()}{why[1:]}."]
         if moves:
             shown = [
-                f"{shortened(game.label(g), 60)}={game.reply_label(r)}"
-                for g, r in moves[:MOST_MOVES_SHOWN]
+                f"{shorten(game.label(g), 60)}={game.reply_label(r)}"
+                for g, r in moves[:MAX_MOVES_SHOWN]
             ]
             gap = "; " if any(" " in move for move in shown) else " "
-            lines.append(f"The game: {gap.join(shown)}{' ...' * (len(moves) > MOST_MOVES_SHOWN)}")
+            lines.append(f"The game: {gap.join(shown)}{' ...' * (len(moves) > MAX_MOVES_SHOWN)}")
         if (secret := oracle.secret()) is not None:
             lines.append(f"A secret that fits every reply: {secret}")
         if self.listed and rejection.verdict in ("too-many-guesses", "wrong-answer"):
-            with suppress(TooLargeError), until(deadline_in(SECONDS_TO_REPLY)):
+            with suppress(TooLargeError), stop_at(make_deadline(SECONDS_TO_REPLY)):
                 lines += self._first_loss(moves, limit)
-        return list(map(printable, lines))
+        return list(map(make_printable, lines))
 
     def _first_loss(self, moves: list[tuple[Guess, Reply]], limit: int) -> list[str]:
-        solver = self.solver or solver_for(self.terms.problem, self.threads)
+        solver = self.solver or make_solver(self.terms.problem, self.threads)
         position = solver.problem.position
-        split_once = lru_cache(MAX_REMEMBERED)(partial(split, solver.problem.arena))
+        split_once = lru_cache(MAX_REMEMBERED)(partial(split, solver.problem.rules))
         assured: dict[tuple[Position, Guess], Value] = {}  # what some strategy needs from there
         for made, (guess, reply) in enumerate(moves):
-            report("looking for the first losing guess")
+            check_deadline("looking for the first losing guess")
             left = limit - made
-            if assured.get((position, guess), NEVER) > left:
+            if assured.get((position, guess), INFINITY) > left:
                 assured[position, guess] = solver.search_after(position, guess, None, left)
             if assured[position, guess] > left:
                 which = f"number {made + 1}, {self.game.label(guess)}"

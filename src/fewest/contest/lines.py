@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import islice, permutations, repeat
 from random import Random
 
-from fewest.model.game import Guess, Position, Reply
-from fewest.model.problem import Problem
-from fewest.play.oracles import ArenaOracle, Oracle, Parts, Pick
+from fewest.core.game import Guess, Position, Reply
+from fewest.core.problem import Problem
+from fewest.play.oracles import Oracle, Parts, Pick, PositionOracle
 
 MAX_REMEMBERED = 4096  # splits of a position by a guess
 MAX_PREFERRED = 4  # replies, whose every order is tried
@@ -19,9 +19,9 @@ class Lines:
     """Each oracle must be played out before the next is asked for."""
 
     def __init__(self, problem: Problem, chance: Random) -> None:
-        self.problem, self.arena, self.chance = problem, problem.arena, chance
-        self.count = self.arena.count(problem.position)
-        self.parts = lru_cache(MAX_REMEMBERED)(self.arena.parts)
+        self.problem, self.rules, self.chance = problem, problem.rules, chance
+        self.count = self.rules.count(problem.position)
+        self.parts = lru_cache(MAX_REMEMBERED)(self.rules.parts)
         self.turns: list[tuple[Guess, Parts, Reply]] = []  # of the latest game
         self.replies: dict[Reply, None] = {}  # the first few that were on offer
         self.exhausted = False  # every line has been played
@@ -69,7 +69,7 @@ class Lines:
                     self.replies[offered] = None
             return reply
 
-        return ArenaOracle(self.problem, record, self.parts)
+        return PositionOracle(self.problem, record, self.parts)
 
     def _next_script(self) -> list[Reply]:
         """The start of the line after the latest; empty if that was the last."""
@@ -94,17 +94,17 @@ class Lines:
 
         def pick(position: Position, guess: Guess, parts: Parts) -> Reply:
             nonlocal rank
-            count, total = self.arena.count(position), sum(map(self.arena.count, parts.values()))
+            count, total = self.rules.count(position), sum(map(self.rules.count, parts.values()))
             if total != count:  # the parts overlap, so stretch the ranks over them
                 rank = rank * (total - 1) // max(count - 1, 1)
-            reply, rank = _locate(parts, rank, self.arena.count)
+            reply, rank = _locate(parts, rank, self.rules.count)
             return reply
 
         return pick
 
     def _draw(self, position: Position, guess: Guess, parts: Parts) -> Reply:
-        rank = self.chance.randrange(sum(map(self.arena.count, parts.values())))
-        return _locate(parts, rank, self.arena.count)[0]
+        rank = self.chance.randrange(sum(map(self.rules.count, parts.values())))
+        return _locate(parts, rank, self.rules.count)[0]
 
 
 def _locate(parts: Parts, rank: int, count: Callable[[Position], int]) -> tuple[Reply, int]:

@@ -6,8 +6,8 @@ from itertools import islice, permutations, product
 from random import Random
 
 from fewest.contest.lines import Lines
+from fewest.core.game import PositionGame, Secret, TableGame
 from fewest.games.codes import CodeGame
-from fewest.model.game import PositionGame, Secret, TableGame
 from fewest.play.oracles import HoldingOracle, NumberOracle, Oracle, SecretOracle
 from fewest.play.players import Terms
 from fewest.play.score import count_secrets, is_unlisted, oracles
@@ -45,9 +45,9 @@ class Lineup:
         places = range(self.count)
         chosen = [*places[:ENDS], *places[-ENDS:], *self.chance.sample(places[ENDS:-ENDS], sample)]
         if isinstance(game, PositionGame):
-            numbers = problem.arena.candidates(problem.position)
+            numbers = problem.rules.candidates(problem.position)
             return (NumberOracle(problem, numbers[place]) for place in chosen)
-        parts = lru_cache(MAX_REMEMBERED)(problem.arena.parts)
+        parts = lru_cache(MAX_REMEMBERED)(problem.rules.parts)
         return (HoldingOracle(problem, place, parts) for place in chosen)
 
     def _play_unlisted(self, game: TableGame, sample: int) -> Iterator[Oracle]:

@@ -5,25 +5,26 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from fewest.contest import ioi, kattis
-from fewest.contest.kattis_cases import Cases
-from fewest.formats.files import drafting
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, unknown
-from fewest.model.game import Game
-from fewest.model.problem import Rule
-from fewest.model.reading import PathLike, cannot
+from fewest.contest.ioi import package as ioi
+from fewest.contest.kattis import package as kattis
+from fewest.contest.kattis.cases import Cases
+from fewest.core.game import Game
+from fewest.core.problem import RuleName
+from fewest.files.reading import PathLike, file_error
+from fewest.files.writing import drafting
+from fewest.util.errors import InputError, unknown_name_error
+from fewest.util.user_errors import reporting_user_errors
 
 FORMATS = ("kattis", "kattis-2025", "ioi")
 
 
-@blaming_the_author
+@reporting_user_errors
 def package(
     game: Game,
     folder: PathLike,
     *,
     format: str = "kattis",
-    rule: Rule = "any",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     threads: int | None = None,
     cases: Cases = None,
@@ -34,7 +35,7 @@ def package(
     by default it is all, up to 150. A folder that is not empty is never touched.
     """
     if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
+        raise unknown_name_error("format", format, FORMATS)
     target = Path(folder).resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{os.fspath(folder)!r} exists and is not an empty folder")
@@ -58,7 +59,7 @@ def package(
             else:
                 draft.rename(target)
     except OSError as error:
-        raise cannot("write", folder, error) from None
+        raise file_error("write", folder, error) from None
     return sorted(files)
 
 

@@ -1,8 +1,8 @@
 """How replies are spelled to a program. Guesses and answers are their labels."""
 
-from fewest.model.errors import printable
-from fewest.model.game import Game, Reply
+from fewest.core.game import Game, Reply
+from fewest.util.errors import make_printable
 
 
-def reply_line(game: Game, reply: Reply) -> str:
-    return printable(game._reply_on_the_wire(reply))
+def format_reply_line(game: Game, reply: Reply) -> str:
+    return make_printable(game._reply_on_the_wire(reply))

@@ -11,9 +11,9 @@ from operator import eq
 from random import Random
 from typing import Any, TypeAlias
 
-from fewest.games.code_search import is_satisfiable
-from fewest.model.errors import quote
-from fewest.model.game import TableGame, is_built_in
+from fewest.core.game import TableGame, is_built_in
+from fewest.games.code_constraints import is_satisfiable
+from fewest.util.errors import quote
 
 Code: TypeAlias = tuple[int, ...]
 CELLS_IN_CACHE = 1 << 17
@@ -135,7 +135,7 @@ def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -
     """
     import numpy as np
 
-    from fewest.model.table import row_chunks
+    from fewest.matrix.tabulate import chunk_rows
 
     length = len(guesses[0])
     ours, theirs = (
@@ -155,7 +155,7 @@ def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -
         has = np.zeros(((max(ours.max(), theirs.max()) + 1) * length, len(guesses)), dtype)
         has[features(ours), np.arange(len(guesses))[:, None]] = worth
         wanted = features(theirs)
-        for rows in row_chunks(len(secrets), len(guesses), CELLS_IN_CACHE):
+        for rows in chunk_rows(len(secrets), len(guesses), CELLS_IN_CACHE):
             for feature in wanted[rows].T:
                 table[rows] += has[feature]
     return table

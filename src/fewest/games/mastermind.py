@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import Any
 
+from fewest.core.game import Mapper
+from fewest.core.problem import require_int
 from fewest.games.codes import (
     Code,
     CodeGame,
@@ -15,12 +17,10 @@ from fewest.games.codes import (
     in_common,
     in_place,
 )
-from fewest.model.errors import InputError, quote
-from fewest.model.game import Mapper
-from fewest.model.problem import whole
+from fewest.util.errors import InputError, quote
 
-MOST_PLACES = 1_000
-MOST_SYMBOLS = 10_000
+MAX_PLACES = 1_000
+MAX_SYMBOLS = 10_000
 
 
 class _PegGame(CodeGame):
@@ -89,8 +89,8 @@ class Mastermind(_PegGame):
     def __init__(
         self, pegs: int = 4, colors: int = 6, repeats: bool = True, whites: bool = True
     ) -> None:
-        self.pegs = whole("pegs", pegs, 1, MOST_PLACES)
-        self.colors = whole("colors", colors, 1, MOST_SYMBOLS)
+        self.pegs = require_int("pegs", pegs, 1, MAX_PLACES)
+        self.colors = require_int("colors", colors, 1, MAX_SYMBOLS)
         for name, value in (("repeats", repeats), ("whites", whites)):
             if not isinstance(value, bool):
                 raise InputError(f"{name}={quote(value)} must be true or false")
@@ -102,6 +102,6 @@ class BullsAndCows(_PegGame):
     """Find the number whose digits all differ. The reply counts bulls, then cows."""
 
     def __init__(self, digits: int = 4, symbols: int = 10) -> None:
-        self.digits = whole("digits", digits, 1, MOST_PLACES)
-        self.symbols = whole("symbols", symbols, 1, MOST_SYMBOLS)
+        self.digits = require_int("digits", digits, 1, MAX_PLACES)
+        self.symbols = require_int("symbols", symbols, 1, MAX_SYMBOLS)
         super().__init__(Notation(self.digits, self.symbols, 0, "digit", False), whites=True)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from fewest.model.errors import InputError, quote, unknown
-from fewest.model.game import Game
+from fewest.core.game import Game
+from fewest.util.errors import InputError, quote, unknown_name_error
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?")
@@ -38,20 +38,20 @@ def read_parameters(kind: Callable[..., Game], words: Iterable[str]) -> dict[str
     return given
 
 
-def build(kind: Callable[..., Game], given: Mapping[str, Any]) -> Game:
+def build_game(kind: Callable[..., Game], given: Mapping[str, Any]) -> Game:
     known = signature(kind)
     named = {n: p for n, p in known.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
         for name in given:
             if name not in named:
-                raise unknown("parameter", name, named)
+                raise unknown_name_error("parameter", name, named)
     for name, parameter in named.items():
         if parameter.default is parameter.empty and name not in given:
             raise InputError(f"this game needs the parameter {name}=...")
     return kind(**given)
 
 
-def read_whole(name: str, text: str) -> int:
+def parse_int(name: str, text: str) -> int:
     """Takes 1e9, 500_000_000 and 500,000,000 too."""
     number = _number(text)
     if number is None or number != int(number):
@@ -59,7 +59,7 @@ def read_whole(name: str, text: str) -> int:
     return int(number)
 
 
-def as_word(value: object) -> str:
+def format_parameter(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -72,7 +72,7 @@ def _type_name(parameter: inspect.Parameter) -> str:
 
 def _convert(name: str, text: str, wanted: str) -> Any:
     if wanted == "int":
-        return read_whole(name, text)
+        return parse_int(name, text)
     if wanted == "bool":
         truth = (TRUTHS | {"1": True, "0": False}).get(text.lower())
         if truth is None:

@@ -6,14 +6,14 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Any
 
+from fewest.core.game import Mapper
+from fewest.core.player import Player
+from fewest.core.problem import require_int
 from fewest.games.codes import Code, CodeGame, Notation, code_symmetries, code_table, in_place
 from fewest.games.tower_halving import halving
-from fewest.model.errors import unknown
-from fewest.model.game import Mapper
-from fewest.model.player import Player
-from fewest.model.problem import whole
+from fewest.util.errors import unknown_name_error
 
-MOST_PIECES = 10_000
+MAX_PIECES = 10_000
 COUNTS = ("placed", "misplaced")
 
 
@@ -24,9 +24,9 @@ class Tower(CodeGame):
     _construction_names = ("halving",)
 
     def __init__(self, pieces: int = 4, count: str = "placed") -> None:
-        self.pieces = whole("pieces", pieces, 1, MOST_PIECES)
+        self.pieces = require_int("pieces", pieces, 1, MAX_PIECES)
         if count not in COUNTS:
-            raise unknown("count", count, COUNTS)
+            raise unknown_name_error("count", count, COUNTS)
         self.count = count
         self._notation = Notation(self.pieces, self.pieces, 1, "piece", False, ascii_uppercase)
 

@@ -11,7 +11,7 @@ from operator import eq
 from typing import TypeAlias, TypeVar
 
 from fewest.games.codes import Code
-from fewest.model.errors import ContradictionError
+from fewest.util.errors import ContradictionError
 
 T = TypeVar("T")
 Asking: TypeAlias = Generator[Code, int, T]  # yields guesses, and is sent how many are placed

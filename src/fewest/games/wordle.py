@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from fewest.games.word_lists import letters, normalised, read_words
-from fewest.model.errors import InputError, listing
-from fewest.model.game import TableGame
-from fewest.model.reading import PathLike
+from fewest.core.game import TableGame
+from fewest.files.reading import PathLike
+from fewest.files.word_list import letters, normalised, read_words
+from fewest.util.errors import InputError, join_names
 
 SPELLINGS = {"B": "b0-._x⬛⬜", "Y": "y1🟨🟦", "G": "g2🟩🟧"}  # with the high-contrast squares
 COLOURS = {sign: colour for colour, signs in SPELLINGS.items() for sign in signs}
@@ -148,7 +148,7 @@ class Wordle(TableGame):
         ]
         fits = [w for w in self._guesses if all(self.reply(g, w) == reply for g, reply in moves)]
         found = (
-            f"these allowed guesses fit: {listing(fits)}"
+            f"these allowed guesses fit: {join_names(fits)}"
             if fits
             else "no allowed guess fits either"
         )

@@ -5,33 +5,33 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from fewest.model.arena import Arena
-from fewest.model.errors import TooLargeError
-from fewest.model.game import Guess, Position, Reply
-from fewest.model.numbers import NEVER, Value
-from fewest.model.problem import Move, Problem, one_fewer
-from fewest.model.progress import deadline_in, until
-from fewest.model.solver import OutOfReachError, Solver
-from fewest.play.oracles import ArenaOracle, Parts
-from fewest.search.solvers import solver_for
+from fewest.core.game import Guess, Position, Reply
+from fewest.core.problem import Move, Problem, one_fewer
+from fewest.core.rules import Rules
+from fewest.core.solver import OutOfReachError, Solver
+from fewest.play.oracles import Parts, PositionOracle
+from fewest.solvers.select import make_solver
+from fewest.util.deadline import make_deadline, stop_at
+from fewest.util.errors import TooLargeError
+from fewest.util.numbers import INFINITY, Value
 
 MAX_REMEMBERED = 256  # splits of a position by a guess
 
 
-def split(arena: Arena, position: Position, guess: Guess) -> Parts:
-    """`arena.parts`, but a guess that changes nothing stays out of the position's history.
+def split(rules: Rules, position: Position, guess: Guess) -> Parts:
+    """`rules.parts`, but a guess that changes nothing stays out of the position's history.
 
     A player who repeats a guess then costs the same at every turn.
     """
-    parts = arena.parts(position, guess)
+    parts = rules.parts(position, guess)
     return {reply: position if part == position else part for reply, part in parts.items()}
 
 
-class Adversary(ArenaOracle):
+class Adversary(PositionOracle):
     """Where the search does not finish within `seconds`, it keeps the most candidates instead."""
 
     def __init__(self, problem: Problem, seconds: float | None, threads: int | None = None) -> None:
-        parts = lru_cache(MAX_REMEMBERED)(partial(split, problem.arena))
+        parts = lru_cache(MAX_REMEMBERED)(partial(split, problem.rules))
         super().__init__(problem, self._worst_reply, parts)
         self.problem, self.seconds, self.threads = problem, seconds, threads
         self.moves = list(problem.moves)  # since then, only those that changed the position
@@ -41,15 +41,15 @@ class Adversary(ArenaOracle):
         self.estimated = False  # whether any reply was chosen without exact values
 
     def _worst_reply(self, position: Position, guess: Guess, parts: Parts) -> Reply:
-        arena, replies = self.arena, list(parts)
+        rules, replies = self.rules, list(parts)
         if len(replies) > 1:
             exact = None
-            with suppress(TooLargeError), until(deadline_in(self.seconds)):
+            with suppress(TooLargeError), stop_at(make_deadline(self.seconds)):
                 if solver := self._open_solver(position):
                     exact = self._hardest(solver, position, guess, parts)
             self.estimated |= exact is None
             replies = exact or replies
-        reply = max(replies, key=lambda r: (not arena.ended(parts[r]), arena.count(parts[r])))
+        reply = max(replies, key=lambda r: (not rules.ended(parts[r]), rules.count(parts[r])))
         if parts[reply] != position:
             self.moves.append(Move(position, guess, reply, parts[reply]))
         self.left = one_fewer(self.left)
@@ -63,7 +63,7 @@ class Adversary(ArenaOracle):
                 self.problem, max_guesses=None, moves=tuple(self.moves), position=position
             )
             try:
-                self.solver = solver_for(now, self.threads)
+                self.solver = make_solver(now, self.threads)
             except OutOfReachError:
                 self.searchable = False
         return self.solver
@@ -75,7 +75,7 @@ class Adversary(ArenaOracle):
             # Where the value is the number of guesses, the highest breaks any cap that one breaks.
             return solver.worst_replies(position, guess, None)
         values = self._value_each(solver, parts, one_fewer(self.left))
-        lost = {reply: parts[reply] for reply, value in values.items() if value == NEVER}
+        lost = {reply: parts[reply] for reply, value in values.items() if value == INFINITY}
         if lost and self.left is not None:
             values = self._value_each(solver, lost, None)
         highest = max(values.values())
@@ -86,7 +86,7 @@ class Adversary(ArenaOracle):
         values = {}
         for reply, part in parts.items():
             value = solver.value(part, left)
-            if self.problem.average and value != NEVER:
-                value = Fraction(value) / (self.arena.weight(part) or 1)
+            if self.problem.average and value != INFINITY:
+                value = Fraction(value) / (self.rules.weight(part) or 1)
             values[reply] = value
         return values

@@ -4,32 +4,32 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import ContradictionError, InputError, NoStrategyError, quote
-from fewest.model.game import Game, Guess, TableGame
-from fewest.model.numbers import NEVER, Exact, counted, exact
-from fewest.model.problem import (
+from fewest.core.game import Game, Guess, TableGame
+from fewest.core.problem import (
     GivenMove,
-    Objective,
+    ObjectiveName,
     Problem,
-    Rule,
+    RuleName,
     check_terms,
-    listed_moves,
-    pose,
+    list_given_moves,
+    make_problem,
 )
-from fewest.model.progress import deadline_in, until
-from fewest.model.solver import OutOfReachError
-from fewest.model.table_arena import TableArena
+from fewest.core.solver import OutOfReachError
+from fewest.core.table_rules import TableRules
 from fewest.play import unlisted
 from fewest.play.contradiction import diagnose
-from fewest.play.players import GivenStrategy, Terms, player_for
+from fewest.play.players import GivenStrategy, Terms, make_player
 from fewest.search.anytime import Anytime
-from fewest.search.solvers import solver_for, thread_count
-from fewest.strategies.greedy import RULES
+from fewest.solvers.greedy import GREEDY_RULES
+from fewest.solvers.select import count_threads, make_solver
+from fewest.util.deadline import make_deadline, stop_at
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError, quote
+from fewest.util.numbers import INFINITY, Exact, make_exact, pluralize
+from fewest.util.user_errors import reporting_user_errors
 
 THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
-MOST_NAMED = 20
-MOST_TRACKED = 100_000  # secrets, when a strategy needs no list of them
+MAX_NAMED = 20
+MAX_TRACKED = 100_000  # secrets, when a strategy needs no list of them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,13 +48,13 @@ class Advice:
     _costs: bool = field(default=False, repr=False)
 
 
-@blaming_the_author
+@reporting_user_errors
 def assist(
     game: Game,
     *,
     moves: Iterable[GivenMove] = (),
-    objective: Objective = "worst",
-    rule: Rule = "any",
+    objective: ObjectiveName = "worst",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     strategy: GivenStrategy | None = None,
     time_limit: float | None = THINKING_TIME,
@@ -64,27 +64,29 @@ def assist(
 
     If no secret fits the moves, the ContradictionError says which may be mistyped.
     """
-    deadline, given = deadline_in(time_limit), listed_moves(moves)
+    deadline, given = make_deadline(time_limit), list_given_moves(moves)
     check_terms(objective, rule, max_guesses)
-    thread_count(threads)
+    count_threads(threads)
     if strategy is not None and is_too_large(game):
         return _unlisted(game, given, strategy, rule, max_guesses)
     try:
-        problem = pose(game, objective, rule, max_guesses, None, given, tabulated=strategy is None)
+        problem = make_problem(
+            game, objective, rule, max_guesses, None, given, tabulated=strategy is None
+        )
     except ContradictionError:
         raise diagnose(game, given) from None
-    arena, position = problem.arena, problem.position
-    count = arena.count(position)
-    named = arena.candidates(position) if count <= MOST_NAMED else ()
+    rules, position = problem.rules, problem.position
+    count = rules.count(position)
+    named = rules.candidates(position) if count <= MAX_NAMED else ()
     advice = Advice(
         candidates=count,
         guess=None,
-        optimal=arena.ended(position),
+        optimal=rules.ended(position),
         names=list(map(game.label, named)) or None,
-        answer=arena.answer(position),
-        _costs=not arena.unit_costs,
+        answer=rules.answer(position),
+        _costs=not rules.unit_costs,
     )
-    if arena.ended(position):
+    if rules.ended(position):
         return replace(advice, lower=0, upper=0)
     if problem.left == 0:
         raise problem.unsolvable()
@@ -99,7 +101,7 @@ def is_too_large(game: Game) -> bool:
     """Whether it must be played without a list of candidates."""
     if not isinstance(game, TableGame) or not game._plays_unlisted():
         return False
-    return max(game.size() or (0,)) > MOST_TRACKED
+    return max(game.size() or (0,)) > MAX_TRACKED
 
 
 def _searched(
@@ -107,8 +109,8 @@ def _searched(
 ) -> tuple[Guess, Advice]:
     search = None
     try:
-        with until(deadline):
-            search = Anytime(solver_for(problem, threads), whole=False)
+        with stop_at(deadline):
+            search = Anytime(make_solver(problem, threads), whole=False)
     except OutOfReachError as known:
         if known.guess is None:
             return _at_a_glance(problem), advice
@@ -118,36 +120,36 @@ def _searched(
         )
     if search:
         search.run(deadline)
-    if not search or search.upper == NEVER:
+    if not search or search.upper == INFINITY:
         return _at_a_glance(problem), advice
     return search.guess[0], replace(
         advice,
-        lower=exact(search.lower),
-        upper=exact(search.upper),
+        lower=make_exact(search.lower),
+        upper=make_exact(search.upper),
         optimal=search.lower == search.upper,
-        _weight=problem.arena.weight(problem.position) if problem.average else None,
+        _weight=problem.rules.weight(problem.position) if problem.average else None,
     )
 
 
 def _at_a_glance(problem: Problem) -> Guess:
     """When there was no time to search: a candidate, a construction's guess, or an even split."""
-    arena, position, game = problem.arena, problem.position, problem.game
-    if isinstance(arena, TableArena) and arena.game.confirm:
-        return arena.candidates(position)[0]
+    rules, position, game = problem.rules, problem.position, problem.game
+    if isinstance(rules, TableRules) and rules.game.confirm:
+        return rules.candidates(position)[0]
     if game._construction_names:
         played = [(move.guess, move.reply) for move in problem.moves]
         return game._construction(game._construction_names[-1]).suggest(played)
-    glanced = islice(arena.guesses(position), 200)
-    return min(glanced, key=lambda g: max(map(arena.count, arena.parts(position, g).values())))
+    glanced = islice(rules.guesses(position), 200)
+    return min(glanced, key=lambda g: max(map(rules.count, rules.parts(position, g).values())))
 
 
 def _followed(
     problem: Problem, given: Sequence[GivenMove], strategy: GivenStrategy, advice: Advice
 ) -> tuple[Guess, Advice]:
     game, played = problem.game, [(move.guess, move.reply) for move in problem.moves]
-    greedy = isinstance(strategy, str) and strategy in RULES and isinstance(game, TableGame)
-    terms = Terms(game, problem.arena.rule, moves=tuple(given) if greedy else ())
-    player = player_for(strategy, terms)
+    greedy = isinstance(strategy, str) and strategy in GREEDY_RULES and isinstance(game, TableGame)
+    terms = Terms(game, problem.rules.rule, moves=tuple(given) if greedy else ())
+    player = make_player(strategy, terms)
     start = len(terms.moves)
     labels = tuple((game.label(g), game.reply_label(r)) for g, r in played[:start])
     if not greedy and labels != terms.moves:
@@ -156,18 +158,18 @@ def _followed(
         )
     if (suggested := player.suggest(played[start:])) is None:
         raise InputError("the strategy has no guess for this position")
-    guess = problem.arena.read_guess(problem.position, suggested)
+    guess = problem.rules.read_guess(problem.position, suggested)
     rest = player.rest_after(played[start:])
     if rest is None:
         return guess, advice
     if problem.left is not None and rest.guesses > problem.left:
         raise NoStrategyError(
-            f"the strategy may need {counted(rest.guesses, 'guess')} more, "
+            f"the strategy may need {pluralize(rest.guesses, 'guess')} more, "
             f"and the cap leaves {problem.left}"
         )
     if not problem.average:
         return guess, replace(advice, upper=rest.worst)
-    if rest.weight != problem.arena.weight(problem.position):  # other guesses have told us more
+    if rest.weight != problem.rules.weight(problem.position):  # other guesses have told us more
         return guess, advice
     return guess, replace(advice, upper=rest.total, _weight=rest.weight)
 
@@ -179,11 +181,11 @@ def _unlisted(
     played = unlisted.read_moves(game, rule, given)
     won = unlisted.has_won(game, played)
     if cap is not None and len(played) + (0 if won else 1) > cap:
-        raise NoStrategyError(f"the game has not ended within {counted(cap, 'guess')}")
+        raise NoStrategyError(f"the game has not ended within {pluralize(cap, 'guess')}")
     if won:
         answer = game.label(played[-1][0])
         return Advice(candidates=1, guess=None, optimal=True, lower=0, upper=0, answer=answer)
-    suggested = player_for(strategy, Terms(game)).suggest(played)
+    suggested = make_player(strategy, Terms(game)).suggest(played)
     if suggested is None:
         raise InputError("the strategy has no guess for this position")
     guess = unlisted.read_guess(game, rule, played, suggested)
@@ -192,19 +194,19 @@ def _unlisted(
 
 
 def _reason(problem: Problem, guess: Guess) -> str | None:
-    arena, position = problem.arena, problem.position
-    if not isinstance(arena, TableArena) or not arena.game.confirm:
+    rules, position = problem.rules, problem.position
+    if not isinstance(rules, TableRules) or not rules.game.confirm:
         return None
-    parts = arena.parts(position, guess).values()
+    parts = rules.parts(position, guess).values()
     if any(part.won for part in parts):
         return None
-    largest, count = max(map(arena.count, parts)), arena.count(position)
+    largest, count = max(map(rules.count, parts)), rules.count(position)
     if largest == 1:
         why = f"it tells all {count} candidates apart"
     else:
         why = f"it splits the {count:,} candidates {len(parts)} ways, leaving {largest:,} at most"
     if count <= 100:
-        candidates = arena.candidates(position)
-        rival = min(max(map(arena.count, arena.parts(position, c).values())) for c in candidates)
+        candidates = rules.candidates(position)
+        rival = min(max(map(rules.count, rules.parts(position, c).values())) for c in candidates)
         why += f", where any candidate could leave {rival}" if rival > largest else ""
     return f"It cannot be the secret, but {why}."

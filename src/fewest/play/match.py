@@ -6,17 +6,24 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, NoStrategyError, unknown
-from fewest.model.game import Game, TableGame
-from fewest.model.numbers import counted
-from fewest.model.problem import GivenMove, Objective, Rule, check_terms, listed_moves, pose
-from fewest.model.progress import deadline_in
+from fewest.core.game import Game, TableGame
+from fewest.core.problem import (
+    GivenMove,
+    ObjectiveName,
+    RuleName,
+    check_terms,
+    list_given_moves,
+    make_problem,
+)
 from fewest.play.adversary import Adversary
 from fewest.play.assist import THINKING_TIME, Advice, assist, is_too_large
-from fewest.play.oracles import ArenaOracle, Oracle, SecretOracle, by_weight
+from fewest.play.oracles import Oracle, PositionOracle, SecretOracle, by_weight
 from fewest.play.review import ReviewedMove, review
-from fewest.search.solvers import thread_count
+from fewest.solvers.select import count_threads
+from fewest.util.deadline import make_deadline
+from fewest.util.errors import InputError, NoStrategyError, unknown_name_error
+from fewest.util.numbers import pluralize
+from fewest.util.user_errors import reporting_user_errors
 
 ORACLES = ("adversary", "random")
 REVIEW_TIMES = 5  # the time for one move
@@ -28,46 +35,46 @@ class Match:
     `time_limit` is for each reply and hint; past it, the adversary keeps the most candidates.
     """
 
-    @blaming_the_author
+    @reporting_user_errors
     def __init__(
         self,
         game: Game,
         *,
         oracle: Literal["adversary", "random"] = "adversary",
         seed: int | None = None,
-        objective: Objective = "worst",
-        rule: Rule = "any",
+        objective: ObjectiveName = "worst",
+        rule: RuleName = "any",
         max_guesses: int | None = None,
         moves: Iterable[GivenMove] = (),
         time_limit: float | None = THINKING_TIME,
         threads: int | None = None,
     ) -> None:
         if oracle not in ORACLES:
-            raise unknown("oracle", oracle, ORACLES)
-        deadline_in(time_limit)
+            raise unknown_name_error("oracle", oracle, ORACLES)
+        make_deadline(time_limit)
         check_terms(objective, rule, max_guesses)
-        thread_count(threads)
+        count_threads(threads)
         self._game, self._cap, self._seconds = game, max_guesses, time_limit
         self._terms: dict[str, Any] = {"objective": objective, "rule": rule, "threads": threads}
         self.moves: list[tuple[str, str]] = []
-        given, chance = listed_moves(moves), random.Random(seed)
+        given, chance = list_given_moves(moves), random.Random(seed)
         self._oracle: Oracle
         if isinstance(game, TableGame) and is_too_large(game) and rule == "any" and not given:
             self._oracle = SecretOracle(game, game._random_secret(chance))
             return
-        problem = pose(game, objective, rule, max_guesses, None, given, tabulated=False)
+        problem = make_problem(game, objective, rule, max_guesses, None, given, tabulated=False)
         self.moves += [(game.label(m.guess), game.reply_label(m.reply)) for m in problem.moves]
         if oracle == "adversary":
             self._oracle = Adversary(problem, time_limit, threads)
         else:
-            self._oracle = ArenaOracle(problem, by_weight(problem.arena, chance))
+            self._oracle = PositionOracle(problem, by_weight(problem.rules, chance))
 
     @property
     def answer(self) -> str | None:
         """What the player has found, or None while the game goes on."""
         oracle = self._oracle
-        if isinstance(oracle, ArenaOracle):
-            return oracle.arena.answer(oracle.position)
+        if isinstance(oracle, PositionOracle):
+            return oracle.rules.answer(oracle.position)
         return oracle.secret() if oracle.won else None
 
     @property
@@ -75,7 +82,7 @@ class Match:
         """Whether the game has ended, or the guesses have run out."""
         return self.answer is not None or len(self.moves) == self._cap
 
-    @blaming_the_author
+    @reporting_user_errors
     def guess(self, guess: object) -> str:
         """The reply. An illegal guess raises InputError, and changes nothing."""
         if self.over:
@@ -94,7 +101,7 @@ class Match:
         except NoStrategyError:
             if self._cap is None:
                 raise
-        reason = f"No guess is sure to end the game within {counted(self._cap, 'guess')}."
+        reason = f"No guess is sure to end the game within {pluralize(self._cap, 'guess')}."
         return replace(ask(), optimal=False, reason=reason)
 
     def review(self) -> list[ReviewedMove]:

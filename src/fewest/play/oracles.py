@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from fewest.model.arena import Arena, as_text, parsed
-from fewest.model.errors import InputError, quote
-from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
-from fewest.model.numbers import Exact, counted
-from fewest.model.problem import Problem
-from fewest.model.table_arena import TableArena
+from fewest.core.game import Game, Guess, Position, Reply, Secret, TableGame
+from fewest.core.problem import Problem
+from fewest.core.rules import Rules, make_label, parse_label
+from fewest.core.table_rules import TableRules
+from fewest.util.errors import InputError, quote
+from fewest.util.numbers import Exact, pluralize
 
 Parts: TypeAlias = Mapping[Reply, Position]
 Pick: TypeAlias = Callable[[Position, Guess, Parts], Reply]
@@ -53,7 +53,7 @@ class SecretOracle(Oracle):
     def read(self, given: object) -> Guess:
         if self.game._is_guess(given):
             return given
-        return parsed(self.game.parse_guess, as_text(given, self.game.label), "guess")
+        return parse_label(self.game.parse_guess, make_label(given, self.game.label), "guess")
 
     def reply(self, guess: Guess) -> Reply:
         self.won = guess == self._secret
@@ -66,26 +66,26 @@ class SecretOracle(Oracle):
         return self.game.label(self._secret)
 
 
-class ArenaOracle(Oracle):
+class PositionOracle(Oracle):
     """Holds a position, and lets `pick` choose among the replies that fit it."""
 
     def __init__(
         self, problem: Problem, pick: Pick, parts: Callable[..., Parts] | None = None
     ) -> None:
-        self.arena, self.game, self.position = problem.arena, problem.game, problem.position
+        self.rules, self.game, self.position = problem.rules, problem.game, problem.position
         self.answered: str | None = None
-        self.pick, self.parts = pick, parts or self.arena.parts
-        self.won = self.arena.wins(self.position)
+        self.pick, self.parts = pick, parts or self.rules.parts
+        self.won = self.rules.wins(self.position)
 
     def read(self, given: object) -> Guess:
-        return self.arena.read_guess(self.position, given)
+        return self.rules.read_guess(self.position, given)
 
     def reply(self, guess: Guess) -> Reply:
         parts = self.parts(self.position, guess)
         reply = self.pick(self.position, guess, parts)
-        self.has_average &= self.arena.divides_weight(self.position, parts.values())
+        self.has_average &= self.rules.divides_weight(self.position, parts.values())
         self.position = parts[reply]
-        self.won = self.arena.wins(self.position)
+        self.won = self.rules.wins(self.position)
         return reply
 
     def fault_in(self, answer: object) -> str | None:
@@ -93,9 +93,9 @@ class ArenaOracle(Oracle):
             return "it stopped without guessing the secret"
         if answer is None:
             return "it stopped without an answer"
-        self.answered = label = as_text(answer, self.game.label)
-        if (right := self.arena.answer(self.position)) is None:
-            left = counted(self.arena.count(self.position), "candidate")
+        self.answered = label = make_label(answer, self.game.label)
+        if (right := self.rules.answer(self.position)) is None:
+            left = pluralize(self.rules.count(self.position), "candidate")
             return f"it answered {quote(label)} with {left} left"
         return (
             None
@@ -105,21 +105,21 @@ class ArenaOracle(Oracle):
 
     def secret(self) -> str | None:
         """One that refutes the player's answer, if it has given a lucky one."""
-        labels = map(self.game.label, self.arena.candidates(self.position)[:2])
-        return next((s for s in labels if s != self.answered), self.arena.answer(self.position))
+        labels = map(self.game.label, self.rules.candidates(self.position)[:2])
+        return next((s for s in labels if s != self.answered), self.rules.answer(self.position))
 
     def share(self) -> tuple[int, Exact]:
-        return self.arena.count(self.position), self.arena.weight(self.position)
+        return self.rules.count(self.position), self.rules.weight(self.position)
 
 
-class HoldingOracle(ArenaOracle):
+class HoldingOracle(PositionOracle):
     """Holds one secret of a table game, and the position too, which the rules may depend on."""
 
     def __init__(self, problem: Problem, index: int, parts: Callable[..., Parts]) -> None:
-        arena = problem.arena
-        assert isinstance(arena, TableArena)
-        self._secret, self._weight = arena.secrets[index], arena.weights[index]
-        super().__init__(problem, lambda _, guess, __: arena.game.reply(guess, self._secret), parts)
+        rules = problem.rules
+        assert isinstance(rules, TableRules)
+        self._secret, self._weight = rules.secrets[index], rules.weights[index]
+        super().__init__(problem, lambda _, guess, __: rules.game.reply(guess, self._secret), parts)
 
     def secret(self) -> str:
         return self.game.label(self._secret)
@@ -128,7 +128,7 @@ class HoldingOracle(ArenaOracle):
         return 1, self._weight
 
 
-class NumberOracle(ArenaOracle):
+class NumberOracle(PositionOracle):
     """Holds one secret of a game whose positions are intervals."""
 
     def __init__(self, problem: Problem, secret: int) -> None:
@@ -146,11 +146,11 @@ class NumberOracle(ArenaOracle):
         return 1, 1
 
 
-def by_weight(arena: Arena, chance: random.Random) -> Pick:
+def by_weight(rules: Rules, chance: random.Random) -> Pick:
     """As if it held a secret drawn at random."""
 
     def pick(position: Position, guess: Guess, parts: Parts) -> Reply:
-        weights = [float(arena.weight(part)) for part in parts.values()]
+        weights = [float(rules.weight(part)) for part in parts.values()]
         return chance.choices(list(parts), weights if any(weights) else None)[0]
 
     return pick
@@ -163,7 +163,7 @@ def every_line(problem: Problem) -> Iterator[Oracle]:
     """
     line: list[list[Any]] = []  # for each turn: the guess, and the replies not yet finished with
     turn = 0
-    parts_of = lru_cache(maxsize=256)(problem.arena.parts)
+    parts_of = lru_cache(maxsize=256)(problem.rules.parts)
 
     def pick(position: Position, guess: Guess, parts: Parts) -> Reply:
         nonlocal turn
@@ -178,7 +178,7 @@ def every_line(problem: Problem) -> Iterator[Oracle]:
 
     while True:
         turn = 0
-        yield ArenaOracle(problem, pick, parts_of)
+        yield PositionOracle(problem, pick, parts_of)
         del line[turn:]
         while line and len(line[-1][1]) == 1:
             line.pop()

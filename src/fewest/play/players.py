@@ -7,17 +7,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fewest.formats.strategy_file import load
-from fewest.games.registry import rebuild
-from fewest.model.errors import InputError, quote, unknown
-from fewest.model.game import Game, Guess, Reply
-from fewest.model.player import Player, Rest, Turns
-from fewest.model.problem import GivenMove, Problem, pose
-from fewest.model.reading import PathLike
-from fewest.model.result import strategy_or_path
-from fewest.model.strategy import Strategy
-from fewest.strategies.greedy import RULES, GreedyPlayer
-from fewest.strategies.named import strategy_names
+from fewest.core.game import Game, Guess, Reply
+from fewest.core.player import Player, Rest, Turns
+from fewest.core.problem import GivenMove, Problem, make_problem
+from fewest.files.reading import PathLike
+from fewest.files.strategy import load
+from fewest.games.registry import rebuild_game
+from fewest.play.catalogue import list_strategy_names
+from fewest.search.result import strategy_or_path
+from fewest.solvers.greedy import GREEDY_RULES, GreedyPlayer
+from fewest.strategy import Strategy
+from fewest.util.errors import InputError, quote, unknown_name_error
 
 GivenStrategy: TypeAlias = Strategy | PathLike | Callable[[Any], Turns]
 
@@ -33,16 +33,20 @@ class Terms:
 
     @cached_property
     def problem(self) -> Problem:
-        return pose(self.game, "worst", self.rule, None, self.first, self.moves, tabulated=False)
+        return make_problem(
+            self.game, "worst", self.rule, None, self.first, self.moves, tabulated=False
+        )
 
 
-def player_for(given: GivenStrategy, terms: Terms) -> Player:
+def make_player(given: GivenStrategy, terms: Terms) -> Player:
     """A saved strategy brings its own moves, which are put into `terms`."""
     game = terms.game
-    names = strategy_names(type(game))
-    if isinstance(given, str) and given in names and given in RULES:
-        return GreedyPlayer(pose(game, "worst", terms.rule, None, terms.first, terms.moves), given)
-    if isinstance(given, str) and given in RULES and not Path(given).exists():
+    names = list_strategy_names(type(game))
+    if isinstance(given, str) and given in names and given in GREEDY_RULES:
+        return GreedyPlayer(
+            make_problem(game, "worst", terms.rule, None, terms.first, terms.moves), given
+        )
+    if isinstance(given, str) and given in GREEDY_RULES and not Path(given).exists():
         raise InputError(
             f"the greedy rule {quote(given)} needs each secret to have one fixed reply to a guess, "
             "so not a position game, or a table with blanks or several states in a cell"
@@ -56,11 +60,11 @@ def player_for(given: GivenStrategy, terms: Terms) -> Player:
     given = strategy_or_path(given)
     if not isinstance(given, Strategy):
         if not Path(given).exists() and not Path(given).suffix:
-            raise unknown("strategy", given, names)
+            raise unknown_name_error("strategy", given, names)
         given = load(given)
     strategy = given
-    rebuild(strategy._setting.game, game)
-    terms.moves = strategy._setting.moves
+    rebuild_game(strategy._spec.game, game)
+    terms.moves = strategy._spec.moves
     return SavedPlayer(strategy, game)
 
 

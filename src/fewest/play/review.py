@@ -4,24 +4,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import ContradictionError, InputError, TooLargeError
-from fewest.model.game import Game
-from fewest.model.numbers import NEVER, Exact, Value, exact
-from fewest.model.problem import (
+from fewest.core.game import Game
+from fewest.core.problem import (
     GivenMove,
     Move,
-    Objective,
+    ObjectiveName,
     Problem,
-    Rule,
+    RuleName,
     check_terms,
-    listed_moves,
+    list_given_moves,
+    make_problem,
     one_fewer,
-    pose,
 )
-from fewest.model.progress import deadline_in, until
 from fewest.play.contradiction import diagnose
-from fewest.search.solvers import solver_for
+from fewest.solvers.select import make_solver
+from fewest.util.deadline import make_deadline, stop_at
+from fewest.util.errors import ContradictionError, InputError, TooLargeError
+from fewest.util.numbers import INFINITY, Exact, Value, make_exact
+from fewest.util.user_errors import reporting_user_errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,24 +43,24 @@ class ReviewedMove:
     luck: Exact | None = None
 
 
-@blaming_the_author
+@reporting_user_errors
 def review(
     game: Game,
     *,
     moves: Iterable[GivenMove],
-    objective: Objective = "worst",
-    rule: Rule = "any",
+    objective: ObjectiveName = "worst",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
 ) -> list[ReviewedMove]:
     """Grades the moves. `time_limit` is for all of them, and the later, easier ones come first."""
-    deadline, given = deadline_in(time_limit), listed_moves(moves)
+    deadline, given = make_deadline(time_limit), list_given_moves(moves)
     if not given:
         raise InputError("there is nothing to review: give the game with --move GUESS=REPLY")
     check_terms(objective, rule, max_guesses)
     try:
-        whole = pose(game, objective, rule, None, None, given)
+        whole = make_problem(game, objective, rule, None, None, given)
     except ContradictionError:
         raise diagnose(game, given) from None
     reviewed = []
@@ -71,12 +71,12 @@ def review(
             ReviewedMove(
                 guess=game.label(move.guess),
                 reply=game.reply_label(move.reply),
-                before=whole.arena.count(move.before),
-                after=whole.arena.count(move.after),
+                before=whole.rules.count(move.before),
+                after=whole.rules.count(move.after),
             )
         )
         try:
-            with until(deadline):
+            with stop_at(deadline):
                 reviewed[-1] = _graded(problem, move, reviewed[-1], threads)
         except TooLargeError:
             continue
@@ -84,26 +84,26 @@ def review(
 
 
 def _graded(problem: Problem, move: Move, facts: ReviewedMove, threads: int | None) -> ReviewedMove:
-    solver, arena, left = solver_for(problem, threads), problem.arena, problem.left
+    solver, rules, left = make_solver(problem, threads), problem.rules, problem.left
     best = solver.value(move.before, left)
     played = solver.value_after(move.before, move.guess, left)
     facts = replace(facts, best=_finite(best), played=_finite(played))
-    if best == NEVER:
+    if best == INFINITY:
         return replace(facts, grade="lost")
-    if played != NEVER:
+    if played != INFINITY:
         expected = Fraction(played - problem.charge(move.before, move.guess))
         actual = Fraction(solver.value(move.after, one_fewer(left)))
         if problem.average:
-            expected /= arena.weight(move.before) or 1
-            actual /= arena.weight(move.after) or 1
-        facts = replace(facts, luck=exact(expected - actual))
+            expected /= rules.weight(move.before) or 1
+            actual /= rules.weight(move.after) or 1
+        facts = replace(facts, luck=make_exact(expected - actual))
     if played == best:
         return replace(facts, grade="best")
-    better = None if arena.ended(move.before) else solver.choose(move.before, left, best)
+    better = None if rules.ended(move.before) else solver.choose(move.before, left, best)
     return replace(
         facts, grade="mistake", better=None if better is None else problem.game.label(better)
     )
 
 
 def _finite(value: Value) -> Exact | None:
-    return None if value == NEVER else exact(value)
+    return None if value == INFINITY else make_exact(value)

@@ -4,39 +4,39 @@ import random
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from fewest.model.arena import amount, has_unit_costs
-from fewest.model.blame import blaming_the_author
-from fewest.model.errors import InputError, quote
-from fewest.model.game import Game, Guess, PositionGame, Reply, TableGame
-from fewest.model.numbers import Exact, roughly
-from fewest.model.player import Player
-from fewest.model.problem import GivenMove, Rule, listed_moves, whole
-from fewest.model.progress import report
-from fewest.model.score import Score, Scoresheet
+from fewest.core.game import Game, Guess, PositionGame, Reply, TableGame
+from fewest.core.player import Player
+from fewest.core.problem import GivenMove, RuleName, list_given_moves, require_int
+from fewest.core.rules import has_unit_costs, require_amount
+from fewest.core.score import Score, Scoresheet
 from fewest.play.oracles import (
-    ArenaOracle,
     HoldingOracle,
     NumberOracle,
     Oracle,
+    PositionOracle,
     SecretOracle,
     by_weight,
     every_line,
 )
-from fewest.play.players import GivenStrategy, Terms, player_for
+from fewest.play.players import GivenStrategy, Terms, make_player
+from fewest.util.deadline import check_deadline
+from fewest.util.errors import InputError, quote
+from fewest.util.numbers import Exact, format_count
+from fewest.util.user_errors import reporting_user_errors
 
-MOST_GAMES = 10**9
+MAX_GAMES = 10**9
 LONGEST_GAME = 200_000  # guesses
 MOVES_QUOTED = 12
 
 
-@blaming_the_author
+@reporting_user_errors
 def score(
     game: Game,
     strategy: GivenStrategy,
     *,
     sample: int | None = None,
     seed: int | None = None,
-    rule: Rule = "any",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
@@ -46,18 +46,18 @@ def score(
     The strategy is a name, a saved file, a Strategy, or a generator function of your own that takes
     the game, yields guesses, is sent the replies, and returns its answer if the game needs one.
     """
-    terms = Terms(game, rule, first, listed_moves(moves))
+    terms = Terms(game, rule, first, list_given_moves(moves))
     if sample is not None:
-        whole("sample", sample, 1, MOST_GAMES)
-    player = player_for(strategy, terms)
+        require_int("sample", sample, 1, MAX_GAMES)
+    player = make_player(strategy, terms)
     secrets = count_secrets(terms)
-    if sample is None and secrets > MOST_GAMES:
-        raise InputError(f"{roughly(secrets)} secrets are too many to play: give --sample K")
+    if sample is None and secrets > MAX_GAMES:
+        raise InputError(f"{format_count(secrets)} secrets are too many to play: give --sample K")
     if max_guesses is None:
         sheet = Scoresheet(min(4 * secrets + 100, LONGEST_GAME), given=False)
     else:
         sheet = Scoresheet(
-            max(whole("max_guesses", max_guesses, 0) - len(terms.moves), 0), given=True
+            max(require_int("max_guesses", max_guesses, 0) - len(terms.moves), 0), given=True
         )
     if not player.play_in_bulk(sheet, sample, seed):
         for oracle in oracles(terms, sample, random.Random(seed)):
@@ -77,7 +77,7 @@ def is_unlisted(terms: Terms) -> bool:
 def count_secrets(terms: Terms) -> int:
     if is_unlisted(terms) and isinstance(terms.game, TableGame) and (size := terms.game.size()):
         return size[0]
-    return terms.problem.arena.count(terms.problem.position)
+    return terms.problem.rules.count(terms.problem.position)
 
 
 def oracles(terms: Terms, sample: int | None, chance: random.Random) -> Iterator[Oracle]:
@@ -89,12 +89,12 @@ def oracles(terms: Terms, sample: int | None, chance: random.Random) -> Iterator
     problem = terms.problem
     if sample is None and isinstance(game, PositionGame):
         if game._has_intervals:
-            return (NumberOracle(problem, n) for n in problem.arena.candidates(problem.position))
+            return (NumberOracle(problem, n) for n in problem.rules.candidates(problem.position))
         return every_line(problem)
-    parts = lru_cache(maxsize=4096)(problem.arena.parts)
+    parts = lru_cache(maxsize=4096)(problem.rules.parts)
     if sample is None:
         return (HoldingOracle(problem, index, parts) for index in problem.position.indices)
-    return (ArenaOracle(problem, by_weight(problem.arena, chance), parts) for _ in range(sample))
+    return (PositionOracle(problem, by_weight(problem.rules, chance), parts) for _ in range(sample))
 
 
 def play_out(player: Player, oracle: Oracle, sheet: Scoresheet, weighted: bool) -> None:
@@ -118,9 +118,9 @@ def play_out(player: Player, oracle: Oracle, sheet: Scoresheet, weighted: bool) 
             break
         reply = oracle.reply(guess)
         moves.append((guess, reply) if len(moves) < MOVES_QUOTED else None)
-        spent += amount(game.cost(guess), lambda: "a cost")
+        spent += require_amount(game.cost(guess), lambda: "a cost")
         if len(moves) % 1024 == 0:
-            report(f"playing: game {sheet.games + 1:,}, guess {len(moves):,}")
+            check_deadline(f"playing: game {sheet.games + 1:,}, guess {len(moves):,}")
     sheet.has_average &= oracle.has_average
     count, weight = oracle.share() if weighted else (1, 1)
     if fault is None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from fewest.model.arena import as_text, parsed
-from fewest.model.errors import ContradictionError, InputError, listing, quote
-from fewest.model.game import Guess, Reply, TableGame
-from fewest.model.problem import GivenMove, split_move
+from fewest.core.game import Guess, Reply, TableGame
+from fewest.core.problem import GivenMove, split_move
+from fewest.core.rules import make_label, parse_label
+from fewest.util.errors import ContradictionError, InputError, join_names, quote
 
 Played: TypeAlias = Sequence[tuple[Guess, Reply]]
 MAX_SUSPECTS_TRIED = 12
@@ -24,8 +24,8 @@ def read_moves(game: TableGame, rule: str, given: Sequence[GivenMove]) -> Played
             split_move(
                 move,
                 lambda guess: read_guess(game, rule, played, guess),
-                lambda _, reply: parsed(
-                    game.parse_reply, as_text(reply, game.reply_label), "reply"
+                lambda _, reply: parse_label(
+                    game.parse_reply, make_label(reply, game.reply_label), "reply"
                 ),
             )
         )
@@ -35,7 +35,7 @@ def read_moves(game: TableGame, rule: str, given: Sequence[GivenMove]) -> Played
 
 
 def read_guess(game: TableGame, rule: str, played: Played, given: object) -> Guess:
-    guess = parsed(game.parse_guess, as_text(given, game.label), "guess")
+    guess = parse_label(game.parse_guess, make_label(given, game.label), "guess")
     if rule == "consistent" and not _fits(game, guess, played):
         raise InputError(
             f"illegal guess {quote(game.label(guess))}: "
@@ -71,5 +71,5 @@ def _diagnose(game: TableGame, played: Played) -> ContradictionError:
     ]
     message = "the replies contradict each other: no secret fits them all."
     if suspects:
-        message += f" One of these moves may be mistyped: {listing(map(str, suspects))}."
+        message += f" One of these moves may be mistyped: {join_names(map(str, suspects))}."
     return ContradictionError(message, suspects)

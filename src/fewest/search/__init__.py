@@ -1,1 +1,1 @@
-"""Finds optimal strategies."""
+"""Runs a solver to a deadline, and keeps what it finds."""

@@ -12,13 +12,13 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial
 
-from fewest.model.errors import NoStrategyError
-from fewest.model.game import Guess
-from fewest.model.numbers import NEVER, Exact, Value, exact, readable
-from fewest.model.progress import until
-from fewest.model.solver import Solver
-from fewest.model.strategy import Strategy
-from fewest.search.extract import strategy_within
+from fewest.core.game import Guess
+from fewest.core.solver import Solver
+from fewest.search.extract import extract_strategy
+from fewest.strategy import Strategy
+from fewest.util.deadline import stop_at
+from fewest.util.errors import NoStrategyError
+from fewest.util.numbers import INFINITY, Exact, Value, format_rounded, make_exact
 
 SHORTEST_TURN, LONGEST_TURN = 0.15, 20.0  # seconds
 # With no deadline the exact search first has some seconds alone. It has fewer with so many secrets
@@ -35,7 +35,7 @@ class Anytime:
         """Without `whole`, only the next guess is kept, and no strategy is written out."""
         self.solver, self.problem, self.whole = solver, solver.problem, whole
         self.lower: Value = 0
-        self.upper: Value = NEVER
+        self.upper: Value = INFINITY
         self.strategy: Strategy | None = None
         self.guess: tuple[Guess, ...] = ()
         self.solved = False
@@ -57,7 +57,7 @@ class Anytime:
         self.patient = deadline - time.monotonic() > 1.5 * self.seconds["narrow"]
         self.hurried = deadline < math.inf
         self.on_earlier_steps = max(self.seconds["lower"], SHORTEST_TURN)
-        with until(deadline):
+        with stop_at(deadline):
             if not self.lower:
                 self._raise_lower(math.inf)
             shortest = SHORTEST_TURN
@@ -77,14 +77,14 @@ class Anytime:
 
     @property
     def _needs_a_strategy(self) -> bool:
-        untried = self.narrow is not None and self.narrow.breadth == 1
-        return self.upper == NEVER and untried and self.patient
+        untried = self.narrow is not None and self.narrow.beam_width == 1
+        return self.upper == INFINITY and untried and self.patient
 
     def _next_kind(self) -> str:
         if self.lower >= self.upper or not self.divisible:
             return "exact"
-        many = self.problem.arena.count(self.problem.position) > MANY_SECRETS
-        head_start = SHORT_HEAD_START if many and self.upper == NEVER else HEAD_START
+        many = self.problem.rules.count(self.problem.position) > MANY_SECRETS
+        head_start = SHORT_HEAD_START if many and self.upper == INFINITY else HEAD_START
         if not self.hurried and self.seconds["exact"] < head_start:
             return "exact"
         if self._needs_a_strategy:
@@ -98,7 +98,7 @@ class Anytime:
         if (narrow := self.narrow) is None:
             return
         found, limit = None, self.upper
-        if not self.problem.average and limit != NEVER:
+        if not self.problem.average and limit != INFINITY:
             limit = limit - 1 if narrow.unit_costs else limit * Fraction(99, 100)
         with self._showing(end):
             found = self.ask(narrow, limit)
@@ -109,7 +109,7 @@ class Anytime:
                     self._adopt(narrow, found, proved=False)
                 if self.hurried:  # a good strategy soon is worth more than its share
                     self.seconds["narrow"] -= time.monotonic() - started
-            wider = narrow.breadth * 2
+            wider = narrow.beam_width * 2
             self.narrow = self.solver.narrowed(wider) if wider <= WIDEST else None
 
     def _finish(self, end: float) -> None:
@@ -117,7 +117,7 @@ class Anytime:
         if optimum is None:
             with self._showing(end):
                 optimum = self.solver.optimum(self.upper, partial(self.ask, self.solver))
-        if optimum == NEVER:
+        if optimum == INFINITY:
             raise problem.unsolvable()
         if optimum is not None:
             self.lower = optimum
@@ -125,8 +125,8 @@ class Anytime:
             self.solved = True
         elif not problem.first:  # it may have proved something on the way
             lower, upper = self.solver.learn(problem.position, problem.left)
-            self.lower = max(self.lower, lower) if lower != NEVER else self.lower
-            if problem.average and upper < self.upper < NEVER:
+            self.lower = max(self.lower, lower) if lower != INFINITY else self.lower
+            if problem.average and upper < self.upper < INFINITY:
                 self._adopt(self.solver, upper, proved=False)
 
     def _raise_lower(self, end: float) -> None:
@@ -139,7 +139,7 @@ class Anytime:
                 if self.on_step > 2 * self.on_earlier_steps:
                     self._next_step(Fraction(self.step) / 2)
                 return
-            if found == NEVER:
+            if found == INFINITY:
                 raise self.problem.unsolvable()
             if found > limit or self.problem.average:
                 self.lower = max(self.lower, found)
@@ -155,9 +155,9 @@ class Anytime:
 
     def _next_step(self, step: Exact) -> None:
         """The time grows steeply with the bound. A step should cost about half of all before it."""
-        if self.upper != NEVER:
+        if self.upper != INFINITY:
             step = min(step, Fraction(max(self.upper - self.lower, 0)) / LEAST_STEPS)
-        self.step, self.on_earlier_steps = exact(step), self.on_earlier_steps + self.on_step
+        self.step, self.on_earlier_steps = make_exact(step), self.on_earlier_steps + self.on_step
         self.on_step = 0.0
 
     def _adopt(self, solver: Solver, value: Value, proved: bool) -> None:
@@ -168,14 +168,18 @@ class Anytime:
                     solver.choose(problem.position, problem.left, value),
                 )
                 self.upper = value
-            elif (strategy := strategy_within(solver, value, proved))._value <= self.upper:
+            elif (strategy := extract_strategy(solver, value, proved))._value <= self.upper:
                 self.strategy, self.upper = strategy, strategy._value
 
     @contextmanager
     def _showing(self, end: float) -> Iterator[None]:
         """Works until `end`, with the bounds before each line of progress."""
-        most = "" if self.upper == NEVER else f", at most {readable(exact(self.upper), math.ceil)}"
-        least = readable(exact(self.lower), math.floor)
-        with until(end, f"at least {least}{most}; " if self.lower else ""):
+        most = (
+            ""
+            if self.upper == INFINITY
+            else f", at most {format_rounded(make_exact(self.upper), math.ceil)}"
+        )
+        least = format_rounded(make_exact(self.lower), math.floor)
+        with stop_at(end, f"at least {least}{most}; " if self.lower else ""):
             yield
         self.overrun = time.monotonic() - end

@@ -16,11 +16,11 @@ from types import CodeType
 
 from msgspec.structs import replace
 
-from fewest.formats.checkpoint_file import Behaviour
-from fewest.model.claims import evident_bound
-from fewest.model.game import Game, Guess, Position, PositionGame
-from fewest.model.problem import Problem
-from fewest.model.progress import report
+from fewest.core.evident import find_evident_bound
+from fewest.core.game import Game, Guess, Position, PositionGame
+from fewest.core.problem import Problem
+from fewest.files.checkpoint import Behaviour
+from fewest.util.deadline import check_deadline
 
 MAX_MOVES = 1_000_000
 GUESSES_PER_VISIT = 16
@@ -48,11 +48,11 @@ class BehaviourSample:
             if self.seconds >= seconds:
                 return
             if so_far.moves % 64 == 0:
-                report("trying the game's moves, for the checkpoint")
+                check_deadline("trying the game's moves, for the checkpoint")
 
     def _describe_moves(self) -> Iterator[object]:
         """Half the visits go deeper, and half go anywhere."""
-        arena, chance, frontier = self._problem.arena, random.Random(0), self._frontier
+        rules, chance, frontier = self._problem.rules, random.Random(0), self._frontier
         yield self._describe_position(self._problem.position)
         while frontier:
             if chance.random() < 0.5:
@@ -60,7 +60,7 @@ class BehaviourSample:
                 frontier[chosen], frontier[-1] = frontier[-1], frontier[chosen]
             position, rest = frontier.pop()
             try:
-                rest = rest or iter(arena.guesses(position))
+                rest = rest or iter(rules.guesses(position))
                 guesses = list(islice(rest, GUESSES_PER_VISIT))
                 if len(guesses) == GUESSES_PER_VISIT:
                     frontier.append((position, rest))
@@ -70,23 +70,23 @@ class BehaviourSample:
         self.behaviour = replace(self.behaviour, complete=True)
 
     def _describe_move(self, position: Position, guess: Guess) -> object:
-        arena = self._problem.arena
-        by_reply = arena.parts(position, guess)
+        rules = self._problem.rules
+        by_reply = rules.parts(position, guess)
         replies = sorted(by_reply, key=_spell)
         parts = [self._describe_position(by_reply[reply]) for reply in replies]
-        return self._numbers[position], str(arena.cost(guess)), parts
+        return self._numbers[position], str(rules.cost(guess)), parts
 
     def _describe_position(self, position: Position) -> object:
         if position in self._numbers:
             return self._numbers[position]
         self._numbers[position] = len(self._numbers)
-        problem, arena = self._problem, self._problem.arena
-        ended = arena.ended(position)
+        problem, rules = self._problem, self._problem.rules
+        ended = rules.ended(position)
         if not ended:
             self._frontier.append((position, None))
-        weight = arena.weight(position) if problem.average else None
-        bound = evident_bound(problem, position, None)
-        return _spell(position), ended, arena.count(position), str(weight), str(bound)
+        weight = rules.weight(position) if problem.average else None
+        bound = find_evident_bound(problem, position, None)
+        return _spell(position), ended, rules.count(position), str(weight), str(bound)
 
 
 def _spell(value: object) -> str:

@@ -9,18 +9,18 @@ from pathlib import Path
 import msgspec
 
 from fewest.check.replay import check_strategy
-from fewest.formats.checkpoint_file import Checkpoint, Standing, load_checkpoint, save_checkpoint
-from fewest.formats.words import problem_in_words
-from fewest.games.registry import setting_of
-from fewest.model.errors import InputError, RejectedError, warn
-from fewest.model.game import PositionGame, is_built_in
-from fewest.model.numbers import Exact, exact, unwritten, written
-from fewest.model.problem import Problem
-from fewest.model.reading import PathLike
-from fewest.model.strategy import Strategy
+from fewest.core.game import PositionGame, is_built_in
+from fewest.core.problem import Problem
+from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
+from fewest.files.reading import PathLike
+from fewest.games.registry import make_spec
+from fewest.render.words import describe_problem
 from fewest.search.anytime import Anytime
 from fewest.search.behaviour import BehaviourSample
-from fewest.search.recheck import recheck
+from fewest.solvers.memo.recheck import recheck
+from fewest.strategy import Strategy
+from fewest.util.errors import InputError, RejectedError, warn
+from fewest.util.numbers import Exact, decode_number, encode_number, make_exact
 
 MAX_INTERVAL = 60.0  # seconds
 MAX_RECORDS = 1 << 22
@@ -34,19 +34,19 @@ class Checkpointer:
 
     def __init__(self, path: PathLike, problem: Problem) -> None:
         """Reads the file at once, so that a wrong one is refused before any work."""
-        self.path, self.problem, self.setting = path, problem, setting_of(problem)
+        self.path, self.problem, self.spec = path, problem, make_spec(problem)
         self.lower: Exact = 0
         self.strategy: Strategy | None = None
         self._search: Anytime | None = None
         self._started = self._due = time.monotonic()
         self._failing = False
         self._saved = load_checkpoint(path) if Path(path).exists() else None
-        if self._saved and self._saved.setting != self.setting:
-            raise self._refusal(problem_in_words(self._saved.setting))
+        if self._saved and self._saved.spec != self.spec:
+            raise self._refusal(describe_problem(self._saved.spec))
         self._sample: BehaviourSample | None = None
         if is_built_in(problem.game):
             if self._saved:  # the header says all that there is to say of the game
-                self.lower = unwritten(self._saved.standing.lower)
+                self.lower = decode_number(self._saved.standing.lower)
                 self._take_strategy(self._saved)
         elif isinstance(problem.game, PositionGame):
             self._sample = BehaviourSample(problem)
@@ -78,17 +78,17 @@ class Checkpointer:
         search = self._search
         if search is None:
             return
-        standing = Standing(
-            self._fingerprint,
-            written(exact(search.lower)),
-            written(search.step),
-            search.narrow.breadth if search.narrow else 0,
-            search.seconds,
-            search.solved,
-            self._sample.behaviour if self._sample else None,
+        standing = SearchState(
+            fingerprint=self._fingerprint,
+            lower=encode_number(make_exact(search.lower)),
+            step=encode_number(search.step),
+            beam_width=search.narrow.beam_width if search.narrow else 0,
+            seconds=search.seconds,
+            solved=search.solved,
+            behaviour=self._sample.behaviour if self._sample else None,
         )
         memory = search.solver.memory(MAX_RECORDS)
-        save_checkpoint(Checkpoint(self.setting, standing, search.strategy, memory), self.path)
+        save_checkpoint(Checkpoint(self.spec, standing, search.strategy, memory), self.path)
 
     def extend_sample(self, deadline: float = math.inf) -> None:
         """A longer search gets a larger sample, and resuming takes a small part of a run."""
@@ -120,7 +120,7 @@ class Checkpointer:
 
     def _recheck(self, saved: Checkpoint) -> Checkpoint:
         confirmed = recheck(self.problem, saved.memory)
-        claimed = unwritten(saved.standing.lower)
+        claimed = decode_number(saved.standing.lower)
         memory, lower = confirmed or (b"", 0)
         if lower >= claimed:
             return replace(saved, memory=memory)
@@ -129,15 +129,15 @@ class Checkpointer:
             "it is now, so the search proves one afresh."
         )
         standing = msgspec.structs.replace(
-            saved.standing, lower=written(exact(lower)), solved=False
+            saved.standing, lower=encode_number(make_exact(lower)), solved=False
         )
         return replace(saved, standing=standing, memory=memory)
 
     def _restore(self, search: Anytime, saved: Checkpoint) -> None:
         standing = saved.standing
         search.solver.restore(saved.memory)
-        search.lower, search.step = unwritten(standing.lower), unwritten(standing.step)
-        search.narrow = search.solver.narrowed(standing.breadth) if standing.breadth else None
+        search.lower, search.step = decode_number(standing.lower), decode_number(standing.step)
+        search.narrow = search.solver.narrowed(standing.beam_width) if standing.beam_width else None
         search.seconds |= standing.seconds
         if self.strategy:
             search.strategy = self.strategy

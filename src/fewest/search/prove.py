@@ -1,17 +1,17 @@
 """Writes a proof: a pass of its own, once the optimum is known."""
 
-from fewest.formats.proof_file import proof_writer
-from fewest.games.registry import setting_of
-from fewest.model.claims import Goal, assumptions
-from fewest.model.numbers import Exact
-from fewest.model.problem import one_fewer
-from fewest.model.reading import PathLike
-from fewest.model.solver import Solver
+from fewest.core.evident import Goal, list_assumptions
+from fewest.core.problem import one_fewer
+from fewest.core.solver import Solver
+from fewest.files.proof import proof_writer
+from fewest.files.reading import PathLike
+from fewest.games.registry import make_spec
+from fewest.util.numbers import Exact
 
 
 def write_proof(solver: Solver, optimum: Exact, path: PathLike) -> None:
     with proof_writer(
-        path, setting_of(solver.problem), optimum, assumptions(solver.problem)
+        path, make_spec(solver.problem), optimum, list_assumptions(solver.problem)
     ) as write:
         solver.claims([goal for goal in _goals(solver, optimum) if goal.value > 0], write)
 
@@ -22,7 +22,7 @@ def _goals(solver: Solver, optimum: Exact) -> list[Goal]:
     if not problem.first:
         return [Goal(problem.position, problem.left, optimum)]
     game, guess, left = problem.game, problem.first[0], one_fewer(problem.left)
-    parts = problem.arena.parts(problem.position, guess)
+    parts = problem.rules.parts(problem.position, guess)
     replies = (
         list(parts)
         if problem.average

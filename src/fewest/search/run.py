@@ -9,12 +9,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fewest.check.replay import check_strategy
-from fewest.formats.files import check_writable
-from fewest.formats.strategy_file import load
-from fewest.games.registry import setting_of
-from fewest.model.blame import blaming_the_author
-from fewest.model.claims import assumptions
-from fewest.model.errors import (
+from fewest.core.evident import list_assumptions
+from fewest.core.game import Game
+from fewest.core.problem import GivenMove, Problem, make_problem, require_int
+from fewest.core.solver import OutOfReachError, Solver
+from fewest.core.table_rules import MAX_ITEMS
+from fewest.files.reading import PathLike
+from fewest.files.strategy import load
+from fewest.files.writing import check_writable
+from fewest.games.registry import make_spec
+from fewest.search.anytime import Anytime
+from fewest.search.checkpoint import Checkpointer
+from fewest.search.prove import write_proof
+from fewest.search.result import Interrupted, Result
+from fewest.solvers.select import count_threads, make_solver
+from fewest.strategy import Strategy
+from fewest.util.deadline import check_deadline, make_deadline, stop_at
+from fewest.util.errors import (
     ClusterError,
     FewestError,
     InputError,
@@ -22,20 +33,9 @@ from fewest.model.errors import (
     WriteError,
     warn,
 )
-from fewest.model.game import Game
-from fewest.model.machine import memory_capped, read_memory
-from fewest.model.numbers import Exact, exact
-from fewest.model.problem import GivenMove, Problem, pose, whole
-from fewest.model.progress import deadline_in, report, until
-from fewest.model.reading import PathLike
-from fewest.model.result import Interrupted, Result
-from fewest.model.solver import OutOfReachError, Solver
-from fewest.model.strategy import Strategy
-from fewest.model.table_arena import MOST_ITEMS
-from fewest.search.anytime import Anytime
-from fewest.search.checkpoint import Checkpointer
-from fewest.search.prove import write_proof
-from fewest.search.solvers import solver_for, thread_count
+from fewest.util.numbers import Exact, make_exact
+from fewest.util.resources import capping_memory, parse_memory
+from fewest.util.user_errors import reporting_user_errors
 
 LAST_CHANCE = 0.85  # seconds after Ctrl-C in which to find some strategy, if there is none yet
 
@@ -59,7 +59,7 @@ class Options:
     output: PathLike | None = None
 
 
-@blaming_the_author
+@reporting_user_errors
 def run_search(
     game: Game,
     options: Options,
@@ -67,21 +67,21 @@ def run_search(
     note: Callable[[str], None] = lambda message: None,
 ) -> Result:
     """`announce` gets the result before the proof is begun, and `note` hears what was saved."""
-    deadline = deadline_in(options.time_limit)
+    deadline = make_deadline(options.time_limit)
     _check_options(game, options)
-    with memory_capped(read_memory(options.memory)):
-        problem = pose(
+    with capping_memory(parse_memory(options.memory)):
+        problem = make_problem(
             game, options.objective, options.rule, options.max_guesses, options.first, options.moves
         )
         run = _Run(problem, options)
-        with run.keeping_the_result(), until(deadline):
+        with run.keeping_the_result(), stop_at(deadline):
             run.search(deadline)
         run.save()
-        with run.keeping_the_result(), until(deadline):
+        with run.keeping_the_result(), stop_at(deadline):
             run.rank()
         with run.keeping_the_result():
             announce(run.result())
-        with run.keeping_the_result(), until(deadline):
+        with run.keeping_the_result(), stop_at(deadline):
             run.prove()
     for line in run.list_notes():
         note(line)
@@ -91,7 +91,7 @@ def run_search(
 
 def _check_options(game: Game, options: Options) -> None:
     if options.top is not None:
-        whole("top", options.top, 1, MOST_ITEMS)
+        require_int("top", options.top, 1, MAX_ITEMS)
         if options.first is not None:
             raise InputError("--top ranks first guesses, so it cannot be used with --first")
     spoken_for = list(getattr(game, "_sources", ()))
@@ -106,7 +106,7 @@ class _Run:
 
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
-        self.started, self.setting = time.monotonic(), setting_of(problem)
+        self.started, self.spec = time.monotonic(), make_spec(problem)
         self.checkpointer = None
         if options.checkpoint is not None:
             self.checkpointer = Checkpointer(options.checkpoint, problem)
@@ -163,7 +163,7 @@ class _Run:
         return self.anytime is not None and self.anytime.solved
 
     def _begin(self, deadline: float) -> Anytime:
-        anytime = Anytime(solver_for(self.problem, self.options.threads))
+        anytime = Anytime(make_solver(self.problem, self.options.threads))
         if self.checkpointer:
             self.checkpointer.resume(anytime)
         self.anytime = anytime
@@ -172,11 +172,11 @@ class _Run:
         return anytime
 
     def _search_on_cluster(self, address: str, deadline: float) -> None:
-        report("joining the cluster")
-        from fewest.search.cluster import dask_pool
-        from fewest.search.coordinator import Coordinator
+        check_deadline("joining the cluster")
+        from fewest.search.cluster.coordinator import Coordinator
+        from fewest.search.cluster.pool import dask_pool
 
-        workers, memory = thread_count(self.options.threads), read_memory(self.options.memory)
+        workers, memory = count_threads(self.options.threads), parse_memory(self.options.memory)
         with dask_pool(address, self.problem, workers, memory) as pool:
             anytime = self._begin(deadline)
             coordinator = Coordinator(anytime.solver, pool)
@@ -191,12 +191,12 @@ class _Run:
         anytime, count, problem = self.anytime, self.options.top, self.problem
         if count is None or self.interrupted or not (anytime and anytime.solved):
             return
-        ranked = [] if problem.arena.ended(problem.position) else anytime.solver.top(count)
-        self.top = [(problem.game.label(guess), exact(value)) for guess, value in ranked]
+        ranked = [] if problem.rules.ended(problem.position) else anytime.solver.top(count)
+        self.top = [(problem.game.label(guess), make_exact(value)) for guess, value in ranked]
 
     def save(self) -> None:
         if self.failures and self.anytime and not self.anytime.strategy:
-            with suppress(KeyboardInterrupt, MemoryError), until(deadline_in(LAST_CHANCE)):
+            with suppress(KeyboardInterrupt, MemoryError), stop_at(make_deadline(LAST_CHANCE)):
                 self.anytime.improve(math.inf)
         if self.options.output is not None:
             with self.keeping_the_result():
@@ -224,7 +224,7 @@ class _Run:
             return None
         try:
             theirs = load(path)
-            if theirs._setting != self.setting or (ours and ours._value < theirs._value):
+            if theirs._spec != self.spec or (ours and ours._value < theirs._value):
                 return None
             check_strategy(theirs, self.problem)
         except FewestError:
@@ -235,7 +235,7 @@ class _Run:
         anytime, path = self.anytime, self.options.proof
         if path is None or self.interrupted or not (anytime and anytime.solved):
             return
-        write_proof(anytime.solver, exact(anytime.upper), path)
+        write_proof(anytime.solver, make_exact(anytime.upper), path)
         self.proved = True
 
     def list_notes(self) -> Iterator[str]:
@@ -264,16 +264,16 @@ class _Run:
         lower, strategy = (source.lower, source.strategy) if source else (0, None)
         strategy = self.kept or strategy
         result = Result(
-            lower=exact(lower),
+            lower=make_exact(lower),
             upper=strategy._value if strategy else None,
-            secrets=self.problem.arena.count(self.problem.position),
+            secrets=self.problem.rules.count(self.problem.position),
             first=strategy.first if strategy else None,
             strategy=strategy,
             top=self.top,
-            assumptions=tuple(assumptions(self.problem)),
+            assumptions=tuple(list_assumptions(self.problem)),
             nodes=(self.anytime.solver.nodes if self.anytime else 0) + self.nodes_elsewhere,
             seconds=time.monotonic() - self.started,
-            _setting=self.setting,
+            _spec=self.spec,
             _remark=self._remark(),
         )
         known = self.out_of_reach

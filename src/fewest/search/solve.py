@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from fewest.model.game import Game
-from fewest.model.problem import GivenMove, Objective, Rule
-from fewest.model.reading import PathLike
-from fewest.model.result import Result
+from fewest.core.game import Game
+from fewest.core.problem import GivenMove, ObjectiveName, RuleName
+from fewest.files.reading import PathLike
+from fewest.search.result import Result
 from fewest.search.run import Options, run_search
 
 
 def solve(
     game: Game,
     *,
-    objective: Objective = "worst",
-    rule: Rule = "any",
+    objective: ObjectiveName = "worst",
+    rule: RuleName = "any",
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),

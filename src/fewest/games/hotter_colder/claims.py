@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fewest.games.hotter_colder import Interval
+from fewest.games.hotter_colder.game import Interval
 from fewest.games.hotter_colder.reach import Reach
-from fewest.model.progress import report
+from fewest.util.deadline import check_deadline
 
 
 def write_claims(reach: Reach, position: Interval, write: Callable[[str], None]) -> None:
@@ -39,5 +39,5 @@ def _supports(reach: Reach, claims: list[Interval], needed: int) -> list[Interva
             nearest[: start + 1, g] = np.minimum(nearest[: start + 1, g], end)
             chosen.append((start, end, g))
         if done % 1024 == 0:
-            report(f"proving: {done:,} of {len(claims):,} claims of {needed + 1} calls")
+            check_deadline(f"proving: {done:,} of {len(claims):,} claims of {needed + 1} calls")
     return chosen

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.games.hotter_colder import HOTTER, SAME, Interval
+from fewest.core.player import Player, Turns
+from fewest.core.score import Scoresheet
 from fewest.games.hotter_colder.constructions import Construction, Games, Numbers
-from fewest.model.player import Player, Turns
-from fewest.model.score import Scoresheet
+from fewest.games.hotter_colder.game import HOTTER, SAME, Interval
 
 GAMES_AT_ONCE = 1 << 15
 

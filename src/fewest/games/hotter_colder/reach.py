@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.games.hotter_colder import Interval
-from fewest.model.progress import report
+from fewest.games.hotter_colder.game import Interval
+from fewest.util.deadline import check_deadline
 
 Level = NDArray[np.int16]  # by p, then a; both count from 1, and a may be n + 1
 ROWS_AT_ONCE = 64
@@ -72,7 +72,7 @@ class Reach:
             reach[guess == last] = 0
             start = earliest[(guess + last - 1) // 2, guess]
             np.maximum.at(new.reshape(-1), (last * (n + 2) + start).ravel(), reach.ravel())
-            report(f"searching: how far {len(self.levels)} calls reach")
+            check_deadline(f"searching: how far {len(self.levels)} calls reach")
         np.maximum.accumulate(new, axis=1, out=new)
         # Any guess can also just move p, and that is all that the first one does.
         np.maximum(new, level[1:].max(axis=0), out=new)

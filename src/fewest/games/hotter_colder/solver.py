@@ -5,21 +5,21 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from fewest.games.hotter_colder import Interval
+from fewest.core.evident import Goal
+from fewest.core.problem import Problem
+from fewest.core.solver import OutOfReachError, Solver
 from fewest.games.hotter_colder.claims import write_claims
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, calls_by_best
+from fewest.games.hotter_colder.game import Interval
 from fewest.games.hotter_colder.playing import next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
-from fewest.model.claims import Goal
-from fewest.model.errors import TooLargeError
-from fewest.model.machine import check_memory
-from fewest.model.numbers import NEVER, Value
-from fewest.model.problem import Problem
-from fewest.model.solver import OutOfReachError, Solver
+from fewest.util.errors import TooLargeError
+from fewest.util.numbers import INFINITY, Value
+from fewest.util.resources import check_memory
 
 LARGEST_SEARCHED = 4000  # a level takes 2 n² bytes
 LARGEST_AVERAGED = 100
-MOST_PLAYED_OUT = 20_000
+MAX_PLAYED_OUT = 20_000
 
 _reach = lru_cache(maxsize=1)(Reach)  # a game is solved again after each move
 
@@ -48,10 +48,10 @@ class IntervalSolver(Solver):
 
     def search(self, position: Interval, left: int | None, limit: Value) -> Value:
         value = self.reach.value(position)
-        return value if left is None or value <= left else NEVER
+        return value if left is None or value <= left else INFINITY
 
     def value(self, position: Interval, left: int | None, at_least: Value = 0) -> Value:
-        return self.search(position, left, NEVER)
+        return self.search(position, left, INFINITY)
 
     def choose(self, position: Interval, left: int | None, limit: Value) -> int:
         return self.reach.best(position, self.reach.value(position))
@@ -71,17 +71,17 @@ def _bounds(problem: Problem, n: int) -> OutOfReachError:
         for calls, move in enumerate(problem.moves)
     )
     position = problem.position
-    if problem.arena.ended(position):
+    if problem.rules.ended(position):
         return beyond("the secret is known", 0, 0, None)
     own = next_guess(CONSTRUCTIONS["best"], n, position, made)
     (guess,) = problem.first or (own,)
-    parts = problem.arena.parts(position, guess).values()
+    parts = problem.rules.parts(position, guess).values()
     lower = 1 + max(map(_counting_bound, parts)) if problem.first else _counting_bound(position)
     if problem.left is not None and lower > problem.left:
         raise problem.unsolvable()
 
     how = "the strategy `best`"
-    if position[1] - position[0] < MOST_PLAYED_OUT:
+    if position[1] - position[0] < MAX_PLAYED_OUT:
         upper = 1 + max(_played_out(n, part, made + 1) for part in parts)
     elif on_course and guess == own:
         upper = calls_by_best(n) - made

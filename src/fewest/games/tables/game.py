@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from fewest.model.errors import InputError, listing
-from fewest.model.game import Game, PositionGame, TableGame
-from fewest.model.numbers import Exact, exact, unwritten
-from fewest.model.written import Written
+from fewest.core.game import Game, PositionGame, TableGame
+from fewest.files.numbers import EncodedNumber
+from fewest.util.errors import InputError, join_names
+from fewest.util.numbers import Exact, decode_number, make_exact
 
 # A bit for each row that is left, and for each test that was asked.
 Rows: TypeAlias = tuple[int, int]
-MOST_LISTED = 30
+MAX_LISTED = 30
 
 
 class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -27,8 +27,8 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     tests: list[str]
     cells: list[list[list[str]]]  # by row, then test: the states that fit
     targets: list[str] | None = None
-    weights: list[Written] | None = None
-    costs: list[Written] | None = None
+    weights: list[EncodedNumber] | None = None
+    costs: list[EncodedNumber] | None = None
 
     def __post_init__(self) -> None:
         by_row = (self.cells, self.targets or self.names, self.weights or self.names)
@@ -57,9 +57,11 @@ class Table(Game):
     def __init__(self, things: Things) -> None:
         self.things = things
         self.place = {test: at for at, test in enumerate(things.tests)}
-        self.row_weights = [unwritten(each) for each in things.weights or [1] * len(things.names)]
+        self.row_weights = [
+            decode_number(each) for each in things.weights or [1] * len(things.names)
+        ]
         if things.costs:
-            costs = dict(zip(things.tests, map(unwritten, things.costs), strict=True))
+            costs = dict(zip(things.tests, map(decode_number, things.costs), strict=True))
             self.cost = costs.__getitem__  # type: ignore[method-assign,assignment]
 
     def _parameters(self) -> dict[str, Any]:
@@ -89,7 +91,7 @@ class Table(Game):
 
     def _groups(self, heading: str, groups: list[list[int]]) -> list[str]:
         lines = [
-            f"  {listing(map(self.label, rows), MOST_LISTED)}" for rows in groups[:MOST_LISTED]
+            f"  {join_names(map(self.label, rows), MAX_LISTED)}" for rows in groups[:MAX_LISTED]
         ]
         more = len(groups) - len(lines)
         return [heading, *lines, *[f"  and {more:,} more groups"] * (more > 0)] if groups else []
@@ -182,7 +184,7 @@ class OverlappingTable(Table, PositionGame):
         for row in _members(rows):
             ways = math.prod(len(self.things.cells[row][test]) for test in tests) if tests else 1
             shares[ways] = shares.get(ways, 0) + self.row_weights[row]
-        return exact(
+        return make_exact(
             sum(share if ways == 1 else Fraction(share, ways) for ways, share in shares.items())
         )
 
@@ -195,7 +197,7 @@ class OverlappingTable(Table, PositionGame):
             unlike = (
                 o for o in _members(others) if any(map(ne, map(set, own), map(set, cells[o])))
             )
-            pairs += [[row, other] for other in islice(unlike, MOST_LISTED)]
+            pairs += [[row, other] for other in islice(unlike, MAX_LISTED)]
         heading = "These rows overlap in every test, so the key may end at both of a pair:"
         return super()._findings() + self._groups(heading, pairs)
 
@@ -212,13 +214,13 @@ def _members(bits: int) -> Iterator[int]:
         bits &= bits - 1
 
 
-def table_game(things: Things) -> Table:
+def make_table_game(things: Things) -> Table:
     overlaps = any(len(cell) > 1 for row in things.cells for cell in row)
     return OverlappingTable(things) if overlaps else ClearTable(things)
 
 
-def saved_table(parameters: dict[str, Any]) -> Table:
+def rebuild_table(parameters: dict[str, Any]) -> Table:
     try:
-        return table_game(msgspec.convert(parameters, Things))
+        return make_table_game(msgspec.convert(parameters, Things))
     except msgspec.ValidationError as error:
         raise InputError(f"the table in the file is damaged: {error}") from None

@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from fewest.games.tables.cells import (
+from fewest.core.game import Game
+from fewest.files.reading import PathLike, check_is_path
+from fewest.files.spreadsheet.cells import (
     BLANKS,
     ambiguous_number,
     amounts,
@@ -12,12 +14,17 @@ from fewest.games.tables.cells import (
     speller,
     states_of,
 )
-from fewest.games.tables.game import Things, table_game
-from fewest.games.tables.grid import TOTALS, Grid, Row, read_grid, read_rows, without_empty_columns
-from fewest.model.errors import InputError, listing, quote, unknown
-from fewest.model.game import Game
-from fewest.model.numbers import Exact, written
-from fewest.model.reading import PathLike, check_is_path
+from fewest.files.spreadsheet.grid import (
+    TOTALS,
+    Grid,
+    Row,
+    read_grid,
+    read_rows,
+    without_empty_columns,
+)
+from fewest.games.tables.game import Things, make_table_game
+from fewest.util.errors import InputError, join_names, quote, unknown_name_error
+from fewest.util.numbers import Exact, encode_number
 
 NAME_TITLES = re.compile(r"|names?|.* name|id|no\.?|#|species|taxon|thing|item", re.IGNORECASE)
 ANSWERS = {"yes", "no", "y", "n", "true", "false"}
@@ -40,7 +47,7 @@ def read_table(
 ) -> Game:
     """The game in a .csv, .tsv, .xlsx or .json file, whose rows are things and columns tests."""
     if blank not in ("unknown", "state"):
-        raise unknown("meaning of blank", blank, ("unknown", "state"))
+        raise unknown_name_error("meaning of blank", blank, ("unknown", "state"))
     for file in filter(None, (path, costs)):
         check_is_path(file)
     grid = read_grid(path, transpose, encoding)
@@ -62,17 +69,23 @@ def read_table(
             cause = f"{quote(cells[place])} may be thousands or decimals: write it without a comma"
             raise grid.fault(grid.rows[place], at, cause)
     if bare := [str(row.number) for row in grid.rows if not any(row.cells[at] for at in tests)]:
-        grid.notes.append(f"Warning: no test has a value in row {listing(bare)}. Is that a thing?")
+        grid.notes.append(
+            f"Warning: no test has a value in row {join_names(bare)}. Is that a thing?"
+        )
     titles = [grid.header[at] or "(first column)" for at in tests]
     things = Things(
         names=[(names and str(names[at])) or f"row {at + 1}" for at in range(len(grid.rows))],
         tests=titles,
         cells=[list(row) for row in zip(*columns, strict=True)],
         targets=None if roles[1] is None else _targets(grid, roles[1], targets),
-        weights=None if roles[2] is None else list(map(written, _weights(grid, roles[2], weights))),
-        costs=None if costs is None else list(map(written, _costs(costs, encoding, grid, titles))),
+        weights=None
+        if roles[2] is None
+        else list(map(encode_number, _weights(grid, roles[2], weights))),
+        costs=None
+        if costs is None
+        else list(map(encode_number, _costs(costs, encoding, grid, titles))),
     )
-    game = table_game(things)
+    game = make_table_game(things)
     game._sources, game._notes = [path, *filter(None, [costs])], grid.notes
     return game
 
@@ -84,7 +97,7 @@ def _cells(grid: Grid, column: int) -> list[str]:
 def _column(grid: Grid, title: str) -> int:
     folded = [each.casefold() for each in grid.header]
     if (wanted := " ".join(str(title).split()).casefold()) not in folded:
-        raise unknown("column", title, grid.header)
+        raise unknown_name_error("column", title, grid.header)
     return folded.index(wanted)
 
 
@@ -161,7 +174,7 @@ def _costs(path: PathLike, encoding: str | None, grid: Grid, tests: list[str]) -
     for at, row in enumerate(rows):
         title, where = row.cells[0].casefold(), f"{name}, row {row.number}"
         if title not in known:
-            raise InputError(f"{where}: {unknown('test', row.cells[0], grid.header)}")
+            raise InputError(f"{where}: {unknown_name_error('test', row.cells[0], grid.header)}")
         if (
             places.setdefault(title, at) != at
             or len(row.cells) < 2
@@ -169,7 +182,7 @@ def _costs(path: PathLike, encoding: str | None, grid: Grid, tests: list[str]) -
         ):
             raise InputError(f"{where}: the test {quote(row.cells[0])} must have exactly one cost")
     if missing := [test for test in tests if test.casefold() not in places]:
-        raise InputError(f"{name} has no cost for {listing(map(quote, missing))}")
+        raise InputError(f"{name} has no cost for {join_names(map(quote, missing))}")
     found = amounts(
         [row.cells[1] for row in rows],
         lambda at, cause: InputError(f"{name}, row {rows[at].number}: {cause}"),

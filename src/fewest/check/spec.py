@@ -1,0 +1,36 @@
+"""Holds what a file says that it is about against the game, and against other files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fewest.core.game import Game
+from fewest.core.problem import Problem
+from fewest.games.registry import rebuild_game, rebuild_problem
+from fewest.render.words import describe_problem
+from fewest.strategy import Spec
+from fewest.util.errors import FewestError, RejectedError
+
+
+def rebuild_checked_problem(spec: Spec, game: Game | str | None, where: str) -> Problem:
+    rebuilt = rebuild_game(spec.game, game)
+    try:
+        # Given the game, this also confirms that the header describes them truly.
+        return rebuild_problem(spec, rebuilt)
+    except FewestError as error:
+        raise RejectedError(f"{where}: {error}") from None
+
+
+def check_same(earlier: Spec | None, spec: Spec) -> None:
+    if earlier is not None and spec != earlier:
+        ours, theirs = describe_problem(spec), describe_problem(earlier)
+        which = "with other data" if ours == theirs else f"{ours}, not {theirs}"
+        raise RejectedError(f"it is about another problem than the file before it ({which})")
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Says which file a rejection is about."""
+    try:
+        yield
+    except RejectedError as error:
+        raise RejectedError(f"{name} is not valid: {error}") from None

@@ -1,0 +1,1 @@
+"""Hotter Colder as IOI 2010 set it."""

@@ -1,0 +1,1 @@
+"""Interactive problems in the Kattis package format."""

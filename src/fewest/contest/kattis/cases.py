@@ -1,0 +1,101 @@
+"""Chooses a package's fixed secrets, so that a wrong program is likely to fail on one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from fewest.contest.kattis.referee import Referee
+from fewest.contest.kattis.script import Step, deal_out
+from fewest.core.problem import require_int
+from fewest.matrix.tabulate import Indices
+from fewest.util.errors import InputError, quote
+from fewest.util.numbers import format_count
+
+Cases: TypeAlias = int | Literal["all"] | None
+DEFAULT_CASES, MAX_CASES = 150, 10_000
+ADVERSARIES = 4
+# What catching a player is worth, by the times it has been caught. A second and third secret
+# help to catch players like it.
+WORTH = np.array([1e8, 1e4, 1, 0])
+
+
+def count_cases(cases: Cases, secrets: int) -> int:
+    if cases is None:
+        return min(DEFAULT_CASES, secrets)
+    if not isinstance(cases, str):
+        return min(require_int("cases", cases, 1, MAX_CASES), secrets)
+    if cases != "all":
+        raise InputError(f"cases={quote(cases)} must be a whole number or 'all'")
+    if secrets > MAX_CASES:
+        raise InputError(
+            f"cases='all' would be {format_count(secrets)} test cases, and the most is {MAX_CASES:,}"
+        )
+    return secrets
+
+
+def choose_sample(secrets: int, hardest: int | None) -> int:
+    first, second = Random(0).sample(range(secrets), 2)
+    return second if first == hardest else first
+
+
+def choose_secrets(
+    referee: Referee,
+    count: int,
+    required: Iterable[int],
+    failures: Sequence[Indices],
+    optimal: list[Step],
+) -> list[int]:
+    """`failures` holds, for each rival player, the secrets on which it breaks the limit."""
+    secrets, chance = range(referee.secrets), Random(0)
+    if count == len(secrets):
+        return list(secrets)
+    chosen: set[int] = set()
+
+    def add(more: Iterable[int], until: int = count) -> None:
+        fresh = (secret for secret in more if secret not in chosen)
+        for secret in islice(fresh, max(until - len(chosen), 0)):
+            chosen.add(secret)
+
+    add([*required, secrets[0], secrets[-1], secrets[1], secrets[-2]])
+    add(_catch(failures, sorted(chosen)))
+    deepest = _list_deepest(referee, optimal)
+    add(chance.sample(deepest, len(deepest)), until=(len(chosen) + count + 1) // 2)
+    add(chance.sample(secrets, count))
+    return sorted(chosen)
+
+
+def name_cases(secrets: Sequence[int]) -> dict[str, str]:
+    """The line of each hidden test case. Numbers have one width, since cases run in order of name."""
+    lines = [f"adversary {seed}" for seed in range(1, ADVERSARIES + 1)]
+    lines += [f"secret {secret + 1}" for secret in secrets]
+    width = max(2, len(str(len(lines))))
+    return {f"secret/{at:0{width}}-{line.split()[0]}": line for at, line in enumerate(lines, 1)}
+
+
+def _catch(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:
+    """Greedy set cover: each next secret catches the most players that are not yet caught."""
+    if not failures:
+        return
+    secrets = np.unique(np.concatenate(failures))
+    fails = np.zeros((len(failures), len(secrets)))
+    for player, failed in enumerate(failures):
+        fails[player, np.searchsorted(secrets, failed)] = 1
+    taken = np.isin(secrets, chosen)
+    while True:
+        caught = fails[:, taken].sum(axis=1).astype(np.intp)
+        gains = np.where(taken, 0, WORTH[caught.clip(max=len(WORTH) - 1)] @ fails)
+        best = int(gains.argmax())
+        if not gains[best]:
+            return
+        taken[best] = True
+        yield int(secrets[best])
+
+
+def _list_deepest(referee: Referee, optimal: list[Step]) -> list[int]:
+    """A secret from each of the strategy's longest games."""
+    endings = list(deal_out(referee, optimal))
+    longest = max((made for _, made, _ in endings), default=0)
+    return [secrets[0] for _, made, secrets in endings if made == longest]

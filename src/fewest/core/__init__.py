@@ -1,0 +1,1 @@
+"""The vocabulary: games, rules, problems and strategy trees."""

@@ -1,0 +1,1 @@
+"""Saved files, advice and reviews, for people to read."""

@@ -1,0 +1,1 @@
+"""Reads a spreadsheet of things and tests as people keep it."""

@@ -1,0 +1,60 @@
+"""Loads a game that a user wrote. This runs their code, so only a name that they typed comes here."""
+
+import inspect
+import linecache
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from fewest.core.game import Game
+from fewest.files.reading import read_bytes
+from fewest.util.errors import InputError, join_names, unknown_name_error
+
+MAX_BYTES = 20 * 10**6
+
+
+def names_python_file(name: str) -> bool:
+    return name.endswith(".py") or name.rpartition(":")[0].endswith(".py")
+
+
+def load_class(name: str, preferred: str | None = None) -> type[Game]:
+    """`name` is FILE.py, or FILE.py:Class if the file has several games."""
+    file, _, wanted = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    module = _run(file)
+    games = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type)
+        and issubclass(value, Game)
+        and value.__module__ == module.__name__
+    }
+    if not games:
+        raise InputError(f"{file!r} defines no subclass of fewest.TableGame or fewest.PositionGame")
+    whole = [key for key, kind in games.items() if not inspect.isabstract(kind)] or list(games)
+    if not wanted and preferred not in games and len(whole) > 1:
+        raise InputError(
+            f"{file!r} has the games {join_names(whole)}: choose one as {file}:{whole[0]}"
+        )
+    wanted = wanted or (preferred if preferred in games else whole[0])
+    if wanted not in games:
+        raise unknown_name_error("class", wanted, games)
+    if missing := sorted(games[wanted].__abstractmethods__):
+        raise InputError(
+            f"the game {wanted} must define {join_names(f'{each}()' for each in missing)}"
+        )
+    return games[wanted]
+
+
+def _run(file: str) -> ModuleType:
+    path = Path(file).expanduser().resolve()
+    source = read_bytes(file, MAX_BYTES)
+    module = ModuleType(f"fewest_game_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # so that it can import its neighbours
+    linecache.checkcache(str(path))
+    if b"\0" in source:
+        raise InputError(f"{file!r} is not Python source in UTF-8")
+    exec(compile(source, str(path), "exec"), vars(module))
+    return module

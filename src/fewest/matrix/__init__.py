@@ -1,0 +1,1 @@
+"""A table game's replies as a NumPy array."""

@@ -1,1 +1,0 @@
-"""Games, positions, strategies and results. Imports no other layer."""

@@ -1,0 +1,37 @@
+"""The games that there are, and the strategies that each has by name."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+from fewest.core.game import Game, TableGame
+from fewest.games.parameters import signature
+from fewest.games.registry import GAMES
+from fewest.solvers.greedy import GREEDY_RULES
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    """A built-in game."""
+
+    name: str
+    summary: str
+    parameters: dict[str, Any]  # with their defaults
+    strategies: list[str]
+
+
+def list_games() -> list[GameInfo]:
+    """The built-in games, their parameters and their named strategies."""
+    return [
+        GameInfo(
+            name,
+            (inspect.getdoc(kind) or "").splitlines()[0],
+            {key: parameter.default for key, parameter in signature(kind).items()},
+            list_strategy_names(kind),
+        )
+        for name, kind in GAMES.items()
+    ]
+
+
+def list_strategy_names(kind: type[Game]) -> list[str]:
+    return [*(GREEDY_RULES if issubclass(kind, TableGame) else ()), *kind._construction_names]

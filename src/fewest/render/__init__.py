@@ -1,0 +1,1 @@
+"""Strategies and figures as text, drawings and pages."""

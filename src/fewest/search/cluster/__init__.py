@@ -1,0 +1,1 @@
+"""Shares one search among the workers of a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The methods that value positions and choose guesses."""

@@ -1,0 +1,1 @@
+"""The search in Python, for position games."""

@@ -1,1 +1,0 @@
-"""Strategies that need no search."""
