@@ -15,12 +15,13 @@ if(FEWEST_SANITIZE)
   add_link_options(-fsanitize=${FEWEST_SANITIZE})
 endif()
 
+include_directories(cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 target_link_libraries(_core PRIVATE Threads::Threads)
 
 function(add_scanners name)
-  add_library(scan_${name} OBJECT cpp/scan.cpp)
+  add_library(scan_${name} OBJECT cpp/table/scan.cpp)
   target_compile_definitions(scan_${name} PRIVATE FEWEST_SCANNERS=${name}_scanners)
   target_compile_options(scan_${name} PRIVATE -Wall -Wextra ${ARGN})
   target_link_libraries(_core PRIVATE scan_${name})
@@ -34,7 +35,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # A cluster's machines compare this digest of the kernel's source, as their binaries may differ.
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/[a-z]*.[ch]pp)
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/[a-z]*.[ch]pp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_sources})
 set(kernel_digest "")
 foreach(source IN LISTS kernel_sources)

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNEL := $(wildcard cpp/*) CMakeLists.txt
-FORMATTED := $(wildcard cpp/* examples/players/*.cpp $(addprefix src/fewest/contest/templates/ioi/,*.c *.h *.cpp */*.cpp))
+KERNEL := $(shell find cpp -name '[a-z]*.[ch]pp') CMakeLists.txt
+FORMATTED := $(filter cpp/%,$(KERNEL)) $(wildcard examples/players/*.cpp $(addprefix src/fewest/contest/templates/ioi/,*.c *.h *.cpp */*.cpp))
 
 .PHONY: demo install test test-slow lint format bench results clean
 

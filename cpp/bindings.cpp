@@ -6,8 +6,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "engine.hpp"
-#include "relabel.hpp"
-#include "simd.hpp"
+#include "table/relabel.hpp"
+#include "table/simd.hpp"
 
 namespace nb = nanobind;
 using namespace fewest;

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <thread>
 
-#include "prover.hpp"
-#include "root.hpp"
+#include "proof/prover.hpp"
+#include "search/root.hpp"
 
 namespace fewest {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "scan.hpp"
-#include "types.hpp"
+#include "table/scan.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

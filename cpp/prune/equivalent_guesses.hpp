@@ -9,7 +9,7 @@
 #include <bit>
 #include <vector>
 
-#include "view.hpp"
+#include "table/view.hpp"
 
 namespace fewest {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "scan.hpp"
+#include "table/scan.hpp"
 
 namespace fewest {
 

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "survey.hpp"
-#include "twins.hpp"
+#include "search/move_generator.hpp"
+#include "prune/equivalent_guesses.hpp"
 
 namespace fewest {
 

@@ -6,7 +6,7 @@
 #include <shared_mutex>
 #include <vector>
 
-#include "types.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

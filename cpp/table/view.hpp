@@ -5,9 +5,9 @@
 #include <numeric>
 #include <vector>
 
-#include "game.hpp"
-#include "memory.hpp"
-#include "scan.hpp"
+#include "table/game.hpp"
+#include "table/pages.hpp"
+#include "table/scan.hpp"
 
 namespace fewest {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "types.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

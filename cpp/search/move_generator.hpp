@@ -6,7 +6,7 @@
 #include <ranges>
 #include <tuple>
 
-#include "knots.hpp"
+#include "prune/nogoods.hpp"
 
 namespace fewest {
 

@@ -1,7 +1,7 @@
 // What one thread has put in the cache lately, so that other machines can be told.
 #pragma once
 
-#include "cache.hpp"
+#include "cache/transposition_table.hpp"
 
 namespace fewest {
 

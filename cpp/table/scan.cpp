@@ -1,6 +1,6 @@
 // Compiled once for each instruction set. Everything here has internal linkage and uses no library
 // template, so the linker cannot hand one build's instructions to another.
-#include "scan.hpp"
+#include "table/scan.hpp"
 
 #if defined(__SSE2__)
 #include <immintrin.h>

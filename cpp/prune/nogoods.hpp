@@ -6,8 +6,8 @@
 // Knots are cut out of parts that failed, and kept for other positions.
 #pragma once
 
-#include "position.hpp"
-#include "shared.hpp"
+#include "search/position.hpp"
+#include "search/shared.hpp"
 
 namespace fewest {
 

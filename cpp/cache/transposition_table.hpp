@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "memory.hpp"
-#include "types.hpp"
+#include "table/pages.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

@@ -1,8 +1,8 @@
 // What a caller can ask about the guesses at the position where a search begins.
 #pragma once
 
-#include "ranking.hpp"
-#include "search.hpp"
+#include "search/ranking.hpp"
+#include "search/search.hpp"
 
 namespace fewest {
 

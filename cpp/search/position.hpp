@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "counting.hpp"
-#include "view.hpp"
+#include "prune/counting.hpp"
+#include "table/view.hpp"
 
 namespace fewest {
 

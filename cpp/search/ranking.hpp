@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "types.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

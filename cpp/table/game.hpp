@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "symmetry.hpp"
-#include "types.hpp"
+#include "prune/group.hpp"
+#include "search/types.hpp"
 
 namespace fewest {
 

@@ -6,8 +6,8 @@
 
 #include <deque>
 
-#include "proof.hpp"
-#include "search.hpp"
+#include "proof/proof.hpp"
+#include "search/search.hpp"
 
 namespace fewest {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <atomic>
 
-#include "cache.hpp"
-#include "game.hpp"
-#include "knot_pool.hpp"
-#include "scan.hpp"
+#include "cache/transposition_table.hpp"
+#include "table/game.hpp"
+#include "prune/nogood_pool.hpp"
+#include "table/scan.hpp"
 
 namespace fewest {
 

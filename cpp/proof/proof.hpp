@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "symmetry.hpp"
+#include "prune/group.hpp"
 
 namespace fewest {
 

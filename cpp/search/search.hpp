@@ -7,8 +7,8 @@
 // off the guesses that another is working on, and joins in on those only when nothing else is left.
 #pragma once
 
-#include "journal.hpp"
-#include "line.hpp"
+#include "cache/journal.hpp"
+#include "search/stack.hpp"
 
 namespace fewest {
 

@@ -6,7 +6,7 @@
 #include <queue>
 #include <vector>
 
-#include "game.hpp"
+#include "table/game.hpp"
 
 namespace fewest {
 
