@@ -1,6 +1,7 @@
-// fewest.search._core. Its Python face is described in _core.pyi.
+// fewest.search._core. Its Python interface is described in _core.pyi.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -26,7 +27,7 @@ nb::bytes as_bytes(const Words& words) {
 
 // Runs `call` without the GIL. Signals and the caller's `watch` get their turn while it waits.
 template <class Call>
-auto watched(const nb::callable& watch, Call call) {
+auto run_watched(const nb::callable& watch, Call call) {
   const nb::gil_scoped_release release;
   return call([&] {
     const nb::gil_scoped_acquire acquire;
@@ -52,47 +53,52 @@ void bind_engine(nb::module_& module, const char* name) {
           nb::arg(), nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::keep_alive<1, 3>())
       .def("search",
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return watched(watch, [&](const Watcher& w) { return self.search(query, budget, w); });
+             return run_watched(watch,
+                                [&](const Watcher& w) { return self.search(query, budget, w); });
            })
       .def("search_after",
            [](Engine<Cell>& self, const Query& query, Index guess, Value budget,
               const nb::callable& watch) {
-             return watched(watch, [&](const Watcher& w) {
+             return run_watched(watch, [&](const Watcher& w) {
                return self.search_after(query, guess, budget, w);
              });
            })
       .def("choose",
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return watched(watch, [&](const Watcher& w) { return self.choose(query, budget, w); });
+             return run_watched(watch,
+                                [&](const Watcher& w) { return self.choose(query, budget, w); });
            })
       .def("rank",
-           [](Engine<Cell>& self, const Query& query, std::size_t keep, Value least, Value budget,
+           [](Engine<Cell>& self, const Query& query, std::size_t keep, Value optimum, Value budget,
               const nb::callable& watch) {
-             return watched(
-                 watch, [&](const Watcher& w) { return self.rank(query, keep, least, budget, w); });
+             return run_watched(watch, [&](const Watcher& w) {
+               return self.rank(query, keep, optimum, budget, w);
+             });
            })
       .def("prove",
            [](Engine<Cell>& self, const Query& query, Value target, Proof& proof,
               const nb::callable& watch) {
-             watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
+             run_watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
            })
       .def("moves",
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return watched(watch, [&](const Watcher& w) { return self.list(query, budget, w); });
+             return run_watched(
+                 watch, [&](const Watcher& w) { return self.list_moves(query, budget, w); });
            })
       .def("learn", &Engine<Cell>::learn)
       .def("restart_journal", &Engine<Cell>::restart_journal)
       .def("journal",
-           [](Engine<Cell>& self, std::size_t most) { return as_bytes(self.journal(most)); })
+           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_journal(limit)); })
       .def("memory",
-           [](Engine<Cell>& self, std::size_t most) { return as_bytes(self.memory(most)); })
+           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
       .def("restore",
            [](Engine<Cell>& self,
               nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {
-             self.restore({words.data(), words.size()});
+             self.load({words.data(), words.size()});
            })
       .def_prop_ro("progress", &Engine<Cell>::progress)
-      .def_prop_ro("nodes", &Engine<Cell>::nodes);
+      .def_prop_ro("nodes", &Engine<Cell>::nodes)
+      .def_prop_ro("counters", &Engine<Cell>::counters);
 }
 
 template <class Cell>
@@ -128,8 +134,8 @@ NB_MODULE(_core, module) {
       .def_rw("candidates", &Pruning::candidates)
       .def_rw("branching", &Pruning::branching)
       .def_rw("stages", &Pruning::stages)
-      .def_rw("twins", &Pruning::twins)
-      .def_rw("knots", &Pruning::knots)
+      .def_rw("twins", &Pruning::equivalent_guesses)
+      .def_rw("knots", &Pruning::nogoods)
       .def_rw("cache", &Pruning::cache);
   nb::class_<Game>(module, "Game")
       .def(nb::init())
@@ -144,7 +150,7 @@ NB_MODULE(_core, module) {
       .def_rw("targets", &Game::targets)
       .def_rw("traits", &Game::traits)
       .def_rw("symmetries", &Game::symmetries)
-      .def_rw("most_cells_copied", &Game::most_cells_copied)
+      .def_rw("most_cells_copied", &Game::max_cells_copied)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query")
       .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t>());

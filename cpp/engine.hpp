@@ -1,199 +1,192 @@
-// Runs searches on threads of their own, while the caller's thread watches for a reason to stop.
+// The kernel's interface. It runs searches on threads of their own, while the caller's thread
+// watches for a reason to stop. search/root.hpp gives the contract of each question.
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <thread>
+#include <map>
+#include <string>
 
+#include "cache/dump.hpp"
 #include "proof/prover.hpp"
+#include "search/race.hpp"
 #include "search/root.hpp"
 
 namespace fewest {
 
-// A position, as a caller gives it.
-struct Query {
-  std::vector<Index> candidates;  // in order
-  std::vector<Index> history;     // the guesses that led to them
-  int left;
-  std::size_t breadth;  // the guesses to try at each position, or 0 for all
-};
-
-// Called a few times a second while a search runs. It ends the search by throwing.
+// Called on the caller's thread, many times a second while a search runs. It ends the search by
+// throwing. It may read `progress`, `nodes` and `counters`, but ask nothing else of the engine.
 using Watcher = std::function<void()>;
 
 template <class Cell>
 class Engine {
  public:
+  // `table` has a row of `stride` cells for each secret, and must outlive the engine.
   Engine(Game game, const Cell* table, std::size_t stride, const Scanners& scanners,
          std::size_t cache_bytes, unsigned threads)
       : shared_(std::move(game), scanners, cache_bytes), table_(shared_.game, table, stride) {
     for (unsigned i = 0; i < threads; ++i)
-      searches_.push_back(std::make_unique<Search<Cell>>(shared_));
+      contexts_.push_back(std::make_unique<Context<Cell>>(shared_));
   }
 
   Value search(const Query& query, Value budget, const Watcher& watch) {
-    return run(query, watch, [&](auto& search, auto at) { return search.search(at, budget); });
+    return run<Value>(query, watch, contexts_.size(),
+                      [&](auto& context, auto at) { return Root(context, at).search(budget); });
   }
 
   Value search_after(const Query& query, Index guess, Value budget, const Watcher& watch) {
-    return run(query, watch,
-               [&](auto& search, auto at) { return Root(search, at).search_after(guess, budget); });
-  }
-
-  Index choose(const Query& query, Value budget, const Watcher& watch) {
-    return run(query, watch,
-               [&](auto& search, auto at) { return Root(search, at).choose(budget); });
-  }
-
-  std::vector<Ranking::Entry> rank(const Query& query, std::size_t keep, Value least, Value budget,
-                                   const Watcher& watch) {
-    Ranking ranking(keep, budget);
-    return run(query, watch, [&](auto& search, auto at) {
-      Root(search, at).rank(least, ranking);
-      return ranking.entries();
+    return run<Value>(query, watch, contexts_.size(), [&](auto& context, auto at) {
+      return Root(context, at).search_after(guess, budget);
     });
   }
 
-  Listing list(const Query& query, Value budget, const Watcher& watch) {
-    return run(
-        query, watch, [&](auto& search, auto at) { return Root(search, at).list(budget); }, true);
+  Index choose(const Query& query, Value budget, const Watcher& watch) {
+    return run<Index>(query, watch, contexts_.size(),
+                      [&](auto& context, auto at) { return Root(context, at).choose(budget); });
+  }
+
+  // The `keep` best guesses that cost less than the budget, with their values.
+  std::vector<Ranking::Entry> rank(const Query& query, std::size_t keep, Value optimum,
+                                   Value budget, const Watcher& watch) {
+    Ranking ranking(keep, budget);
+    return run<std::vector<Ranking::Entry>>(query, watch, contexts_.size(),
+                                            [&](auto& context, auto at) {
+                                              Root(context, at).rank(optimum, ranking);
+                                              return ranking.entries();
+                                            });
+  }
+
+  Listing list_moves(const Query& query, Value budget, const Watcher& watch) {
+    return run<Listing>(query, watch, /*threads=*/1, [&](auto& context, auto at) {
+      return Root(context, at).list_moves(budget);
+    });
+  }
+
+  // Adds claims to the proof that show that the position costs at least `target`, which it must.
+  void prove(const Query& query, Value target, Proof& proof, const Watcher& watch) {
+    run<bool>(query, watch, /*threads=*/1, [&](auto& context, auto at) {
+      Prover<Cell>(context, proof, query.history).prove(at, target);
+      return true;
+    });
   }
 
   std::pair<Value, Value> learn(const Query& query, Value lower, Value upper) {
-    Search<Cell>& search = *searches_[0];
-    const auto at =
-        search.begin(table_, query.candidates, query.history, query.left, query.breadth);
-    const Bounds known = Root(search, at).learn({lower, upper});
+    Context<Cell>& context = *contexts_[0];
+    const Bounds known = Root(context, context.begin(table_, query)).learn({lower, upper});
     return {known.lower, known.upper};
   }
 
-  // What it has learnt, for checkpoints and other machines: the costliest records of the cache, and
-  // if there are knots, a mark and then those.
-  Words memory(std::size_t most) const { return with_knots(shared_.cache.dump(most), 0, most); }
+  // What it has learnt: the costliest `limit` records of the cache, and up to `limit` nogoods.
+  Words dump(std::size_t limit) const {
+    Words words = shared_.cache.dump(limit);
+    append_nogoods(shared_.nogoods, 0, limit, words);
+    return words;
+  }
 
-  void restore(std::span<const std::uint64_t> words) {
-    std::size_t end = 0;
-    while (end + kKnotMark.size() <= words.size() &&
-           !std::ranges::equal(words.subspan(end, kKnotMark.size()), kKnotMark))
-      end += kKnotMark.size();
-    shared_.cache.load(words.first(end));
-    searches_[0]->knots().load(table_,
-                               words.subspan(std::min(end + kKnotMark.size(), words.size())));
+  // Takes in a dump from an engine for the same game.
+  void load(WordSpan words) {
+    const DumpSections sections = split_dump(words);
+    shared_.cache.load(sections.records);
+    contexts_[0]->nogoods.load(table_, sections.nogoods);
   }
 
   void restart_journal() {
-    for (const auto& search : searches_) search->journal().restart();
-    knots_before_journal_ = shared_.knots.size();
+    for (const auto& context : contexts_) context->cache.journal().restart();
+    nogoods_before_journal_ = shared_.nogoods.size();
   }
 
-  // `memory`, of what it has learnt since then.
-  Words journal(std::size_t most) const {
-    std::vector<Cache::Record> records;
-    for (const auto& search : searches_) {
-      std::ranges::copy(search->journal().records(), std::back_inserter(records));
-      Journal::keep_costliest(records, most);
+  // A dump of what it has learnt since `restart_journal`.
+  Words dump_journal(std::size_t limit) const {
+    std::vector<Record> records;
+    for (const auto& context : contexts_) {
+      std::ranges::copy(context->cache.journal().records(), std::back_inserter(records));
+      keep_costliest(records, limit);
     }
     Words words;
-    for (const Cache::Record& record : records) Cache::write(record, words);
-    return with_knots(std::move(words), knots_before_journal_, most);
+    for (const Record& record : records) append_record(record, words);
+    append_nogoods(shared_.nogoods, nogoods_before_journal_, limit, words);
+    return words;
   }
 
-  void prove(const Query& query, Value target, Proof& proof, const Watcher& watch) {
-    const auto job = [&](auto& search, auto at) {
-      Prover<Cell>(search, proof).prove(at, query.history, target);
-      return true;
-    };
-    run(query, watch, job, true);
-  }
-
+  // The place of the move that is being tried at the root, and the number of moves there.
   std::pair<std::size_t, std::size_t> progress() const {
     return {shared_.tried_at_root, shared_.moves_at_root};
   }
 
   std::uint64_t nodes() const {
     std::uint64_t total = 0;
-    for (const auto& search : searches_) total += search->nodes();
+    for (const auto& context : contexts_) total += context->nodes();
     return total;
   }
 
+  // How often each event of prune/counters.hpp has happened, on all threads together.
+  std::map<std::string, std::uint64_t> counters() const {
+    std::map<std::string, std::uint64_t> totals;
+    for (const auto& context : contexts_)
+      for (std::size_t event = 0; event < kEventNames.size(); ++event)
+        totals[kEventNames[event]] += context->counters.events[event].value();
+    return totals;
+  }
+
  private:
-  // As long as a record, and like none: no bound is negative.
-  static constexpr std::array<std::uint64_t, 4> kKnotMark{~0ull, ~0ull, ~0ull, ~0ull};
+  using Clock = std::chrono::steady_clock;
+
   static constexpr std::size_t kTinySet = 8;  // has so few subsets that a thread would cost more
-  static constexpr std::chrono::milliseconds kBeforeHelpers{1}, kBetweenWatches{20};
+  static constexpr std::chrono::milliseconds kBeforeMoreThreads{1};
+  static constexpr std::chrono::milliseconds kBetweenWatches{20};
 
-  Words with_knots(Words words, std::size_t start, std::size_t most) const {
-    if (start == shared_.knots.size()) return words;
-    words.insert(words.end(), kKnotMark.begin(), kKnotMark.end());
-    shared_.knots.write(start, most, words);
-    return words;
-  }
-
-  // A search also stops when the cache wants to grow, and then finds its way back through the
-  // cache.
-  template <class Job, class Result = std::invoke_result_t<Job, Search<Cell>&, Position<Cell>>>
-  Result run(const Query& query, const Watcher& watch, Job job, bool alone = false) {
-    std::optional<Result> result;
-    std::exception_ptr failure;
-    std::mutex mutex;
-    std::condition_variable ended;
-    const auto work = [&](Search<Cell>& search) {
-      std::optional<Result> mine;
-      std::exception_ptr my_failure;
-      try {
-        mine = job(search, search.begin(table_, query.candidates, query.history, query.left,
-                                        query.breadth));
-      } catch (const Stopped&) {
-      } catch (...) {
-        my_failure = std::current_exception();
-      }
-      const std::lock_guard lock(mutex);
-      if (!result) result = std::move(mine);
-      if (!failure) failure = my_failure;
-      shared_.stop = true;
-      ended.notify_one();
+  // Runs `job(context, root)` on up to `threads` threads, and returns the first result. The threads
+  // also stop when the cache wants to grow. They then start again, and the cache leads them back.
+  template <class Result, class Job>
+  Result run(const Query& query, const Watcher& watch, std::size_t threads, Job job) {
+    const auto job_for_thread = [&](std::size_t thread) {
+      return [&, context = contexts_[thread].get()] {
+        return job(*context, context->begin(table_, query));
+      };
     };
-    const auto stops_within = [&](std::chrono::milliseconds time) {
-      std::unique_lock lock(mutex);
-      return ended.wait_for(lock, time, [&] { return shared_.stop.load(); });
-    };
-
-    shared_.tried_at_root = shared_.moves_at_root = 0;
-    while (!result) {
-      shared_.cache.grow_if_crowded();
-      shared_.stop = false;
+    shared_.tried_at_root = 0;
+    shared_.moves_at_root = 0;
+    while (true) {
+      grow_cache_if_wanted();
+      Race<Result> race(shared_.stop);
       if (query.candidates.size() <= kTinySet) {
-        work(*searches_[0]);
+        race.run(job_for_thread(0));
+      } else if (race.try_start(job_for_thread(0))) {
+        if (threads > 1 && !race.wait_for(kBeforeMoreThreads)) {
+          // Any one thread can finish the job, so go on with as many as will start.
+          for (std::size_t thread = 1; thread < threads; ++thread)
+            if (!race.try_start(job_for_thread(thread))) break;
+        }
+        while (!race.wait_for(kBetweenWatches)) watch();
       } else {
-        Crew crew{shared_};
-        crew.threads.emplace_back(work, std::ref(*searches_[0]));
-        if (!alone && !stops_within(kBeforeHelpers))
-          for (std::size_t i = 1; i < searches_.size(); ++i)
-            crew.threads.emplace_back(work, std::ref(*searches_[i]));
-        while (!stops_within(kBetweenWatches)) watch();
+        contexts_[0]->on_node = throttle(watch);
+        race.run(job_for_thread(0));  // which catches whatever `watch` throws
+        contexts_[0]->on_node = nullptr;
       }
-      if (failure) std::rethrow_exception(failure);
+      std::optional<Result> result = race.finish();
+      if (result) return std::move(*result);
     }
-    return std::move(*result);
   }
 
-  // Stops and joins its threads however the scope is left.
-  struct Crew {
-    Shared& shared;
-    std::vector<std::thread> threads{};
-    ~Crew() {
-      shared.stop = true;
-      for (std::thread& thread : threads) thread.join();
-    }
-  };
+  // A watcher that may be called at every node, and passes on only a call that is due.
+  static Watcher throttle(const Watcher& watch) {
+    return [&watch, due = Clock::now() + kBetweenWatches]() mutable {
+      if (Clock::now() < due) return;
+      watch();
+      due = Clock::now() + kBetweenWatches;
+    };
+  }
+
+  void grow_cache_if_wanted() {
+    if (!shared_.cache.wants_to_grow()) return;
+    shared_.cache.grow();
+    contexts_[0]->counters.add(Event::cache_growth);
+  }
 
   Shared shared_;
   View<Cell> table_;
-  std::vector<std::unique_ptr<Search<Cell>>> searches_;
-  std::size_t knots_before_journal_ = 0;
+  std::vector<std::unique_ptr<Context<Cell>>> contexts_;  // one for each thread
+  std::size_t nogoods_before_journal_ = 0;
 };
 
 }  // namespace fewest

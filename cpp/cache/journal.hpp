@@ -1,35 +1,31 @@
 // What one thread has put in the cache lately, so that other machines can be told.
 #pragma once
 
-#include "cache/transposition_table.hpp"
+#include "cache/record.hpp"
 
 namespace fewest {
 
 class Journal {
  public:
-  // Until then it keeps nothing.
-  void restart() { open_ = true, records_.clear(); }
+  // Empties the journal. Before the first call it keeps nothing.
+  void restart() {
+    recording_ = true;
+    records_.clear();
+  }
 
-  void add(const Cache::Record& record) {
-    if (!open_) return;
-    if (records_.size() == kMostRecords) keep_costliest(records_, kMostRecords / 2);
+  void add(const Record& record) {
+    if (!recording_) return;
+    if (records_.size() == kMaxRecords) keep_costliest(records_, kMaxRecords / 2);
     records_.push_back(record);
   }
 
-  const std::vector<Cache::Record>& records() const { return records_; }
-
-  static void keep_costliest(std::vector<Cache::Record>& records, std::size_t most) {
-    if (records.size() <= most) return;
-    std::ranges::nth_element(records, records.begin() + most, std::greater{},
-                             &Cache::Record::effort);
-    records.resize(most);
-  }
+  const std::vector<Record>& records() const { return records_; }
 
  private:
-  static constexpr std::size_t kMostRecords = 1 << 17;
+  static constexpr std::size_t kMaxRecords = 1 << 17;
 
-  bool open_ = false;
-  std::vector<Cache::Record> records_;
+  bool recording_ = false;
+  std::vector<Record> records_;
 };
 
 }  // namespace fewest

@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "prune/group.hpp"
+#include "cache/key.hpp"
+#include "prune/stabilizer.hpp"
 
 namespace fewest {
 
@@ -18,6 +19,7 @@ class Proof {
       : guess_numbers_(std::move(guess_numbers)), scale_(std::move(scale)),
         symmetries_(symmetries) {}
 
+  // The bound of the latest claim on a position, or 0.
   Value proved(Key key) const {
     const auto found = proved_.find(key);
     return found == proved_.end() ? 0 : found->second;
@@ -25,21 +27,25 @@ class Proof {
 
   Index number_of(Index guess) const { return guess_numbers_[guess]; }
 
-  Index add_symmetry(const Word& out, const Word& back) {
-    write("{\"apply\":" + list(out) + ",\"undo\":" + list(back) + "}\n");
+  // Declares a symmetry made of earlier ones, and returns its number.
+  Index add_symmetry(const Recipe& recipe) {
+    write("{\"apply\":" + format_list(recipe.apply) + ",\"undo\":" + format_list(recipe.undo) +
+          "}\n");
     return static_cast<Index>(symmetries_++);
   }
 
-  void add_claim(Key key, std::vector<Index> secrets, Index after, int left, Value lower,
-                 Rows symmetries) {
+  // Claims that a position costs at least `lower`. `after` is the last guess where that decides
+  // which guesses are legal, and otherwise kNone.
+  void add_claim(Key key, std::vector<Index> secrets, Index after, int guesses_left, Value lower,
+                 Indices symmetries) {
     std::ranges::sort(secrets);
-    std::string line = "{\"candidates\":" + list(secrets);
-    if (after != kNone) line += ",\"after\":" + std::to_string(guess_numbers_[after]);
-    if (std::cmp_less(left, secrets.size())) line += ",\"left\":" + std::to_string(left);
-    const std::string number = std::to_string(lower);
-    line += ",\"lower\":" + (scale_ == "1" ? number : '"' + number + '/' + scale_ + '"');
-    if (!symmetries.empty()) line += ",\"symmetries\":" + list(symmetries);
-    write(line + "}\n");
+    std::string record = "{\"candidates\":" + format_list(secrets);
+    if (after != kNone) record += ",\"after\":" + std::to_string(guess_numbers_[after]);
+    if (std::cmp_less(guesses_left, secrets.size()))
+      record += ",\"left\":" + std::to_string(guesses_left);
+    record += ",\"lower\":" + format_value(lower);
+    if (!symmetries.empty()) record += ",\"symmetries\":" + format_list(symmetries);
+    write(record + "}\n");
     proved_[key] = lower;
   }
 
@@ -54,21 +60,29 @@ class Proof {
     std::size_t operator()(Key key) const noexcept { return key.low; }
   };
 
-  static std::string list(Rows numbers) {
+  static std::string format_list(Indices numbers) {
     std::string text = "[";
-    for (const Index number : numbers)
-      (text += text.size() > 1 ? "," : "") += std::to_string(number);
+    for (const Index number : numbers) {
+      if (text.size() > 1) text += ',';
+      text += std::to_string(number);
+    }
     return text + ']';
   }
 
-  void write(const std::string& line) {
+  // A JSON number, or a fraction in a string.
+  std::string format_value(Value value) const {
+    const std::string numerator = std::to_string(value);
+    return scale_ == "1" ? numerator : '"' + numerator + '/' + scale_ + '"';
+  }
+
+  void write(const std::string& record) {
     const std::lock_guard lock(mutex_);
-    text_ += line;
+    text_ += record;
   }
 
   std::vector<Index> guess_numbers_;
   std::string scale_;
-  std::size_t symmetries_;
+  std::size_t symmetries_;  // declared so far
   std::unordered_map<Key, Value, Hash> proved_;
   std::mutex mutex_;
   std::string text_;

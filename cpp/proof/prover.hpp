@@ -1,12 +1,11 @@
 // Writes the claims of a proof, each after those that it rests on.
 //
 // It asks the search which parts are hard, but writes only what the checker can confirm from one
-// position: so it starts each position afresh, without inherited bounds, twins or knots.
+// position: so it starts each position afresh, without inherited bounds, equivalent guesses or
+// nogoods.
 #pragma once
 
-#include <deque>
-
-#include "proof/proof.hpp"
+#include "proof/symmetries.hpp"
 #include "search/search.hpp"
 
 namespace fewest {
@@ -16,149 +15,137 @@ class Prover {
  public:
   using Position = fewest::Position<Cell>;
 
-  Prover(Search<Cell>& search, Proof& proof)
-      : search_(search), game_(search.game_), proof_(proof) {}
-
-  // The position must cost at least `target`. `history` holds the guesses that led to it.
-  void prove(const Position& at, Rows history, Value target) {
-    levels_.assign(1, {kNone, game_.symmetries, {}, {}});
-    for (Index i = 0; i < game_.symmetries.size(); ++i) levels_[0].numbers.push_back(i);
-    for (const Index guess : history) levels_.push_back({guess, {}, {}, {}});
-    claim(at, target);
+  // `history` holds the guesses that led to the position to be proved.
+  Prover(Context<Cell>& context, Proof& proof, Indices history)
+      : context_(context), search_(context), game_(context.game), proof_(proof),
+        symmetries_(game_.symmetries, proof) {
+    for (const Index guess : history) symmetries_.push_guess(guess);
   }
 
- private:
-  // The symmetries that fix the guesses so far, found and written out only when they are needed.
-  struct Level {
-    Index guess;
-    std::optional<Group> group;
-    std::vector<Loop> loops;
-    std::vector<Index> numbers;
-  };
-
-  const Group& group(std::size_t depth) {
-    Level& level = levels_[depth];
-    if (!level.group) level.group = stabilizer(group(depth - 1), level.guess, &level.loops);
-    return *level.group;
-  }
-
-  const std::vector<Index>& numbers(std::size_t depth) {
-    Level& level = levels_[depth];
-    if (level.numbers.size() == level.group->size()) return level.numbers;
-    const std::vector<Index>& above = numbers(depth - 1);
-    if (level.loops.empty()) return level.numbers = above;
-    for (Loop loop : level.loops) {
-      for (Word* word : {&loop.out, &loop.back})
-        for (Index& generator : *word) generator = above[generator];
-      level.numbers.push_back(proof_.add_symmetry(loop.out, loop.back));
-    }
-    return level.numbers;
-  }
-
-  Position afresh(Position at) const {
-    at.bounds = {};
-    at.branching = game_.replies;
-    at.surveyed = false;
-    return at;
-  }
-
-  void claim(const Position& given, Value target) {
+  // Proves that the position costs at least `target`, which must be true.
+  void prove(const Position& given, Value target) {
     if (proof_.proved(given.key) >= target) return;
-    search_.count_node();
-    Position at = afresh(given);
-    std::vector<Move> moves;
-    search_.line_.keep_legal(at);
-    search_.surveyor_.list_moves(at, target, nullptr, moves);
-    const bool symmetric = drop_mirror_images(at, moves);
+    context_.enter_node();
+    Position at = without_bounds(given);
+    context_.restrict_to_legal(at);
+    Moves moves;
+    context_.generator.generate(at, target, moves);
+    const bool used_symmetry = keep_lowest_of_each_orbit(at, moves);
     std::sort(moves.begin(), moves.end());
     for (const Move& move : moves) refute(at, move.column, target);
 
     std::vector<Index> secrets;
     for (const Index row : at.rows) secrets.push_back(at.view->secret[row]);
-    proof_.add_claim(at.key, secrets, game_.rule == Rule::hard ? at.last_guess : kNone, at.left,
-                     target, symmetric ? Rows(numbers(levels_.size() - 1)) : Rows());
+    const Index after = game_.rule == Rule::hard ? at.last_guess : kNone;
+    const Indices symmetries = used_symmetry ? symmetries_.declare() : Indices();
+    proof_.add_claim(at.key, secrets, after, at.guesses_left, target, symmetries);
   }
 
-  // Keeps the guess of each orbit that the file numbers lowest, which is the one the checker tries.
-  bool drop_mirror_images(const Position& at, std::vector<Move>& moves) {
-    if (moves.size() < 2 || group(levels_.size() - 1).empty()) return false;
+ private:
+  using Targets = std::vector<Value>;  // by part: the lower bound to prove
+
+  Position without_bounds(Position at) const {
+    at.bounds = {};
+    at.branching = game_.replies;
+    at.looked_ahead = false;
+    return at;
+  }
+
+  // The checker tries the guess of each orbit that the file numbers lowest. Returns whether any
+  // move was dropped.
+  bool keep_lowest_of_each_orbit(const Position& at, Moves& moves) {
+    if (moves.size() < 2 || symmetries_.group().empty()) return false;
+    const auto guess_of = [&](const Move& move) { return at.view->guess[move.column]; };
     Orbits orbits(game_.guesses);
-    const auto guess = [&](const Move& move) { return at.view->guess[move.column]; };
-    for (const Permutation& symmetry : group(levels_.size() - 1))
-      for (const Move& move : moves) orbits.join(guess(move), symmetry[guess(move)]);
-    std::vector<Index> lowest(game_.guesses, kNone);
+    for (const Permutation& symmetry : symmetries_.group())
+      for (const Move& move : moves) orbits.join(guess_of(move), symmetry[guess_of(move)]);
+    std::vector<Index> lowest_by_orbit(game_.guesses, kNone);
     for (const Move& move : moves) {
-      Index& least = lowest[orbits.find(guess(move))];
-      least = std::min(least, proof_.number_of(guess(move)));
+      Index& lowest = lowest_by_orbit[orbits.find(guess_of(move))];
+      lowest = std::min(lowest, proof_.number_of(guess_of(move)));
     }
-    return std::erase_if(moves, [&](const Move& move) {
-      return lowest[orbits.find(guess(move))] != proof_.number_of(guess(move));
+    const std::size_t dropped = std::erase_if(moves, [&](const Move& move) {
+      return lowest_by_orbit[orbits.find(guess_of(move))] != proof_.number_of(guess_of(move));
     });
+    return dropped > 0;
   }
 
   // Writes claims for the parts of one guess until they show that it costs the target.
   void refute(const Position& at, Index column, Value target) {
-    search_.shared_.check();
-    Split<Cell>& split = search_.divide(at, column);
-    for (Position& part : split.parts) part.bounds.tighten({proof_.proved(part.key)});
-    const Value lacking = target - search_.splitter_.lower(split);
-    if (lacking <= 0) return;
-    std::vector<Value> before;
-    for (const Position& part : split.parts) before.push_back(part.bounds.lower);
-    const std::vector<Value> wanted =
-        game_.average ? share_out(split, before, target) : hardest(split, target);
-    levels_.push_back({at.view->guess[column], {}, {}, {}});
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-      if (wanted[i] > before[i]) claim(split.parts[i], wanted[i]);
-    levels_.pop_back();
+    Split<Cell>& split = context_.make_move(at, column);
+    for (Position& part : split.parts) part.bounds.raise_lower(proof_.proved(part.key));
+    if (context_.splitter.lower_bound(split) >= target) return;
+
+    Targets shown;  // what the checker knows already
+    for (const Position& part : split.parts) shown.push_back(part.bounds.lower);
+    const Targets targets =
+        game_.average ? plan_sum(split, shown, target) : plan_worst(split, target);
+    symmetries_.push_guess(at.view->guess[column]);
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      if (targets[i] > shown[i]) prove(split.parts[i], targets[i]);
+    symmetries_.pop_guess();
   }
 
-  std::vector<Value> hardest(Split<Cell>& split, Value target) {
-    std::vector<Value> wanted(split.parts.size());
-    search_.worst_part(split, target);
-    for (std::size_t i = wanted.size(); i--;)
-      if (split.cost + split.parts[i].bounds.lower >= target) {
-        wanted[i] = target - split.cost;
-        break;
-      }
-    return wanted;
+  // In the worst case one part is enough: the largest that the search finds too costly.
+  Targets plan_worst(Split<Cell>& split, Value target) {
+    Targets targets(split.parts.size());
+    search_.part_search().search_worst(split, target);
+    for (std::size_t i = targets.size(); i-- > 0;) {
+      if (split.charge + split.parts[i].bounds.lower < target) continue;
+      targets[i] = target - split.charge;
+      break;
+    }
+    return targets;
   }
 
-  // A bound that one scan shows takes one claim, so those come first, from the largest parts. What
-  // is still lacking is spread over the parts in proportion to what the search knows they can give.
-  std::vector<Value> share_out(Split<Cell>& split, std::vector<Value> wanted, Value target) {
-    Value lacking = target - search_.splitter_.lower(split);
-    for (std::size_t i = wanted.size(); i-- && lacking > 0;) {
+  // For the average, raises the parts' targets from what is shown until their sum is enough.
+  Targets plan_sum(Split<Cell>& split, Targets targets, Value target) {
+    const Value lacking = raise_by_look_ahead(split, targets, target);
+    if (lacking > 0) raise_by_search(split, targets, target, lacking);
+    return targets;
+  }
+
+  // A bound that one scan shows takes one claim, so those come first, from the largest parts.
+  // Returns what the sum still lacks.
+  Value raise_by_look_ahead(Split<Cell>& split, Targets& targets, Value target) {
+    Value lacking = target - context_.splitter.lower_bound(split);
+    for (std::size_t i = targets.size(); i-- > 0 && lacking > 0;) {
       Position& part = split.parts[i];
-      if (proof_.proved(part.key)) continue;
-      Position scanned = afresh(part);
-      search_.surveyor_.try_candidates(scanned);
-      if (!scanned.bounds.exact()) search_.survey(scanned);
-      const Value rise = std::clamp<Value>(scanned.bounds.lower - wanted[i], 0, target);
-      part.bounds.tighten({wanted[i] += rise});
+      if (proof_.proved(part.key) > 0) continue;
+      Position scanned = without_bounds(part);
+      context_.candidate_bound.tighten(scanned);
+      if (!scanned.bounds.exact()) context_.look_ahead(scanned);
+      const Value rise = std::clamp<Value>(scanned.bounds.lower - targets[i], 0, target);
+      targets[i] += rise;
+      part.bounds.raise_lower(targets[i]);
       lacking -= rise;
     }
-    if (lacking <= 0) return wanted;
-
-    for (Position& part : split.parts) search_.recall(part);
-    search_.sum_parts(split, target);
-    const auto spare = [&](std::size_t i) {
-      return std::min(split.parts[i].bounds.lower - wanted[i], target);
-    };
-    __int128_t all_spare = 0;
-    for (std::size_t i = 0; i < wanted.size(); ++i) all_spare += spare(i);
-    for (std::size_t i = 0; i < wanted.size() && all_spare; ++i) {
-      const Value has = spare(i);
-      const Value rise = std::min<__int128_t>(__int128_t{lacking} * has / all_spare, has);
-      all_spare -= has, lacking -= rise, wanted[i] += rise;
-    }
-    return wanted;
+    return lacking;
   }
 
-  Search<Cell>& search_;
+  // Spreads what is lacking over the parts, in proportion to what the search finds they can give.
+  void raise_by_search(Split<Cell>& split, Targets& targets, Value target, Value lacking) {
+    for (Position& part : split.parts) context_.probe_cache(part);
+    search_.part_search().search_sum(split, target);
+    const auto spare_of = [&](std::size_t i) {
+      return std::min(split.parts[i].bounds.lower - targets[i], target);
+    };
+    __int128_t spare_left = 0;
+    for (std::size_t i = 0; i < targets.size(); ++i) spare_left += spare_of(i);
+    for (std::size_t i = 0; i < targets.size() && spare_left != 0; ++i) {
+      const Value spare = spare_of(i);
+      const Value rise = std::min<__int128_t>(__int128_t{lacking} * spare / spare_left, spare);
+      targets[i] += rise;
+      lacking -= rise;
+      spare_left -= spare;
+    }
+  }
+
+  Context<Cell>& context_;
+  Search<Cell> search_;
   const Game& game_;
   Proof& proof_;
-  std::deque<Level> levels_;
+  ProofSymmetries symmetries_;
 };
 
 }  // namespace fewest

@@ -3,83 +3,119 @@
 #pragma once
 
 #include <functional>
-#include <queue>
+#include <utility>
 #include <vector>
 
 #include "table/game.hpp"
 
 namespace fewest {
 
-class Counting {
+class CountingBound {
  public:
-  explicit Counting(const Game& game)
-      : game_(game), cheapest_(game.costs.empty() ? 1 : std::ranges::min(game.costs)),
-        target_weight_(game.secrets, kAbsent), by_branching_(game.replies + 1) {
-    const auto unit = [](Value value) { return value == 1; };
-    unit_costs_ = std::ranges::all_of(game.costs, unit);
-    uniform_ = unit_costs_ && std::ranges::all_of(game.weights, unit);
-    for (Index secret = 0; secret < game.secrets; ++secret)
-      uniform_ &= game.confirm || game.targets[secret] == secret;
-  }
+  explicit CountingBound(const Game& game)
+      : game_(game), min_cost_(game.costs.empty() ? 1 : std::ranges::min(game.costs)),
+        uniform_(is_uniform(game)), target_weight_(game.secrets, kAbsent),
+        best_trees_(game.replies + 1) {}
 
-  bool unit_costs() const { return unit_costs_; }
-  // Whether a set's size is all that the bound needs to know.
+  // Whether a set's size is all that the bound needs to know: weights and costs are 1, and no two
+  // secrets share a target.
   bool uniform() const { return uniform_; }
+  // Uniform, with a secret that must be guessed, as in Mastermind and Wordle.
+  bool classic() const { return uniform_ && game_.confirm; }
 
-  // For a uniform game.
-  Value floor(std::size_t size, unsigned branching, int left) {
-    const Room room = room_for(size, branching);
-    return room.depth > left ? kNever : game_.average ? room.total : room.depth;
+  // A lower bound on any set of this size, in a uniform game.
+  Value lower_by_size(std::size_t size, unsigned branching, int guesses_left) {
+    const Tree tree = best_tree(size, branching);
+    if (tree.depth > guesses_left) return kNever;
+    return game_.average ? tree.total_depth : tree.depth;
   }
 
-  // For any game. `secret` maps a row to its secret.
-  Bounds bounds(Rows rows, const Index* secret, unsigned branching, int left) {
+  // Bounds on a set of rows, in any game; exact where the set leaves nothing to choose.
+  // `secret` maps a row to its secret.
+  Bounds bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
     if (rows.size() == 1 && game_.confirm) {
       const Index only = secret[rows[0]];
-      return Bounds::exactly(left < 1 ? kNever : game_.costs[only] * game_.weights[only]);
+      return Bounds::exactly(guesses_left < 1 ? kNever : game_.costs[only] * game_.weights[only]);
     }
-    if (uniform_) {
-      const Value least = floor(rows.size(), branching, left);
-      // Of two secrets that must be guessed, guess one and then the other.
-      return {least, rows.size() <= (game_.confirm ? 2 : 1) ? least : kNever};
-    }
-    gather_weights(rows, secret);
-    if (weights_.size() == 1) return Bounds::exactly(0);
-    const Value depth = room_for(weights_.size(), branching).depth;
-    if (depth > left) return Bounds::exactly(kNever);
-    if (!game_.average) return {depth * cheapest_};
-    return {(game_.confirm ? heaviest_first(branching) : huffman(branching)) * cheapest_};
+    if (!uniform_) return weighted_bounds(rows, secret, branching, guesses_left);
+    const Value lower = lower_by_size(rows.size(), branching, guesses_left);
+    // Of two secrets that must be guessed, guess one and then the other.
+    const bool attained = rows.size() <= (game_.confirm ? 2 : 1);
+    return {lower, attained ? lower : kNever};
   }
 
  private:
-  struct Room {
-    Value depth, total;  // the least depth, and the least sum of depths
+  // The shallowest tree that has room for some number of secrets.
+  struct Tree {
+    Value depth;
+    Value total_depth;  // summed over the secrets
   };
   static constexpr Value kAbsent = -1;
 
-  Room room_for(std::size_t size, unsigned branching) {
-    std::vector<Room>& known = by_branching_[branching];
-    while (known.size() <= size) known.push_back(fill(known.size(), branching));
-    return known[size];
+  static bool is_uniform(const Game& game) {
+    const auto is_one = [](Value value) { return value == 1; };
+    if (!std::ranges::all_of(game.costs, is_one)) return false;
+    if (!std::ranges::all_of(game.weights, is_one)) return false;
+    if (game.confirm) return true;
+    for (Index secret = 0; secret < game.secrets; ++secret)
+      if (game.targets[secret] != secret) return false;
+    return true;
   }
 
-  // A secret that must be guessed takes a node of the tree; one that need only be known, a leaf.
-  Room fill(Value size, Value branching) const {
-    if (size <= 1) return game_.confirm ? Room{size, size} : Room{0, 0};
-    if (branching < (game_.confirm ? 1 : 2)) return {kNever, kNever};
-    if (branching == 1) return {size, size * (size + 1) / 2};
-    Value depth = 0, total = 0, level = 1;
-    if (game_.confirm) {
-      for (; size > 0; size -= level, level *= branching) ++depth, total += size;
-      return {depth, total};
+  Tree best_tree(std::size_t size, unsigned branching) {
+    std::vector<Tree>& by_size = best_trees_[branching];
+    while (by_size.size() <= size) {
+      const Value next = std::ssize(by_size);
+      by_size.push_back(game_.confirm ? fill_nodes(next, branching) : fill_leaves(next, branching));
     }
-    for (depth = 1; level * branching < size; level *= branching) ++depth;
-    const Value split = (size - level + branching - 2) / (branching - 1);
-    return {depth, size * depth - (level - split)};
+    return by_size[size];
   }
 
-  // A target may end on several leaves, but would cost no more with all its weight on the highest.
-  void gather_weights(Rows rows, const Index* secret) {
+  // A secret that must be guessed takes a node: one at depth 1, b at depth 2, b * b at depth 3...
+  static Tree fill_nodes(Value size, Value branching) {
+    if (size <= 1) return {size, size};
+    if (branching == 0) return {kNever, kNever};
+    if (branching == 1) return {size, size * (size + 1) / 2};
+    Tree tree{0, 0};
+    Value unplaced = size;
+    for (Value level_size = 1; unplaced > 0; level_size *= branching) {
+      tree.depth += 1;
+      tree.total_depth += unplaced;  // each of them takes this guess
+      unplaced -= level_size;
+    }
+    return tree;
+  }
+
+  // A secret that need only be known takes a leaf, on the last level or the one above it.
+  static Tree fill_leaves(Value size, Value branching) {
+    if (size <= 1) return {0, 0};
+    if (branching < 2) return {kNever, kNever};
+    Value depth = 1;
+    Value nodes_above = 1;  // on the level above the last
+    while (nodes_above * branching < size) {
+      nodes_above *= branching;
+      ++depth;
+    }
+    // Each of those that branches makes room for b - 1 more secrets. The rest are leaves.
+    const Value inner_nodes = (size - nodes_above + branching - 2) / (branching - 1);
+    const Value shallow_leaves = nodes_above - inner_nodes;
+    return {depth, size * depth - shallow_leaves};
+  }
+
+  // Charges every guess as if it were the cheapest.
+  Bounds weighted_bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
+    gather_weights(rows, secret);
+    if (weights_.size() == 1) return Bounds::exactly(0);
+    const Value depth = best_tree(weights_.size(), branching).depth;
+    if (depth > guesses_left) return Bounds::exactly(kNever);
+    if (!game_.average) return {.lower = depth * min_cost_};
+    const Value total = game_.confirm ? heaviest_first_total(branching) : huffman_total(branching);
+    return {.lower = total * min_cost_};
+  }
+
+  // Leaves each target's weight in `weights_`. A target may end on several leaves, but would cost
+  // no more with all its weight on the highest.
+  void gather_weights(Indices rows, const Index* secret) {
     weights_.clear();
     for (const Index row : rows) {
       Value& weight = target_weight_[game_.targets[secret[row]]];
@@ -91,39 +127,45 @@ class Counting {
     }
   }
 
-  Value heaviest_first(unsigned branching) {
+  // The weighted depth when heavier secrets take higher nodes.
+  Value heaviest_first_total(unsigned branching) {
     std::ranges::sort(weights_, std::greater{});
     Value total = 0;
     for (std::size_t i = 0; i < weights_.size(); ++i)
-      total += weights_[i] * room_for(i + 1, branching).depth;
+      total += weights_[i] * best_tree(i + 1, branching).depth;
     return total;
   }
 
-  // Huffman's code is the cheapest tree of all, whatever guesses there are.
-  Value huffman(unsigned branching) {
-    while ((weights_.size() - 1) % (branching - 1)) weights_.push_back(0);
+  // The weighted depth of Huffman's code, the cheapest tree of all whatever guesses there are.
+  Value huffman_total(unsigned branching) {
+    while ((weights_.size() - 1) % (branching - 1) != 0) weights_.push_back(0);
     std::ranges::sort(weights_);
+    // `weights_` holds two sorted queues: the leaves, then merged nodes, which are made in order.
     const std::size_t leaves = weights_.size();
+    std::size_t next_leaf = 0;
+    std::size_t next_merged = leaves;
+    const auto take_lightest = [&] {
+      const bool leaf_is_lightest =
+          next_leaf < leaves &&
+          (next_merged == weights_.size() || weights_[next_leaf] <= weights_[next_merged]);
+      return leaf_is_lightest ? weights_[next_leaf++] : weights_[next_merged++];
+    };
     Value total = 0;
-    // Merged weights come out in order, so the lightest is at the front of one of two queues.
-    for (std::size_t leaf = 0, merged = leaves; leaves - leaf + weights_.size() - merged > 1;) {
-      Value sum = 0;
-      for (unsigned i = 0; i < branching; ++i) {
-        const bool take_leaf =
-            leaf < leaves && (merged == weights_.size() || weights_[leaf] <= weights_[merged]);
-        sum += weights_[take_leaf ? leaf++ : merged++];
-      }
-      weights_.push_back(sum);
-      total += sum;
+    for (std::size_t trees = leaves; trees > 1; trees -= branching - 1) {
+      Value merged = 0;
+      for (unsigned i = 0; i < branching; ++i) merged += take_lightest();
+      weights_.push_back(merged);
+      total += merged;
     }
     return total;
   }
 
   const Game& game_;
-  Value cheapest_;
-  bool unit_costs_, uniform_;
-  std::vector<Value> weights_, target_weight_;
-  std::vector<std::vector<Room>> by_branching_;
+  Value min_cost_;
+  bool uniform_;
+  std::vector<Value> weights_;
+  std::vector<Value> target_weight_;           // by target; all kAbsent between calls
+  std::vector<std::vector<Tree>> best_trees_;  // by branching factor, then by size
 };
 
 }  // namespace fewest

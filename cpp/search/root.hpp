@@ -1,4 +1,5 @@
-// What a caller can ask about the guesses at the position where a search begins.
+// What a caller can ask about the position where a search begins. Guesses here are the game's
+// numbers, not a view's columns.
 #pragma once
 
 #include "search/ranking.hpp"
@@ -6,84 +7,96 @@
 
 namespace fewest {
 
-// Guesses with their floors, and a bound on all the other guesses.
+// Guesses with their lower bounds, and a lower bound on all the other guesses.
 using Listing = std::pair<std::vector<std::pair<Index, Value>>, Value>;
 
+// Each object answers one question.
 template <class Cell>
 class Root {
  public:
-  Root(Search<Cell>& search, Position<Cell> at)
-      : search_(search), shared_(search.shared_), line_(search.line_), moves_(line_.at(0).moves),
-        at_(at) {}
+  Root(Context<Cell>& context, Position<Cell> at)
+      : context_(context), search_(context), moves_(context.stack[0].moves), at_(at) {}
+
+  Value search(Value budget) { return search_.search(at_, budget); }
 
   // `search` among the strategies that start with a legal guess.
   Value search_after(Index guess, Value budget) {
-    line_.keep_legal(at_);
+    context_.restrict_to_legal(at_);
     moves_.clear();
-    return search_.attempt(at_, at_.view->column_of(guess), budget);
+    return search_.search_guess(at_, at_.view->column_of(guess), budget);
   }
 
   // The first guess, in the fixed order, that costs less than a budget that can be met.
   Index choose(Value budget) {
-    Index chosen = search_.surveyor_.perfect_candidate(at_);
+    Index chosen = context_.candidate_bound.find_perfect_guess(at_);
     if (chosen != kNone) return chosen;
-    search_.expand(at_, budget);
-    search_.each_move(at_, budget, false, [&](const Move& move) {
-      if (search_.attempt(at_, move.column, budget) < budget) chosen = guess_of(move);
+    context_.expand(at_, budget);
+    context_.picker.for_each_move(at_, budget, /*defer_busy=*/false, [&](const Move& move) {
+      if (search_.search_guess(at_, move.column, budget) < budget) chosen = guess_of(move);
       return chosen != kNone;
     });
     return chosen;
   }
 
-  // Enters every guess that may be among the best, with its exact value. None is below `least`.
-  void rank(Value least, Ranking& ranking) {
-    search_.expand(at_, kNever);
-    std::vector<Move> moves = moves_;
+  // Enters every guess that may be among the best, with its exact value. None is below `optimum`.
+  void rank(Value optimum, Ranking& ranking) {
+    Shared& shared = context_.shared;
+    context_.expand(at_, kNever);
+    Moves moves = moves_;
     std::sort(moves.begin(), moves.end());
-    Orbits orbits = line_.orbits(at_);
-    std::vector<Bounds> known(at_.view->width());  // by orbit
-    shared_.moves_at_root = moves.size();
-    for (const bool polite : {true, false})
+    Orbits orbits = orbits_of_moves(context_.game, at_, moves_, context_.stack.symmetries_at(0));
+    std::vector<Bounds> by_orbit(at_.view->width());
+    shared.moves_at_root = moves.size();
+    for (const bool defer_busy : {true, false}) {
       for (std::size_t place = 0; place < moves.size(); ++place) {
-        const Index column = orbits.find(moves[place].column);
-        if (polite && place && shared_.busy.has(search_.key_of(at_, column))) continue;
-        const Value budget = ranking.budget(place);
-        Bounds& bounds = known[column];
-        bounds.tighten({std::max(least, moves[place].floor)});
-        while (bounds.lower < std::min(budget, bounds.upper)) {
-          const Value limit = std::min(budget, bounds.upper);
-          bounds.tighten(search_.outcome(search_.attempt(at_, column, limit), limit));
-        }
-        ranking.enter(place, guess_of(moves[place]),
-                      bounds.upper < budget ? std::optional(bounds.upper) : std::nullopt);
-        if (polite) shared_.tried_at_root = place;
+        const Index orbit = orbits.find(moves[place].column);
+        if (defer_busy && place > 0 && shared.busy.has(at_.key_with_guess(orbit))) continue;
+        Bounds& bounds = by_orbit[orbit];
+        bounds.raise_lower(std::max(optimum, moves[place].lower));
+        const std::optional<Value> value = value_guess(orbit, ranking.budget(place), bounds);
+        ranking.enter(place, guess_of(moves[place]), value);
+        if (defer_busy) shared.tried_at_root = place;
       }
+    }
   }
 
   // The guesses that the search would try for this budget, in its order.
-  Listing list(Value budget) {
-    Listing listing{{}, search_.expand(at_, budget)};
-    search_.narrow_down(at_, budget);
-    for (const Move& move : moves_) listing.first.emplace_back(guess_of(move), move.floor);
+  Listing list_moves(Value budget) {
+    const Value others = context_.expand(at_, budget);
+    context_.picker.prune_and_sort(at_, budget);
+    Listing listing{{}, others};
+    for (const Move& move : moves_) listing.first.emplace_back(guess_of(move), move.lower);
     return listing;
   }
 
-  // Adds to what the cache holds on the position, and returns it all.
+  // Adds to what the cache holds on the position, and returns all that is known.
   Bounds learn(Bounds news) {
-    if (news.lower > 0 || news.upper < kNever) search_.remember(at_.key, news, kWorkOfNews);
-    search_.recall(at_);
+    if (news.lower > 0 || news.upper < kNever)
+      context_.cache.store(at_.key, news, kNodesBehindNews);
+    context_.probe_cache(at_);
     return at_.bounds;
   }
 
  private:
-  static constexpr std::uint64_t kWorkOfNews = 1 << 20;  // found elsewhere, so worth keeping
+  static constexpr std::uint64_t kNodesBehindNews = 1 << 20;  // found elsewhere, so worth keeping
 
   Index guess_of(const Move& move) const { return at_.view->guess[move.column]; }
 
-  Search<Cell>& search_;
-  Shared& shared_;
-  Line<Cell>& line_;
-  std::vector<Move>& moves_;
+  // A guess's exact value, if that is below the budget. `bounds` holds what is known of it, before
+  // and after. In the worst case, one search finds only some strategy within its budget.
+  std::optional<Value> value_guess(Index column, Value budget, Bounds& bounds) {
+    while (bounds.lower < std::min(budget, bounds.upper)) {
+      const Value to_beat = std::min(budget, bounds.upper);
+      const Value result = search_.search_guess(at_, column, to_beat);
+      bounds.tighten(context_.bounds_from(result, to_beat));
+    }
+    if (bounds.upper >= budget) return std::nullopt;
+    return bounds.upper;
+  }
+
+  Context<Cell>& context_;
+  Search<Cell> search_;
+  Moves& moves_;
   Position<Cell> at_;
 };
 

@@ -10,8 +10,7 @@ namespace fewest {
 
 using Value = std::int64_t;  // guesses or scaled cost; for the average, their weighted sum
 using Index = std::uint32_t;
-using Rows = std::span<const Index>;
-using Words = std::vector<std::uint64_t>;  // what has been learnt, on its way out of the process
+using Indices = std::span<const Index>;
 
 constexpr Value kNever = Value{1} << 60;  // the value of a position that no strategy finishes
 constexpr int kUnlimited = 1 << 30;       // guesses left when there is no cap
@@ -24,9 +23,12 @@ struct Bounds {
 
   static Bounds exactly(Value value) { return {value, value}; }
   bool exact() const { return lower >= upper; }
+
+  void raise_lower(Value value) { lower = std::max(lower, value); }
+  void reduce_upper(Value value) { upper = std::min(upper, value); }
   void tighten(Bounds other) {
-    lower = std::max(lower, other.lower);
-    upper = std::min(upper, other.upper);
+    raise_lower(other.lower);
+    reduce_upper(other.upper);
   }
 };
 
@@ -37,22 +39,5 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
 }
-
-// A 128-bit name for a position: the sum of the keys of everything that its value depends on.
-// Checkpoints hold these keys, so a change to how they are made needs a migration.
-struct Key {
-  enum Kind : std::uint64_t { kSecret, kGuess, kTrait, kLeft, kBreadth };
-
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-
-  static constexpr Key of(Kind kind, std::uint64_t number) {
-    const std::uint64_t seed = scramble(kind << 56 | number);
-    return {scramble(seed), scramble(~seed)};
-  }
-  Key operator+(Key other) const { return {low + other.low, high + other.high}; }
-  Key& operator+=(Key other) { return *this = *this + other; }
-  bool operator==(const Key&) const = default;
-};
 
 }  // namespace fewest

@@ -1,32 +1,21 @@
 // All that the kernel knows of a game, apart from its table of replies.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "prune/group.hpp"
+#include "prune/switches.hpp"
 #include "search/types.hpp"
 
 namespace fewest {
 
+// Which guesses are legal: all, the candidates, or those with the traits revealed so far.
 enum class Rule { any, consistent, hard };
-
-// Each pruning rule can be switched off, and the answer must not change. The arguments for their
-// soundness stand where they are applied.
-struct Pruning {
-  bool scan = true;        // bound each guess by its number of parts, and their sizes
-  bool symmetry = true;    // try one guess from each orbit
-  bool candidates = true;  // settle a small set by looking at its candidates alone
-  bool branching = true;   // hand a set's most parts down to its subsets
-  bool stages = true;      // raise all of a guess's parts cheaply before searching any
-  bool twins = true;       // drop guesses that split a set alike, or not at all
-  bool knots = true;       // refute guesses by small hard subsets
-  bool cache = true;
-};
 
 // Where secrets are guesses too (`confirm`, or the consistent rule), guess i names secret i.
 struct Game {
-  Index secrets = 0, guesses = 0;
+  Index secrets = 0;
+  Index guesses = 0;
   unsigned replies = 0;  // every cell of the table is below this
   bool average = false;  // the objective; otherwise the worst case
   bool confirm = true;   // the secret must be guessed, not only known
@@ -39,20 +28,18 @@ struct Game {
   std::vector<std::vector<Index>> traits;
   Group symmetries;
   Pruning pruning;
-  std::size_t most_cells_copied = 0;  // into one compact view
-
-  bool names_secrets() const { return confirm || rule == Rule::consistent; }
+  std::size_t max_cells_copied = 0;  // into one compact view
 };
 
-// The traits that the hard rule requires after `guess`. The guess was legal and the secret fits, so
-// both have all that was required before: the last guess alone decides.
+// Visits, in order, the traits that the hard rule requires after `guess`. The guess was legal and
+// the secret fits, so both have all that was required before: the last guess alone decides.
 template <class Visit>
-void required_traits(const Game& game, Index guess, Index secret, Visit visit) {
-  const std::vector<Index>& theirs = game.traits[secret];
-  auto other = theirs.begin();
+void for_each_required_trait(const Game& game, Index guess, Index secret, Visit visit) {
+  const std::vector<Index>& of_secret = game.traits[secret];
+  auto next = of_secret.begin();
   for (const Index trait : game.traits[guess]) {
-    while (other != theirs.end() && *other < trait) ++other;
-    if (other != theirs.end() && *other == trait) visit(trait);
+    while (next != of_secret.end() && *next < trait) ++next;
+    if (next != of_secret.end() && *next == trait) visit(trait);
   }
 }
 

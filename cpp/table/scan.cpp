@@ -38,6 +38,7 @@ V lesser(V a, V b) {
   return a < b ? a : b;
 }
 
+// Whether any lane of `values` exceeds that lane of `limit`.
 template <class V>
 bool any_above(V values, V limit) {
   const auto excess = values - lesser(values, limit);
@@ -53,28 +54,33 @@ bool any_above(V values, V limit) {
 
 template <class Cell>
 unsigned largest(Vector<Cell> values) {
-  Cell most = 0;
+  Cell result = 0;
   for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane)
-    most = values[lane] > most ? values[lane] : most;
-  return most;
+    result = values[lane] > result ? values[lane] : result;
+  return result;
 }
 
-constexpr std::size_t kMostPairwiseRows = 255;
+constexpr std::size_t kMaxPairwiseRows = 255;
 
-// A row that repeats an earlier row's reply makes no new part. Repeats only add up, so the columns
-// are left as soon as none of them can have more than `beat` parts.
+// Counts parts by comparing each row with all earlier rows, four rows at a time. A row starts a new
+// part unless it repeats a reply, so the least of 1 and its XORs with them is what it adds.
+// Gives up, with upper bounds, as soon as no column can have more than `to_beat` parts.
 template <class Cell>
-Vector<Cell> count_by_pairs(const Slice<Cell>& slice, std::size_t column, Vector<Cell> beat) {
+Vector<Cell> count_by_pairs(const Slice<Cell>& slice, std::size_t column, Vector<Cell> to_beat) {
   using V = Vector<Cell>;
   const V one = V{} + 1;
-  V earlier[kMostPairwiseRows];
+  V earlier[kMaxPairwiseRows];
   V parts = V{};
   V unseen = V{} + static_cast<Cell>(slice.size);
   std::size_t row = 0;
   for (; row + 4 <= slice.size; row += 4) {
-    const V a = load(slice, row, column), b = load(slice, row + 1, column);
-    const V c = load(slice, row + 2, column), d = load(slice, row + 3, column);
-    V new_a = one, new_b = lesser(one, a ^ b), new_c = lesser(lesser(one, a ^ c), b ^ c);
+    const V a = load(slice, row, column);
+    const V b = load(slice, row + 1, column);
+    const V c = load(slice, row + 2, column);
+    const V d = load(slice, row + 3, column);
+    V new_a = one;
+    V new_b = lesser(one, a ^ b);
+    V new_c = lesser(lesser(one, a ^ c), b ^ c);
     V new_d = lesser(lesser(one, a ^ d), lesser(b ^ d, c ^ d));
     for (std::size_t i = 0; i < row; ++i) {
       new_a = lesser(new_a, a ^ earlier[i]);
@@ -82,10 +88,13 @@ Vector<Cell> count_by_pairs(const Slice<Cell>& slice, std::size_t column, Vector
       new_c = lesser(new_c, c ^ earlier[i]);
       new_d = lesser(new_d, d ^ earlier[i]);
     }
-    earlier[row] = a, earlier[row + 1] = b, earlier[row + 2] = c, earlier[row + 3] = d;
+    earlier[row] = a;
+    earlier[row + 1] = b;
+    earlier[row + 2] = c;
+    earlier[row + 3] = d;
     parts += (new_a + new_b) + (new_c + new_d);
     unseen -= 4;
-    if (!any_above(parts + unseen, beat)) return parts + unseen;
+    if (!any_above(parts + unseen, to_beat)) return parts + unseen;
   }
   for (; row < slice.size; ++row) {
     V fresh = one;
@@ -127,6 +136,7 @@ Bytes count_by_replies(const Slice<std::uint8_t>& slice, std::size_t column) {
     if (slice.replies <= 16) {
       for (std::size_t row = 0; row < slice.size; ++row) mark(load(slice, row, column));
     } else {
+      // This pass's replies become 0x70 to 0x7f, and all others 0x80, which looks up zero.
       const Bytes base = Bytes{} + static_cast<std::uint8_t>(first);
       for (std::size_t row = 0; row < slice.size; ++row)
         mark(lesser(load(slice, row, column) ^ base, Bytes{} + 16) + 0x70);
@@ -149,72 +159,85 @@ Vector<Cell> count_by_replies(const Slice<Cell>& slice, std::size_t column) {
 #pragma GCC unroll 8
       for (Cell reply = 0; reply < 8; ++reply) seen[reply] |= (V)(cells == reply);
     }
-    for (const V& mask : seen) parts -= mask;
+    for (const V& mask : seen) parts -= mask;  // true is -1
   }
   return parts;
 }
 
 template <class Cell>
 bool pairs_are_cheaper(const Slice<Cell>& slice) {
-  const bool shuffles = kBytes > 16 && sizeof(Cell) == 1;
-  if (shuffles && slice.replies <= 16) return false;
-  return slice.size <= kMostPairwiseRows && slice.size <= slice.replies * (shuffles ? 3 : 16) / 4;
+  const bool has_shuffle = kBytes > 16 && sizeof(Cell) == 1;
+  if (has_shuffle && slice.replies <= 16) return false;
+  const std::size_t break_even_rows = has_shuffle ? slice.replies * 3 / 4 : slice.replies * 4;
+  return slice.size <= kMaxPairwiseRows && slice.size <= break_even_rows;
 }
 
 template <class Cell>
-unsigned count_parts(const Slice<Cell>& slice, unsigned wanted, bool rising, Cell* parts) {
+unsigned count_parts(const Slice<Cell>& slice, unsigned wanted, bool max_only, Cell* parts) {
   using V = Vector<Cell>;
-  const bool pairs = pairs_are_cheaper(slice);
+  const bool by_pairs = pairs_are_cheaper(slice);
   if (wanted > slice.size) wanted = static_cast<unsigned>(slice.size);
   const auto short_of_wanted = static_cast<Cell>(wanted ? wanted - 1 : 0);
-  V beat = V{} + short_of_wanted;
-  V most{};
+  V to_beat = V{} + short_of_wanted;
+  V max_counts{};
   for (std::size_t column = 0; column < slice.width; column += kLanes<Cell>) {
-    const V count = pairs ? count_by_pairs(slice, column, beat) : count_by_replies(slice, column);
-    __builtin_memcpy(parts + column, &count, kBytes);
-    most = count > most ? count : most;
-    if (pairs && rising && any_above(count, beat)) {
-      const unsigned found = largest<Cell>(count);
+    const V counts =
+        by_pairs ? count_by_pairs(slice, column, to_beat) : count_by_replies(slice, column);
+    __builtin_memcpy(parts + column, &counts, kBytes);
+    max_counts = counts > max_counts ? counts : max_counts;
+    if (by_pairs && max_only && any_above(counts, to_beat)) {
+      const unsigned found = largest<Cell>(counts);
       if (found == slice.size) return found;
-      beat = V{} + static_cast<Cell>(found - 1);
+      to_beat = V{} + static_cast<Cell>(found - 1);
     }
   }
-  return largest<Cell>(most);
+  return largest<Cell>(max_counts);
+}
+
+constexpr std::size_t kRowsBeforeOverflow = 255;
+
+// For one vector of columns, adds how often each of eight replies from `first_reply` occurs in the
+// rows from `first_row`, as many rows as a cell can count.
+template <class Cell>
+void add_sizes(const Slice<Cell>& slice, std::size_t column, std::size_t first_row,
+               unsigned first_reply, std::uint16_t* sizes) {
+  using V = Vector<Cell>;
+  const std::size_t end_row = lesser(slice.size, first_row + kRowsBeforeOverflow);
+  V counts[8] = {};
+  for (std::size_t row = first_row; row < end_row; ++row) {
+    const V cells = load(slice, row, column) - static_cast<Cell>(first_reply);
+#pragma GCC unroll 8
+    for (Cell reply = 0; reply < 8; ++reply) counts[reply] -= (V)(cells == reply);  // true is -1
+  }
+  for (unsigned reply = 0; reply < 8 && first_reply + reply < slice.replies; ++reply) {
+    Cell lanes[kLanes<Cell>];
+    __builtin_memcpy(lanes, &counts[reply], kBytes);
+    std::uint16_t* out = sizes + (first_reply + reply) * kBlock;
+    for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane) out[lane] += lanes[lane];
+  }
 }
 
 template <class Cell>
 void size_parts(const Slice<Cell>& slice, std::size_t first, std::uint16_t* sizes) {
-  using V = Vector<Cell>;
-  constexpr std::size_t kRowsBeforeOverflow = 255;
   __builtin_memset(sizes, 0, slice.replies * kBlock * sizeof *sizes);
   for (std::size_t offset = 0; offset < kBlock; offset += kLanes<Cell>)
-    for (std::size_t begin = 0; begin < slice.size; begin += kRowsBeforeOverflow)
-      for (unsigned base = 0; base < slice.replies; base += 8) {
-        V counts[8] = {};
-        for (std::size_t row = begin; row < slice.size && row < begin + kRowsBeforeOverflow;
-             ++row) {
-          const V cells = load(slice, row, first + offset) - static_cast<Cell>(base);
-#pragma GCC unroll 8
-          for (Cell reply = 0; reply < 8; ++reply) counts[reply] -= (V)(cells == reply);
-        }
-        for (unsigned reply = 0; reply < 8 && base + reply < slice.replies; ++reply) {
-          Cell lanes[kLanes<Cell>];
-          __builtin_memcpy(lanes, &counts[reply], kBytes);
-          std::uint16_t* out = sizes + (base + reply) * kBlock + offset;
-          for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane) out[lane] += lanes[lane];
-        }
-      }
+    for (std::size_t row = 0; row < slice.size; row += kRowsBeforeOverflow)
+      for (unsigned reply = 0; reply < slice.replies; reply += 8)
+        add_sizes(slice, first + offset, row, reply, sizes + offset);
 }
 
+// A part is known by the sum of its rows' marks. Each sum is mixed and the results are added, so
+// the order of the parts does not matter, and an empty part adds nothing.
 template <class Cell>
 void hash_parts(const Slice<Cell>& slice, const Cell* marks, std::uint32_t* hashes) {
   using V = Vector<Cell>;
   for (std::size_t column = 0; column < slice.width; column += kLanes<Cell>) {
     std::uint32_t hash[kLanes<Cell>] = {};
-    for (unsigned base = 0; base < slice.replies; base += 8) {
+    for (unsigned first_reply = 0; first_reply < slice.replies; first_reply += 8) {
       V sums[8] = {};
       for (std::size_t row = 0; row < slice.size; ++row) {
-        const V cells = load(slice, row, column) - static_cast<Cell>(base), mark = V{} + marks[row];
+        const V cells = load(slice, row, column) - static_cast<Cell>(first_reply);
+        const V mark = V{} + marks[row];
 #pragma GCC unroll 8
         for (Cell reply = 0; reply < 8; ++reply)
           sums[reply] = cells == reply ? sums[reply] + mark : sums[reply];

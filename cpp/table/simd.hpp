@@ -1,4 +1,4 @@
-// Which builds of the vector kernels this processor can run.
+// Which builds of the vector scans this processor can run.
 #pragma once
 
 #include <string>

@@ -1,10 +1,10 @@
 // The reply table, or a compact copy of the rows and columns that still matter below a position.
 #pragma once
 
-#include <cstring>
 #include <numeric>
 #include <vector>
 
+#include "cache/key.hpp"
 #include "table/game.hpp"
 #include "table/pages.hpp"
 #include "table/scan.hpp"
@@ -20,8 +20,9 @@ struct View {
   std::vector<Key> key;       // by row
   std::vector<Index> guess;   // by column
 
-  const View* parent = nullptr;
-  std::vector<Index> twin;  // by the parent's column: the column that stands for it here, or kNone
+  const View* parent = nullptr;  // the view that this one was copied from
+  // By the parent's column: its copy here, or an equivalent column, or kNone.
+  std::vector<Index> stand_in;
 
   View() = default;
   View(const Game& game, const Cell* table, std::size_t table_stride)
@@ -32,52 +33,63 @@ struct View {
   }
 
   Index width() const { return static_cast<Index>(guess.size()); }
-  Cell at(Index row, Index column) const { return cells[row * stride + column]; }
 
-  Slice<Cell> slice(Rows rows, unsigned replies) const {
+  Slice<Cell> slice(Indices rows, unsigned replies) const {
     return {cells, stride, rows.data(), rows.size(), width(), replies};
   }
 
+  // The whole reply table, where rows are secrets and columns are guesses.
+  const View& original() const { return parent ? parent->original() : *this; }
+
+  // The column that stands for one of the game's guesses, or kNone.
   Index column_of(Index id) const {
     if (!parent) return id;
     const Index column = parent->column_of(id);
-    return column == kNone ? kNone : twin[column];
+    return column == kNone ? kNone : stand_in[column];
   }
 
-  // Becomes a copy of some rows and columns of `from`, and gives the new numbers of those rows.
-  Rows copy(const View& from, Rows rows, const std::vector<Index>& columns) {
-    // An odd number of cache lines, so that a column does not fall into one set of the cache.
-    stride = ((columns.size() + kBlock - 1) / kBlock | 1) * kBlock;
-    if (storage_.size() < stride * rows.size())
-      storage_ = Pages<Cell>(stride * rows.size() * 5 / 4);
-    cells = storage_.data();
-    parent = &from;
-    secret.clear(), key.clear(), guess.clear();
-    twin.assign(from.width(), kNone);
+  // Becomes a copy of some rows and columns of `source`, and returns the new numbers of those rows.
+  Indices copy(const View& source, Indices rows, Indices columns) {
+    parent = &source;
+    allocate(rows.size(), columns.size());
+    guess.clear();
+    stand_in.assign(source.width(), kNone);
     for (const Index column : columns) {
-      twin[column] = width();
-      guess.push_back(from.guess[column]);
+      stand_in[column] = width();
+      guess.push_back(source.guess[column]);
     }
+    secret.clear();
+    key.clear();
     Cell* out = storage_.data();
     for (const Index row : rows) {
-      secret.push_back(from.secret[row]);
-      key.push_back(from.key[row]);
-      gather(from.cells + row * from.stride, columns, out);
+      secret.push_back(source.secret[row]);
+      key.push_back(source.key[row]);
+      gather(source.cells + row * source.stride, columns, out);
       std::fill(out + columns.size(), out + stride, 0);
       out += stride;
     }
-    while (all_rows_.size() < rows.size())
-      all_rows_.push_back(static_cast<Index>(all_rows_.size()));
-    return {all_rows_.data(), rows.size()};
+    while (row_numbers_.size() < rows.size())
+      row_numbers_.push_back(static_cast<Index>(row_numbers_.size()));
+    return {row_numbers_.data(), rows.size()};
   }
 
  private:
-  static void gather(const Cell* __restrict row, Rows columns, Cell* __restrict out) {
+  void allocate(std::size_t rows, std::size_t columns) {
+    // An odd number of blocks, so that a column does not fall into one set of the processor's
+    // cache.
+    const std::size_t blocks = (columns + kBlock - 1) / kBlock;
+    stride = (blocks | 1) * kBlock;
+    const std::size_t needed = stride * rows;
+    if (storage_.size() < needed) storage_ = Pages<Cell>(needed * 5 / 4);
+    cells = storage_.data();
+  }
+
+  static void gather(const Cell* __restrict row, Indices columns, Cell* __restrict out) {
     for (const Index column : columns) *out++ = row[column];
   }
 
   Pages<Cell> storage_;
-  std::vector<Index> all_rows_;
+  std::vector<Index> row_numbers_;  // 0, 1, 2...
 };
 
 }  // namespace fewest

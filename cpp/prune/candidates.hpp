@@ -1,0 +1,74 @@
+// The `candidates` rule: bounds a small set of a classic game by guessing its candidates alone.
+//
+// Take n secrets. One at best is found with the first guess and the others need two, so the total
+// is at least 2n - 1 and the worst case at least 2. Only a candidate that separates all the others
+// achieves that total. If there is none, the total is at least 2n. A candidate that leaves just one
+// pair together achieves 2n, with three guesses at worst.
+#pragma once
+
+#include "prune/counters.hpp"
+#include "prune/counting.hpp"
+#include "search/position.hpp"
+
+namespace fewest {
+
+template <class Cell>
+class CandidateBound {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  CandidateBound(const Game& game, const CountingBound& counting, Counters& counters)
+      : game_(game), counters_(counters), enabled_(game.pruning.candidates && counting.classic()),
+        last_seen_(game.replies) {}
+
+  // Tightens the position's bounds, if it is small enough for the rule to say anything.
+  void tighten(Position& at) {
+    // Beyond this size, the other candidates leave more than one pair in the parts that there are.
+    const bool small = at.size() <= at.branching + 2;
+    if (!enabled_ || !small || at.guesses_left < 2) return;
+    const auto n = static_cast<Value>(at.size());
+    unsigned min_repeats = 2;
+    for (std::size_t i = 0; i < at.size() && min_repeats > 0; ++i)
+      min_repeats = count_repeats(at, at.rows[i], min_repeats);
+    if (min_repeats == 0) {
+      counters_.add(Event::candidates_exact);
+      at.bounds = Bounds::exactly(game_.average ? 2 * n - 1 : 2);
+      return;
+    }
+    counters_.add(Event::candidates_bound);
+    at.bounds.raise_lower(game_.average ? 2 * n : 2);
+    if (min_repeats == 1 && at.guesses_left >= 3) at.bounds.reduce_upper(game_.average ? 2 * n : 3);
+  }
+
+  // The first candidate that separates all the others, or kNone. It would head the list of moves.
+  Index find_perfect_guess(const Position& at) {
+    if (!enabled_) return kNone;
+    for (const Index row : at.rows)
+      if (count_repeats(at, row, 1) == 0) return at.view->guess[row];
+    return kNone;
+  }
+
+ private:
+  // How many candidates repeat another's reply to a guess, counted up to `limit`.
+  unsigned count_repeats(const Position& at, Index column, unsigned limit) {
+    const Cell* cells = at.view->cells + column;
+    const std::size_t stride = at.view->stride;
+    const std::uint64_t this_call = ++calls_;
+    unsigned repeats = 0;
+    for (const Index row : at.rows) {
+      std::uint64_t& last_seen = last_seen_[cells[row * stride]];
+      repeats += last_seen == this_call;
+      last_seen = this_call;
+      if (repeats == limit) break;
+    }
+    return repeats;
+  }
+
+  const Game& game_;
+  Counters& counters_;
+  bool enabled_;
+  std::vector<std::uint64_t> last_seen_;  // by reply: the call that met it, so it is never cleared
+  std::uint64_t calls_ = 0;
+};
+
+}  // namespace fewest

@@ -1,0 +1,64 @@
+// How often each pruning rule had an effect, and each size-dependent path was taken. Tests read
+// these counts to know that their games reach the code in question.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace fewest {
+
+// A rule's events start with the name of its switch.
+#define FEWEST_EVENTS(X)                                                                \
+  X(scan_bound)              /* a look-ahead raised a part's lower bound */             \
+  X(scan_filter)             /* a move list was cut to guesses with enough parts */     \
+  X(symmetry_drop)           /* a move was dropped for another in its orbit */          \
+  X(candidates_exact)        /* a candidate separated all the others */                 \
+  X(candidates_bound)        /* none did, which bounds the value */                     \
+  X(branching_bound)         /* a smaller branching factor raised a lower bound */      \
+  X(stages_cutoff)           /* a guess failed before any part was searched */          \
+  X(stages_share_cutoff)     /* a guess failed when its parts gave their shares */      \
+  X(equivalent_guesses_drop) /* a move was dropped for one that splits the set alike */ \
+  X(nogoods_learnt)          /* a nogood was cut out of a part that failed */           \
+  X(nogoods_sibling_drop)    /* it refuted a move where it was learnt */                \
+  X(nogoods_drop)            /* an older nogood refuted a guess */                      \
+  X(cache_hit)               /* a key was found */                                      \
+  X(cache_guess_stored)      /* a costly guess at a large set got its own record */     \
+  X(cache_guess_cutoff)      /* such a record decided the guess */                      \
+  X(cache_growth)            /* the cache grew between two runs of the threads */       \
+  X(path_large_set)          /* a set was large enough for threads to share */          \
+  X(path_large_compaction)   /* a large view was copied without equivalent guesses */   \
+  X(path_few_unrefuted)      /* nogoods left too few guesses for a vector scan */       \
+  X(path_block_sizes)        /* a block of guesses was sized with vectors */            \
+  X(path_column_sizes)       /* a block's guesses were sized one at a time */           \
+  X(path_beam_cut)           /* a move list was cut to the beam's width */
+
+#define FEWEST_ENUMERATOR(name) name,
+#define FEWEST_STRING(name) #name,
+enum class Event { FEWEST_EVENTS(FEWEST_ENUMERATOR) };
+constexpr std::array kEventNames{FEWEST_EVENTS(FEWEST_STRING)};
+#undef FEWEST_STRING
+#undef FEWEST_ENUMERATOR
+#undef FEWEST_EVENTS
+
+// One thread adds to it, so that needs no locked instruction. Any thread may read it.
+class Counter {
+ public:
+  void add(std::uint64_t amount) { value_.store(value() + amount, std::memory_order_relaxed); }
+  std::uint64_t value() const { return value_.load(std::memory_order_relaxed); }
+
+ private:
+  std::atomic<std::uint64_t> value_ = 0;
+};
+
+// One thread's counts.
+struct alignas(64) Counters {
+  Counter nodes;
+  std::array<Counter, kEventNames.size()> events;
+
+  void add(Event event, std::uint64_t times = 1) {
+    events[static_cast<std::size_t>(event)].add(times);
+  }
+};
+
+}  // namespace fewest

@@ -1,0 +1,113 @@
+// Two rules that follow from counting the parts of every guess, which one vector scan does.
+//
+// `scan`, for classic games. Say a guess makes p parts of n secrets. Each part can find at most one
+// secret with the second guess, and its other secrets need three, so the total is at least 3n - p.
+// If the guess can also win, one secret takes one guess, and the total is at least 3n - p - 2. Two
+// guesses finish the set only if the first separates all n.
+//
+// `branching`, for any game. A guess makes no more parts of a subset than of the set, and a subset
+// has no new legal guesses. So the most parts that any guess makes here limits the branching of the
+// whole subtree, which sharpens the counting bound of every position in it.
+#pragma once
+
+#include "prune/counters.hpp"
+#include "prune/counting.hpp"
+#include "search/position.hpp"
+
+namespace fewest {
+
+// The views of the positions that it is given must hold only legal guesses.
+template <class Cell>
+class PartCounts {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  PartCounts(const Game& game, Scanner<Cell> scanner, CountingBound& counting, Counters& counters)
+      : game_(game), scanner_(scanner), counting_(counting), counters_(counters),
+        parts_(game.guesses + 2 * kBlock) {}
+
+  // Tightens a position's bounds and branching factor by the most parts that any guess makes.
+  void look_ahead(Position& at) {
+    if (!game_.pruning.scan) return;
+    const Value lower_before = at.bounds.lower;
+    const unsigned max_parts =
+        scanner_.count_parts(at.slice(game_.replies), 0, /*max_only=*/true, parts_.data());
+    if (counting_.classic() && max_parts == at.size()) {
+      // The scan may have stopped at this guess, and has nothing on the others.
+      const auto n = static_cast<Value>(at.size());
+      if (at.guesses_left >= 2) at.bounds.reduce_upper(game_.average ? 2 * n : 2);
+      return;
+    }
+    limit_branching(at, max_parts);
+    if (counting_.classic()) bound_inseparable(at, max_parts);
+    if (at.bounds.lower > lower_before) counters_.add(Event::scan_bound);
+  }
+
+  // The p + 2 (for a guess that can win) or p (for any other) that a guess needs, at least, to cost
+  // less than the budget. Zero if the rule says nothing.
+  Value parts_needed(const Position& at, Value budget) const {
+    if (!counting_.classic()) return 0;
+    const auto n = static_cast<Value>(at.size());
+    const bool two_guesses_must_do = at.guesses_left == 2 || (!game_.average && budget == 3);
+    if (two_guesses_must_do) return n;
+    return game_.average ? std::max<Value>(3 * n - budget + 1, 0) : 0;
+  }
+
+  // Counts each guess's parts for `by_column`, limits the position's branching factor, and returns
+  // the largest count. A count that is below `wanted` with its win may be too high.
+  unsigned count_all(Position& at, unsigned wanted) {
+    unsigned max_parts =
+        scanner_.count_parts(at.slice(game_.replies), wanted, /*max_only=*/false, parts_.data());
+    if (game_.confirm) max_parts = discount_wins(at);
+    limit_branching(at, max_parts);
+    return max_parts;
+  }
+
+  // The parts of each guess, a win aside, as of the last `count_all`.
+  const Cell* by_column() const { return parts_.data(); }
+
+ private:
+  // For a classic set that no guess separates. Here the counts include wins.
+  void bound_inseparable(Position& at, Value max_parts) const {
+    if (at.guesses_left < 3) {
+      at.bounds = Bounds::exactly(kNever);
+      return;
+    }
+    if (!game_.average) {
+      at.bounds.raise_lower(3);
+      return;
+    }
+    Cell max_by_candidate = 0;
+    for (const Index row : at.rows) max_by_candidate = std::max(max_by_candidate, parts_[row]);
+    const auto n = static_cast<Value>(at.size());
+    at.bounds.raise_lower(3 * n - std::max<Value>(max_parts, max_by_candidate + 1));
+    // A guess that leaves one pair finds one secret with the third guess, and the rest sooner.
+    if (max_parts == n - 1) at.bounds.reduce_upper(2 * n + 1);
+  }
+
+  // Takes the win off each candidate's count, and returns the largest count that is left.
+  unsigned discount_wins(const Position& at) {
+    for (const Index row : at.rows) --parts_[row];
+    Cell max_parts = 0;
+    for (const Cell parts : std::span(parts_.data(), at.view->width()))
+      max_parts = std::max(max_parts, parts);
+    return max_parts;
+  }
+
+  void limit_branching(Position& at, unsigned max_parts) {
+    if (!game_.pruning.branching) return;
+    at.branching = std::min(at.branching, max_parts);
+    const Bounds bounds =
+        counting_.bounds(at.rows, at.view->secret.data(), at.branching, at.guesses_left);
+    if (bounds.lower > at.bounds.lower) counters_.add(Event::branching_bound);
+    at.bounds.tighten(bounds);
+  }
+
+  const Game& game_;
+  Scanner<Cell> scanner_;
+  CountingBound& counting_;
+  Counters& counters_;
+  std::vector<Cell> parts_;  // by column
+};
+
+}  // namespace fewest

@@ -1,0 +1,18 @@
+// Each pruning rule can be switched off, and the answer must not change. The file named beside a
+// switch argues why its rule is sound.
+#pragma once
+
+namespace fewest {
+
+struct Pruning {
+  bool scan = true;                // prune/part_counts.hpp
+  bool symmetry = true;            // prune/symmetry.hpp
+  bool candidates = true;          // prune/candidates.hpp
+  bool branching = true;           // prune/part_counts.hpp
+  bool stages = true;              // search/part_search.hpp
+  bool equivalent_guesses = true;  // prune/equivalent_guesses.hpp
+  bool nogoods = true;             // prune/nogoods.hpp
+  bool cache = true;               // cache/client.hpp
+};
+
+}  // namespace fewest

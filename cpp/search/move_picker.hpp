@@ -1,0 +1,106 @@
+// Move ordering: hands a position's moves to the search, most promising first.
+#pragma once
+
+#include "prune/equivalent_guesses.hpp"
+#include "prune/symmetry.hpp"
+#include "search/shared.hpp"
+#include "search/stack.hpp"
+
+namespace fewest {
+
+// From this size on, threads share out a position's moves, and single moves are cached.
+constexpr std::size_t kLargeSet = 40;
+
+// It works on the moves in the position's frame of the stack, and may give the position a new view.
+template <class Cell>
+class MovePicker {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  MovePicker(Shared& shared, SearchStack<Cell>& stack, Counters& counters)
+      : shared_(shared), game_(shared.game), stack_(stack), counters_(counters),
+        equivalent_guesses_(game_, shared.scanner<Cell>(), counters) {}
+
+  // Zero for a full search.
+  void set_beam_width(std::size_t width) { max_moves_ = width > 0 ? width : SIZE_MAX; }
+
+  // Calls `visit` on each move that may beat the budget, until it returns true; returns whether it
+  // did. `visit` may lower the budget. With `defer_busy`, other threads' moves are left till last.
+  template <class Visit>
+  bool for_each_move(Position& at, const Value& budget, bool defer_busy, Visit visit) {
+    Moves& moves = stack_[at.depth].moves;
+    const auto offer = [&](Move& move) {
+      if (!move.pending(budget)) return false;
+      move.tried = true;
+      if (at.depth == 0)
+        shared_.tried_at_root.store(&move - moves.data(), std::memory_order_relaxed);
+      return visit(move);
+    };
+
+    // Most small sets end after a few moves, or with few left, so the rest are sorted later.
+    if (at.size() < kLargeSet) {
+      const std::size_t count = std::min({kMovesBeforeSorting, max_moves_, moves.size()});
+      for (std::size_t place = 0; place < count; ++place)
+        if (offer(select_best(moves, place))) return true;
+      if (max_moves_ <= kMovesBeforeSorting) return false;
+    }
+
+    prune_and_sort(at, budget);
+    if (at.depth == 0) shared_.moves_at_root.store(moves.size(), std::memory_order_relaxed);
+    for (Move& move : moves) {
+      // The first move sets the budget for the rest, so every thread helps with it.
+      const bool may_wait = defer_busy && &move != &moves.front();
+      if (may_wait && shared_.busy.has(at.key_with_guess(move.column))) continue;
+      if (offer(move)) return true;
+    }
+    return defer_busy && std::ranges::any_of(moves, offer);
+  }
+
+  // Leaves the moves that are worth trying, in order.
+  void prune_and_sort(Position& at, Value budget) {
+    Moves& moves = stack_[at.depth].moves;
+    if (max_moves_ > 1) drop_needless_moves(at, budget);
+    if (max_moves_ < moves.size()) {
+      counters_.add(Event::path_beam_cut);
+      std::ranges::nth_element(moves, moves.begin() + max_moves_, std::less{});
+      moves.resize(max_moves_);
+    }
+    std::sort(moves.begin(), moves.end());
+  }
+
+ private:
+  static constexpr std::size_t kMovesBeforeSorting = 3;
+
+  // Brings the best move from `place` on to that place, keeping the order of the others.
+  static Move& select_best(Moves& moves, std::size_t place) {
+    const auto front = moves.begin() + place;
+    const auto best = std::min_element(front, moves.end());
+    std::rotate(front, best, best + 1);
+    return *front;
+  }
+
+  // Drops the moves that cannot beat the budget, and those that another move stands for.
+  void drop_needless_moves(Position& at, Value budget) {
+    auto& frame = stack_[at.depth];
+    Moves& moves = frame.moves;
+    const bool beam_cuts = max_moves_ < moves.size();  // then too few are searched to repay a copy
+    std::erase_if(moves, [&](const Move& move) { return move.lower >= budget; });
+    if (!beam_cuts) equivalent_guesses_.drop_from(at, moves, frame.view);
+
+    // Finding the symmetries takes some passes over all of the game's guesses.
+    const bool worth_symmetries = moves.size() * at.size() * 8 >= game_.guesses;
+    if (game_.pruning.symmetry && worth_symmetries) {
+      const Group& symmetries = stack_.symmetries_at(at.depth);
+      counters_.add(Event::symmetry_drop, drop_symmetric_moves(game_, at, moves, symmetries));
+    }
+  }
+
+  Shared& shared_;
+  const Game& game_;
+  SearchStack<Cell>& stack_;
+  Counters& counters_;
+  EquivalentGuesses<Cell> equivalent_guesses_;
+  std::size_t max_moves_ = SIZE_MAX;
+};
+
+}  // namespace fewest

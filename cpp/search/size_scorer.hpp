@@ -1,0 +1,99 @@
+// Scores a guess from the sizes of its parts alone, without building the parts.
+#pragma once
+
+#include <cmath>
+#include <utility>
+
+#include "prune/counters.hpp"
+#include "prune/counting.hpp"
+#include "search/position.hpp"
+
+namespace fewest {
+
+template <class Cell>
+class SizeScorer {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  SizeScorer(const Game& game, Scanner<Cell> scanner, CountingBound& counting, Counters& counters)
+      : game_(game), scanner_(scanner), counting_(counting), counters_(counters),
+        estimates_(game.secrets + 1), block_sizes_(game.replies * kBlock), tally_(game.replies) {
+    for (std::size_t size = 1; size < estimates_.size(); ++size)
+      estimates_[size] = std::llround(kUnit * size * std::log2(size)) + kUnit * (2 * size - 1);
+  }
+
+  // For move ordering: roughly what a part of this size will cost, in any game.
+  Value estimate(std::size_t size) const { return estimates_[size]; }
+
+  // The rest is for uniform games. Call `begin_position`, then `begin_block` for each block of
+  // columns, then `score` for columns in that block.
+  void begin_position(const Position& at, Value budget) {
+    // In the worst case, all that matters is whether a part is too big for the budget.
+    const Value too_costly = game_.average ? kNever : budget - 1;
+    by_size_.assign(at.size() + 1, Score{});
+    for (std::size_t size = 1; size <= at.size(); ++size) {
+      const Value lower = counting_.lower_by_size(size, at.branching, at.guesses_left - 1);
+      const Value summand = game_.average ? lower : 0;
+      by_size_[size] = Score{lower >= too_costly ? kTooBig : summand, estimates_[size]};
+    }
+  }
+
+  // Sizes the whole block with vectors, if that is cheaper than `wanted` columns one at a time.
+  void begin_block(const Position& at, Index first_column, Index wanted) {
+    const std::size_t n = at.size();
+    block_is_sized_ = n < kMaxVectorRows && game_.replies * (n / 2 + wanted) < 3 * n * wanted;
+    counters_.add(block_is_sized_ ? Event::path_block_sizes : Event::path_column_sizes);
+    if (block_is_sized_)
+      scanner_.size_parts(at.slice(game_.replies), first_column, block_sizes_.data());
+  }
+
+  Move score(const Position& at, Index column, bool wins, Value budget) {
+    Score sum = block_is_sized_ ? sum_from_block(column % kBlock) : sum_from_column(at, column);
+    if (wins) sum -= by_size_[1];  // a win is a part of one secret that costs nothing more
+    if (sum[kLower] >= kTooBig) return {game_.average ? kNever : budget, sum[kEstimate], column};
+    const Value charge = game_.average ? static_cast<Value>(at.size()) : 1;
+    return {charge + sum[kLower], sum[kEstimate], column};
+  }
+
+ private:
+  // What a part adds to a move's lower bound and to its estimate, summed with one instruction.
+  using Score = Value __attribute__((vector_size(16)));
+  static constexpr int kLower = 0, kEstimate = 1;
+  static constexpr Value kTooBig = Value{1} << 44;  // stands for kNever in sums over all parts
+  static constexpr std::size_t kUnit = 256;         // of an estimate's fixed point
+  static constexpr std::size_t kMaxVectorRows = 65536;
+
+  Score sum_from_block(std::size_t lane) const {
+    Score sum{};
+    for (unsigned reply = 0; reply < game_.replies; ++reply)
+      sum += by_size_[block_sizes_[reply * kBlock + lane]];
+    return sum;
+  }
+
+  Score sum_from_column(const Position& at, Index column) {
+    const Cell* cells = at.view->cells + column;
+    const std::size_t stride = at.view->stride;
+    for (const Index row : at.rows) ++tally_[cells[row * stride]];
+    // Read and clear the tally by reply or by row, whichever are fewer.
+    Score sum{};
+    if (tally_.size() <= at.size()) {
+      for (Index& size : tally_) sum += by_size_[std::exchange(size, 0)];
+    } else {
+      for (const Index row : at.rows)
+        sum += by_size_[std::exchange(tally_[cells[row * stride]], 0)];
+    }
+    return sum;
+  }
+
+  const Game& game_;
+  Scanner<Cell> scanner_;
+  CountingBound& counting_;
+  Counters& counters_;
+  std::vector<Value> estimates_;  // by size
+  std::vector<Score> by_size_;
+  std::vector<std::uint16_t> block_sizes_;  // by reply, then by column of the block
+  std::vector<Index> tally_;                // by reply; all zero between calls
+  bool block_is_sized_ = false;
+};
+
+}  // namespace fewest
