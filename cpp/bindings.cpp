@@ -1,4 +1,4 @@
-// fewest.search._core. Its Python interface is described in _core.pyi.
+// fewest.solvers.kernel._core. Its Python interface is described in _core.pyi.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
@@ -80,18 +80,18 @@ void bind_engine(nb::module_& module, const char* name) {
               const nb::callable& watch) {
              run_watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
            })
-      .def("moves",
+      .def("list_moves",
            [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
              return run_watched(
                  watch, [&](const Watcher& w) { return self.list_moves(query, budget, w); });
            })
       .def("learn", &Engine<Cell>::learn)
-      .def("restart_journal", &Engine<Cell>::restart_journal)
-      .def("journal",
+      .def("start_journal", &Engine<Cell>::restart_journal)
+      .def("dump_changes",
            [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_journal(limit)); })
-      .def("memory",
+      .def("dump",
            [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
-      .def("restore",
+      .def("load",
            [](Engine<Cell>& self,
               nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {
              self.load({words.data(), words.size()});
@@ -134,8 +134,8 @@ NB_MODULE(_core, module) {
       .def_rw("candidates", &Pruning::candidates)
       .def_rw("branching", &Pruning::branching)
       .def_rw("stages", &Pruning::stages)
-      .def_rw("twins", &Pruning::equivalent_guesses)
-      .def_rw("knots", &Pruning::nogoods)
+      .def_rw("equivalent_guesses", &Pruning::equivalent_guesses)
+      .def_rw("nogoods", &Pruning::nogoods)
       .def_rw("cache", &Pruning::cache);
   nb::class_<Game>(module, "Game")
       .def(nb::init())
@@ -150,7 +150,7 @@ NB_MODULE(_core, module) {
       .def_rw("targets", &Game::targets)
       .def_rw("traits", &Game::traits)
       .def_rw("symmetries", &Game::symmetries)
-      .def_rw("most_cells_copied", &Game::max_cells_copied)
+      .def_rw("max_cells_copied", &Game::max_cells_copied)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query")
       .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t>());
@@ -160,6 +160,6 @@ NB_MODULE(_core, module) {
   bind_relabel<std::uint8_t>(module);
   bind_relabel<std::uint16_t>(module);
   bind_relabel<std::uint32_t>(module);
-  bind_engine<std::uint8_t>(module, "NarrowEngine");
-  bind_engine<std::uint16_t>(module, "WideEngine");
+  bind_engine<std::uint8_t>(module, "Engine8");
+  bind_engine<std::uint16_t>(module, "Engine16");
 }

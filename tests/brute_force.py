@@ -21,7 +21,7 @@ class Rules:
 
     def value(self, position, left, unfinished=math.inf):
         """With `left` guesses, or any number for None. A game cut short is worth `unfinished`."""
-        if self.ended(position):
+        if self.has_ended(position):
             return 0
         if left == 0:
             return unfinished
@@ -43,7 +43,7 @@ class Rules:
         """Every position that play can reach, with moves that lead to it."""
         found, waiting = {start: []}, [start]
         for position in waiting:
-            for guess in () if self.ended(position) else self.guesses(position):
+            for guess in () if self.has_ended(position) else self.guesses(position):
                 for reply, part in self.parts(position, guess).items():
                     if part not in found:
                         found[part] = [*found[position], [str(guess), str(reply)]]

@@ -134,13 +134,13 @@ def draw_problem(rules, parameters, chance, most_moves=2):
     """A header with some moves, perhaps a cap and a first guess; and the position that it names."""
     position, moves = rules.start, []
     for _ in range(chance.choice([0, 0, *range(most_moves + 1)])):
-        if not rules.ended(position):
+        if not rules.has_ended(position):
             guess = chance.choice(rules.guesses(position))
             parts = [each for each in rules.parts(position, guess).items() if each[1] != WON]
             if parts:
                 reply, position = chance.choice(parts)
                 moves.append([str(guess), reply])
-    has_first = not rules.ended(position) and chance.random() < 0.5
+    has_first = not rules.has_ended(position) and chance.random() < 0.5
     terms = {
         "max_guesses": chance.choice([None, len(moves) + chance.choice([0, 1, 2, 2, 3, 3, 4])]),
         "first": str(chance.choice(rules.guesses(position))) if has_first else None,
@@ -184,7 +184,7 @@ def forge_table_claims(forgery, chance, caps=(0, 1, 2, 3, 4, None)):
         if position is None:
             continue
         value, rows = rules.value(position, left), set(claim["candidates"])
-        forgery.refuse_more(claim, value, "ended" if rules.ended(position) else "too much")
+        forgery.refuse_more(claim, value, "ended" if rules.has_ended(position) else "too much")
         keeping = [n for n, moved in enumerate(symmetries) if {moved[row] for row in rows} == rows]
         for cited in [[n] for n in range(len(symmetries))] + ([keeping] if keeping[1:] else []):
             forgery.refuse_more(claim | {"symmetries": cited}, value, "by symmetry", EXCESSES[-1:])
@@ -276,7 +276,7 @@ def forge_position_claims(forgery, caps=(0, 1, 2, 3, 4)):
                 forgery.accept_value({"moves": moves}, value)
                 shown[position] = value
     for left, (position, moves) in itertools.product((*caps, None), routes.items()):
-        kind = "ended" if rules.ended(position) else "too much"
+        kind = "ended" if rules.has_ended(position) else "too much"
         forgery.refuse_more(capped({"moves": moves}, left), rules.value(position, left), kind)
     forgery.check_conclusion()
 
@@ -304,7 +304,7 @@ def forge_interval_claims(forgery):
     rules, n = forgery.rules, forgery.rules.game.n
     give_interval_claims(forgery)
     for position in intervals(n):
-        kind = "ended" if rules.ended(position) else "too much"
+        kind = "ended" if rules.has_ended(position) else "too much"
         forgery.refuse_more({"interval": list(position)}, rules.value(position, None), kind)
     for outside in ([0, 1, 0], [n, n + 1, 0], [1, n, -1], [1, n, n + 1], [2, 1, 0], [-1, n, 0]):
         forgery.refuse({"interval": outside, "lower": 1}, "no position")

@@ -23,7 +23,7 @@ from fewest.search.cluster.worker import CacheUpdate, Done, Question, Task, Work
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.select import make_solver
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
-from fewest.util.numbers import decode_number
+from fewest.util.numbers import make_exact
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
@@ -81,7 +81,7 @@ def problems(seed):
         for objective, cap in (("worst", None), ("average", None), ("worst", 3), ("average", 4)):
             problem = make_problem(game, objective, rule, cap)
             yield problem
-            if not problem.rules.ended(problem.position):
+            if not problem.rules.has_ended(problem.position):
                 guesses = list(problem.rules.guesses(problem.position))
                 yield replace(problem, first=tuple(guesses[-1:]))
 
@@ -210,7 +210,7 @@ def test_a_scheduler_with_no_workers_and_then_none_at_all(tmp_path):
                 cluster=empty.scheduler_address,
                 checkpoint=tmp_path / "c",
             )
-    assert decode_number(load_checkpoint(tmp_path / "c").standing.lower) > 0
+    assert make_exact(load_checkpoint(tmp_path / "c").standing.lower) > 0
 
 
 def test_a_local_cluster(run):

@@ -14,7 +14,7 @@ from fewest.solvers.memo.solver import MemoSolver
 
 def plain_game(name, n, secret):
     """Plays by the task's statement, with Python's own integers. Returns the number of calls."""
-    turns = fewest.HotterColder(n)._construction(name).turns()
+    turns = fewest.HotterColder(n).make_player(name).turns()
     last, reply, calls = None, None, 0
     while True:
         try:
@@ -139,7 +139,7 @@ def test_the_bounds_past_the_search_enclose_the_searchs_values(monkeypatch):
     game = fewest.HotterColder(90)
     cases = [{}, {"first": 7}, {"moves": "90=0"}, {"moves": "1=0 9=1", "first": 40}]
     values = [fewest.solve(game, **case).upper for case in cases]
-    monkeypatch.setattr("fewest.games.hotter_colder.solver.LARGEST_SEARCHED", 20)
+    monkeypatch.setattr("fewest.games.hotter_colder.solver.MAX_SEARCHED_N", 20)
     for played_out in (0, 1000):
         monkeypatch.setattr("fewest.games.hotter_colder.solver.MAX_PLAYED_OUT", played_out)
         for case, value in zip(cases, values, strict=True):

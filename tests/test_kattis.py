@@ -204,7 +204,7 @@ def test_the_adversary_is_exact(built, name):
         position, left = rules.start(), solver.optimum()
         with package.start(f"adversary {seed}\n") as judge:
             judge.stdout.readline()
-            while left and not rules.ended(position) and (legal := list(rules.guesses(position))):
+            while left and not rules.has_ended(position) and (legal := list(rules.guesses(position))):
                 careful = solver.value(position, None) <= left and chance.random() < 0.6
                 guess = solver.best(position, None) if careful else chance.choice(legal)
                 judge.stdin.write(f"? {package.game.label(guess)}\n".encode())

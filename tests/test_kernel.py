@@ -138,7 +138,7 @@ def test_top_equals_trying_each_first_guess(seed):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
         solver = KernelSolver(problem := make_problem(game, objective, rule, 4), threads=2)
         rules, start = problem.rules, problem.position
-        if rules.ended(start) or solver.optimum() == math.inf:
+        if rules.has_ended(start) or solver.optimum() == math.inf:
             continue
         useful = [
             g
@@ -180,7 +180,7 @@ def test_searching_after_a_guess_equals_valuing_its_parts(seed):
     ):
         solver = KernelSolver(problem := make_problem(game, objective, rule, cap))
         start = problem.position
-        for guess in () if problem.rules.ended(start) else problem.rules.guesses(start):
+        for guess in () if problem.rules.has_ended(start) else problem.rules.guesses(start):
             if (value := solver.value_after(start, guess, cap)) == math.inf:
                 assert solver.search_after(start, guess, cap, 10**6) > 10**6
             else:

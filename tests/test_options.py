@@ -72,7 +72,7 @@ def test_finding_a_fitting_code_equals_trying_them_all(game):
     for count, _ in itertools.product(range(1, 5), range(40)):
         moves = [(g, game.reply(g, chance.choice(codes))) for g in chance.sample(codes, count)]
         fits = any(all(game.reply(g, code) == reply for g, reply in moves) for code in codes)
-        assert game._has_fitting_secret(moves) == fits
+        assert game.has_fitting_secret(moves) == fits
         verdicts.add(fits)
     assert verdicts == {True, False}
 

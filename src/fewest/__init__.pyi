@@ -6,9 +6,7 @@ from .contest.judge import judge as judge
 from .contest.package import package as package
 from .core.game import PositionGame as PositionGame
 from .core.game import TableGame as TableGame
-from .core.score import Score as Score
 from .explain.show import show as show
-from .files.strategy import load as load
 from .games.hotter_colder.game import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
 from .games.mastermind import Mastermind as Mastermind
@@ -23,10 +21,12 @@ from .play.review import ReviewedMove as ReviewedMove
 from .play.review import review as review
 from .play.sample import sample as sample
 from .play.score import score as score
+from .play.scoresheet import Score as Score
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result
 from .search.solve import solve as solve
 from .strategy import Strategy as Strategy
+from .strategy import load as load
 from .util.errors import ContradictionError as ContradictionError
 from .util.errors import FewestError as FewestError
 from .util.errors import InputError as InputError

@@ -1,152 +1,121 @@
-"""A solved strategy. It holds labels, not the game, so it can be shown and saved on its own."""
+"""The public face of a strategy: it can be walked, shown and saved."""
 
-from __future__ import annotations
-
-from collections import Counter
+import os
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import cached_property
-from os import PathLike
-from typing import Any
 
-from fewest.core.game import Game, Position
-from fewest.core.rules import Rules, make_label, parse_label
-from fewest.util.errors import unknown_name_error
-from fewest.util.numbers import Exact, make_exact
-
-
-@dataclass(frozen=True)
-class Spec:
-    """A problem in words: what a file says that it is about."""
-
-    game: dict[str, Any]
-    objective: str
-    rule: str
-    max_guesses: int | None
-    first: str | None
-    moves: tuple[tuple[str, str], ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    """A position. It has a guess and where each reply leads, or else the game's answer."""
-
-    count: int  # of candidates
-    guess: str | None = None
-    replies: dict[str, int] = field(default_factory=dict)  # to later nodes
-    cost: Exact = 1  # of the guess
-    answer: str | None = None
-    won: bool = False  # the last guess was the answer
-    weight: Exact | None = None  # of an answer's candidates, if it is not their count
-
-    @staticmethod
-    def ending(rules: Rules, position: Position) -> Node:
-        count, weight = rules.count(position), rules.weight(position)
-        return Node(
-            count,
-            answer=rules.answer(position),
-            won=rules.wins(position),
-            weight=None if weight == count else weight,
-        )
+from fewest.core.game import Game
+from fewest.core.notation import make_label, parse_reply
+from fewest.core.tree import Node, Tree
+from fewest.files.saved import open_tree
+from fewest.files.strategy import save_tree
+from fewest.render.html import render_frame
+from fewest.render.text import render_tree
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
+from fewest.util.wording import quote, unknown_name_error
 
 
 @dataclass(frozen=True)
-class Tally:
-    """How games went. `total` weighs each secret's guesses, or cost; `histogram` counts secrets."""
+class Step:
+    """One position of a strategy. It has a guess, or else the game has ended and it has an answer."""
 
-    worst: Exact
-    total: Exact | None  # None if the game has no average
-    average: Fraction | None
-    histogram: dict[Exact, int]
+    _tree: Tree = field(repr=False, compare=False)
+    _node: Node = field(repr=False)
 
-    @staticmethod
-    def of(counts: Counter[Exact], weights: dict[Exact, Exact], has_average: bool) -> Tally:
-        total = make_exact(sum(spent * weight for spent, weight in weights.items()))
-        return Tally(
-            worst=make_exact(max(counts, default=0)),
-            total=total if has_average else None,
-            average=Fraction(total) / (sum(weights.values()) or 1) if has_average else None,
-            histogram={make_exact(spent): counts[spent] for spent in sorted(counts)},
-        )
+    @property
+    def candidates(self) -> int:
+        """How many secrets fit the replies so far."""
+        return self._node.count
+
+    @property
+    def guess(self) -> str | None:
+        """The guess to make here."""
+        return self._node.guess
+
+    @property
+    def replies(self) -> dict[str, "Step"]:
+        """The step after each reply that the guess can get."""
+        nodes = self._tree.nodes
+        return {reply: Step(self._tree, nodes[at]) for reply, at in self._node.replies.items()}
+
+    @property
+    def answer(self) -> str | None:
+        """What has been found."""
+        return self._node.answer
+
+    def __hash__(self) -> int:
+        return hash((self.candidates, self.guess, self.answer))
+
+    def __repr__(self) -> str:
+        what = f"answer={self.answer!r}" if self.guess is None else f"guess={self.guess!r}"
+        return f"Step(candidates={self.candidates}, {what})"
 
 
 @dataclass(frozen=True)
 class Strategy:
-    """A guess for every position that play can reach. Equal positions share a node."""
+    """A guess for every position that play can reach."""
 
-    _spec: Spec
-    _nodes: tuple[Node, ...] = field(repr=False)  # the first is the start
-    _game: Game | None = field(default=None, compare=False, repr=False)
-    _weights_add_up: bool | None = field(default=None, compare=False, repr=False)
+    _tree: Tree
+    _game: Game | None = field(default=None, compare=False, repr=False)  # None if it was loaded
+
+    @property
+    def root(self) -> Step:
+        """The first position, from which the whole tree can be walked."""
+        return Step(self._tree, self._tree.nodes[0])
 
     @property
     def first(self) -> str | None:
         """The first guess, or None if the game needs none."""
-        return self._nodes[0].guess
+        return self.root.guess
 
     def guess(self, *replies: object) -> str | None:
         """The guess to make after these replies, or None if the game has ended."""
-        node = self._nodes[0]
+        step = self.root
         for reply in replies:
-            label = str(reply)
-            if label not in node.replies and (game := self._game):
-                label = make_label(reply, game.reply_label)
-                if (value := parse_label(game.parse_reply, label, "reply")) is not NotImplemented:
-                    label = game.reply_label(value)
-            if label not in node.replies:
-                raise unknown_name_error("reply", reply, node.replies)
-            node = self._nodes[node.replies[label]]
-        return node.guess
+            following = step.replies
+            label = str(reply) if str(reply) in following else self._label_reply(reply)
+            if label not in following:
+                raise unknown_name_error("reply", reply, following)
+            step = following[label]
+        return step.guess
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Writes the strategy as JSON, whole or not at all."""
-        from fewest.files.strategy import save
-
-        save(self, path)
+        save_tree(self._tree, path)
 
     def __str__(self) -> str:
-        from fewest.render.text import tree
-
-        return "\n".join(tree(self))
+        return "\n".join(render_tree(self._tree))
 
     def _repr_html_(self) -> str:
-        from fewest.render.html import framed
+        return render_frame(self._tree)
 
-        return framed(self)
+    def _label_reply(self, given: object) -> str:
+        """With the game at hand, any spelling that it accepts will do."""
+        if self._game is None:
+            return str(given)
+        reply = parse_reply(self._game, given)
+        if reply is NotImplemented:
+            return make_label(given, self._game.reply_label)
+        return self._game.reply_label(reply)
 
-    @cached_property
-    def _tally(self) -> Tally:
-        counts: Counter[Exact] = Counter()
-        weights: dict[Exact, Exact] = {}
-        ways: list[dict[Exact, int]] = [{} for _ in self._nodes]  # to each, by what they cost
-        ways[0][0] = 1
-        for node, arrivals in zip(self._nodes, ways, strict=True):
-            for spent, paths in arrivals.items():
-                after = spent + node.cost
-                for child in node.replies.values():
-                    ways[child][after] = ways[child].get(after, 0) + paths
-                if node.guess is None:
-                    counts[spent] += paths * node.count
-                    weight = node.count if node.weight is None else node.weight
-                    weights[spent] = weights.get(spent, 0) + paths * weight
-            arrivals.clear()
-        return Tally.of(counts, weights, self._has_average())
 
-    def _has_average(self) -> bool:
-        """A file has no weights but the endings', so there the counts must tell."""
-        if self._weights_add_up is not None:
-            return self._weights_add_up
-        if self._spec.objective == "average" or "class" not in self._spec.game:
-            return True
-        return all(
-            sum(self._nodes[child].count for child in node.replies.values()) == node.count
-            for node in self._nodes
-            if node.replies
-        )
+def load(path: PathLike) -> Strategy:
+    """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
+    return Strategy(open_tree(path))
 
-    @property
-    def _value(self) -> Exact:
-        if self._spec.objective == "worst":
-            return self._tally.worst
-        assert self._tally.total is not None
-        return self._tally.total
+
+def get_tree(strategy: Strategy) -> Tree:
+    """What the rest of fewest works on. Users do not see it, so it is free to change."""
+    return strategy._tree  # noqa: SLF001
+
+
+def get_game(strategy: Strategy) -> Game | None:
+    return strategy._game  # noqa: SLF001
+
+
+def require_strategy_or_path(given: object) -> Strategy | PathLike:
+    """Where a strategy is wanted, the Result that holds it will do."""
+    found = getattr(given, "strategy", None) or given
+    if not isinstance(found, Strategy | str | os.PathLike):
+        raise InputError(f"{quote(repr(given))} is neither a strategy nor the name of a file")
+    return found

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 
-from fewest.core.game import Guess, Position
-from fewest.core.problem import Problem, one_fewer
+from fewest.core.game import Guess
+from fewest.core.problem import Problem
+from fewest.core.state import Cap, State
 from fewest.files.proof import ProofRecord
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import INFINITY, Exact, Value, format_exact, make_exact
+from fewest.util.errors import InputError
+from fewest.util.numbers import Exact, Value, format_exact, make_exact
+from fewest.util.wording import quote
 
 
 class Claims(ABC):
@@ -15,39 +17,47 @@ class Claims(ABC):
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.rules = problem, problem.rules
-        self.bounds: dict[Hashable, dict[Value, Exact]] = {}  # by position, then guesses left
+        self._bounds: dict[Hashable, dict[Cap, Exact]] = {}  # by position, then guesses left
 
     @abstractmethod
-    def add(self, line: ProofRecord) -> None:
-        """Raises InputError unless the line follows from those before it."""
+    def add(self, record: ProofRecord) -> None:
+        """Raises InputError unless the record follows from those before it."""
 
     @abstractmethod
-    def known(self, position: Position, left: int | None) -> Value: ...
+    def get_bound(self, state: State) -> Value:
+        """What the state is known to cost at least."""
 
-    def recall(self, key: Hashable, left: int | None) -> Exact:
-        """Fewer guesses never make a position cheaper."""
-        found = self.bounds.get(key)
-        most = INFINITY if left is None else left
-        return max((v for had, v in found.items() if had >= most), default=0) if found else 0
+    def recall(self, key: Hashable, left: Cap) -> Exact:
+        """The best claim that applies. Fewer guesses never make a position cheaper."""
+        by_cap = self._bounds.get(key)
+        if not by_cap:
+            return 0
+        return max((lower for cap, lower in by_cap.items() if cap >= left), default=0)
 
-    def record(self, key: Hashable, left: int | None, lower: Exact) -> None:
-        found = self.bounds.setdefault(key, {})
-        if found.get(had := INFINITY if left is None else left, 0) >= lower:
+    def remember(self, key: Hashable, left: Cap, lower: Exact) -> None:
+        by_cap = self._bounds.setdefault(key, {})
+        if by_cap.get(left, 0) >= lower:
             raise InputError("it claims nothing new")
-        found[had] = lower
+        by_cap[left] = lower
 
-    def unrefuted(self, guess: Guess, shown: Value, lower: Exact) -> InputError:
+    def conclude(self) -> Value:
+        """What the claims show of the whole problem."""
+        problem, state = self.problem, self.problem.state
+        if not problem.has_first:
+            return self.get_bound(state)
+        if state.left == 0:
+            return problem.objective.out_of_guesses
+        return self.bound_guess(state, problem.first)
+
+    def bound_guess(self, state: State, guess: Guess) -> Value:
+        """What the state is known to cost at least, if this guess comes next."""
+        parts = self.rules.parts(state.position, guess).values()
+        rest = self.problem.objective.combine(self.get_bound(state.after(part)) for part in parts)
+        return self.problem.charge(state.position, guess) + rest
+
+    def unrefuted_error(self, guess: Guess, shown: Value, lower: Exact) -> InputError:
+        label = quote(self.problem.game.label(guess))
         return InputError(
-            f"it claims {format_exact(lower)}, but for the guess {quote(self.problem.game.label(guess))} "
+            f"it claims {format_exact(lower)}, but for the guess {label} "
             f"the lines before it show only {format_exact(make_exact(shown))}"
         )
-
-    def conclusion(self) -> Value:
-        problem = self.problem
-        if not problem.first:
-            return self.known(problem.position, problem.left)
-        if problem.left == 0:
-            return INFINITY
-        parts = self.rules.parts(problem.position, problem.first[0]).values()
-        rest = problem.combine(self.known(part, one_fewer(problem.left)) for part in parts)
-        return problem.charge(problem.position, problem.first[0]) + rest

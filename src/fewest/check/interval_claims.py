@@ -4,70 +4,92 @@ There the state alone decides what each secret replies. So an interval's parts a
 whole range, cut to size; and an interval costs at least as much as one inside it, in the same state.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewest.check.claims import Claims
+from fewest.core.game import Guess
 from fewest.core.problem import Problem
+from fewest.core.state import State
 from fewest.files.proof import ProofRecord
 from fewest.util.errors import InputError
 
-Interval = tuple[int, int, int]
-LARGEST = 4000  # numbers; each value claimed takes a table of their square
-HIGHEST = 30  # value
+MAX_NUMBER = 4000  # each value claimed takes a table of its square
+MAX_VALUE = 30
+
+
+class _Cuts(NamedTuple):
+    """The whole range's parts in one state: a column for each guess, and a row for each part."""
+
+    guesses: list[Guess]
+    lows: NDArray[np.int16]
+    highs: NDArray[np.int16]
+    states: NDArray[np.int16]
 
 
 class IntervalClaims(Claims):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.first, self.last, _ = self.rules.start()
-        self.cuts: dict[int, tuple[list[Any], Any]] = {}
-        self.nearest: dict[int, Any] = {}  # by value, low end and state: the least high end claimed
+        self._first, self._last, _ = self.rules.start()
+        self._cuts: dict[int, _Cuts] = {}
+        # By value, then low end and state: the least high end at which a claim fits inside.
+        self._least_highs: dict[int, NDArray[np.int16]] = {}
 
-    def known(self, position: Interval, left: int | None) -> int:
-        low, high, state = position
-        claimed = (value for value, ends in self.nearest.items() if ends[low, state] <= high)
-        return max(claimed, default=int(low < high))
+    def get_bound(self, state: State) -> int:
+        low, high, inner = state.position
+        claimed = (value for value, highs in self._least_highs.items() if highs[low, inner] <= high)
+        return max(claimed, default=1 if low < high else 0)
 
-    def add(self, line: ProofRecord) -> None:
-        low, high, state = position = self.position(line)
-        lower = line.lower
-        if not isinstance(lower, int) or not 1 <= lower <= HIGHEST or self.last > LARGEST:
-            raise InputError(f"the limits are {LARGEST:,} numbers, and whole values to {HIGHEST}")
+    def add(self, record: ProofRecord) -> None:
+        low, high, inner = position = self.read_position(record)
+        lower = record.lower
+        if not isinstance(lower, int) or not 1 <= lower <= MAX_VALUE or self._last > MAX_NUMBER:
+            raise InputError(
+                f"the limits are {MAX_NUMBER:,} numbers, and whole values to {MAX_VALUE}"
+            )
         if lower > 1:
-            guesses, (lows, highs, states) = self._cuts(state)
-            lows, highs = np.maximum(lows, low), np.minimum(highs, high)
-            hard = lows < highs if lower == 2 else self._ends(lower - 1)[lows, states] <= highs
-            if not (refuted := hard.any(axis=0)).all():
-                guess = guesses[refuted.argmin()]
-                parts = self.rules.parts(position, guess).values()
-                raise self.unrefuted(guess, 1 + max(self.known(p, None) for p in parts), lower)
-        ends = self._ends(lower)[: low + 1, state]
-        if ends[low] <= high:
+            self._check(position, lower)
+        least_highs = self._get_least_highs(lower)[: low + 1, inner]
+        if least_highs[low] <= high:
             raise InputError("it claims nothing new")
-        np.minimum(ends, high, out=ends)
+        np.minimum(least_highs, high, out=least_highs)
 
-    def position(self, line: ProofRecord) -> Interval:
-        if line.interval is None or line.keys() != {"interval", "lower"}:
+    def read_position(self, record: ProofRecord) -> tuple[int, int, int]:
+        if record.interval is None or record.keys() != {"interval", "lower"}:
             raise InputError("it is not a claim about this game")
-        low, high, state = line.interval
-        if not (self.first <= low < high <= self.last and 0 <= state <= self.last):
+        low, high, inner = record.interval
+        if not (self._first <= low < high <= self._last and 0 <= inner <= self._last):
             raise InputError("its interval is not a position where the game goes on")
-        return line.interval
+        return record.interval
 
-    def _ends(self, value: int) -> Any:
-        if value not in self.nearest:
-            self.nearest[value] = np.full((self.last + 1, self.last + 1), self.last + 1, np.int16)
-        return self.nearest[value]
+    def _check(self, position: tuple[int, int, int], lower: int) -> None:
+        """Every guess must have a part that costs `lower - 1`."""
+        low, high, inner = position
+        cuts = self._get_cuts(inner)
+        lows, highs = np.maximum(cuts.lows, low), np.minimum(cuts.highs, high)
+        if lower == 2:
+            is_costly = lows < highs
+        else:
+            is_costly = self._get_least_highs(lower - 1)[lows, cuts.states] <= highs
+        is_refuted = is_costly.any(axis=0)
+        if not is_refuted.all():
+            guess = cuts.guesses[is_refuted.argmin()]
+            raise self.unrefuted_error(guess, self.bound_guess(State(position), guess), lower)
 
-    def _cuts(self, state: int) -> tuple[list[Any], Any]:
-        """The guesses, and their parts' lows, highs and states; empty parts fill the gaps."""
-        if state not in self.cuts:
-            whole = self.first, self.last, state
+    def _get_least_highs(self, value: int) -> NDArray[np.int16]:
+        if value not in self._least_highs:
+            size = self._last + 1
+            self._least_highs[value] = np.full((size, size), size, np.int16)
+        return self._least_highs[value]
+
+    def _get_cuts(self, inner: int) -> _Cuts:
+        if inner not in self._cuts:
+            whole = self._first, self._last, inner
             guesses = list(self.rules.guesses(whole))
             splits = [list(self.rules.parts(whole, guess).values()) for guess in guesses]
-            most = max(map(len, splits))
-            filled = [parts + [(self.last, 0, 0)] * (most - len(parts)) for parts in splits]
-            self.cuts[state] = guesses, np.array(filled, np.int16).T.copy()
-        return self.cuts[state]
+            most_parts, empty_part = max(map(len, splits)), (self._last, 0, 0)
+            filled = [parts + [empty_part] * (most_parts - len(parts)) for parts in splits]
+            self._cuts[inner] = _Cuts(guesses, *np.array(filled, np.int16).T.copy())
+        return self._cuts[inner]

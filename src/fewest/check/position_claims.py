@@ -1,57 +1,63 @@
 """Claims about a position game. Each is checked by trying every guess through the game's `parts`."""
 
 from fewest.check.claims import Claims
-from fewest.core.evident import find_evident_bound
+from fewest.core.evident_bounds import find_evident_bound
 from fewest.core.game import Guess, Position
-from fewest.core.position_rules import PositionRules
-from fewest.core.problem import Problem, one_fewer, read_move
+from fewest.core.notation import read_move
+from fewest.core.problem import Problem
+from fewest.core.state import State, decode_cap
 from fewest.files.proof import ProofRecord
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
-from fewest.util.numbers import Exact, Value, decode_number
+from fewest.util.numbers import Exact, Value, make_exact
 
 
 class PositionClaims(Claims):
-    rules: PositionRules
-
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.steps: dict[tuple[Position, tuple[str, str]], Position] = {}
+        self._followed: dict[tuple[Position, tuple[str, str]], Position] = {}
 
-    def known(self, position: Position, left: int | None) -> Value:
-        return max(find_evident_bound(self.problem, position, left), self.recall(position, left))
+    def get_bound(self, state: State) -> Value:
+        return max(find_evident_bound(self.problem, state), self.recall(state.position, state.left))
 
-    def add(self, line: ProofRecord) -> None:
-        position = self.position(line)
-        if self.rules.ended(position):
+    def add(self, record: ProofRecord) -> None:
+        state = State(self.read_position(record), decode_cap(record.left))
+        if self.rules.has_ended(state.position):
             raise InputError("the game has ended there")
-        lower = decode_number(line.lower or 0)
-        for tried, guess in enumerate(self.rules.guesses(position) if line.left != 0 else (), 1):
-            self._check(position, guess, one_fewer(line.left), lower)
+        lower = make_exact(record.lower or 0)
+        guesses = self.rules.guesses(state.position) if state.left != 0 else ()
+        for tried, guess in enumerate(guesses, 1):
+            self._check_guess(state, guess, lower)
             if tried % 4096 == 0:
                 check_deadline(f"checking the proof: guess {tried:,} of one claim")
-        self.record(position, line.left, lower)
+        self.remember(state.position, state.left, lower)
 
-    def position(self, line: ProofRecord) -> Position:
-        if line.moves is None or line.keys() - {"left"} != {"moves", "lower"}:
+    def read_position(self, record: ProofRecord) -> Position:
+        if record.moves is None or record.keys() - {"left"} != {"moves", "lower"}:
             raise InputError("it is not a claim about this game")
         position = self.problem.position
-        for move in line.moves:
-            if (position, move) not in self.steps:
-                guess, reply = read_move(self.rules, position, move)
-                if reply not in (parts := self.rules.parts(position, guess)):
-                    raise InputError("its moves contradict each other")
-                self.steps[position, move] = parts[reply]
-            position = self.steps[position, move]
+        for move in record.moves:
+            position = self._follow(position, move)
         return position
 
-    def _check(self, position: Position, guess: Guess, left: int | None, lower: Exact) -> None:
-        problem, rules = self.problem, self.rules
-        parts = rules.parts(position, guess).values()
-        if problem.average and sum(map(rules.weight, parts)) != rules.weight(position):
+    def _follow(self, position: Position, move: tuple[str, str]) -> Position:
+        if (position, move) not in self._followed:
+            guess, reply = read_move(self.rules, position, move)
+            parts = self.rules.parts(position, guess)
+            if reply not in parts:
+                raise InputError("its moves contradict each other")
+            self._followed[position, move] = parts[reply]
+        return self._followed[position, move]
+
+    def _check_guess(self, state: State, guess: Guess, lower: Exact) -> None:
+        problem, position = self.problem, state.position
+        parts = self.rules.parts(position, guess).values()
+        weigh = self.rules.weight
+        if problem.objective.is_weighted and sum(map(weigh, parts)) != weigh(position):
             raise InputError("the weights of a guess's parts do not add up to the position's")
         if position in parts:  # the oracle can undo this guess
             return
-        rest = problem.combine(self.known(part, left) for part in parts)
-        if (shown := problem.charge(position, guess) + rest) < lower:
-            raise self.unrefuted(guess, shown, lower)
+        rest = problem.objective.combine(self.get_bound(state.after(part)) for part in parts)
+        shown = problem.charge(position, guess) + rest
+        if shown < lower:
+            raise self.unrefuted_error(guess, shown, lower)

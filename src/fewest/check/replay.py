@@ -1,64 +1,57 @@
 """Plays a strategy against every secret, through the game's own rules."""
 
+from collections.abc import Collection
+
 from fewest.core.game import Position
-from fewest.core.problem import Problem, one_fewer
-from fewest.core.table_rules import index_by_label
-from fewest.strategy import Node, Strategy
+from fewest.core.notation import index_by_label, read_guess
+from fewest.core.problem import Problem
+from fewest.core.rules import Rules
+from fewest.core.state import State
+from fewest.core.tree import Node, Tree, make_ending
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, RejectedError, quote
-from fewest.util.numbers import pluralize
+from fewest.util.errors import InputError, RejectedError
+from fewest.util.wording import pluralize, quote
+
+MAX_PATH_LENGTH = 200  # characters of the moves that a message quotes
 
 
-def check_strategy(strategy: Strategy, problem: Problem) -> None:
+def check_tree(tree: Tree, problem: Problem) -> None:
     """Passes only if every figure that follows from the nodes is true of the game."""
-    nodes = strategy._nodes
     seen = set()
-    stack: list[tuple[int, Position, int | None, str]] = [(0, problem.position, problem.left, "")]
+    stack: list[tuple[int, State, str]] = [(0, problem.state, "")]
     while stack:
-        index, position, left, moves = stack.pop()
-        if (index, position, left) in seen:
+        index, state, path = stack.pop()
+        if (index, state) in seen:
             continue
-        seen.add((index, position, left))
-        node = nodes[index]
+        seen.add((index, state))
+        node = tree.nodes[index]
         try:
-            parts = _check_node(problem, node, position, left, first=index == 0)
+            parts = _check_node(problem, node, state, is_root=index == 0)
         except InputError as error:
-            place = f"after {_shortened(moves)}" if moves else "at the start"
-            raise RejectedError(f"node {index}, {place}: {error}") from None
+            raise RejectedError(f"node {index}, {_describe_path(path)}: {error}") from None
         for reply, part in reversed(parts.items()):
-            so_far = f"{moves[-200:]} {node.guess}={reply}"
-            stack.append((node.replies[reply], part, one_fewer(left), so_far))
+            longer_path = f"{path[-MAX_PATH_LENGTH:]} {node.guess}={reply}"
+            stack.append((node.replies[reply], state.after(part), longer_path))
         check_deadline(f"replaying the strategy: {len(seen):,} positions")
 
 
-def _check_node(
-    problem: Problem, node: Node, position: Position, left: int | None, first: bool
-) -> dict[str, Position]:
-    rules, game = problem.rules, problem.game
-    count = rules.count(position)
+def _check_node(problem: Problem, node: Node, state: State, is_root: bool) -> dict[str, Position]:
+    """Returns the node's parts, by the labels of their replies."""
+    rules, position = problem.rules, state.position
     if node.guess is None:
-        if not rules.ended(position):
-            raise InputError(f"it stops with {pluralize(count, 'candidate')} and the game not over")
-        if node.answer != (answer := rules.answer(position)):
-            raise InputError(f"it answers {quote(node.answer)}, but the answer is {quote(answer)}")
-        if node != Node.ending(rules, position):
-            raise InputError("its count, weight or mark of a win is not the game's")
+        _check_ending(rules, node, position)
         return {}
-    if rules.ended(position):
+    if rules.has_ended(position):
         raise InputError("it guesses again after the game has ended")
-    if left == 0:
+    if state.left == 0:
         raise InputError(f"it needs more than the {problem.max_guesses} guesses allowed")
-    guess = rules.read_guess(position, node.guess)
-    if first and problem.first and guess != problem.first[0]:
-        raise InputError(f"it must start with {quote(game.label(problem.first[0]))}")
+    guess = read_guess(rules, position, node.guess)
+    if is_root and problem.has_first and guess != problem.first:
+        raise InputError(f"it must start with {quote(rules.game.label(problem.first))}")
     parts = rules.parts(position, guess)
-    replies = index_by_label(parts, game.reply_label, "replies")
-    for reply in replies:
-        if reply not in node.replies:
-            raise InputError(f"it has no move for the reply {quote(reply)} to {quote(node.guess)}")
-    for reply in node.replies:
-        if reply not in replies:
-            raise InputError(f"{quote(node.guess)} cannot get the reply {quote(reply)}")
+    replies = index_by_label(parts, rules.game.reply_label, "replies")
+    _check_replies(node, replies)
+    count = rules.count(position)
     if node.count != count:
         raise InputError(f"it counts {pluralize(node.count, 'candidate')}, but there are {count:,}")
     if node.cost != rules.cost(guess):
@@ -66,5 +59,28 @@ def _check_node(
     return {label: parts[reply] for label, reply in replies.items()}
 
 
-def _shortened(moves: str) -> str:
-    return repr(moves.strip() if len(moves) < 200 else f"...{moves[-200:]}")
+def _check_ending(rules: Rules, node: Node, position: Position) -> None:
+    if not rules.has_ended(position):
+        left = pluralize(rules.count(position), "candidate")
+        raise InputError(f"it stops with {left} and the game not over")
+    true = make_ending(rules, position)
+    if node.answer != true.answer:
+        raise InputError(f"it answers {quote(node.answer)}, but the answer is {quote(true.answer)}")
+    if node != true:
+        raise InputError("its count, weight or mark of a win is not the game's")
+
+
+def _check_replies(node: Node, possible: Collection[str]) -> None:
+    for reply in possible:
+        if reply not in node.replies:
+            raise InputError(f"it has no move for the reply {quote(reply)} to {quote(node.guess)}")
+    for reply in node.replies:
+        if reply not in possible:
+            raise InputError(f"{quote(node.guess)} cannot get the reply {quote(reply)}")
+
+
+def _describe_path(path: str) -> str:
+    if not path:
+        return "at the start"
+    moves = path.strip() if len(path) < MAX_PATH_LENGTH else f"...{path[-MAX_PATH_LENGTH:]}"
+    return f"after {moves!r}"

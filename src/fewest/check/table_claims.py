@@ -1,25 +1,42 @@
-"""Claims about a table game. The table comes from the game, never from the proof."""
+"""Claims about a table game. The reply matrix comes from the game, never from the proof."""
 
+import math
 from array import array
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Hashable, Sequence
+from functools import partial
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewest.check.claims import Claims
-from fewest.check.counting import least_depth, least_total
+from fewest.check.counting import find_least_depth, find_least_total
+from fewest.check.splits import Splits
 from fewest.check.symmetries import Symmetries
-from fewest.core.game import is_built_in
-from fewest.core.problem import Problem, one_fewer
-from fewest.core.table_rules import Candidates, TableRules
+from fewest.core.extras import is_built_in
+from fewest.core.problem import Problem
+from fewest.core.state import Cap, State, decode_cap
+from fewest.core.table_rules import TableRules
 from fewest.files.proof import ProofRecord
 from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.matrix.tabulate import Indices, chunk_rows
 from fewest.util.errors import InputError
-from fewest.util.numbers import INFINITY, Exact, Value, decode_number
+from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 
-Required = frozenset[Hashable]
-HUGE = 1 << 40  # a bound is never taken as more, so that 64 bits hold any sum of them
+Required: TypeAlias = frozenset[Hashable]  # traits, under the hard rule
+MAX_FLOOR = 1 << 40  # a floor is never taken as more, so that 64 bits hold any sum of them
+MAX_COMPARED = 1 << 62
+
+
+class _Claim(NamedTuple):
+    """What each guess must be held against."""
+
+    rows: Indices
+    lower: Exact
+    weight: Exact  # how many times a guess is charged
+    branches: int  # the most that any legal guess makes
+    left_after: Cap  # the guess
 
 
 class TableClaims(Claims):
@@ -28,165 +45,146 @@ class TableClaims(Claims):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         guesses = self.rules.guesses(problem.position)
-        self.game = game = ReplyMatrix(problem, self.rules, guesses, is_built_in(self.rules.game))
-        self.symmetries = Symmetries(game)
-        self.confirm = self.rules.game.confirm
-        self.cheapest = min(game.costs, default=0)
-        distinct = len(set(game.targets)) == len(game.targets)
-        self.by_size = distinct and set(game.weights) | set(game.costs) == {1}
-        self.floors: dict[tuple[int, int | None], list[int]] = {}
-        self.legal_with: dict[Hashable, Any] = {}
+        self.matrix = matrix = ReplyMatrix(
+            problem, self.rules, guesses, fast=is_built_in(problem.game)
+        )
+        self._symmetries = Symmetries(matrix)
+        self._cheapest = min(matrix.costs, default=0)
+        targets_differ = len(set(matrix.targets)) == len(matrix.targets)
+        self._only_size_matters = targets_differ and {*matrix.weights, *matrix.costs} == {1}
+        self._floors: dict[tuple[int, Cap], list[int]] = {}
+        self._has_trait: dict[Hashable, NDArray[np.bool_]] = {}
 
-    def known(self, position: Candidates, left: int | None) -> Value:
-        rows = np.array([self.game.row_of[index] for index in position.indices], np.uint32)
+    def get_bound(self, state: State) -> Value:
+        position = state.position
         if position.won:
             return 0
-        return self.recall(self.key(rows.tobytes(), position.required), left)
+        rows = [self.matrix.row_of[index] for index in position.indices]
+        return self.recall(self._make_key(rows, position.required), state.left)
 
-    def key(self, rows: bytes, required: Required) -> Hashable:
-        """Traits that were required from the start narrow nothing further."""
-        required -= self.problem.position.required
-        return (rows, required) if required else rows
-
-    def add(self, line: ProofRecord) -> None:
-        if line.keys() in ({"guesses", "secrets"}, {"apply", "undo"}):
-            self.symmetries.add(line)
+    def add(self, record: ProofRecord) -> None:
+        if record.keys() in ({"guesses", "secrets"}, {"apply", "undo"}):
+            self._symmetries.add(record)
             return
-        extras = {"left", "after" if self.rules.rule == "hard" else "symmetries"}
-        if (
-            not line.candidates
-            or line.lower is None
-            or line.keys() - extras != {"candidates", "lower"}
-        ):
+        optional = {"left", "after" if self.rules.rule == "hard" else "symmetries"}
+        if not record.candidates or record.keys() - optional != {"candidates", "lower"}:
             raise InputError("it is neither a symmetry nor a claim about this game")
-        rows, required = self.position(line)
-        if not self.confirm and len({self.game.targets[row] for row in rows}) == 1:
+        rows, required = self.read_position(record)
+        targets = self.matrix.targets
+        if not self.rules.must_guess_secret and len({targets[row] for row in rows}) == 1:
             raise InputError("the game has ended there")
-        lower = decode_number(line.lower)
-        if line.left != 0:
-            self._check(rows, self.to_try(line, rows, required), one_fewer(line.left), lower)
-        self.record(self.key(rows.astype(np.uint32).tobytes(), required), line.left, lower)
+        lower, left = make_exact(record.lower or 0), decode_cap(record.left)
+        if left != 0:
+            self._check(rows, self.list_columns_to_refute(record, rows, required), left, lower)
+        self.remember(self._make_key(record.candidates, required), left, lower)
 
-    def position(self, line: ProofRecord) -> tuple[Indices, Required]:
-        listed = line.candidates or []
-        if listed != sorted(set(listed)) or listed[-1] >= len(self.game.secrets):
+    def read_position(self, record: ProofRecord) -> tuple[Indices, Required]:
+        listed = record.candidates or []
+        if listed != sorted(set(listed)) or listed[-1] >= len(self.matrix.secrets):
             raise InputError("its candidates must be numbers of secrets, in rising order")
-        if line.after is not None and line.after >= len(self.game.guesses):
-            raise InputError(f"there is no guess {line.after}")
-        return np.array(listed), self.required(line.after, listed[0])
+        if record.after is not None and record.after >= len(self.matrix.guesses):
+            raise InputError(f"there is no guess {record.after}")
+        return np.array(listed), self._find_required(record.after, listed[0])
 
-    def required(self, column: int | None, row: int) -> Required:
+    def list_columns_to_refute(
+        self, record: ProofRecord, rows: Indices, required: Required
+    ) -> Indices:
+        """The legal guesses, or the first of each orbit."""
+        matrix = self.matrix
+        is_legal = np.ones(len(matrix.guesses), bool)
+        if self.rules.rule == "consistent":
+            is_legal[:] = False
+            is_legal[matrix.own_columns[rows]] = True
+        for trait in required:
+            if trait not in self._has_trait:
+                has_trait = [trait in self.rules.traits(guess) for guess in matrix.guesses]
+                self._has_trait[trait] = np.array(has_trait)
+            is_legal &= self._has_trait[trait]
+        if record.symmetries:
+            leaders = self._symmetries.find_orbit_leaders(record.symmetries, rows)
+            is_legal &= leaders == np.arange(len(is_legal))
+        return np.flatnonzero(is_legal)
+
+    def find_floor(self, part: Sequence[int], branches: int, left: Cap) -> Value:
+        """The counting rule, for a part of a set that no legal guess splits more ways."""
+        matrix, must_guess = self.matrix, self.rules.must_guess_secret
+        weights: dict[int, Exact] = {}
+        for row in part:
+            target = matrix.targets[row]
+            weights[target] = weights.get(target, 0) + matrix.weights[row]
+        depth = find_least_depth(len(weights), branches, must_guess)
+        if depth == INFINITY or depth > left:
+            return INFINITY
+        if must_guess and len(part) == 1:
+            return matrix.costs[int(matrix.own_columns[part[0]])] * matrix.weights[part[0]]
+        if self.problem.objective.is_additive:
+            return find_least_total(list(weights.values()), branches, must_guess) * self._cheapest
+        return depth * self._cheapest
+
+    def _make_key(self, rows: list[int], required: Required) -> Hashable:
+        """Traits that were required from the start narrow nothing further."""
+        packed = array("I", rows).tobytes()
+        required -= self.problem.position.required
+        return (packed, required) if required else packed
+
+    def _find_required(self, column: int | None, row: int) -> Required:
         if column is None or self.rules.rule != "hard":
             return frozenset()
         traits = self.rules.traits
-        return traits(self.game.guesses[column]) & traits(self.game.secrets[row])
+        return traits(self.matrix.guesses[column]) & traits(self.matrix.secrets[row])
 
-    def to_try(self, line: ProofRecord, rows: Indices, required: Required) -> Indices:
-        """The legal guesses, or the first of each orbit."""
-        legal = np.ones(len(self.game.guesses), bool)
-        if self.rules.rule == "consistent":
-            legal[:] = False
-            legal[self.game.own[rows]] = True
-        for trait in required:
-            if trait not in self.legal_with:
-                has = [trait in self.rules.traits(guess) for guess in self.game.guesses]
-                self.legal_with[trait] = np.array(has)
-            legal &= self.legal_with[trait]
-        if line.symmetries:
-            legal &= self.symmetries.leaders(line.symmetries, rows) == np.arange(len(legal))
-        return np.flatnonzero(legal)
-
-    def _check(self, rows: Indices, columns: Indices, left: int | None, lower: Exact) -> None:
+    def _check(self, rows: Indices, columns: Indices, left: Cap, lower: Exact) -> None:
         """Every guess that teaches something must cost `lower`."""
-        chunks = [columns[chunk] for chunk in chunk_rows(len(columns), len(rows))]
-        splits = [_Split(self, rows, chunk) for chunk in chunks[:1]]
-        rest = (_Split(self, rows, chunk) for chunk in chunks[1:])
-        branches = max([split.branches for split in splits] + [s.branches for s in rest], default=0)
-        weight = sum(self.game.weights[row] for row in rows.tolist()) if self.problem.average else 1
-        for index, chunk in enumerate(chunks):
-            split = splits[0] if index == 0 else _Split(self, rows, chunk)
-            doubtful = chunk[split.useful]
-            if self.by_size:
-                counted = split.combined(self._floors(len(rows), branches, left))
-                doubtful = chunk[split.useful & (counted + weight < min(-(-lower // 1), 1 << 62))]
-            self._look_up(rows, doubtful, branches, left, weight, lower)
+        if not len(columns):
+            return
+        # To save memory, all chunks but the first are split twice: `branches` is needed first.
+        first_chunk, *chunks = (columns[each] for each in chunk_rows(len(columns), len(rows)))
+        split = partial(Splits, self.matrix, rows)
+        first_splits = split(first_chunk)
+        branches = max(splits.branches for splits in chain([first_splits], map(split, chunks)))
+        weight: Exact = 1
+        if self.problem.objective.is_weighted:
+            weight = sum(self.matrix.weights[row] for row in rows.tolist())
+        claim = _Claim(rows, lower, weight, branches, left - 1)
+        for splits in chain([first_splits], map(split, chunks)):
+            self._check_one_by_one(claim, self._list_doubtful(claim, splits))
 
-    def _look_up(
-        self,
-        rows: Indices,
-        columns: Indices,
-        branches: int,
-        left: int | None,
-        weight: Exact,
-        lower: Exact,
-    ) -> None:
-        replies = self.game.table[np.ix_(rows, columns)].T.tolist()
-        members = rows.tolist()
-        for column, cells in zip(columns.tolist(), replies, strict=True):
+    def _list_doubtful(self, claim: _Claim, splits: Splits) -> Indices:
+        """The useful guesses that their parts' sizes alone do not refute."""
+        if not self._only_size_matters:
+            return np.compress(splits.is_useful, splits.columns)
+        floors = self._list_floors(len(claim.rows), claim.branches, claim.left_after)
+        shown = splits.combine(floors, self.problem.objective) + claim.weight
+        falls_short = shown < min(math.ceil(claim.lower), MAX_COMPARED)
+        return np.compress(splits.is_useful & falls_short, splits.columns)
+
+    def _check_one_by_one(self, claim: _Claim, columns: Indices) -> None:
+        matrix, rows = self.matrix, claim.rows.tolist()
+        replies_by_column = matrix.table[np.ix_(claim.rows, columns)].T.tolist()
+        for column, replies in zip(columns.tolist(), replies_by_column, strict=True):
             parts: dict[int, list[int]] = {}
-            for row, reply in zip(members, cells, strict=True):
+            for row, reply in zip(rows, replies, strict=True):
                 parts.setdefault(reply, []).append(row)
-            shown = self.game.costs[column] * weight + self.problem.combine(
-                [self.part_bound(part, column, branches, left) for part in parts.values()]
-            )
-            if shown < lower:
-                raise self.unrefuted(self.game.guesses[column], shown, lower)
+            bounds = [self._bound_part(claim, part, column) for part in parts.values()]
+            shown = matrix.costs[column] * claim.weight + self.problem.objective.combine(bounds)
+            if shown < claim.lower:
+                raise self.unrefuted_error(matrix.guesses[column], shown, claim.lower)
 
-    def part_bound(self, part: list[int], column: int, branches: int, left: int | None) -> Value:
-        if self.confirm and self.game.own[part[0]] == column:
+    def _bound_part(self, claim: _Claim, part: list[int], column: int) -> Value:
+        if self.rules.must_guess_secret and self.matrix.own_columns[part[0]] == column:
             return 0
-        key = self.key(array("I", part).tobytes(), self.required(column, part[0]))
-        if self.by_size:
-            floor: Value = self._floors(len(part), branches, left)[len(part)]
+        branches, left = claim.branches, claim.left_after
+        floor: Value
+        if self._only_size_matters:
+            floor = self._list_floors(len(part), branches, left)[len(part)]
         else:
-            floor = self.floor(part, branches, left)
+            floor = self.find_floor(part, branches, left)
+        key = self._make_key(part, self._find_required(column, part[0]))
         return max(floor, self.recall(key, left))
 
-    def floor(self, part: Iterable[int], branches: int, left: int | None) -> Value:
-        """The counting rule, for a part of a set that no legal guess splits more ways."""
-        weights: dict[int, Exact] = {}
-        for row in part:
-            target = self.game.targets[row]
-            weights[target] = weights.get(target, 0) + self.game.weights[row]
-        depth = least_depth(len(weights), branches, self.confirm)
-        if depth == INFINITY or (left is not None and depth > left):
-            return INFINITY
-        if self.confirm and len(weights) == 1:
-            return self.game.costs[int(self.game.own[row])] * self.game.weights[row]
-        if not self.problem.average:
-            return depth * self.cheapest
-        return least_total(list(weights.values()), branches, self.confirm) * self.cheapest
-
-    def _floors(self, largest: int, branches: int, left: int | None) -> list[int]:
+    def _list_floors(self, largest: int, branches: int, left: Cap) -> list[int]:
         """By size, where nothing else matters."""
-        known = self.floors.setdefault((branches, left), [0])
-        for size in range(len(known), largest + 1):
-            known.append(int(min(self.floor(range(size), branches, left), HUGE)))
-        return known
-
-
-class _Split:
-    """The sizes of the parts that some guesses make, found by sorting their replies."""
-
-    def __init__(self, claims: TableClaims, rows: Indices, columns: Indices) -> None:
-        game, self.average = claims.game, claims.problem.average
-        cells = game.table[rows, columns[0] : columns[-1] + 1]
-        if cells.shape[1] != len(columns):
-            cells = cells[:, columns - columns[0]]
-        replies = np.sort(cells.T.astype(np.uint32, order="C"))
-        fresh = np.ones(replies.shape, bool)
-        fresh[:, 1:] = replies[:, 1:] != replies[:, :-1]
-        self.sizes = np.diff(np.flatnonzero(fresh), append=fresh.size)
-        self.counts = fresh.sum(axis=1)
-        wins = np.zeros(len(game.guesses), bool)
-        wins[game.own[rows] if claims.confirm else []] = True
-        self.wins = wins[columns]
-        self.useful = self.wins | (self.counts > 1)
-        self.branches = int((self.counts - self.wins).max())
-
-    def combined(self, floors: list[int]) -> Any:
-        """For each guess, the sum or the largest of its parts' floors. A win's part costs nothing."""
-        starts, each = np.cumsum(self.counts) - self.counts, np.array(floors)[self.sizes]
-        if self.average:
-            return np.add.reduceat(each, starts) - self.wins * floors[1]
-        return np.maximum.reduceat(each, starts) * (self.counts > self.wins)
+        floors = self._floors.setdefault((branches, left), [0])
+        for size in range(len(floors), largest + 1):
+            floors.append(int(min(self.find_floor(range(size), branches, left), MAX_FLOOR)))
+        return floors

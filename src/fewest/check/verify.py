@@ -1,18 +1,20 @@
 """What a set of saved files shows, taken together."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from fewest.check.headers import check_same_problem, rebuild_checked_problem
 from fewest.check.proof import check_proof
-from fewest.check.replay import check_strategy
-from fewest.check.spec import check_same, naming, rebuild_checked_problem
+from fewest.check.replay import check_tree
 from fewest.core.game import Game
-from fewest.files.proof import is_proof
-from fewest.files.reading import PathLike
-from fewest.files.strategy import load
-from fewest.search.result import strategy_or_path
-from fewest.strategy import Spec, Strategy
-from fewest.util.errors import InputError, RejectedError
+from fewest.core.spec import Spec
+from fewest.core.tree import Tree
+from fewest.files.proof import ProofReader
+from fewest.files.saved import open_saved
+from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError, RejectedError, naming_rejected
 from fewest.util.numbers import Exact
 from fewest.util.user_errors import reporting_user_errors
 
@@ -26,7 +28,6 @@ class Verification:
     upper: Exact | None = None
     reason: str | None = None  # why it is not valid
     assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
-    _spec: Spec | None = field(default=None, repr=False)
 
     @property
     def optimal(self) -> bool:
@@ -34,41 +35,52 @@ class Verification:
         return self.upper is not None and self.lower == self.upper
 
 
-@reporting_user_errors
 def verify(*files: Strategy | PathLike, game: Game | str | None = None) -> Verification:
     """Checks strategies and proofs against the rules of their game, without the search.
 
     A game written in Python must be given as `game`, itself or as "FILE.py": files run no code.
     """
-    if not files:
-        raise InputError("there is nothing to verify: give a strategy or a proof")
-    spec, lowers, uppers, assumed = None, [], [], []
-    for file in map(strategy_or_path, files):
+    return Verifier(game).verify(files)
+
+
+class Verifier:
+    def __init__(self, game: Game | str | None) -> None:
+        self.spec: Spec | None = None  # what the files are about
+        self._game = game
+        self._trees: list[Tree] = []
+        self._proofs: list[tuple[Exact, list[str]]] = []  # each one's bound and assumptions
+
+    @reporting_user_errors
+    def verify(self, files: Sequence[Strategy | PathLike]) -> Verification:
+        if not files:
+            raise InputError("there is nothing to verify: give a strategy or a proof")
         try:
-            if isinstance(file, Strategy) or not is_proof(file):
-                strategy = _replay(file, game, same_as=spec)
-                spec = strategy._spec
-                uppers.append(strategy._value)
-            else:
-                proof = check_proof(file, game, same_as=spec)
-                spec, assumed = proof.spec, proof.assumptions
-                lowers.append(proof.lower)
+            for file in map(require_strategy_or_path, files):
+                self._check_file(file)
         except RejectedError as error:
             return Verification(valid=False, reason=str(error))
-    lower, upper = max(lowers, default=None), min(uppers, default=None)
-    if lower is not None and upper is not None and lower > upper:
-        return Verification(
-            valid=False, reason="the strategy beats the proof: the game is at fault"
-        )
-    return Verification(
-        valid=True, lower=lower, upper=upper, assumptions=tuple(assumed), _spec=spec
-    )
+        lower, assumptions = max(self._proofs, default=(None, []))
+        upper = min((tree.value for tree in self._trees), default=None)
+        if lower is not None and upper is not None and lower > upper:
+            reason = "the strategy beats the proof: the game is at fault"
+            return Verification(valid=False, reason=reason)
+        return Verification(valid=True, lower=lower, upper=upper, assumptions=tuple(assumptions))
 
+    def _check_file(self, file: Strategy | PathLike) -> None:
+        if isinstance(file, Strategy):
+            with naming_rejected("the strategy"):
+                self._check(get_tree(file), self._game or get_game(file))
+        else:
+            with naming_rejected(repr(os.fspath(file))):
+                self._check(open_saved(file), self._game)
 
-def _replay(file: Strategy | PathLike, game: Game | str | None, same_as: Spec | None) -> Strategy:
-    with naming("the strategy" if isinstance(file, Strategy) else repr(os.fspath(file))):
-        strategy = file if isinstance(file, Strategy) else load(file)
-        check_same(same_as, strategy._spec)
-        problem = rebuild_checked_problem(strategy._spec, game or strategy._game, "its header")
-        check_strategy(strategy, problem)
-    return strategy
+    def _check(self, saved: Tree | ProofReader, game: Game | str | None) -> None:
+        if self.spec is not None:
+            check_same_problem(self.spec, saved.spec)
+        self.spec = saved.spec
+        if isinstance(saved, Tree):
+            check_tree(saved, rebuild_checked_problem(saved.spec, game, "its header"))
+            self._trees.append(saved)
+        else:
+            proof = check_proof(saved, game)
+            self._proofs.append((proof.lower, proof.assumptions))

@@ -1,12 +1,17 @@
+from __future__ import annotations
+
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-import fewest
 from fewest.cli import options
 from fewest.cli.output import ask, note, say, say_json
-from fewest.util.errors import ContradictionError, FewestError
+from fewest.util.errors import ContradictionError, FewestError, InputError
+
+if TYPE_CHECKING:
+    from fewest.core.notation import GivenMove
+    from fewest.play.assist import Coach, Hint
 
 KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "reason")
 
@@ -16,75 +21,94 @@ KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "
 @options.together(options.objective, options.rule, options.max_guesses, options.moves)
 @click.option("--strategy", metavar="NAME|FILE", help="Follow this instead of searching.")
 @options.together(options.time_limit, options.threads, options.json)
-def assist(game: Any, moves: tuple[Any, ...], json: bool, **terms: Any) -> None:
+def assist(
+    game: Any, moves: tuple[str, ...], max_guesses: int | None, json: bool, **keywords: Any
+) -> None:
     """Say what to guess; you type the replies."""
-    terms = options.given(terms)
+    from fewest.play.assist import Coach
+
+    coach = Coach(game, **options.drop_unset(keywords))
     try:
-        advice = fewest.assist(game, moves=moves, **terms)
+        hint = coach.advise(moves, max_guesses)
     except ContradictionError as error:
         if json:
             say_json(error, "suspects", candidates=0, guess=None, optimal=False, reason=str(error))
         raise
     if json:
-        say_json(advice, *KEYS)
+        say_json(hint.advice, *KEYS)
     else:
-        _converse(game, [(moves, advice)], terms)
+        _Conversation(coach, max_guesses, _Turn(moves, hint)).run()
 
 
-def _converse(game: Any, turns: list[Any], terms: dict[str, Any]) -> None:
-    """`turns` holds the moves and the advice at each point, so that undoing costs nothing."""
-    from fewest.explain.play import describe_advice
+class _Turn(NamedTuple):
+    moves: tuple[GivenMove, ...]  # so far
+    hint: Hint
 
-    note("Type the reply; or GUESS=REPLY if you played something else; or undo, or quit.")
-    trouble, shown = None, None
-    while True:
-        moves, advice = turns[-1]
-        if shown is not advice:
-            say(describe_advice(shown := advice, following="strategy" in terms))
-        if advice.guess is None:
-            return
-        line = ask("reply> ")
-        if line is None or line.lower() in ("quit", "exit"):
-            if isinstance(trouble, ContradictionError):
-                raise click.exceptions.Exit(1)
-            return
-        try:
-            turns.append(_after(game, moves, advice.guess, line, terms))
-            trouble = None
-        except FewestError as error:
-            if line.lower() in ("q", "u", "undo"):
+
+class _Conversation:
+    def __init__(self, coach: Coach, max_guesses: int | None, first: _Turn) -> None:
+        self.coach, self.max_guesses = coach, max_guesses
+        self.turns = [first]  # all are kept, so that undoing costs nothing
+        self.error: FewestError | None = None  # in the latest line
+
+    def run(self) -> None:
+        note("Type the reply; or GUESS=REPLY if you played something else; or undo, or quit.")
+        self._say_hint()
+        while self.turns[-1].hint.advice.guess is not None:
+            line = ask("reply> ")
+            if line is None or line.lower() in ("quit", "exit"):
+                if isinstance(self.error, ContradictionError):
+                    raise click.exceptions.Exit(1)
+                return
+            try:
+                self.turns.append(self._read_turn(line))
+            except FewestError as error:  # a reply may be "q" or "u", so that reading came first
                 if line.lower() == "q":
                     return
-                trouble, shown = None, None
-                _undo(game, turns, terms)
-            else:
-                trouble = error
-                note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")
-                if game._if_unsure and isinstance(error, fewest.InputError):
-                    note(game._if_unsure)
+                if line.lower() not in ("u", "undo"):
+                    self._refuse(error)
+                    continue
+                self._undo()
+            self.error = None
+            self._say_hint()
 
+    def _say_hint(self) -> None:
+        from fewest.explain.play import describe_hint
 
-def _after(game: Any, moves: tuple[Any, ...], guess: str, line: str, terms: dict[str, Any]) -> Any:
-    """The line is a reply to the suggestion, or else a whole move."""
-    readings: list[Any] = [(guess, line)]
-    if "=" in line:
-        readings.append(line)
-    elif len(words := line.split()) == 2:
-        readings.append(tuple(words))
-    errors = []
-    for move in readings:
+        say(describe_hint(self.turns[-1].hint, follows_strategy=self.coach.strategy is not None))
+
+    def _make_turn(self, moves: tuple[GivenMove, ...]) -> _Turn:
+        return _Turn(moves, self.coach.advise(moves, self.max_guesses))
+
+    def _read_turn(self, line: str) -> _Turn:
+        """The line is a reply to the suggestion, or else a whole move."""
+        moves, hint = self.turns[-1]
         try:
-            return (*moves, move), fewest.assist(game, moves=(*moves, move), **terms)
-        except fewest.InputError as error:
-            errors.append(error)
-    raise errors[-1 if "=" in line else 0]
+            return self._make_turn((*moves, (hint.advice.guess, line)))
+        except InputError:
+            if "=" in line:
+                return self._make_turn((*moves, line))
+            if len(line.split()) == 2:
+                guess, reply = line.split()
+                with suppress(InputError):
+                    return self._make_turn((*moves, (guess, reply)))
+            raise
 
+    def _refuse(self, error: FewestError) -> None:
+        from fewest.core.extras import get_remarks
 
-def _undo(game: Any, turns: list[Any], terms: dict[str, Any]) -> None:
-    if len(turns) > 1:
-        turns.pop()
-    elif moves := turns[0][0]:
-        with suppress(FewestError):
-            turns[0] = moves[:-1], fewest.assist(game, moves=moves[:-1], **terms)
-    else:
-        note("There is nothing to undo.")
+        self.error = error
+        note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")
+        if isinstance(error, InputError):
+            for remark in get_remarks(self.coach.game).remark_on_bad_reply():
+                note(remark)
+
+    def _undo(self) -> None:
+        first_moves = self.turns[0].moves
+        if len(self.turns) > 1:
+            self.turns.pop()
+        elif first_moves:
+            with suppress(FewestError):
+                self.turns[0] = self._make_turn(first_moves[:-1])
+        else:
+            note("There is nothing to undo.")

@@ -33,10 +33,10 @@ class WithProgram(click.Command):
     help="Random secrets [thorough: 500; random: 20].",
 )
 @options.together(options.seed, options.rule, options.max_guesses, options.threads, options.json)
-def judge(game: Any, json: bool, **terms: Any) -> None:
+def judge(game: Any, json: bool, **keywords: Any) -> None:
     """Be the oracle for a program."""
     program = click.get_current_context().meta["program"]
-    judged = fewest.judge(game, program, **options.given(terms))
+    judged = fewest.judge(game, program, **options.drop_unset(keywords))
     if json:
         say_json(judged, "verdict", "games", "worst", "complete", "message")
     else:

@@ -35,10 +35,11 @@ class Whole(click.ParamType):  # type: ignore[type-arg]
 def _making_game(command: Command) -> Command:
     @wraps(command)
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
+        from fewest.core.origin import get_origin
         from fewest.games.registry import make_game
 
         made = make_game(name, parameters)
-        for line in made._notes:
+        for line in get_origin(made).notes:
             note(line)
         command(made, **options)
 
@@ -51,7 +52,7 @@ game = together(
     _making_game,
 )
 objective = click.option(
-    "--objective", default="worst", metavar="worst|average", help="What to make least [worst]."
+    "--objective", default="worst", metavar="worst|average", help="What to minimise [worst]."
 )
 rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
@@ -93,6 +94,6 @@ python_game = click.option(
 )
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
+def drop_unset(options: dict[str, Any]) -> dict[str, Any]:
     """Without the options that were left out, so that the function's own defaults apply."""
     return {name: value for name, value in options.items() if value is not None}

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from fewest.util.deadline import sending_progress_to
-from fewest.util.errors import FewestWarning, WriteError, make_printable
+from fewest.util.errors import FewestWarning, WriteError
+from fewest.util.wording import make_printable
 
 if TYPE_CHECKING:
     from rich.status import Status

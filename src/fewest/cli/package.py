@@ -7,7 +7,8 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
-from fewest.util.errors import InputError, make_printable
+from fewest.util.errors import InputError
+from fewest.util.wording import make_printable
 
 
 class WholeOrAll(options.Whole):
@@ -24,10 +25,10 @@ class WholeOrAll(options.Whole):
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
 @click.option("--cases", type=WholeOrAll(), metavar="N|all", help="Fixed secrets [all, up to 150].")
 @options.together(options.rule, options.max_guesses, options.threads, options.json)
-def package(game: Any, output: str, json: bool, **terms: Any) -> None:
+def package(game: Any, output: str, json: bool, **keywords: Any) -> None:
     """Write an interactive contest problem."""
-    files = fewest.package(game, output, **terms)
-    if terms["format"] != "ioi" and not re.fullmatch("[a-z0-9]+", Path(output).resolve().name):
+    files = fewest.package(game, output, **keywords)
+    if keywords["format"] != "ioi" and not re.fullmatch("[a-z0-9]+", Path(output).resolve().name):
         note("Warning: the Kattis tools want only a-z and 0-9 in the folder's name.")
     if json:
         say_json(None, files=files)

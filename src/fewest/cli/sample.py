@@ -5,7 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
-from fewest.util.errors import make_printable
+from fewest.util.wording import make_printable
 
 
 @click.command()

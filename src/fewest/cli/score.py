@@ -18,26 +18,27 @@ KEYS = ("games", "wrong", "worst", "total", "average")
 @click.option("--ioi", is_flag=True, help="Grade on the four subtasks of IOI 2010.")
 @options.together(options.rule, options.max_guesses, options.first, options.moves)
 @options.json
-def score(game: Any, strategy: str, ioi: bool, json: bool, **terms: Any) -> None:
+def score(game: Any, strategy: str, ioi: bool, json: bool, **keywords: Any) -> None:
     """Play a strategy on every secret, or on a sample."""
-    from fewest.render.words import describe_score
+    from fewest.core.rules import has_unit_costs
+    from fewest.explain.play import describe_score
 
     if ioi:
-        _grade(game, strategy, json, **terms)
+        _grade(game, strategy, json, **keywords)
         return
-    result = fewest.score(game, strategy, **terms)
+    result = fewest.score(game, strategy, **keywords)
     if json:
         say_json(result, *KEYS, "histogram", "message")
     else:
-        say(describe_score(result))
+        say(describe_score(result, has_costs=not has_unit_costs(game)))
     if result.wrong:
         raise FewestError(f"the strategy failed: {result.message}")
 
 
-def _grade(game: Any, strategy: str, json: bool, seed: int | None, **terms: Any) -> None:
-    from fewest.contest.ioi.score import check_contest_terms, describe_contest
+def _grade(game: Any, strategy: str, json: bool, seed: int | None, **keywords: Any) -> None:
+    from fewest.contest.ioi.score import check_contest_options, describe_contest
 
-    check_contest_terms(game, terms)
+    check_contest_options(game, keywords)
     graded = fewest.score_ioi(strategy, seed=seed)
     if json:
         say_json(graded, "points", *KEYS, subtasks=[vars(each) for each in graded.subtasks])

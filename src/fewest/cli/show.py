@@ -14,13 +14,13 @@ def show(
     file: str, format: str | None, depth: int | None, game: str | None, output: str | None
 ) -> None:
     """Draw a saved strategy, or tell a proof."""
-    from fewest.explain.show import drawing
+    from fewest.explain.show import render_lines
     from fewest.files.writing import check_writable, writing
 
     suffix = (output or "").rpartition(".")[2].lower()
     format = format or (suffix if suffix in ("dot", "svg", "html") else "tree")
     if output is None:
-        say(drawing(file, format, depth, game))
+        say(render_lines(file, format, depth, game))
         return
     check_writable(output, sparing=[file])
     if suffix in ("pdf", "png", "jpg", "jpeg", "docx"):
@@ -28,4 +28,4 @@ def show(
             f"Warning: this writes the format {format!r}, never {suffix}. For a picture, use .svg."
         )
     with writing(output) as saved:
-        saved.writelines(f"{line}\n".encode() for line in drawing(file, format, depth, game))
+        saved.writelines(f"{line}\n".encode() for line in render_lines(file, format, depth, game))

@@ -1,6 +1,5 @@
 import click
 
-import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
 from fewest.util.errors import FewestError
@@ -12,18 +11,20 @@ from fewest.util.errors import FewestError
 @options.json
 def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     """Check saved strategies and proofs, without the solver."""
+    from fewest.check.verify import Verifier
     from fewest.render.words import describe_problem
     from fewest.util.numbers import format_exact
 
-    checked = fewest.verify(*files, game=game)
+    verifier = Verifier(game)
+    checked = verifier.verify(files)
     if json:
         reason = {} if checked.valid else {"reason": checked.reason}
         say_json(checked, "valid", "lower", "upper", "optimal", "assumptions", **reason)
     if checked.reason is not None:
         raise FewestError(checked.reason)
-    if json or not checked._spec:
+    if json or not verifier.spec:
         return
-    say(describe_problem(checked._spec))
+    say(describe_problem(verifier.spec))
     bounds = []
     if checked.upper is not None:
         say("Valid strategy: replayed on every secret.")

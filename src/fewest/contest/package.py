@@ -9,11 +9,13 @@ from fewest.contest.ioi import package as ioi
 from fewest.contest.kattis import package as kattis
 from fewest.contest.kattis.cases import Cases
 from fewest.core.game import Game
-from fewest.core.problem import RuleName
-from fewest.files.reading import PathLike, file_error
+from fewest.core.rules import RuleName
+from fewest.files.reading import file_error
 from fewest.files.writing import drafting
-from fewest.util.errors import InputError, unknown_name_error
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import unknown_name_error
 
 FORMATS = ("kattis", "kattis-2025", "ioi")
 

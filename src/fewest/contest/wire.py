@@ -1,8 +1,9 @@
 """How replies are spelled to a program. Guesses and answers are their labels."""
 
+from fewest.core.extras import get_notation
 from fewest.core.game import Game, Reply
-from fewest.util.errors import make_printable
+from fewest.util.wording import make_printable
 
 
 def format_reply_line(game: Game, reply: Reply) -> str:
-    return make_printable(game._reply_on_the_wire(reply))
+    return make_printable(get_notation(game).label_for_programs(game.reply_label(reply), reply))

@@ -1,19 +1,20 @@
 """Anything that picks guesses: a saved tree, a greedy rule, a construction, a user's function."""
 
-from collections.abc import Callable, Generator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from fewest.core.game import Guess, Reply
-from fewest.core.score import Scoresheet
+from fewest.core.extras import Extra
+from fewest.core.game import Guess, Reply, Secret
+from fewest.core.notation import GivenMove
 from fewest.util.numbers import Exact
 
-Turns: TypeAlias = Generator[
-    Guess, Reply, Any
-]  # yields guesses, is sent replies, returns an answer
+# One game: it yields guesses, is sent the replies, and returns its answer.
+Turns: TypeAlias = Generator[Guess, Reply, Any]
 
 
-class Rest(NamedTuple):
-    """The rest of a strategy, from some position on."""
+class Outlook(NamedTuple):
+    """What a player will spend from some position on."""
 
     guesses: int  # at most
     worst: Exact  # cost
@@ -21,16 +22,24 @@ class Rest(NamedTuple):
     weight: Exact
 
 
-class Player:
-    def __init__(self, turns: Callable[[], Turns]) -> None:
-        self._turns = turns
+class Batch(NamedTuple):
+    """Games that were played at once."""
 
-    def turns(self) -> Turns:
-        """One game."""
-        return self._turns()
+    wins: dict[int, int]  # how many games were won with each number of guesses
+    losses: int
+    lost_guesses: int  # in all of those
+    first_lost_secret: Secret = None
+    first_lost_guesses: int = 0
+
+
+class Player(ABC):
+    opening: tuple[GivenMove, ...] = ()  # the moves after which it takes over
+
+    @abstractmethod
+    def turns(self) -> Turns: ...
 
     def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> Guess | None:
-        """The next guess. A player with a plan of its own takes no notice of other guesses."""
+        """The next guess after its opening and these moves. It skips moves that are not its own."""
         turns = self.turns()
         try:
             wanted = next(turns)
@@ -41,10 +50,29 @@ class Player:
             return None
         return wanted
 
-    def rest_after(self, moves: Sequence[tuple[Guess, Reply]]) -> Rest | None:
-        """What it will spend from here, if it knows."""
+    def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Outlook | None:
+        """What it will spend after these moves, if it knows."""
         return None
 
-    def play_in_bulk(self, sheet: Scoresheet, sample: int | None, seed: int | None) -> bool:
-        """Fills the sheet faster than one game at a time would, if it can."""
-        return False
+    def play_batches(
+        self, cap: int, sample: int | None, seed: int | None
+    ) -> Iterator[Batch] | None:
+        """Plays every secret, or a sample, if it has a faster way than one game at a time."""
+        return None
+
+
+class FunctionPlayer(Player):
+    def __init__(self, start_game: Callable[[], Turns]) -> None:
+        self._start_game = start_game
+
+    def turns(self) -> Turns:
+        return self._start_game()
+
+
+class HasStrategies(Extra, ABC):
+    """A game with constructions of its own: strategies that need no search."""
+
+    strategy_names: ClassVar[tuple[str, ...]]  # the best comes last
+
+    @abstractmethod
+    def make_player(self, name: str) -> Player: ...

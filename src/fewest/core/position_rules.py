@@ -1,23 +1,28 @@
 """A PositionGame as Rules, which it very nearly is already."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from fewest.core.game import Guess, Position, PositionGame, Reply, Secret, is_built_in
-from fewest.core.rules import Rules, match_label, require_amount
-from fewest.util.errors import InputError, quote, unknown_name_error
+from fewest.core.extras import NamesCandidates, get_extra, get_notation, is_built_in
+from fewest.core.game import Guess, Position, PositionGame, Reply, Secret
+from fewest.core.game_checks import require_hashable, require_iterable
+from fewest.core.rules import Parts, RuleName, Rules
+from fewest.util.arguments import require_amount
+from fewest.util.errors import InputError
 from fewest.util.numbers import Exact
+from fewest.util.wording import quote
 
-MAX_LOOKED_UP = 1_000_000  # guesses, in looking for a label
+MAX_KNOWN_GUESSES = 1_000_000  # a position may have more than can ever be listed
 
 
 class PositionRules(Rules):
     game: PositionGame
 
-    def __init__(self, game: PositionGame, rule: str) -> None:
+    def __init__(self, game: PositionGame, rule: RuleName) -> None:
         if rule != "any":
             raise InputError(f"this game does not define the rule {quote(rule)}")
         self.game, self.rule = game, rule
+        require_hashable([game.start()], "start")
         if game.answer(game.start()) is False:
             raise InputError("answer() gave False at the start: it must give None until the end")
 
@@ -25,9 +30,11 @@ class PositionRules(Rules):
         return self.game.start()
 
     def guesses(self, position: Position) -> Iterable[Guess]:
-        return self.game.guesses(position)
+        guesses = self.game.guesses(position)
+        require_iterable(guesses, "guesses")
+        return guesses  # not an iterator over them: `in` is quick on a range
 
-    def parts(self, position: Position, guess: Guess) -> Mapping[Reply, Position]:
+    def parts(self, position: Position, guess: Guess) -> Parts:
         """Replies that leave no candidate are left out, so that authors need not trouble to."""
         given = self.game.parts(position, guess)
         if not hasattr(given, "items"):
@@ -38,47 +45,49 @@ class PositionRules(Rules):
             raise InputError(
                 f"parts() gave no reply to {quote(self.game.label(guess))} at {quote(position)}"
             )
+        require_hashable(parts.values(), "parts")
         return parts
 
-    def answer(self, position: Position) -> str | None:
-        return self.game.label(self.game.answer(position)) if self.ended(position) else None
-
-    def ended(self, position: Position) -> bool:
+    def has_ended(self, position: Position) -> bool:
         return self.game.answer(position) is not None
 
+    def answer(self, position: Position) -> str | None:
+        answer = self.game.answer(position)
+        return None if answer is None else self.game.label(answer)
+
     def count(self, position: Position) -> int:
-        return int(self.game.count(position))
+        count = self.game.count(position)
+        try:
+            return int(count)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"count() gave {quote(count)}, not a whole number") from error
 
     def weight(self, position: Position) -> Exact:
-        return require_amount(
-            self.game.weight(position), lambda: f"the weight of {quote(position)}"
-        )
+        weight = self.game.weight(position)
+        return require_amount(weight, lambda: f"the weight of {quote(position)}")
 
     def divides_weight(self, position: Position, parts: Iterable[Position]) -> bool:
-        if is_built_in(self.game):
-            return True
-        return sum(map(self.weight, parts)) == self.weight(position)
+        return is_built_in(self.game) or sum(map(self.weight, parts)) == self.weight(position)
 
     def candidates(self, position: Position) -> Sequence[Secret]:
-        return self.game._candidates(position)
+        game = get_extra(self.game, NamesCandidates)
+        return game.list_candidates(position) if game else ()
 
-    def known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
-        return [*self.parts(position, guess), *self.game._known_replies(guess)]
-
-    def objection(self, position: Position, guess: Guess) -> str | None:
+    def explain_illegal(self, position: Position, guess: Guess) -> str | None:
         return None if guess in self.guesses(position) else "it is not among the guesses here"
 
-    def guess_labelled(self, position: Position, text: str) -> Guess:
-        seen = {}
-        for guess in islice(self.guesses(position), MAX_LOOKED_UP):
-            if (label := self.game.label(guess)) == text:
-                return guess
-            seen[label] = guess
-        if (near := match_label(text, seen)) is None:
-            raise unknown_name_error("guess", text, seen)
-        return seen[near]
+    def find_guess(self, position: Position, label: str) -> Guess:
+        known = self.list_known_guesses(position)
+        return next((guess for guess in known if self.game.label(guess) == label), NotImplemented)
 
-    def read_reply(self, position: Position, guess: Guess, given: object) -> Reply:
-        reply = super().read_reply(position, guess, given)
-        self.game._check_reply(position, reply)
-        return reply
+    def list_known_guesses(self, position: Position) -> Iterable[Guess]:
+        return islice(self.guesses(position), MAX_KNOWN_GUESSES)
+
+    def list_known_replies(self, position: Position, guess: Guess) -> list[Reply]:
+        return [*self.parts(position, guess), *get_notation(self.game).list_other_replies(guess)]
+
+
+class IntervalRules(PositionRules):
+    """Those of a game with the extra `HasIntervals`, which proofs, judges and packages make use of."""
+
+    parts_are_disjoint = True

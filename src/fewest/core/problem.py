@@ -1,30 +1,32 @@
-"""A question to answer: a game, an objective, a rule, and the moves so far."""
+"""A question to answer: a game under a rule, an objective, a cap, and the moves so far."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal, TypeAlias
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import cast
 
+from fewest.core.extras import HasIntervals, get_extra
 from fewest.core.game import Game, Guess, Position, PositionGame, Reply, TableGame
-from fewest.core.position_rules import PositionRules
-from fewest.core.rules import RULE_NAMES, Rules
-from fewest.core.table_rules import MAX_ITEMS, TableRules
-from fewest.util.errors import (
-    ContradictionError,
-    InputError,
-    NoStrategyError,
-    quote,
-    unknown_name_error,
-)
-from fewest.util.numbers import Exact, Value, format_count, pluralize
-from fewest.util.resources import check_memory
+from fewest.core.game_checks import check_methods, not_a_game_error
+from fewest.core.limits import MAX_ITEMS, check_matrix_fits
+from fewest.core.notation import GivenMove, format_move, list_given_moves, read_guess, read_move
+from fewest.core.objective import OBJECTIVES, WORST, Objective
+from fewest.core.position_rules import IntervalRules, PositionRules
+from fewest.core.rules import RULE_NAMES, RuleName, Rules
+from fewest.core.state import NO_CAP, Cap, State, decode_cap
+from fewest.core.table_rules import TableRules
+from fewest.util.arguments import require_choice, require_int
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError
+from fewest.util.numbers import Exact
+from fewest.util.wording import pluralize, quote
 
-BYTES_PER_SECRET = 5000  # in two strategies, the best so far and the next
-COPIED_PART = 3  # under a rule, each thread copies one cell of the table in so many
-OBJECTIVES = ("worst", "average")
-ObjectiveName: TypeAlias = Literal["worst", "average"]
-RuleName: TypeAlias = Literal["any", "consistent", "hard"]
-GivenMove: TypeAlias = str | tuple[Any, Any]  # "ADCB=2", or a guess and a reply
+
+class _Choice(Enum):
+    ANY_GUESS = "any guess"
+
+
+# Where a guess may be given, this says that it is not. None will not do: it can be a game's guess.
+ANY_GUESS = _Choice.ANY_GUESS
 
 
 @dataclass(frozen=True)
@@ -38,43 +40,42 @@ class Move:
 @dataclass(frozen=True)
 class Problem:
     rules: Rules
-    objective: str
-    max_guesses: int | None
-    moves: tuple[Move, ...]
     position: Position  # after the moves
-    first: tuple[Guess, ...]  # the next guess, if it is given
+    objective: Objective = WORST
+    max_guesses: Cap = NO_CAP  # for the whole game
+    moves: tuple[Move, ...] = ()
+    first: Guess = ANY_GUESS  # the next guess
 
     @property
     def game(self) -> Game:
         return self.rules.game
 
     @property
-    def average(self) -> bool:
-        return self.objective == "average"
+    def state(self) -> State:
+        return State(self.position, self.max_guesses - len(self.moves))
 
     @property
-    def left(self) -> int | None:
-        """The guesses that remain after the moves."""
-        return None if self.max_guesses is None else self.max_guesses - len(self.moves)
+    def has_first(self) -> bool:
+        return self.first is not ANY_GUESS
+
+    @property
+    def played(self) -> list[tuple[Guess, Reply]]:
+        return [(move.guess, move.reply) for move in self.moves]
+
+    def weigh(self, position: Position) -> Exact:
+        """How many times a guess at the position is charged."""
+        return self.rules.weight(position) if self.objective.is_weighted else 1
 
     def charge(self, position: Position, guess: Guess) -> Exact:
         """What the guess itself adds to the position's value."""
-        return self.rules.cost(guess) * (self.rules.weight(position) if self.average else 1)
+        return self.rules.cost(guess) * self.weigh(position)
 
-    def combine(self, values: Iterable[Value]) -> Value:
-        """What a guess's parts add to it."""
-        return sum(values) if self.average else max(values, default=0)
-
-    def unsolvable(self) -> NoStrategyError:
-        given = " that starts so" if self.moves or self.first else ""
-        if self.max_guesses is None:
-            return NoStrategyError(f"no strategy{given} always ends the game")
-        limit = pluralize(self.max_guesses, "guess")
-        return NoStrategyError(f"no strategy{given} always ends the game within {limit}")
-
-
-def one_fewer(left: int | None) -> int | None:
-    return None if left is None else left - 1
+    def no_strategy_error(self) -> NoStrategyError:
+        which = "strategy that starts so" if self.moves or self.has_first else "strategy"
+        if self.max_guesses == NO_CAP:
+            return NoStrategyError(f"no {which} always ends the game")
+        cap = pluralize(int(self.max_guesses), "guess")
+        return NoStrategyError(f"no {which} always ends the game within {cap}")
 
 
 def make_problem(
@@ -85,143 +86,78 @@ def make_problem(
     first: object = None,
     moves: Iterable[GivenMove] = (),
     *,
-    tabulated: bool = True,
+    will_search: bool = True,
 ) -> Problem:
-    """Checks a question as a user put it."""
-    check_terms(objective, rule, max_guesses)
+    """Checks a question as a user put it.
+
+    With `will_search`, a game whose reply matrix cannot fit is refused before anything is listed.
+    """
+    check_options(objective, rule, max_guesses)
     given = list_given_moves(moves)
-    check_methods(game)
-    if tabulated:
-        refuse_huge_table(game, rule, whole_table=not given)
+    check_methods(game, rule)
+    if will_search:
+        _refuse_huge_matrix(game, rule, has_moves=bool(given))
     rules = make_rules(game, rule)
-    played = replay(rules, given)
-    position = played[-1].after if played else rules.start()
-    if first is not None and rules.ended(position):
-        raise InputError(f"the game has ended before the guess {quote(first)}")
-    forced = () if first is None else (rules.read_guess(position, first),)
-    problem = Problem(rules, objective, max_guesses, tuple(played), position, forced)
-    if problem.left is not None and problem.left < 0:
-        raise problem.unsolvable()
+    start = Problem(rules, rules.start(), OBJECTIVES[objective], decode_cap(max_guesses))
+    return with_moves(start, given, first)
+
+
+def with_moves(problem: Problem, given: Iterable[GivenMove], first: object = None) -> Problem:
+    """The same question, with these moves from the start of the game instead of its own."""
+    rules = problem.rules
+    moves = play_moves(rules, given)
+    position = moves[-1].after if moves else rules.start()
+    guess = ANY_GUESS
+    if first is not None:
+        if rules.has_ended(position):
+            raise InputError(f"the game has ended before the guess {quote(first)}")
+        guess = read_guess(rules, position, first)
+    problem = replace(problem, position=position, moves=moves, first=guess)
+    if problem.state.left < 0:
+        raise problem.no_strategy_error()
     return problem
 
 
-def check_terms(objective: str, rule: str, max_guesses: int | None) -> None:
-    if objective not in OBJECTIVES:
-        raise unknown_name_error("objective", objective, OBJECTIVES)
-    if rule not in RULE_NAMES:
-        raise unknown_name_error("rule", rule, RULE_NAMES)
+def check_options(objective: str, rule: str, max_guesses: int | None) -> None:
+    require_choice("objective", objective, OBJECTIVES)
+    require_choice("rule", rule, RULE_NAMES)
     if max_guesses is not None:
         require_int("max_guesses", max_guesses, 0)
 
 
-def check_methods(game: Game) -> None:
-    kind = TableGame if isinstance(game, TableGame) else PositionGame
-    for name in dir(kind) if isinstance(game, kind) else ():
-        if name[0] != "_" and callable(getattr(kind, name)) and not callable(getattr(game, name)):
-            raise InputError(
-                f"a game's {name} must be a method, not {quote(getattr(game, name))}: "
-                f"write def {name}(self, ...), or give the attribute another name"
-            )
-
-
-def list_given_moves(moves: Iterable[GivenMove]) -> tuple[GivenMove, ...]:
-    return tuple(moves.split() if isinstance(moves, str) else moves or ())
-
-
 def make_rules(game: Game, rule: str) -> Rules:
-    if rule not in RULE_NAMES:
-        raise unknown_name_error("rule", rule, RULE_NAMES)
+    require_choice("rule", rule, RULE_NAMES)
+    name = cast("RuleName", rule)
     if isinstance(game, TableGame):
-        return TableRules(game, rule)
-    if isinstance(game, PositionGame):
-        return PositionRules(game, rule)
-    raise not_a_game_error(game)
+        return TableRules(game, name)
+    if not isinstance(game, PositionGame):
+        raise not_a_game_error(game)
+    if get_extra(game, HasIntervals):
+        return IntervalRules(game, name)
+    return PositionRules(game, name)
 
 
-def not_a_game_error(given: object) -> InputError:
-    if isinstance(given, type):
-        return InputError(f"{given.__name__} is a class: make a game of it, as {given.__name__}()")
-    return InputError(
-        f"{quote(given)} is not a game: make one first, as with Tower(pieces=4) or read_table(path)"
-    )
-
-
-def refuse_huge_table(game: Game, rule: str, whole_table: bool) -> None:
-    """Refuses before anything is listed. After moves, only the candidates' rows are needed."""
+def _refuse_huge_matrix(game: Game, rule: str, has_moves: bool) -> None:
+    """After moves only the candidates' rows are needed, and those are not known yet."""
     size = game.size() if isinstance(game, TableGame) else None
-    if size and (whole_table or max(size) > MAX_ITEMS):
-        check_table_fits(*size, rule)
+    if size and (not has_moves or max(size) > MAX_ITEMS):
+        check_matrix_fits(*size, rule)
 
 
-def check_table_fits(secrets: int, guesses: int, rule: str) -> None:
-    """Beside the table, there must be room to fill it, to search, and to write out a strategy."""
-    cells = secrets * guesses
-    needed = cells + min(4 * cells, 30 * 10**6) + BYTES_PER_SECRET * secrets + 500 * guesses
-    later = 400 * (secrets + guesses) + (0 if rule == "any" else cells // COPIED_PART)
-    check_memory(
-        needed,
-        f"a table of {format_count(secrets)} secrets by {format_count(guesses)} guesses",
-        later,
-    )
-
-
-def replay(rules: Rules, given: Iterable[GivenMove]) -> list[Move]:
+def play_moves(rules: Rules, given: Iterable[GivenMove]) -> tuple[Move, ...]:
     moves: list[Move] = []
     position = rules.start()
     for number, move in enumerate(given, 1):
-        if rules.wins(position):
+        if rules.is_won(position):
             raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
         guess, reply = read_move(rules, position, move)
         parts = rules.parts(position, guess)
         if reply not in parts:
-            label = f"{rules.game.label(guess)}={rules.game.reply_label(reply)}"
             earlier = " and the moves before it" if moves else ""
             raise ContradictionError(
                 f"the replies contradict each other: no secret fits move {number} "
-                f"({label}){earlier}"
+                f"({format_move(rules.game, guess, reply)}){earlier}"
             )
         moves.append(Move(position, guess, reply, parts[reply]))
         position = parts[reply]
-    return moves
-
-
-def read_move(rules: Rules, position: Position, move: GivenMove) -> tuple[Guess, Reply]:
-    return split_move(
-        move, partial(rules.read_guess, position), partial(rules.read_reply, position)
-    )
-
-
-def split_move(
-    move: GivenMove, read_guess: Callable[[Any], Guess], read_reply: Callable[[Guess, Any], Reply]
-) -> tuple[Guess, Reply]:
-    """Text splits at the '=' that leaves a legal guess on its left."""
-    if isinstance(move, str):
-        splits = [(move[:at], move[at + 1 :]) for at, sign in enumerate(move) if sign == "="]
-    else:
-        splits = [move] if isinstance(move, tuple | list) and len(move) == 2 else []
-    errors = []
-    for guess_given, reply_given in splits:
-        try:
-            guess = read_guess(guess_given)
-        except InputError as error:
-            errors.append(error)
-            continue
-        try:
-            return guess, read_reply(guess, reply_given)
-        except InputError as error:
-            errors.insert(0, error)
-    raise errors[0] if errors else InputError(f"bad move {quote(move)}: write it as GUESS=REPLY")
-
-
-def require_int(name: str, value: object, least: int, most: int | None = None) -> int:
-    """Checks a number that a user gave."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise InputError(f"{name}={quote(value)} must be a whole number")
-    number: int = value.__index__()
-    if number < least:
-        raise InputError(f"{name}={number} is too small: the least is {least}")
-    if most is not None and number > most:
-        raise InputError(f"{name}={format_count(number)} is too large: the most is {most:,}")
-    return number
+    return tuple(moves)

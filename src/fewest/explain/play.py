@@ -1,74 +1,103 @@
-"""Advice and reviews in words."""
+"""Advice, reviews and scores in words."""
 
 from collections.abc import Iterator
 
-from fewest.play.assist import Advice
+from fewest.core.objective import Objective
+from fewest.core.tree import Tally
+from fewest.play.assist import Hint
 from fewest.play.review import ReviewedMove
-from fewest.render.words import describe_spending
-from fewest.util.errors import make_printable
-from fewest.util.numbers import Exact, format_exact, pluralize
+from fewest.play.scoresheet import Score
+from fewest.render.words import describe_spending, describe_tally, draw_bar_chart
+from fewest.util.numbers import Exact, format_exact
+from fewest.util.wording import make_printable, pluralize
+
+MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
 
 
-def describe_advice(advice: Advice, following: bool = False) -> Iterator[str]:
+def describe_hint(hint: Hint, *, follows_strategy: bool = False) -> Iterator[str]:
+    advice = hint.advice
     if advice.guess is None:
         yield make_printable(f"The answer is {advice.answer}.")
         return
     if advice.candidates is not None:
-        names = f": {', '.join(advice.names)}" if advice.names else "."
-        yield make_printable(pluralize(advice.candidates, "candidate") + names)
-    needs = ""
-    if advice.upper is not None and advice._weight:
-        unit = "in cost" if advice._costs else "guesses"
-        needs = (
-            f" That takes {float(advice.upper / advice._weight):.3f} {unit} on average from here."
-        )
-    elif advice.upper is not None:
-        needs = f" That takes at most {describe_spending(advice.upper, advice._costs)} from here."
-    verdict = (
-        " Nothing is better."
-        if advice.optimal
-        else " It is the best found so far, not proved optimal."
-    )
-    yield make_printable(f"Try {advice.guess}.{needs}{'' if following else verdict}")
+        count = pluralize(advice.candidates, "candidate")
+        yield make_printable(f"{count}: {', '.join(advice.names)}" if advice.names else f"{count}.")
+    sentences = [f"Try {advice.guess}."]
+    if advice.upper is not None:
+        sentences.append(f"That takes {_describe_upper(advice.upper, hint)} from here.")
+    if not follows_strategy:
+        unproved = "It is the best found so far, not proved optimal."
+        sentences.append("Nothing is better." if advice.optimal else unproved)
+    yield make_printable(" ".join(sentences))
     if advice.reason:
         yield advice.reason
 
 
-def describe_review(moves: list[ReviewedMove], average: bool) -> Iterator[str]:
+def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator[str]:
     rows = [["", "guess", "reply", "candidates", "best", "played", ""]]
-    for number, move in enumerate(moves, 1):
-        values = [
-            "-" if value is None else format_exact(value) for value in (move.best, move.played)
-        ]
-        counts = f"{move.before:,} → {move.after:,}"
-        labels = map(make_printable, (move.guess, move.reply))
-        rows.append(
-            [f"{number}.", *labels, counts, *values, make_printable(_remark(move, average))]
-        )
+    rows += [_make_row(number, move, objective) for number, move in enumerate(moves, 1)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-    what = "the total over the candidates" if average else "the worst case"
+    what = "the total over the candidates" if objective.is_additive else "the worst case"
     yield ""
     yield f"'best' and 'played' are {what} from there, with best play and with that guess."
     mistakes = sum(move.grade == "mistake" for move in moves)
-    graded = " among the moves graded" * any(move.grade == "unknown" for move in moves)
-    luck = _saved(sum(move.luck or 0 for move in moves)) + " in this one game" * average
     skill = pluralize(mistakes, "mistake") if mistakes else "no mistakes"
-    yield f"Skill: {skill}{graded}. Luck: the replies {luck}."
+    if any(move.grade == "unknown" for move in moves):
+        skill += " among the moves graded"
+    luck = _describe_luck(sum(move.luck or 0 for move in moves))
+    if objective.is_additive:
+        luck += " in this one game"
+    yield f"Skill: {skill}. Luck: the replies {luck}."
 
 
-def _remark(move: ReviewedMove, average: bool) -> str:
+def describe_score(score: Score, has_costs: bool) -> Iterator[str]:
+    yield f"{pluralize(score.games, 'game')}, {score.wrong:,} wrong."
+    if score.histogram:
+        tally = Tally(score.worst, score.total, score.average, score.histogram)
+        subject = "The others" if score.wrong else "They"
+        yield f"{subject} took {describe_tally(tally, has_costs)}."
+        yield ""
+        yield from draw_bar_chart(tally, has_costs, "games")
+
+
+def _describe_upper(upper: Exact, hint: Hint) -> str:
+    if not hint.weight:
+        return f"at most {describe_spending(upper, hint.has_costs)}"
+    unit = "in cost" if hint.has_costs else "guesses"
+    return f"{float(upper / hint.weight):.3f} {unit} on average"
+
+
+def _make_row(number: int, move: ReviewedMove, objective: Objective) -> list[str]:
+    values = ["-" if value is None else format_exact(value) for value in (move.best, move.played)]
+    counts = f"{move.before:,} → {move.after:,}"
+    cells = [
+        f"{number}.",
+        move.guess,
+        move.reply,
+        counts,
+        *values,
+        _describe_grade(move, objective),
+    ]
+    return list(map(make_printable, cells))
+
+
+def _describe_grade(move: ReviewedMove, objective: Objective) -> str:
     remark = {
         "best": "sound",
         "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
         "lost": "too few guesses were left",
         "unknown": "not graded: the search is too long",
     }[move.grade]
-    if move.luck and (not average or abs(float(move.luck)) >= 0.1):
-        remark += f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {_saved(move.luck)}"
+    if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
+        remark += (
+            f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {_describe_luck(move.luck)}"
+        )
     return remark
 
 
-def _saved(luck: Exact) -> str:
-    return f"{'cost' if luck < 0 else 'saved'} {f'{abs(float(luck)):.3g}' if luck else 'nothing'}"
+def _describe_luck(luck: Exact) -> str:
+    if not luck:
+        return "saved nothing"
+    return f"{'cost' if luck < 0 else 'saved'} {abs(float(luck)):.3g}"

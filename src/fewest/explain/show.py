@@ -1,25 +1,27 @@
 """A saved file, drawn in a format of the user's choice."""
 
+import os
 from collections.abc import Iterable
 
 from fewest.core.game import Game
-from fewest.core.problem import require_int
-from fewest.files.proof import is_proof
-from fewest.files.reading import PathLike
-from fewest.files.strategy import load
-from fewest.render import graphviz, html, text
-from fewest.search.result import strategy_or_path
-from fewest.strategy import Strategy
-from fewest.util.errors import InputError, quote, unknown_name_error
+from fewest.core.tree import Tree
+from fewest.files.saved import open_saved
+from fewest.render.graphviz import render_dot, render_svg
+from fewest.render.html import render_page
+from fewest.render.text import render_key, render_paths, render_tree
+from fewest.strategy import Strategy, get_tree, require_strategy_or_path
+from fewest.util.arguments import PathLike, require_choice, require_int
+from fewest.util.errors import InputError, naming_rejected
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import quote
 
 FORMATS = {
-    "tree": text.tree,
-    "paths": text.paths,
-    "key": text.key,
-    "dot": graphviz.dot,
-    "svg": graphviz.svg,
-    "html": html.page,
+    "tree": render_tree,
+    "paths": render_paths,
+    "key": render_key,
+    "dot": render_dot,
+    "svg": render_svg,
+    "html": render_page,
 }
 
 
@@ -34,24 +36,25 @@ def show(
 
     Only a proof about a game written in Python needs `game`.
     """
-    return "".join(f"{line}\n" for line in drawing(source, format, depth, game))
+    return "".join(f"{line}\n" for line in render_lines(source, format, depth, game))
 
 
 @reporting_user_errors
-def drawing(
+def render_lines(
     source: Strategy | PathLike, format: str, depth: int | None, game: Game | str | None
 ) -> Iterable[str]:
-    if format not in FORMATS:
-        raise unknown_name_error("format", format, FORMATS)
+    require_choice("format", format, FORMATS)
     if depth is not None:
         require_int("depth", depth, 1)
-    source = strategy_or_path(source)
+    source = require_strategy_or_path(source)
     if isinstance(source, Strategy):
-        return FORMATS[format](source, depth)
-    if not is_proof(source):
-        return FORMATS[format](load(source), depth)
-    if format != "tree":
-        raise InputError(f"a proof is told in words, and has no format {quote(format)}")
-    from fewest.explain.proof import explain_proof  # it loads the checker, and NumPy with it
+        return FORMATS[format](get_tree(source), depth)
+    with naming_rejected(repr(os.fspath(source))):
+        saved = open_saved(source)
+        if isinstance(saved, Tree):
+            return FORMATS[format](saved, depth)
+        if format != "tree":
+            raise InputError(f"a proof is told in words, and has no format {quote(format)}")
+        from fewest.explain.proof import explain_proof  # it loads the checker, and NumPy with it
 
-    return list(explain_proof(source, game))
+        return list(explain_proof(saved, game))

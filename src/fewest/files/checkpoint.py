@@ -1,4 +1,4 @@
-"""Checkpoints: a line of JSON, a strategy, the solver's memory, and a digest of them all."""
+"""Checkpoints: a line of JSON, a strategy, the solver's cache, and a digest of them all."""
 
 import hashlib
 import os
@@ -6,16 +6,24 @@ from dataclasses import dataclass
 
 import msgspec
 
-from fewest.files import strategy as strategy_file
-from fewest.files.header import Header, Kind, check_kind, decode, header_fields
-from fewest.files.numbers import Count, EncodedNumber
-from fewest.files.reading import PathLike, read_bytes
+from fewest.core.spec import Count, Spec
+from fewest.core.tree import Tree
+from fewest.files.header import (
+    EncodedNumber,
+    FileFormat,
+    Header,
+    check_format,
+    decode_json,
+    list_header_fields,
+)
+from fewest.files.reading import read_bytes
+from fewest.files.strategy import decode_tree, encode_tree
 from fewest.files.writing import writing
-from fewest.strategy import Spec, Strategy
+from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 
-# Version 2 has no `behaviour`, and version 1's memory has no knots either.
-KIND = Kind("fewest-checkpoint", 3)
+# Version 2 has no `behaviour`, and version 1's cache has no nogoods either.
+CHECKPOINT_FORMAT = FileFormat("fewest-checkpoint", 3)
 MAX_BYTES = 2 * 10**9
 DIGEST_BYTES = 32
 
@@ -32,35 +40,35 @@ class Behaviour(msgspec.Struct, forbid_unknown_fields=True):
 class SearchState(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """How far the search has come."""
 
-    fingerprint: Count  # of a table game's table
+    fingerprint: Count  # of a table game's reply matrix
     lower: EncodedNumber
     step: EncodedNumber  # above the lower bound, for the next refutation
-    beam_width: Count = msgspec.field(name="breadth")  # of the next beam search
+    beam_width: Count = msgspec.field(name="breadth")  # of the next beam search; 0 for none
     seconds: dict[str, float]  # spent on each kind of work
     solved: bool
     behaviour: Behaviour | None = None
 
 
-class CheckpointHeader(Header):
-    standing: SearchState
+class CheckpointHeader(Header, frozen=True, kw_only=True):
+    search: SearchState = msgspec.field(name="standing")
     strategy_bytes: Count
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     spec: Spec
-    standing: SearchState
-    strategy: Strategy | None
-    memory: bytes
+    search: SearchState
+    tree: Tree | None
+    cache: bytes
 
 
 def save_checkpoint(checkpoint: Checkpoint, path: PathLike) -> None:
-    strategy = strategy_file.encoded(checkpoint.strategy) if checkpoint.strategy else b""
-    extras = {"standing": checkpoint.standing, "strategy_bytes": len(strategy)}
-    header = msgspec.json.encode(header_fields(KIND, checkpoint.spec) | extras) + b"\n"
+    tree = encode_tree(checkpoint.tree) if checkpoint.tree else b""
+    fields = list_header_fields(CHECKPOINT_FORMAT, checkpoint.spec)
+    fields |= {"standing": checkpoint.search, "strategy_bytes": len(tree)}
     digest = hashlib.sha256()
     with writing(path) as file:
-        for piece in (header, strategy, checkpoint.memory):
+        for piece in (msgspec.json.encode(fields) + b"\n", tree, checkpoint.cache):
             file.write(piece)
             digest.update(piece)
         file.write(digest.digest())
@@ -68,11 +76,13 @@ def save_checkpoint(checkpoint: Checkpoint, path: PathLike) -> None:
 
 def load_checkpoint(path: PathLike) -> Checkpoint:
     name, data = repr(os.fspath(path)), read_bytes(path, MAX_BYTES)
-    start = data.find(b"\n") + 1
-    check_kind(decode(data[:start], Kind, f"{name} is not a checkpoint, or is damaged"), KIND, name)
+    tree_start = data.find(b"\n") + 1
+    first_line = data[:tree_start]
+    found = decode_json(first_line, FileFormat, f"{name} is not a checkpoint, or is damaged")
+    check_format(found, CHECKPOINT_FORMAT, name)
     if hashlib.sha256(memoryview(data)[:-DIGEST_BYTES]).digest() != data[-DIGEST_BYTES:]:
         raise InputError(f"the checkpoint {name} is damaged: it does not match its digest")
-    header = decode(data[:start], CheckpointHeader, f"the checkpoint {name} is damaged")
-    end = start + header.strategy_bytes
-    strategy = strategy_file.decoded(data[start:end], name) if header.strategy_bytes else None
-    return Checkpoint(header.spec(), header.standing, strategy, data[end:-DIGEST_BYTES])
+    header = decode_json(first_line, CheckpointHeader, f"the checkpoint {name} is damaged")
+    tree_end = tree_start + header.strategy_bytes
+    tree = decode_tree(data[tree_start:tree_end], name) if header.strategy_bytes else None
+    return Checkpoint(header.get_spec(), header.search, tree, data[tree_end:-DIGEST_BYTES])

@@ -1,58 +1,50 @@
-"""What strategies and proofs both begin with."""
+"""What all saved files share: a format and a version, then the problem's Spec."""
 
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from fewest.files.numbers import Count
-from fewest.strategy import Spec
-from fewest.util.errors import InputError, quote
+from fewest.core.spec import Count, Spec
+from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 T = TypeVar("T")
+# A whole number, or a decimal or fraction in a string: JSON's own decimals are not exact.
+EncodedNumber: TypeAlias = (
+    Count | Annotated[str, msgspec.Meta(pattern=r"^\d{1,200}(\.\d{1,200}|/[1-9]\d{0,200})?\Z")]
+)
 
 
-class Kind(msgspec.Struct):
+class FileFormat(msgspec.Struct, frozen=True):
     format: str
     version: int
 
 
-class GameEntry(msgspec.Struct, forbid_unknown_fields=True):
-    name: str
-    parameters: dict[str, Any]
-    class_name: str | None = msgspec.field(default=None, name="class")
+class Header(Spec, frozen=True):
+    format: str
+    version: int
+
+    def get_spec(self) -> Spec:
+        return Spec(*(getattr(self, name) for name in Spec.__struct_fields__))
 
 
-class Header(Kind, forbid_unknown_fields=True):
-    game: GameEntry
-    objective: Literal["worst", "average"]
-    rule: Literal["any", "consistent", "hard"]
-    max_guesses: Count | None
-    first: str | None
-    moves: list[tuple[str, str]]
-
-    def spec(self) -> Spec:
-        origin = {} if self.game.class_name is None else {"class": self.game.class_name}
-        game = {"name": self.game.name, **origin, "parameters": self.game.parameters}
-        return Spec(
-            game, self.objective, self.rule, self.max_guesses, self.first, tuple(self.moves)
-        )
+def list_header_fields(file_format: FileFormat, spec: Spec) -> dict[str, Any]:
+    return msgspec.structs.asdict(file_format) | msgspec.structs.asdict(spec)
 
 
-def header_fields(kind: Kind, spec: Spec) -> dict[str, Any]:
-    return msgspec.structs.asdict(kind) | vars(spec)
-
-
-def decode(data: bytes, shape: type[T], what: str) -> T:
+def decode_json(data: bytes, shape: type[T], complaint: str) -> T:
+    """`complaint` begins the message of any error."""
     try:
         return msgspec.json.decode(data, type=shape)
     except (msgspec.MsgspecError, UnicodeDecodeError) as error:
         cause = "it is cut short" if "truncated" in str(error) else str(error)[:200]
-        raise InputError(f"{what}: {cause}") from None
+        raise InputError(f"{complaint}: {cause}") from None
     except RecursionError:
-        raise InputError(f"{what}: it is nested too deeply") from None
+        raise InputError(f"{complaint}: it is nested too deeply") from None
 
 
-def check_kind(found: Kind, wanted: Kind, name: str) -> None:
+def check_format(found: FileFormat, wanted: FileFormat, name: str) -> None:
+    """Every earlier version of the wanted format is accepted."""
     if found.format != wanted.format:
         raise InputError(f"{name} has the format {quote(found.format)}, not {quote(wanted.format)}")
     if found.version > wanted.version:

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import json
 import os
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,23 +12,31 @@ from typing import Annotated
 
 import msgspec
 
-from fewest.files.header import Header, Kind, T, check_kind, decode, header_fields
-from fewest.files.numbers import Count, EncodedNumber
-from fewest.files.reading import PathLike, file_error
+from fewest.core.spec import Count, Spec
+from fewest.files.header import (
+    EncodedNumber,
+    FileFormat,
+    Header,
+    T,
+    check_format,
+    decode_json,
+    list_header_fields,
+)
 from fewest.files.writing import writing
-from fewest.strategy import Spec
+from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, RejectedError
-from fewest.util.numbers import Exact, decode_number, encode_number, format_bytes
+from fewest.util.numbers import Exact, encode_number, make_exact
+from fewest.util.wording import format_bytes
 
-KIND = Kind("fewest-proof", 1)
+PROOF_FORMAT = FileFormat("fewest-proof", 1)
 GZIP_MAGIC = b"\x1f\x8b"
 MAX_LINE_BYTES = 32 * 10**6
 MAX_BYTES = 2 * 10**9  # after inflating
 MAX_INFLATION = 200  # times the bytes read, beyond one line's limit
 
 
-class ProofHeader(Header):
+class ProofHeader(Header, frozen=True):
     lower: EncodedNumber
     assumptions: list[str] = []  # noqa: RUF012
 
@@ -52,22 +61,18 @@ class ProofRecord(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @contextmanager
-def proof_writer(
+def writing_proof(
     path: PathLike, spec: Spec, lower: Exact, assumptions: list[str]
 ) -> Iterator[Callable[[str], None]]:
     """Yields a function that appends whole lines. The file appears only when all are written."""
+    header = list_header_fields(PROOF_FORMAT, spec)
+    header |= {"lower": encode_number(lower), "assumptions": assumptions}
     zipped = os.fspath(path).lower().endswith(".gz")
     with (
         writing(path) as file,
         gzip.GzipFile("", "wb", 3, file, mtime=0) if zipped else nullcontext(file) as stream,
     ):
-        stream.write(
-            msgspec.json.encode(
-                header_fields(KIND, spec)
-                | {"lower": encode_number(lower), "assumptions": assumptions}
-            )
-        )
-        stream.write(b"\n")
+        stream.write(msgspec.json.encode(header) + b"\n")
         lines = 0
 
         def write(text: str) -> None:
@@ -79,16 +84,10 @@ def proof_writer(
         yield write
 
 
-def is_proof(path: PathLike) -> bool:
-    try:
-        with Path(path).open("rb") as file:
-            start = file.read(4096)
-    except OSError as error:
-        raise file_error("read", path, error) from None
-    if b'"fewest-strategy"' in start:
-        return False
-    named = os.fspath(path).lower().endswith((".jsonl", ".gz"))
-    return named or start.startswith(GZIP_MAGIC) or f'"{KIND.format}"'.encode() in start
+def encode_record(**fields: object) -> str:
+    """A line of a proof, without the fields that are None."""
+    given = {key: value for key, value in fields.items() if value is not None}
+    return json.dumps(given, separators=(",", ":")) + "\n"
 
 
 class ProofReader:
@@ -96,29 +95,31 @@ class ProofReader:
 
     def __init__(self, path: PathLike) -> None:
         self.number = 0
-        self._lines = self._read(Path(path))
+        self._lines = self._read(Path(path).expanduser())
         first = next(self._lines, b"").removeprefix(codecs.BOM_UTF8)
-        check_kind(self._decoded(first, Kind), KIND, repr(os.fspath(path)))
-        header = self._decoded(first, ProofHeader)
-        self.spec, self.lower = header.spec(), decode_number(header.lower)
+        check_format(self._decode(first, FileFormat), PROOF_FORMAT, repr(os.fspath(path)))
+        header = self._decode(first, ProofHeader)
+        self.spec, self.lower = header.get_spec(), make_exact(header.lower)
         self.assumptions = header.assumptions
 
     def __iter__(self) -> Iterator[ProofRecord]:
-        return (self._decoded(line, ProofRecord) for line in self._lines)
+        return (self._decode(line, ProofRecord) for line in self._lines)
 
-    def rejected(self, cause: object) -> RejectedError:
+    def rejection_error(self, cause: object) -> RejectedError:
         return RejectedError(f"line {max(self.number, 1):,}: {cause}")
 
-    def _decoded(self, line: bytes, shape: type[T]) -> T:
+    def _decode(self, line: bytes, shape: type[T]) -> T:
         try:
-            return decode(line, shape, "it cannot be read")
+            return decode_json(line, shape, "it cannot be read")
         except InputError as error:
-            raise self.rejected(error) from None
+            raise self.rejection_error(error) from None
 
     def _read(self, path: Path) -> Iterator[bytes]:
         size = path.stat().st_size
         if size > MAX_BYTES:
-            raise self.rejected(f"the file is larger than the limit of {format_bytes(MAX_BYTES)}")
+            raise self.rejection_error(
+                f"the file is larger than the limit of {format_bytes(MAX_BYTES)}"
+            )
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
             total = 0
@@ -127,14 +128,18 @@ class ProofReader:
                 try:
                     line = stream.readline(MAX_LINE_BYTES + 1)
                 except (OSError, EOFError, zlib.error) as error:
-                    raise self.rejected(f"the file is damaged or cut short ({error})") from None
+                    raise self.rejection_error(
+                        f"the file is damaged or cut short ({error})"
+                    ) from None
                 total += len(line)
                 if len(line) > MAX_LINE_BYTES:
-                    raise self.rejected(
+                    raise self.rejection_error(
                         f"it is longer than the limit of {format_bytes(MAX_LINE_BYTES)}"
                     )
                 if total > min(MAX_BYTES, MAX_LINE_BYTES + file.tell() * MAX_INFLATION):
-                    raise self.rejected(f"the file inflates too far, to {format_bytes(total)}")
+                    raise self.rejection_error(
+                        f"the file inflates too far, to {format_bytes(total)}"
+                    )
                 if not line:
                     self.number -= 1
                     return

@@ -3,21 +3,14 @@
 import os
 import re
 from pathlib import Path
-from typing import TypeAlias
 
-from fewest.util.errors import InputError, WriteError, quote, warn
-from fewest.util.numbers import format_bytes
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError, WriteError, warn
+from fewest.util.wording import format_bytes, quote
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What Windows saves in most of the world. Each one added makes a wrong guess likelier.
 CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "cp949", "gb18030", "big5")
-
-
-def check_is_path(path: object) -> None:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"{path!r} is not the name of a file")
 
 
 def file_error(verb: str, path: PathLike, error: OSError) -> InputError:

@@ -6,21 +6,23 @@ from typing import Annotated
 
 import msgspec
 
+from fewest.core.tree import Node, Tree
 from fewest.files.header import (
+    EncodedNumber,
+    FileFormat,
     Header,
-    Kind,
-    check_kind,
-    decode,
-    header_fields,
+    check_format,
+    decode_json,
+    list_header_fields,
 )
-from fewest.files.numbers import EncodedNumber
-from fewest.files.reading import PathLike, read_bytes
+from fewest.files.reading import read_bytes
 from fewest.files.writing import writing
-from fewest.strategy import Node, Strategy
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import decode_number, encode_number
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
+from fewest.util.numbers import encode_number, make_exact
+from fewest.util.wording import quote
 
-KIND = Kind("fewest-strategy", 1)
+STRATEGY_FORMAT = FileFormat("fewest-strategy", 1)
 MAX_BYTES = 500 * 10**6
 
 
@@ -34,47 +36,48 @@ class NodeEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     weight: EncodedNumber | None = None
 
 
-class StrategyFile(Header):
+class StrategyFile(Header, frozen=True):
     nodes: Annotated[list[NodeEntry], msgspec.Meta(min_length=1)]
 
 
-def save(strategy: Strategy, path: PathLike) -> None:
+def save_tree(tree: Tree, path: PathLike) -> None:
     with writing(path) as file:
-        file.write(encoded(strategy))
+        file.write(encode_tree(tree))
 
 
-def encoded(strategy: Strategy) -> bytes:
+def load_tree(path: PathLike) -> Tree:
+    data = read_bytes(path, MAX_BYTES)
+    text = data.decode(json.detect_encoding(data), "replace")  # Windows may have saved it again
+    return decode_tree(text.encode(), repr(os.fspath(path)))
+
+
+def encode_tree(tree: Tree) -> bytes:
+    """A line for each field of the header, and for each node."""
     encode = msgspec.json.encode
-    fields = header_fields(KIND, strategy._spec)
+    fields = list_header_fields(STRATEGY_FORMAT, tree.spec)
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
-    nodes = b",\n  ".join(encode(_entry(node)) for node in strategy._nodes)
+    nodes = b",\n  ".join(encode(_make_entry(node)) for node in tree.nodes)
     return b'{\n%s "nodes": [\n  %s\n ]\n}\n' % (header, nodes)
 
 
-def load(path: PathLike) -> Strategy:
-    """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
-    data = read_bytes(path, MAX_BYTES)
-    text = data.decode(json.detect_encoding(data), "replace")  # Windows may have saved it again
-    return decoded(text.encode(), repr(os.fspath(path)))
-
-
-def decoded(data: bytes, name: str) -> Strategy:
+def decode_tree(data: bytes, name: str) -> Tree:
     if not data.strip():
         raise InputError(f"{name} is empty")
-    if data.startswith(b'{"format":"fewest-checkpoint"'):
-        raise InputError(f"{name} is a checkpoint: resume its command with -o to get the strategy")
-    check_kind(decode(data, Kind, f"{name} is not a strategy file"), KIND, name)
-    file = decode(data, StrategyFile, f"{name} is damaged")
+    found = decode_json(data, FileFormat, f"{name} is not a strategy file")
+    check_format(found, STRATEGY_FORMAT, name)
+    file = decode_json(data, StrategyFile, f"{name} is damaged")
     reached = {0}
     for index, entry in enumerate(file.nodes):
-        fault = _fault(entry, index, len(file.nodes)) if index in reached else "is never reached"
+        fault = (
+            _find_fault(entry, index, len(file.nodes)) if index in reached else "is never reached"
+        )
         if fault:
             raise InputError(f"{name} is damaged: node {index} {fault}")
         reached.update(entry.replies.values())
-    return Strategy(file.spec(), tuple(map(_node, file.nodes)))
+    return Tree(file.get_spec(), tuple(map(_make_node, file.nodes)))
 
 
-def _fault(entry: NodeEntry, index: int, count: int) -> str | None:
+def _find_fault(entry: NodeEntry, index: int, count: int) -> str | None:
     if (entry.guess is None) == (entry.answer is None):
         return "must have a guess or an answer, and not both"
     if (entry.guess is None) == bool(entry.replies):
@@ -85,27 +88,13 @@ def _fault(entry: NodeEntry, index: int, count: int) -> str | None:
     return None
 
 
-def _entry(node: Node) -> NodeEntry:
+def _make_entry(node: Node) -> NodeEntry:
+    cost = encode_number(node.cost)
     weight = None if node.weight is None else encode_number(node.weight)
-    return NodeEntry(
-        node.count,
-        node.guess,
-        node.replies,
-        encode_number(node.cost),
-        node.answer,
-        node.won,
-        weight,
-    )
+    return NodeEntry(node.count, node.guess, node.replies, cost, node.answer, node.won, weight)
 
 
-def _node(entry: NodeEntry) -> Node:
-    weight = None if entry.weight is None else decode_number(entry.weight)
-    return Node(
-        entry.count,
-        entry.guess,
-        entry.replies,
-        decode_number(entry.cost),
-        entry.answer,
-        entry.won,
-        weight,
-    )
+def _make_node(entry: NodeEntry) -> Node:
+    cost = make_exact(entry.cost)
+    weight = None if entry.weight is None else make_exact(entry.weight)
+    return Node(entry.count, entry.guess, entry.replies, cost, entry.answer, entry.won, weight)

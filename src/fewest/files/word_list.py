@@ -6,10 +6,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fewest.core.table_rules import MAX_ITEMS
-from fewest.files.reading import PathLike, read_text
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import pluralize
+from fewest.core.limits import MAX_ITEMS
+from fewest.files.reading import read_text
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
+from fewest.util.wording import pluralize, quote
 
 MAX_BYTES = 20 * 10**6
 WORD = re.compile(r"""[^\s,;"“”\[\]\u200b\ufeff]+""")

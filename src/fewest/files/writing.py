@@ -9,13 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from fewest.files.reading import PathLike, check_is_path, file_error
+from fewest.files.reading import file_error
+from fewest.util.arguments import PathLike, require_path
 from fewest.util.errors import InputError
 
 
 def check_writable(path: PathLike, sparing: Iterable[PathLike] = ()) -> None:
     """Fails now, so that a long search does not end with nowhere to put its result."""
-    check_is_path(path)
+    require_path(path)
     target = Path(path).resolve()
     if any(target == Path(other).resolve() for other in sparing):
         raise InputError(

@@ -3,17 +3,17 @@
 import re
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice, permutations, product
 from operator import eq
 from random import Random
 from typing import Any, TypeAlias
 
-from fewest.core.game import TableGame, is_built_in
+from fewest.core.extras import PlaysUnlisted
 from fewest.games.code_constraints import is_satisfiable
-from fewest.util.errors import quote
+from fewest.util.wording import quote
 
 Code: TypeAlias = tuple[int, ...]
 CELLS_IN_CACHE = 1 << 17
@@ -81,7 +81,7 @@ class Notation:
         return symbol
 
 
-class CodeGame(TableGame):
+class CodeGame(PlaysUnlisted):
     """A game whose secrets and guesses are all the codes of one notation."""
 
     _notation: Notation
@@ -92,16 +92,24 @@ class CodeGame(TableGame):
     def parse_guess(self, text: str) -> Code:
         return self._notation.parse(text)
 
-    def _plays_unlisted(self) -> bool:
-        return is_built_in(self)  # a subclass may have other codes
-
-    def _is_guess(self, guess: Any) -> bool:
+    def is_guess(self, guess: Any) -> bool:
         return self._notation.spells(guess)
 
-    def _random_secret(self, chance: Random) -> Code:
+    def draw_secret(self, chance: Random) -> Code:
         return self._notation.random(chance)
 
-    def _has_fitting_secret(self, moves: Sequence[tuple[Code, Any]]) -> bool | None:
+    def list_extreme_secrets(self, count: int) -> list[Code]:
+        """Codes are in lexicographic order, so the last are the first with the symbols reversed."""
+        notation = self._notation
+        symbols = range(notation.symbols)[::-1]
+        backwards: Iterable[Code]
+        if notation.repeats:
+            backwards = product(symbols, repeat=notation.length)
+        else:
+            backwards = permutations(symbols, notation.length)
+        return [*islice(self.secrets(), count), *islice(backwards, count)]
+
+    def has_fitting_secret(self, moves: Sequence[tuple[Code, Any]]) -> bool | None:
         notation = self._notation
         return is_satisfiable(
             notation.length,

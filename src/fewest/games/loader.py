@@ -8,7 +8,8 @@ from types import ModuleType
 
 from fewest.core.game import Game
 from fewest.files.reading import read_bytes
-from fewest.util.errors import InputError, join_names, unknown_name_error
+from fewest.util.errors import InputError
+from fewest.util.wording import join_names, unknown_name_error
 
 MAX_BYTES = 20 * 10**6
 
@@ -17,9 +18,17 @@ def names_python_file(name: str) -> bool:
     return name.endswith(".py") or name.rpartition(":")[0].endswith(".py")
 
 
+def split_file_name(name: str) -> tuple[str, str]:
+    """The file and the class in FILE.py:Class. The class may be left out."""
+    if name.endswith(".py"):
+        return name, ""
+    file, _, class_name = name.rpartition(":")
+    return file, class_name
+
+
 def load_class(name: str, preferred: str | None = None) -> type[Game]:
     """`name` is FILE.py, or FILE.py:Class if the file has several games."""
-    file, _, wanted = (name, "", "") if name.endswith(".py") else name.rpartition(":")
+    file, wanted = split_file_name(name)
     module = _run(file)
     games = {
         key: value

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import Any
 
+from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
-from fewest.core.problem import require_int
 from fewest.games.codes import (
     Code,
     CodeGame,
@@ -17,16 +17,18 @@ from fewest.games.codes import (
     in_common,
     in_place,
 )
-from fewest.util.errors import InputError, quote
+from fewest.util.arguments import require_int
+from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 MAX_PLACES = 1_000
 MAX_SYMBOLS = 10_000
 
 
-class _PegGame(CodeGame):
+class _PegGame(CodeGame, HasLook):
     """The reply counts symbols in the right place, then right symbols in a wrong place."""
 
-    _look = "pegs"
+    look = "pegs"
 
     def __init__(self, notation: Notation, whites: bool) -> None:
         if not notation.repeats and notation.length > notation.symbols:
@@ -83,6 +85,7 @@ class _PegGame(CodeGame):
         return f"{self._notation.length} {self._notation.symbols}"
 
 
+@built_in("mastermind")
 class Mastermind(_PegGame):
     """Find the row of coloured pegs. The reply counts black pegs, then white."""
 
@@ -98,6 +101,7 @@ class Mastermind(_PegGame):
         super().__init__(Notation(self.pegs, self.colors, 1, "colour", repeats), whites)
 
 
+@built_in("bulls-and-cows")
 class BullsAndCows(_PegGame):
     """Find the number whose digits all differ. The reply counts bulls, then cows."""
 

@@ -7,7 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from fewest.core.game import Game
-from fewest.util.errors import InputError, quote, unknown_name_error
+from fewest.util.errors import InputError
+from fewest.util.wording import quote, unknown_name_error
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?")

@@ -6,22 +6,24 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Any
 
+from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
-from fewest.core.player import Player
-from fewest.core.problem import require_int
+from fewest.core.player import FunctionPlayer, HasStrategies, Player
 from fewest.games.codes import Code, CodeGame, Notation, code_symmetries, code_table, in_place
 from fewest.games.tower_halving import halving
-from fewest.util.errors import unknown_name_error
+from fewest.util.arguments import require_int
+from fewest.util.wording import unknown_name_error
 
 MAX_PIECES = 10_000
 COUNTS = ("placed", "misplaced")
 
 
-class Tower(CodeGame):
+@built_in("tower")
+class Tower(CodeGame, HasLook, HasStrategies):
     """Find the order of the pieces. The reply counts those placed, or those misplaced."""
 
-    _look = "blocks"
-    _construction_names = ("halving",)
+    look = "blocks"
+    strategy_names = ("halving",)
 
     def __init__(self, pieces: int = 4, count: str = "placed") -> None:
         self.pieces = require_int("pieces", pieces, 1, MAX_PIECES)
@@ -66,8 +68,8 @@ class Tower(CodeGame):
     def header(self) -> str:
         return str(self.pieces)
 
-    def _construction(self, name: str) -> Player:
-        return Player(lambda: halving(self.pieces, self._recount))
+    def make_player(self, name: str) -> Player:
+        return FunctionPlayer(lambda: halving(self.pieces, self._recount))
 
 
 def _inverse(order: Code) -> Code:

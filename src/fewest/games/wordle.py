@@ -5,20 +5,24 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from fewest.core.extras import HasData, HasLook, HasRemarks, built_in
 from fewest.core.game import TableGame
-from fewest.files.reading import PathLike
+from fewest.core.origin import get_origin
 from fewest.files.word_list import letters, normalised, read_words
-from fewest.util.errors import InputError, join_names
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
+from fewest.util.wording import join_names
 
 SPELLINGS = {"B": "b0-._x⬛⬜", "Y": "y1🟨🟦", "G": "g2🟩🟧"}  # with the high-contrast squares
 COLOURS = {sign: colour for colour, signs in SPELLINGS.items() for sign in signs}
 
 
-class Wordle(TableGame):
+@built_in("wordle")
+class Wordle(TableGame, HasData, HasLook, HasRemarks):
     """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
 
-    _look = "tiles"
-    _file_parameters = ("answers", "guesses")
+    look = "tiles"
+    file_parameters = ("answers", "guesses")
 
     def __init__(
         self,
@@ -37,9 +41,11 @@ class Wordle(TableGame):
         others = [] if guesses is None else read_words(guesses, "guesses", encoding, self.length)
         self._guesses = sorted({*self._answers, *others})
         self._answers.sort()
-        self._sources = [s for s in (answers, guesses) if isinstance(s, str | os.PathLike)]
+        get_origin(self).files += [
+            each for each in (answers, guesses) if isinstance(each, str | os.PathLike)
+        ]
 
-    def _parameters(self) -> dict[str, Any]:
+    def get_saved_parameters(self) -> dict[str, Any]:
         more = len(self._guesses) > len(self._answers)
         return {"answers": self._answers, "guesses": self._guesses if more else None}
 
@@ -140,7 +146,7 @@ class Wordle(TableGame):
             raise ValueError(f"it needs {self.length} colours: B, Y or G; 0, 1 or 2; or squares")
         return "".join(COLOURS[sign] for sign in signs)
 
-    def _remarks_on(self, moves: Sequence[tuple[str, str]]) -> list[str]:
+    def remark_on_contradiction(self, moves: Sequence[tuple[str, str]]) -> list[str]:
         remarks = [
             f"No word gives {guess} the reply {reply}: of equal letters, the first turns yellow first."
             for guess, reply in moves

@@ -1,35 +1,35 @@
 """Tells a player what to guess next."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
-from fewest.core.game import Game, Guess, TableGame
-from fewest.core.problem import (
-    GivenMove,
-    ObjectiveName,
-    Problem,
-    RuleName,
-    check_terms,
-    list_given_moves,
-    make_problem,
-)
-from fewest.core.solver import OutOfReachError
-from fewest.core.table_rules import TableRules
+from fewest.core.extras import PlaysUnlisted, get_extra
+from fewest.core.game import Game, Guess, Position, Reply
+from fewest.core.notation import GivenMove, label_move, list_given_moves, read_guess
+from fewest.core.objective import ObjectiveName
+from fewest.core.player import HasStrategies, Outlook, Player
+from fewest.core.problem import ANY_GUESS, Problem, check_options, make_problem, with_moves
+from fewest.core.rules import RuleName, Rules
+from fewest.core.solver import Analysis
+from fewest.core.state import Cap, decode_cap
 from fewest.play import unlisted
+from fewest.play.analyst import Analyst
 from fewest.play.contradiction import diagnose
-from fewest.play.players import GivenStrategy, Terms, make_player
-from fewest.search.anytime import Anytime
-from fewest.solvers.greedy import GREEDY_RULES
-from fewest.solvers.select import count_threads, make_solver
-from fewest.util.deadline import make_deadline, stop_at
-from fewest.util.errors import ContradictionError, InputError, NoStrategyError, quote
-from fewest.util.numbers import INFINITY, Exact, make_exact, pluralize
+from fewest.play.players import GivenStrategy, is_greedy_rule, make_player
+from fewest.solvers.select import count_threads
+from fewest.util.deadline import make_deadline
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError
+from fewest.util.numbers import Exact, make_exact
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import pluralize, quote
 
 THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
-MAX_NAMED = 20
-MAX_TRACKED = 100_000  # secrets, when a strategy needs no list of them
+MAX_NAMED = 20  # candidates
+MAX_GLANCED = 200  # guesses
+MAX_RIVALS = 100  # candidates that a guess is compared with
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,11 +44,16 @@ class Advice:
     names: list[str] | None = None  # of the candidates, if they are few
     answer: str | None = None
     reason: str | None = None  # for a guess that cannot win
-    _weight: Exact | None = field(default=None, repr=False)  # if the bounds are totals
-    _costs: bool = field(default=False, repr=False)
 
 
-@reporting_user_errors
+class Hint(NamedTuple):
+    """Advice, and what it takes to put its bounds in words."""
+
+    advice: Advice
+    weight: Exact | None = None  # of the candidates, if the bounds are totals
+    has_costs: bool = False
+
+
 def assist(
     game: Game,
     *,
@@ -64,149 +69,173 @@ def assist(
 
     If no secret fits the moves, the ContradictionError says which may be mistyped.
     """
-    deadline, given = make_deadline(time_limit), list_given_moves(moves)
-    check_terms(objective, rule, max_guesses)
-    count_threads(threads)
-    if strategy is not None and is_too_large(game):
-        return _unlisted(game, given, strategy, rule, max_guesses)
-    try:
+    coach = Coach(game, objective, rule, strategy, time_limit, threads)
+    return coach.advise(moves, max_guesses).advice
+
+
+@dataclass
+class Coach:
+    """Advises on one game, turn after turn, with one analyst."""
+
+    game: Game
+    objective: str = "worst"
+    rule: str = "any"
+    strategy: GivenStrategy | None = None
+    time_limit: float | None = THINKING_TIME
+    threads: int | None = None
+    analyst: Analyst | None = None  # made when it is first needed
+
+    @reporting_user_errors
+    def advise(self, moves: Iterable[GivenMove], max_guesses: int | None) -> Hint:
+        """`moves` are all those from the start of the game."""
+        deadline, given = make_deadline(self.time_limit), list_given_moves(moves)
+        check_options(self.objective, self.rule, max_guesses)
+        count_threads(self.threads)
+        huge_game = unlisted.get_huge_game(self.game)
+        if huge_game and self.strategy is not None:
+            cap = decode_cap(max_guesses)
+            return Hint(_follow_unlisted(huge_game, self.rule, given, self.strategy, cap))
+        try:
+            problem = self._make_problem(given, max_guesses)
+        except ContradictionError:
+            raise diagnose(self.game, given) from None
+        if problem.rules.has_ended(problem.position):
+            return _make_hint(problem, Analysis(0, 0))
+        if problem.state.left == 0:
+            raise problem.no_strategy_error()
+        if self.strategy is not None:
+            return _follow(problem, self.strategy)
+        assert self.analyst
+        analysis = self.analyst.analyse(problem, deadline)
+        if analysis.guess is ANY_GUESS:
+            return _make_unproved_hint(problem, _guess_at_a_glance(problem))
+        return _make_hint(problem, analysis)
+
+    def _make_problem(self, given: Sequence[GivenMove], max_guesses: int | None) -> Problem:
+        if self.analyst:
+            rules, objective = self.analyst.rules, self.analyst.objective
+            return with_moves(
+                Problem(rules, rules.start(), objective, decode_cap(max_guesses)), given
+            )
         problem = make_problem(
-            game, objective, rule, max_guesses, None, given, tabulated=strategy is None
+            self.game,
+            self.objective,
+            self.rule,
+            max_guesses,
+            moves=given,
+            will_search=self.strategy is None,
         )
-    except ContradictionError:
-        raise diagnose(game, given) from None
-    rules, position = problem.rules, problem.position
-    count = rules.count(position)
+        self.analyst = Analyst(problem, self.threads)
+        return problem
+
+
+def _make_hint(problem: Problem, analysis: Analysis) -> Hint:
+    hint = _make_unproved_hint(problem, analysis.guess, make_exact(analysis.upper))
+    lower, is_optimal = make_exact(analysis.lower), analysis.lower == analysis.upper
+    return hint._replace(advice=replace(hint.advice, lower=lower, optimal=is_optimal))
+
+
+def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = None) -> Hint:
+    rules, position, label = problem.rules, problem.position, problem.game.label
+    count, has_ended = rules.count(position), rules.has_ended(position)
     named = rules.candidates(position) if count <= MAX_NAMED else ()
     advice = Advice(
         candidates=count,
-        guess=None,
-        optimal=rules.ended(position),
-        names=list(map(game.label, named)) or None,
+        guess=None if has_ended else label(guess),
+        optimal=False,
+        upper=upper,
+        names=list(map(label, named)) or None,
         answer=rules.answer(position),
-        _costs=not rules.unit_costs,
+        reason=None if has_ended else _explain_guess(rules, position, guess),
     )
-    if rules.ended(position):
-        return replace(advice, lower=0, upper=0)
-    if problem.left == 0:
-        raise problem.unsolvable()
-    if strategy is not None:
-        guess, advice = _followed(problem, given, strategy, advice)
-    else:
-        guess, advice = _searched(problem, deadline, threads, advice)
-    return replace(advice, guess=game.label(guess), reason=_reason(problem, guess))
+    weight = rules.weight(position) if problem.objective.is_weighted else None
+    return Hint(advice, weight, has_costs=not rules.unit_costs)
 
 
-def is_too_large(game: Game) -> bool:
-    """Whether it must be played without a list of candidates."""
-    if not isinstance(game, TableGame) or not game._plays_unlisted():
-        return False
-    return max(game.size() or (0,)) > MAX_TRACKED
-
-
-def _searched(
-    problem: Problem, deadline: float, threads: int | None, advice: Advice
-) -> tuple[Guess, Advice]:
-    search = None
-    try:
-        with stop_at(deadline):
-            search = Anytime(make_solver(problem, threads), whole=False)
-    except OutOfReachError as known:
-        if known.guess is None:
-            return _at_a_glance(problem), advice
-        bounds = known.lower, known.upper
-        return known.guess, replace(
-            advice, lower=bounds[0], upper=bounds[1], optimal=bounds[0] == bounds[1]
-        )
-    if search:
-        search.run(deadline)
-    if not search or search.upper == INFINITY:
-        return _at_a_glance(problem), advice
-    return search.guess[0], replace(
-        advice,
-        lower=make_exact(search.lower),
-        upper=make_exact(search.upper),
-        optimal=search.lower == search.upper,
-        _weight=problem.rules.weight(problem.position) if problem.average else None,
-    )
-
-
-def _at_a_glance(problem: Problem) -> Guess:
+def _guess_at_a_glance(problem: Problem) -> Guess:
     """When there was no time to search: a candidate, a construction's guess, or an even split."""
-    rules, position, game = problem.rules, problem.position, problem.game
-    if isinstance(rules, TableRules) and rules.game.confirm:
+    rules, position = problem.rules, problem.position
+    if rules.must_guess_secret:
         return rules.candidates(position)[0]
-    if game._construction_names:
-        played = [(move.guess, move.reply) for move in problem.moves]
-        return game._construction(game._construction_names[-1]).suggest(played)
-    glanced = islice(rules.guesses(position), 200)
-    return min(glanced, key=lambda g: max(map(rules.count, rules.parts(position, g).values())))
+    game = get_extra(problem.game, HasStrategies)
+    if game:
+        return game.make_player(game.strategy_names[-1]).suggest(problem.played)
+    glanced = islice(rules.guesses(position), MAX_GLANCED)
+    return min(glanced, key=partial(_count_largest_part, rules, position))
 
 
-def _followed(
-    problem: Problem, given: Sequence[GivenMove], strategy: GivenStrategy, advice: Advice
-) -> tuple[Guess, Advice]:
-    game, played = problem.game, [(move.guess, move.reply) for move in problem.moves]
-    greedy = isinstance(strategy, str) and strategy in GREEDY_RULES and isinstance(game, TableGame)
-    terms = Terms(game, problem.rules.rule, moves=tuple(given) if greedy else ())
-    player = make_player(strategy, terms)
-    start = len(terms.moves)
-    labels = tuple((game.label(g), game.reply_label(r)) for g, r in played[:start])
-    if not greedy and labels != terms.moves:
+def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
+    game, rules = problem.game, problem.rules
+    labels = tuple(label_move(game, *move) for move in problem.played)
+    opening = labels if is_greedy_rule(strategy, game) else ()
+    player = make_player(strategy, game, rules.rule, moves=opening)
+    if labels[: len(player.opening)] != player.opening:
         raise InputError(
-            f"the strategy starts after the moves {quote(terms.moves)}: give those first"
+            f"the strategy starts after the moves {quote(player.opening)}: give those first"
         )
-    if (suggested := player.suggest(played[start:])) is None:
-        raise InputError("the strategy has no guess for this position")
-    guess = problem.rules.read_guess(problem.position, suggested)
-    rest = player.rest_after(played[start:])
-    if rest is None:
-        return guess, advice
-    if problem.left is not None and rest.guesses > problem.left:
+    played = problem.played[len(player.opening) :]
+    guess = read_guess(rules, problem.position, _ask_player(player, played))
+    outlook = player.look_ahead(played)
+    return _make_unproved_hint(problem, guess, _find_upper(problem, outlook) if outlook else None)
+
+
+def _find_upper(problem: Problem, outlook: Outlook) -> Exact | None:
+    left = problem.state.left
+    if outlook.guesses > left:
         raise NoStrategyError(
-            f"the strategy may need {pluralize(rest.guesses, 'guess')} more, "
-            f"and the cap leaves {problem.left}"
+            f"the strategy may need {pluralize(outlook.guesses, 'guess')} more, "
+            f"and the cap leaves {left}"
         )
-    if not problem.average:
-        return guess, replace(advice, upper=rest.worst)
-    if rest.weight != problem.rules.weight(problem.position):  # other guesses have told us more
-        return guess, advice
-    return guess, replace(advice, upper=rest.total, _weight=rest.weight)
+    if not problem.objective.is_additive:
+        return outlook.worst
+    # If the weights differ, guesses that were not the strategy's have told us more than it knows.
+    return outlook.total if outlook.weight == problem.rules.weight(problem.position) else None
 
 
-def _unlisted(
-    game: Game, given: Sequence[GivenMove], strategy: GivenStrategy, rule: str, cap: int | None
+def _follow_unlisted(
+    game: PlaysUnlisted, rule: str, given: Sequence[GivenMove], strategy: GivenStrategy, cap: Cap
 ) -> Advice:
-    assert isinstance(game, TableGame)
     played = unlisted.read_moves(game, rule, given)
-    won = unlisted.has_won(game, played)
-    if cap is not None and len(played) + (0 if won else 1) > cap:
-        raise NoStrategyError(f"the game has not ended within {pluralize(cap, 'guess')}")
-    if won:
-        answer = game.label(played[-1][0])
+    has_won = unlisted.has_won(game, played)
+    if len(played) + (0 if has_won else 1) > cap:
+        raise NoStrategyError(f"the game has not ended within {pluralize(int(cap), 'guess')}")
+    if has_won:
+        last_guess, _ = played[-1]
+        answer = game.label(last_guess)
         return Advice(candidates=1, guess=None, optimal=True, lower=0, upper=0, answer=answer)
-    suggested = make_player(strategy, Terms(game)).suggest(played)
+    suggested = _ask_player(make_player(strategy, game), played)
+    guess = unlisted.read_legal_guess(game, rule, played, suggested)
+    secrets, _ = game.size()
+    return Advice(candidates=None if played else secrets, guess=game.label(guess), optimal=False)
+
+
+def _ask_player(player: Player, played: Sequence[tuple[Guess, Reply]]) -> Guess:
+    suggested = player.suggest(played)
     if suggested is None:
         raise InputError("the strategy has no guess for this position")
-    guess = unlisted.read_guess(game, rule, played, suggested)
-    count = None if played else (game.size() or (None,))[0]
-    return Advice(candidates=count, guess=game.label(guess), optimal=False)
+    return suggested
 
 
-def _reason(problem: Problem, guess: Guess) -> str | None:
-    rules, position = problem.rules, problem.position
-    if not isinstance(rules, TableRules) or not rules.game.confirm:
+def _explain_guess(rules: Rules, position: Position, guess: Guess) -> str | None:
+    """Why a guess is worth making although it cannot win."""
+    if not rules.must_guess_secret:
         return None
     parts = rules.parts(position, guess).values()
-    if any(part.won for part in parts):
+    if any(map(rules.is_won, parts)):
         return None
     largest, count = max(map(rules.count, parts)), rules.count(position)
     if largest == 1:
         why = f"it tells all {count} candidates apart"
     else:
         why = f"it splits the {count:,} candidates {len(parts)} ways, leaving {largest:,} at most"
-    if count <= 100:
-        candidates = rules.candidates(position)
-        rival = min(max(map(rules.count, rules.parts(position, c).values())) for c in candidates)
-        why += f", where any candidate could leave {rival}" if rival > largest else ""
+    if count <= MAX_RIVALS:
+        rival = min(
+            _count_largest_part(rules, position, each) for each in rules.candidates(position)
+        )
+        if rival > largest:
+            why += f", where any candidate could leave {rival}"
     return f"It cannot be the secret, but {why}."
+
+
+def _count_largest_part(rules: Rules, position: Position, guess: Guess) -> int:
+    return max(map(rules.count, rules.parts(position, guess).values()))

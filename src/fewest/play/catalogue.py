@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fewest.core.game import Game, TableGame
+from fewest.core.player import HasStrategies
 from fewest.games.parameters import signature
 from fewest.games.registry import GAMES
 from fewest.solvers.greedy import GREEDY_RULES
@@ -34,4 +35,9 @@ def list_games() -> list[GameInfo]:
 
 
 def list_strategy_names(kind: type[Game]) -> list[str]:
-    return [*(GREEDY_RULES if issubclass(kind, TableGame) else ()), *kind._construction_names]
+    own_names = kind.strategy_names if issubclass(kind, HasStrategies) else ()
+    return [*list_greedy_rules(kind), *own_names]
+
+
+def list_greedy_rules(kind: type[Game]) -> list[str]:
+    return list(GREEDY_RULES) if issubclass(kind, TableGame) else []

@@ -2,46 +2,55 @@
 
 from collections.abc import Sequence
 
+from fewest.core.extras import get_remarks
 from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.problem import GivenMove, make_rules, read_move
+from fewest.core.notation import GivenMove, format_move, read_move
+from fewest.core.problem import make_rules
 from fewest.core.rules import Rules
-from fewest.util.errors import ContradictionError, InputError, join_names
+from fewest.util.errors import ContradictionError, InputError
+from fewest.util.wording import join_names
+
+MAX_REPLIES_NAMED = 8
 
 
 def diagnose(game: Game, given: Sequence[GivenMove]) -> ContradictionError:
     rules = make_rules(game, "any")
-    moves, positions = [], [rules.start()]
+    moves: list[tuple[Guess, Reply]] = []
+    positions = [rules.start()]  # before each move, as far as the moves fit
     for move in given:
-        moves.append(read_move(rules, positions[-1], move))
-        if len(positions) == len(moves) and (after := _after(rules, positions[-1], moves[-1:])):
-            positions += after
-    lines, suspects = ["the replies contradict each other: no secret fits them all."], []
+        guess, reply = read_move(rules, positions[-1], move)
+        moves.append((guess, reply))
+        if len(positions) == len(moves) and _can_follow(rules, positions[-1], [(guess, reply)]):
+            positions.append(rules.parts(positions[-1], guess)[reply])
+    sentences, suspects = ["the replies contradict each other: no secret fits them all."], []
     for number, (position, (guess, reply)) in enumerate(zip(positions, moves, strict=False), 1):
-        others = [
+        fitting = [
             game.reply_label(other)
             for other, part in rules.parts(position, guess).items()
-            if _after(rules, part, moves[number:])
+            if _can_follow(rules, part, moves[number:])
         ]
-        if others:
+        if fitting:
             suspects.append(number)
-            lines.append(
-                f"Move {number} ({game.label(guess)}={game.reply_label(reply)}) may be mistyped: "
-                f"{'any of ' * (len(others) > 1)}{join_names(others, 8)} would fit the others."
-            )
+            sentences.append(_describe_suspect(number, format_move(game, guess, reply), fitting))
     if not suspects:
-        lines.append("Changing one reply is not enough to make them fit.")
-    return ContradictionError(" ".join(lines + game._remarks_on(moves)), suspects)
+        sentences.append("Changing one reply is not enough to make them fit.")
+    sentences += get_remarks(game).remark_on_contradiction(moves)
+    return ContradictionError(" ".join(sentences), suspects)
 
 
-def _after(
-    rules: Rules, position: Position, moves: Sequence[tuple[Guess, Reply]]
-) -> list[Position]:
-    """The position that the moves lead to, in a list; or nothing if they do not fit."""
+def _can_follow(rules: Rules, position: Position, moves: Sequence[tuple[Guess, Reply]]) -> bool:
     for guess, reply in moves:
         try:
-            if rules.wins(position) or rules.objection(position, guess):
-                return []
+            if rules.is_won(position) or rules.explain_illegal(position, guess):
+                return False
             position = rules.parts(position, guess)[reply]
         except (KeyError, InputError):
-            return []
-    return [position]
+            return False
+    return True
+
+
+def _describe_suspect(number: int, move: str, fitting: list[str]) -> str:
+    replies = join_names(fitting, MAX_REPLIES_NAMED)
+    if len(fitting) > 1:
+        replies = f"any of {replies}"
+    return f"Move {number} ({move}) may be mistyped: {replies} would fit the others."

@@ -1,29 +1,28 @@
 """One game, with fewest as the oracle."""
 
-import random
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from typing import Any, Literal
+from random import Random
+from typing import Literal
 
-from fewest.core.game import Game, TableGame
-from fewest.core.problem import (
-    GivenMove,
-    ObjectiveName,
-    RuleName,
-    check_terms,
-    list_given_moves,
-    make_problem,
-)
+from fewest.core.game import Game
+from fewest.core.notation import GivenMove, label_move, list_given_moves
+from fewest.core.objective import ObjectiveName
+from fewest.core.problem import check_options, make_problem, play_moves
+from fewest.core.rules import RuleName
+from fewest.core.state import decode_cap
 from fewest.play.adversary import Adversary
-from fewest.play.assist import THINKING_TIME, Advice, assist, is_too_large
-from fewest.play.oracles import Oracle, PositionOracle, SecretOracle, by_weight
-from fewest.play.review import ReviewedMove, review
+from fewest.play.analyst import Analyst
+from fewest.play.assist import THINKING_TIME, Advice, Coach, Hint
+from fewest.play.oracles import Oracle, PositionOracle, UnlistedOracle, make_weighted_pick
+from fewest.play.review import ReviewedMove, review_moves
+from fewest.play.unlisted import get_huge_game
 from fewest.solvers.select import count_threads
+from fewest.util.arguments import require_choice
 from fewest.util.deadline import make_deadline
-from fewest.util.errors import InputError, NoStrategyError, unknown_name_error
-from fewest.util.numbers import pluralize
+from fewest.util.errors import InputError, NoStrategyError
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import pluralize
 
 ORACLES = ("adversary", "random")
 REVIEW_TIMES = 5  # the time for one move
@@ -49,66 +48,69 @@ class Match:
         time_limit: float | None = THINKING_TIME,
         threads: int | None = None,
     ) -> None:
-        if oracle not in ORACLES:
-            raise unknown_name_error("oracle", oracle, ORACLES)
+        require_choice("oracle", oracle, ORACLES)
         make_deadline(time_limit)
-        check_terms(objective, rule, max_guesses)
+        check_options(objective, rule, max_guesses)
         count_threads(threads)
-        self._game, self._cap, self._seconds = game, max_guesses, time_limit
-        self._terms: dict[str, Any] = {"objective": objective, "rule": rule, "threads": threads}
         self.moves: list[tuple[str, str]] = []
-        given, chance = list_given_moves(moves), random.Random(seed)
+        self._max_guesses = max_guesses
+        self._coach = Coach(game, objective, rule, None, time_limit, threads)
+        self._analyst: Analyst | None = None  # a game that is too large to list has none
         self._oracle: Oracle
-        if isinstance(game, TableGame) and is_too_large(game) and rule == "any" and not given:
-            self._oracle = SecretOracle(game, game._random_secret(chance))
+        given, chance, huge_game = list_given_moves(moves), Random(seed), get_huge_game(game)
+        if huge_game and rule == "any" and not given:
+            self._oracle = UnlistedOracle(huge_game, huge_game.draw_secret(chance))
             return
-        problem = make_problem(game, objective, rule, max_guesses, None, given, tabulated=False)
-        self.moves += [(game.label(m.guess), game.reply_label(m.reply)) for m in problem.moves]
+        problem = make_problem(game, objective, rule, max_guesses, moves=given, will_search=False)
+        self.moves += [label_move(game, *move) for move in problem.played]
+        self._analyst = self._coach.analyst = Analyst(problem, threads)
         if oracle == "adversary":
-            self._oracle = Adversary(problem, time_limit, threads)
+            self._oracle = Adversary(problem, self._analyst, time_limit)
         else:
-            self._oracle = PositionOracle(problem, by_weight(problem.rules, chance))
+            self._oracle = PositionOracle(problem, make_weighted_pick(problem.rules, chance))
 
     @property
     def answer(self) -> str | None:
         """What the player has found, or None while the game goes on."""
-        oracle = self._oracle
-        if isinstance(oracle, PositionOracle):
-            return oracle.rules.answer(oracle.position)
-        return oracle.secret() if oracle.won else None
+        return self._oracle.answer
 
     @property
     def over(self) -> bool:
         """Whether the game has ended, or the guesses have run out."""
-        return self.answer is not None or len(self.moves) == self._cap
+        return self.answer is not None or len(self.moves) == self._max_guesses
 
     @reporting_user_errors
     def guess(self, guess: object) -> str:
         """The reply. An illegal guess raises InputError, and changes nothing."""
         if self.over:
             raise InputError("the game is over")
-        read = self._oracle.read(guess)
-        self.moves.append(
-            (self._game.label(read), self._game.reply_label(self._oracle.reply(read)))
-        )
-        return self.moves[-1][1]
+        oracle = self._oracle
+        legal = oracle.read_guess(guess)
+        guess_label, reply_label = label_move(oracle.game, legal, oracle.reply(legal))
+        self.moves.append((guess_label, reply_label))
+        return reply_label
 
     def hint(self) -> Advice:
         """What `assist` would say. Once the cap cannot be assured, the best guess without it."""
-        ask = partial(assist, self._game, moves=self.moves, time_limit=self._seconds, **self._terms)
-        try:
-            return ask(max_guesses=self._cap)
-        except NoStrategyError:
-            if self._cap is None:
-                raise
-        reason = f"No guess is sure to end the game within {pluralize(self._cap, 'guess')}."
-        return replace(ask(), optimal=False, reason=reason)
+        return self._find_hint().advice
 
+    @reporting_user_errors
     def review(self) -> list[ReviewedMove]:
         """The moves so far, graded; nothing, if the game is too large for that."""
-        if not self.moves or isinstance(self._oracle, SecretOracle):
+        analyst, seconds = self._analyst, self._coach.time_limit
+        if analyst is None:
             return []
-        seconds = None if self._seconds is None else self._seconds * REVIEW_TIMES
-        return review(
-            self._game, moves=self.moves, max_guesses=self._cap, time_limit=seconds, **self._terms
-        )
+        deadline = make_deadline(None if seconds is None else seconds * REVIEW_TIMES)
+        moves = play_moves(analyst.rules, self.moves)
+        return review_moves(analyst, moves, decode_cap(self._max_guesses), deadline)
+
+    def _find_hint(self) -> Hint:
+        cap = self._max_guesses
+        try:
+            return self._coach.advise(self.moves, cap)
+        except NoStrategyError:
+            if cap is None:
+                raise
+        hint = self._coach.advise(self.moves, None)
+        reason = f"No guess is sure to end the game within {pluralize(cap, 'guess')}."
+        return hint._replace(advice=replace(hint.advice, optimal=False, reason=reason))

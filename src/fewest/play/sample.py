@@ -1,27 +1,27 @@
 """Games between a best player and a best oracle."""
 
-import random
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from random import Random
 
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.problem import (
-    GivenMove,
-    ObjectiveName,
-    RuleName,
-    make_problem,
-    one_fewer,
-    require_int,
-)
-from fewest.core.solver import Solver
-from fewest.play.oracles import by_weight
-from fewest.solvers.select import make_solver
+from fewest.core.game import Game, Guess, Reply
+from fewest.core.notation import GivenMove, label_move
+from fewest.core.objective import ObjectiveName
+from fewest.core.problem import ANY_GUESS, Problem, make_problem
+from fewest.core.rules import RuleName
+from fewest.core.state import State
+from fewest.play.analyst import Analyst
+from fewest.play.oracles import draw_reply
+from fewest.solvers.values import find_optimum
+from fewest.util.arguments import require_int
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY
 from fewest.util.user_errors import reporting_user_errors
 
 MAX_GAMES = 1_000_000
+MAX_LISTED = 1_000_000  # guesses at one position
+MAX_TRIED = 24  # of those
 
 
 @reporting_user_errors
@@ -43,41 +43,39 @@ def sample(
     among the replies that keep the game longest; for the average it holds a random secret.
     """
     require_int("count", count, 0, MAX_GAMES)
-    solver = make_solver(make_problem(game, objective, rule, max_guesses, first, moves), threads)
-    if solver.problem.rules.ended(solver.problem.position):
+    problem = make_problem(game, objective, rule, max_guesses, first, moves)
+    analyst = Analyst(problem, threads)
+    if problem.rules.has_ended(problem.position):
         raise InputError("the game has ended, so there is nothing to play")
-    if solver.optimum() == INFINITY:
-        raise solver.problem.unsolvable()
-    chance = random.Random(seed)
+    if find_optimum(analyst.open_solver(problem.position), problem) == INFINITY:
+        raise problem.no_strategy_error()
+    chance = Random(seed)
     games = []
     for number in range(count):
         check_deadline(f"playing game {number + 1:,} of {count:,}")
-        games.append([(game.label(g), game.reply_label(r)) for g, r in _play(solver, chance)])
+        games.append([label_move(game, *move) for move in _play(analyst, problem, chance)])
     return games
 
 
-def _play(solver: Solver, chance: random.Random) -> Iterator[tuple[Guess, Reply]]:
-    problem = solver.problem
-    position, left, forced = problem.position, problem.left, problem.first
-    while not problem.rules.ended(position):
-        guess = forced[0] if forced else _any_best_guess(solver, position, left, chance)
-        parts = problem.rules.parts(position, guess)
-        if problem.average:
-            reply = by_weight(problem.rules, chance)(position, guess, parts)
+def _play(analyst: Analyst, problem: Problem, chance: Random) -> Iterator[tuple[Guess, Reply]]:
+    rules, state, guess = problem.rules, problem.state, problem.first
+    while not rules.has_ended(state.position):
+        if guess is ANY_GUESS:
+            guess = _draw_best_guess(analyst, state, chance)
+        parts = rules.parts(state.position, guess)
+        if problem.objective.is_weighted:
+            reply = draw_reply(rules, chance, parts)
         else:
-            reply = chance.choice(solver.worst_replies(position, guess, left))
+            reply = chance.choice(analyst.find_worst_replies(state, guess))
         yield guess, reply
-        position, left, forced = parts[reply], one_fewer(left), ()
+        state, guess = state.after(parts[reply]), ANY_GUESS
 
 
-def _any_best_guess(
-    solver: Solver, position: Position, left: int | None, chance: random.Random
-) -> Guess:
+def _draw_best_guess(analyst: Analyst, state: State, chance: Random) -> Guess:
     """Best guesses can be rare, so after a few random ones it settles for the solver's own."""
-    rules = solver.problem.rules
-    value = solver.value(position, left)
-    guesses = list(islice(rules.guesses(position), MAX_GAMES))
-    for guess in chance.sample(guesses, min(len(guesses), 24)):
-        if rules.cost(guess) and solver.keeps(position, guess, left, value):
+    value = analyst.find_value(state)
+    guesses = list(islice(analyst.rules.guesses(state.position), MAX_LISTED))
+    for guess in chance.sample(guesses, min(len(guesses), MAX_TRIED)):
+        if analyst.rules.cost(guess) and analyst.bound_after(state, guess, value) <= value:
             return guess
-    return solver.choose(position, left, value)
+    return analyst.choose(state, value)

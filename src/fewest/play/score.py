@@ -1,32 +1,36 @@
 """Plays a strategy against every secret, or against a sample of them."""
 
-import random
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable
+from random import Random
+from typing import NamedTuple
 
-from fewest.core.game import Game, Guess, PositionGame, Reply, TableGame
-from fewest.core.player import Player
-from fewest.core.problem import GivenMove, RuleName, list_given_moves, require_int
-from fewest.core.rules import has_unit_costs, require_amount
-from fewest.core.score import Score, Scoresheet
-from fewest.play.oracles import (
-    HoldingOracle,
-    NumberOracle,
-    Oracle,
-    PositionOracle,
-    SecretOracle,
-    by_weight,
-    every_line,
-)
-from fewest.play.players import GivenStrategy, Terms, make_player
+from fewest.core.game import Game, Guess, Reply
+from fewest.core.notation import GivenMove, format_move, list_given_moves
+from fewest.core.player import Batch, Player
+from fewest.core.rules import RuleName, get_cost
+from fewest.play.dealer import Dealer
+from fewest.play.oracles import Oracle
+from fewest.play.players import GivenStrategy, make_player
+from fewest.play.scoresheet import Score, Scoresheet
+from fewest.play.select_dealer import make_dealer
+from fewest.util.arguments import require_int
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import Exact, format_count
+from fewest.util.errors import InputError
+from fewest.util.numbers import Exact
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import format_count, pluralize, quote
 
 MAX_GAMES = 10**9
-LONGEST_GAME = 200_000  # guesses
-MOVES_QUOTED = 12
+MAX_GAME_LENGTH = 200_000  # guesses
+MAX_MOVES_QUOTED = 12
+
+
+class Outcome(NamedTuple):
+    """How one game went."""
+
+    guesses: int
+    spent: Exact
+    fault: str | None  # None if the game was won
 
 
 @reporting_user_errors
@@ -46,92 +50,96 @@ def score(
     The strategy is a name, a saved file, a Strategy, or a generator function of your own that takes
     the game, yields guesses, is sent the replies, and returns its answer if the game needs one.
     """
-    terms = Terms(game, rule, first, list_given_moves(moves))
     if sample is not None:
         require_int("sample", sample, 1, MAX_GAMES)
-    player = make_player(strategy, terms)
-    secrets = count_secrets(terms)
-    if sample is None and secrets > MAX_GAMES:
-        raise InputError(f"{format_count(secrets)} secrets are too many to play: give --sample K")
+    player = make_player(strategy, game, rule, first, list_given_moves(moves))
+    dealer = make_dealer(game, rule, player.opening, Random(seed))
+    if sample is None and dealer.count > MAX_GAMES:
+        count = format_count(dealer.count)
+        raise InputError(f"{count} secrets are too many to play: give --sample K")
     if max_guesses is None:
-        sheet = Scoresheet(min(4 * secrets + 100, LONGEST_GAME), given=False)
+        cap = min(4 * dealer.count + 100, MAX_GAME_LENGTH)
     else:
-        sheet = Scoresheet(
-            max(require_int("max_guesses", max_guesses, 0) - len(terms.moves), 0), given=True
-        )
-    if not player.play_in_bulk(sheet, sample, seed):
-        for oracle in oracles(terms, sample, random.Random(seed)):
-            play_out(player, oracle, sheet, weighted=sample is None)
-            if not sheet.go_on(sample or secrets):
-                break
-    return sheet.score(costs=not has_unit_costs(game))
+        cap = max(require_int("max_guesses", max_guesses, 0) - len(player.opening), 0)
+    sheet = Scoresheet(sample or dealer.count, cap, is_cap_given=max_guesses is not None)
+    batches = player.play_batches(cap, sample, seed)
+    if batches is None:
+        _play_one_by_one(player, dealer, sheet, sample)
+    else:
+        _add_batches(batches, game, sheet)
+    return sheet.make_score()
 
 
-def is_unlisted(terms: Terms) -> bool:
-    """Whether the game can be refereed from one secret, without listing the others."""
-    game = terms.game
-    plain = terms.rule == "any" and not terms.moves
-    return isinstance(game, TableGame) and plain and game._plays_unlisted()
-
-
-def count_secrets(terms: Terms) -> int:
-    if is_unlisted(terms) and isinstance(terms.game, TableGame) and (size := terms.game.size()):
-        return size[0]
-    return terms.problem.rules.count(terms.problem.position)
-
-
-def oracles(terms: Terms, sample: int | None, chance: random.Random) -> Iterator[Oracle]:
-    """One for every secret, or `sample` that hold random ones."""
-    game = terms.game
-    if isinstance(game, TableGame) and is_unlisted(terms):
-        drawn = (game._random_secret(chance) for _ in range(sample or 0))
-        return (SecretOracle(game, secret) for secret in (drawn if sample else game.secrets()))
-    problem = terms.problem
-    if sample is None and isinstance(game, PositionGame):
-        if game._has_intervals:
-            return (NumberOracle(problem, n) for n in problem.rules.candidates(problem.position))
-        return every_line(problem)
-    parts = lru_cache(maxsize=4096)(problem.rules.parts)
-    if sample is None:
-        return (HoldingOracle(problem, index, parts) for index in problem.position.indices)
-    return (PositionOracle(problem, by_weight(problem.rules, chance), parts) for _ in range(sample))
-
-
-def play_out(player: Player, oracle: Oracle, sheet: Scoresheet, weighted: bool) -> None:
-    game, turns = oracle.game, player.turns()
-    moves: list[tuple[Guess, Reply] | None] = []
+def play_game(player: Player, oracle: Oracle, cap: int) -> Outcome:
+    turns = player.turns()
+    first_moves: list[tuple[Guess, Reply]] = []
     spent: Exact = 0
+    guesses = 0
     reply = fault = None
     while not oracle.won:
         try:
             given = turns.send(reply)
         except StopIteration as ended:
-            fault = oracle.fault_in(ended.value)
+            fault = oracle.find_fault(ended.value)
             break
         try:
-            guess = oracle.read(given)
+            guess = oracle.read_guess(given)
         except InputError as error:
             fault = str(error)
             break
-        if len(moves) == sheet.cap:
-            fault = sheet.overrun
+        if guesses == cap:
+            fault = _describe_overrun(cap)
             break
         reply = oracle.reply(guess)
-        moves.append((guess, reply) if len(moves) < MOVES_QUOTED else None)
-        spent += require_amount(game.cost(guess), lambda: "a cost")
-        if len(moves) % 1024 == 0:
-            check_deadline(f"playing: game {sheet.games + 1:,}, guess {len(moves):,}")
-    sheet.has_average &= oracle.has_average
-    count, weight = oracle.share() if weighted else (1, 1)
-    if fault is None:
-        sheet.won(spent, count, weight)
-        return
-    played = " ".join(f"{game.label(m[0])}={game.reply_label(m[1])}" for m in moves if m)
-    where = (
-        f"on {quote(secret)}"
-        if (secret := oracle.secret())
-        else f"after {quote(played)}"
-        if played
-        else "at the start"
-    )
-    sheet.lost(f"{where}, {fault}", count, len(moves))
+        guesses += 1
+        spent += get_cost(oracle.game, guess)
+        if guesses <= MAX_MOVES_QUOTED:
+            first_moves.append((guess, reply))
+        if guesses % 1024 == 0:
+            check_deadline(f"playing: guess {guesses:,} of one game")
+    if fault is not None:
+        fault = f"{_describe_game(oracle, first_moves)}, {fault}"
+    return Outcome(guesses, spent, fault)
+
+
+def _play_one_by_one(player: Player, dealer: Dealer, sheet: Scoresheet, sample: int | None) -> None:
+    for oracle in dealer.deal_all() if sample is None else dealer.deal_random(sample):
+        if dealer.player_varies:
+            raise InputError(
+                "the strategy does not always play alike: try it on a sample of secrets"
+            )
+        outcome = play_game(player, oracle, sheet.cap)
+        count, weight = oracle.measure_share() if sample is None else (1, 1)
+        sheet.has_average &= oracle.has_average
+        if outcome.fault is None:
+            sheet.add_wins(outcome.spent, count, weight)
+        else:
+            sheet.add_losses(outcome.fault, count, outcome.guesses)
+        if not sheet.should_go_on():
+            return
+
+
+def _add_batches(batches: Iterable[Batch], game: Game, sheet: Scoresheet) -> None:
+    for batch in batches:
+        for guesses, count in batch.wins.items():
+            sheet.add_wins(guesses, count, count)
+        if batch.losses:
+            ran_over = batch.first_lost_guesses == sheet.cap
+            fault = _describe_overrun(sheet.cap) if ran_over else "it went wrong"
+            secret = game.label(batch.first_lost_secret)
+            sheet.add_losses(f"on {secret}, {fault}", batch.losses, batch.lost_guesses)
+        if not sheet.should_go_on():
+            return
+
+
+def _describe_overrun(cap: int) -> str:
+    return f"it had not finished after {pluralize(cap, 'guess')}"
+
+
+def _describe_game(oracle: Oracle, moves: list[tuple[Guess, Reply]]) -> str:
+    secret = oracle.name_secret()
+    if secret:
+        return f"on {quote(secret)}"
+    if moves:
+        return "after " + quote(" ".join(format_move(oracle.game, *move) for move in moves))
+    return "at the start"

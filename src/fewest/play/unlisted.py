@@ -1,18 +1,27 @@
 """The moves of a game whose secrets are too many to list, held to the same rules as any other's."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TypeAlias
 
-from fewest.core.game import Guess, Reply, TableGame
-from fewest.core.problem import GivenMove, split_move
-from fewest.core.rules import make_label, parse_label
-from fewest.util.errors import ContradictionError, InputError, join_names, quote
+from fewest.core.extras import PlaysUnlisted, get_extra
+from fewest.core.game import Game, Guess, Reply
+from fewest.core.notation import GivenMove, parse_guess, parse_reply, split_move
+from fewest.util.errors import ContradictionError, InputError
+from fewest.util.wording import join_names, quote
 
 Played: TypeAlias = Sequence[tuple[Guess, Reply]]
 MAX_SUSPECTS_TRIED = 12
+MAX_LISTED = 100_000  # secrets or guesses, when nothing needs a list of them
 
 
-def read_moves(game: TableGame, rule: str, given: Sequence[GivenMove]) -> Played:
+def get_huge_game(game: Game) -> PlaysUnlisted | None:
+    """The game, if it must be played without a list of candidates, and can be."""
+    unlisted_game = get_extra(game, PlaysUnlisted)
+    return unlisted_game if unlisted_game and max(unlisted_game.size()) > MAX_LISTED else None
+
+
+def read_moves(game: PlaysUnlisted, rule: str, given: Sequence[GivenMove]) -> Played:
     """Raises ContradictionError if it can show that no secret fits them."""
     if rule == "hard":
         raise InputError("this game does not define the rule 'hard'")
@@ -20,22 +29,15 @@ def read_moves(game: TableGame, rule: str, given: Sequence[GivenMove]) -> Played
     for number, move in enumerate(given, 1):
         if has_won(game, played):
             raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
-        played.append(
-            split_move(
-                move,
-                lambda guess: read_guess(game, rule, played, guess),
-                lambda _, reply: parse_label(
-                    game.parse_reply, make_label(reply, game.reply_label), "reply"
-                ),
-            )
-        )
+        to_guess = partial(read_legal_guess, game, rule, played)
+        played.append(split_move(move, to_guess, lambda _, reply: parse_reply(game, reply)))
     if _is_contradictory(game, played):
         raise _diagnose(game, played)
     return played
 
 
-def read_guess(game: TableGame, rule: str, played: Played, given: object) -> Guess:
-    guess = parse_label(game.parse_guess, make_label(given, game.label), "guess")
+def read_legal_guess(game: PlaysUnlisted, rule: str, played: Played, given: object) -> Guess:
+    guess = parse_guess(game, given)
     if rule == "consistent" and not _fits(game, guess, played):
         raise InputError(
             f"illegal guess {quote(game.label(guess))}: "
@@ -44,24 +46,26 @@ def read_guess(game: TableGame, rule: str, played: Played, given: object) -> Gue
     return guess
 
 
-def has_won(game: TableGame, played: Played) -> bool:
+def has_won(game: PlaysUnlisted, played: Played) -> bool:
     if not played:
         return False
     guess, reply = played[-1]
     return bool(reply == game.reply(guess, guess))
 
 
-def _fits(game: TableGame, secret: Guess, played: Played) -> bool:
+def _fits(game: PlaysUnlisted, secret: Guess, played: Played) -> bool:
     return all(game.reply(guess, secret) == reply for guess, reply in played)
 
 
-def _is_contradictory(game: TableGame, played: Played) -> bool:
+def _is_contradictory(game: PlaysUnlisted, played: Played) -> bool:
     if has_won(game, played):
-        return not _fits(game, played[-1][0], played)
-    return len(set(played)) > len(dict(played)) or game._has_fitting_secret(played) is False
+        winning_guess, _ = played[-1]
+        return not _fits(game, winning_guess, played)
+    repeats_differ = len(set(played)) > len(dict(played))  # one guess got two replies
+    return repeats_differ or game.has_fitting_secret(played) is False
 
 
-def _diagnose(game: TableGame, played: Played) -> ContradictionError:
+def _diagnose(game: PlaysUnlisted, played: Played) -> ContradictionError:
     """A move is a suspect if the others may fit without it. The latest are the likeliest."""
     numbers = range(1, len(played) + 1)[-MAX_SUSPECTS_TRIED:]
     suspects = [

@@ -6,17 +6,17 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator
 
-from fewest.strategy import Strategy
+from fewest.core.tree import Node, Tree
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, make_printable
-from fewest.util.numbers import pluralize
+from fewest.util.errors import InputError
+from fewest.util.wording import make_printable, pluralize
 
 MAX_LINES_DRAWN = 12_000
+SHADED = 'fillcolor="#d7efdc"'
 
 
-def dot(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
+def render_dot(tree: Tree, depth: int | None = None) -> Iterator[str]:
     """A win needs no arrow: a guess that may win is shaded."""
-    nodes = strategy._nodes
     yield "digraph strategy {"
     yield '  rankdir=LR; nodesep=0.08; ranksep=0.5; bgcolor="white";'
     yield '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica, height=0.3];'
@@ -24,28 +24,29 @@ def dot(strategy: Strategy, depth: int | None = None) -> Iterator[str]:
     queue, seen = deque([(0, 1)]), {0}
     while queue:
         index, level = queue.popleft()
-        node = nodes[index]
-        onward = {reply: child for reply, child in node.replies.items() if not nodes[child].won}
-        label = _escaped(node.guess if node.guess is not None else node.answer or "")
-        style = (
-            ', fillcolor="#d7efdc"' if node.guess is None or len(onward) < len(node.replies) else ""
-        )
-        if onward and depth is not None and level >= depth:
-            label, onward = f"{label}\\n({pluralize(node.count, 'candidate')})", {}
-        yield f'  n{index} [label="{label}"{style}{", shape=note" * (node.guess is None)}];'
-        for reply, child in onward.items():
-            yield f'  n{index} -> n{child} [label="{_escaped(reply)}"];'
+        node = tree.nodes[index]
+        arrows = {
+            reply: child for reply, child in node.replies.items() if not tree.nodes[child].won
+        }
+        is_cut_off = bool(arrows) and depth is not None and level >= depth
+        may_win = len(arrows) < len(node.replies)
+        yield f"  n{index} [{_format_attributes(node, may_win, is_cut_off)}];"
+        if is_cut_off:
+            continue
+        for reply, child in arrows.items():
+            yield f'  n{index} -> n{child} [label="{_escape(reply)}"];'
             if child not in seen:
                 seen.add(child)
                 queue.append((child, level + 1))
     yield "}"
 
 
-def svg(strategy: Strategy, depth: int | None = None) -> list[str]:
-    lines = list(dot(strategy, depth))
+def render_svg(tree: Tree, depth: int | None = None) -> list[str]:
+    lines = list(render_dot(tree, depth))
     if len(lines) > MAX_LINES_DRAWN:
         raise InputError("the tree is too large to lay out: draw its top with --depth K")
-    if not (program := shutil.which("dot")):
+    program = shutil.which("dot")
+    if not program:
         raise InputError(
             "--format svg needs Graphviz's `dot`: install it with `apt install graphviz` or "
             "`brew install graphviz`, or use --format html"
@@ -74,5 +75,14 @@ def _wait_for_output(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
             check_deadline("laying out the drawing")
 
 
-def _escaped(label: str) -> str:
+def _format_attributes(node: Node, may_win: bool, is_cut_off: bool) -> str:
+    if node.guess is None:
+        return f'label="{_escape(node.answer or "")}", {SHADED}, shape=note'
+    label = _escape(node.guess)
+    if is_cut_off:
+        label += f"\\n({pluralize(node.count, 'candidate')})"
+    return f'label="{label}", {SHADED}' if may_win else f'label="{label}"'
+
+
+def _escape(label: str) -> str:
     return make_printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -16,9 +16,10 @@ from types import CodeType
 
 from msgspec.structs import replace
 
-from fewest.core.evident import find_evident_bound
+from fewest.core.evident_bounds import find_evident_bound
 from fewest.core.game import Game, Guess, Position, PositionGame
 from fewest.core.problem import Problem
+from fewest.core.state import State
 from fewest.files.checkpoint import Behaviour
 from fewest.util.deadline import check_deadline
 
@@ -81,11 +82,11 @@ class BehaviourSample:
             return self._numbers[position]
         self._numbers[position] = len(self._numbers)
         problem, rules = self._problem, self._problem.rules
-        ended = rules.ended(position)
+        ended = rules.has_ended(position)
         if not ended:
             self._frontier.append((position, None))
-        weight = rules.weight(position) if problem.average else None
-        bound = find_evident_bound(problem, position, None)
+        weight = rules.weight(position) if problem.objective.is_weighted else None
+        bound = find_evident_bound(problem, State(position))
         return _spell(position), ended, rules.count(position), str(weight), str(bound)
 
 

@@ -1,13 +1,20 @@
-"""What `solve` found."""
+"""What `solve` found, as figures and in words."""
 
-import os
+import html
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from fewest.files.reading import PathLike
-from fewest.strategy import Spec, Strategy, Tally
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import Exact
+from fewest.core.extras import get_remarks
+from fewest.core.objective import AVERAGE, WORST
+from fewest.core.spec import Spec
+from fewest.core.tree import Tree
+from fewest.render.html import render_frame
+from fewest.render.words import describe_problem, describe_spending, draw_bar_chart
+from fewest.strategy import Strategy, get_game, get_tree
+from fewest.util.numbers import Exact, format_exact, format_rounded
+from fewest.util.wording import capitalize, make_printable, pluralize
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +39,6 @@ class Result:
     _remark: str | None = field(default=None, repr=False)  # why the search did not finish
 
     @property
-    def _tally(self) -> Tally | None:
-        return self.strategy._tally if self.strategy else None
-
-    @property
     def optimal(self) -> bool:
         """Whether the bounds meet."""
         return self.lower == self.upper
@@ -43,36 +46,95 @@ class Result:
     @property
     def worst(self) -> Exact | None:
         """The most that the strategy spends on any secret."""
-        if self._tally:
-            return self._tally.worst
-        return self.upper if self._spec.objective == "worst" else None
+        if self._tree:
+            return self._tree.tally.worst
+        return self.upper if self._spec.objective == WORST.name else None
 
     @property
     def total(self) -> Exact | None:
         """What the strategy spends, summed over the secrets by their weights."""
-        return self._tally.total if self._tally else None
+        return self._tree.tally.total if self._tree else None
 
     @property
     def average(self) -> Fraction | None:
         """The total over the total weight."""
-        return self._tally.average if self._tally else None
+        return self._tree.tally.average if self._tree else None
 
     @property
     def histogram(self) -> dict[Exact, int] | None:
         """How many secrets take each number of guesses, or each cost."""
-        return self._tally.histogram if self._tally else None
+        return self._tree.tally.histogram if self._tree else None
 
     def __str__(self) -> str:
-        from fewest.render.words import describe_result
-
-        return "\n".join(describe_result(self))
+        paragraphs = [
+            [describe_problem(self._spec)],
+            list(self._describe_bounds()),
+            list(self._describe_top()),
+            list(self._draw_histogram()),
+            self._list_game_remarks(),
+        ]
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
     def _repr_html_(self) -> str:
-        from html import escape
+        frame = render_frame(self._tree) if self._tree else ""
+        return f"<pre>{html.escape(str(self))}</pre>{frame}"
 
-        return (
-            f"<pre>{escape(str(self))}</pre>{self.strategy._repr_html_() if self.strategy else ''}"
-        )
+    @property
+    def _tree(self) -> Tree | None:
+        return get_tree(self.strategy) if self.strategy else None
+
+    def _describe_bounds(self) -> Iterator[str]:
+        yield f"{capitalize(self._describe_upper())}."
+        if self.optimal:
+            yield "That is optimal: no strategy does better."
+        else:
+            yield f"Not proved optimal: the optimum is at least {self._describe_lower()}."
+        for name in self.assumptions:
+            yield f"This assumes that {name} is right."
+        if self._remark:
+            yield f"{capitalize(self._remark)}."
+        if self.first is not None:
+            yield f"{'Next' if self._spec.moves else 'First'} guess: {make_printable(self.first)}"
+
+    def _describe_upper(self) -> str:
+        if self.upper is None:
+            return "no strategy was found"
+        secrets = pluralize(self.secrets, "secret")
+        has_costs = self._tree is not None and self._tree.has_costs
+        if self._spec.objective == WORST.name:
+            return f"{describe_spending(self.upper, has_costs)} in the worst case, over {secrets}"
+        amount, average = format_exact(self.upper), self.average or 0
+        if format_rounded(self.upper) != amount:
+            amount += f" (about {format_rounded(self.upper)})"
+        total = f"{amount} {'in cost' if has_costs else 'guesses'} in total"
+        if average and self.total != average * self.secrets:
+            total += ", by weight,"
+        return f"{total} over {secrets}, {float(average):.4f} on average"
+
+    def _describe_lower(self) -> str:
+        text = format_rounded(self.lower, math.floor)
+        if self._spec.objective == AVERAGE.name and self.average and self.total:
+            mean = self.lower * self.average / self.total
+            text += f", or {math.floor(mean * 10**4) / 10**4:.4f} on average"
+        return text
+
+    def _describe_top(self) -> Iterator[str]:
+        if not self.top:
+            return
+        yield "Best guesses, and their values:"
+        width = max(len(guess) for guess, _ in self.top)
+        for place, (guess, value) in enumerate(self.top, 1):
+            yield f"{place:4}. {make_printable(guess):{width}}  {format_exact(value)}"
+
+    def _draw_histogram(self) -> Iterator[str]:
+        if self._tree and self.first is not None:
+            tally = self._tree.tally
+            noun = "secrets" if sum(tally.histogram.values()) == self.secrets else "endings"
+            yield from draw_bar_chart(tally, self._tree.has_costs, noun)
+
+    def _list_game_remarks(self) -> list[str]:
+        game = get_game(self.strategy) if self.strategy else None
+        return list(map(make_printable, get_remarks(game).remark_on_solution())) if game else []
 
 
 class Interrupted(KeyboardInterrupt):
@@ -81,12 +143,3 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
-
-
-def strategy_or_path(given: object) -> Strategy | PathLike:
-    """Where a strategy is wanted, the result that holds it will do."""
-    if isinstance(given, Result) and given.strategy:
-        return given.strategy
-    if isinstance(given, Strategy | str | os.PathLike):
-        return given
-    raise InputError(f"{quote(repr(given))} is neither a strategy nor the name of a file")

@@ -5,25 +5,30 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from fewest.check.replay import check_strategy
-from fewest.core.evident import list_assumptions
+from fewest.check.replay import check_tree
+from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Game
-from fewest.core.problem import GivenMove, Problem, make_problem, require_int
-from fewest.core.solver import OutOfReachError, Solver
-from fewest.core.table_rules import MAX_ITEMS
-from fewest.files.reading import PathLike
-from fewest.files.strategy import load
+from fewest.core.limits import MAX_ITEMS
+from fewest.core.notation import GivenMove
+from fewest.core.origin import get_origin
+from fewest.core.problem import ANY_GUESS, Problem, make_problem
+from fewest.core.solver import Analysis
+from fewest.core.tree import Tree
+from fewest.files.strategy import load_tree, save_tree
 from fewest.files.writing import check_writable
 from fewest.games.registry import make_spec
 from fewest.search.anytime import Anytime
 from fewest.search.checkpoint import Checkpointer
 from fewest.search.prove import write_proof
 from fewest.search.result import Interrupted, Result
-from fewest.solvers.select import count_threads, make_solver
+from fewest.solvers.base import Divisible
+from fewest.solvers.select import analyse_without_search, count_threads, make_solver
+from fewest.solvers.values import rank_guesses
 from fewest.strategy import Strategy
+from fewest.util.arguments import PathLike, require_int
 from fewest.util.deadline import check_deadline, make_deadline, stop_at
 from fewest.util.errors import (
     ClusterError,
@@ -33,7 +38,7 @@ from fewest.util.errors import (
     WriteError,
     warn,
 )
-from fewest.util.numbers import Exact, make_exact
+from fewest.util.numbers import INFINITY, Exact, make_exact, make_finite
 from fewest.util.resources import capping_memory, parse_memory
 from fewest.util.user_errors import reporting_user_errors
 
@@ -74,19 +79,19 @@ def run_search(
             game, options.objective, options.rule, options.max_guesses, options.first, options.moves
         )
         run = _Run(problem, options)
-        with run.keeping_the_result(), stop_at(deadline):
+        with run.deferring_failures(), stop_at(deadline):
             run.search(deadline)
         run.save()
-        with run.keeping_the_result(), stop_at(deadline):
+        with run.deferring_failures(), stop_at(deadline):
             run.rank()
-        with run.keeping_the_result():
-            announce(run.result())
-        with run.keeping_the_result(), stop_at(deadline):
+        with run.deferring_failures():
+            announce(run.make_result())
+        with run.deferring_failures(), stop_at(deadline):
             run.prove()
     for line in run.list_notes():
         note(line)
-    run.raise_failure()
-    return run.result()
+    run.raise_failures()
+    return run.make_result()
 
 
 def _check_options(game: Game, options: Options) -> None:
@@ -94,7 +99,7 @@ def _check_options(game: Game, options: Options) -> None:
         require_int("top", options.top, 1, MAX_ITEMS)
         if options.first is not None:
             raise InputError("--top ranks first guesses, so it cannot be used with --first")
-    spoken_for = list(getattr(game, "_sources", ()))
+    spoken_for = list(get_origin(game).files) if isinstance(game, Game) else []
     for path in (options.proof, options.checkpoint, options.output):
         if path is not None:
             check_writable(path, sparing=spoken_for)
@@ -111,46 +116,48 @@ class _Run:
         if options.checkpoint is not None:
             self.checkpointer = Checkpointer(options.checkpoint, problem)
         self.anytime: Anytime | None = None
-        self.out_of_reach: OutOfReachError | None = None
-        self.kept: Strategy | None = None  # from the output file, if it beats this search's
+        self.analysis: Analysis | None = None  # of a problem that is too large to search
+        self.kept_tree: Tree | None = None  # from the output file, if it beats this search's
         self.top: list[tuple[str, Exact]] | None = None
-        self.proved = False
         self.failures: list[BaseException] = []
-        self.note_on_output = ""
-        self.nodes_elsewhere = 0
-
-    @contextmanager
-    def keeping_the_result(self) -> Iterator[None]:
-        """Puts off until `raise_failure` the failures that cast no doubt on what was found."""
-        try:
-            yield
-        except KeyboardInterrupt as interrupt:
-            self.failures.append(interrupt)
-        except WriteError as error:
-            self.failures.append(error)
-        except (ClusterError, MemoryError) as error:
-            if self.anytime is None:
-                raise
-            self.failures.append(error)
+        self.note_on_output = self.note_on_proof = ""
+        if options.proof is not None:
+            self.note_on_proof = f"There is no proof to save in {os.fspath(options.proof)}."
+        self.nodes_on_workers = 0
 
     @property
-    def interrupted(self) -> bool:
+    def is_solved(self) -> bool:
+        return self.anytime is not None and self.anytime.solved
+
+    @property
+    def is_interrupted(self) -> bool:
         return any(isinstance(failure, KeyboardInterrupt) for failure in self.failures)
+
+    @contextmanager
+    def deferring_failures(self) -> Iterator[None]:
+        """Puts off until `raise_failures` those that cast no doubt on what was found."""
+        try:
+            yield
+        except (KeyboardInterrupt, WriteError) as failure:
+            self.failures.append(failure)
+        except (ClusterError, MemoryError) as failure:
+            if self.anytime is None:
+                raise
+            self.failures.append(failure)
 
     def search(self, deadline: float) -> None:
         options = self.options
+        if self.checkpointer:
+            self.checkpointer.replay_tree()
+        if options.top is None and options.proof is None:  # only a solver can give those
+            self.analysis = analyse_without_search(self.problem)
+            if self.analysis:
+                return
         try:
-            if self.checkpointer:
-                self.checkpointer.replay_strategy()
             if options.cluster is None:
-                self._begin(deadline).run(deadline)
+                self._start_search(deadline).run(deadline)
             else:
                 self._search_on_cluster(options.cluster, deadline)
-        except OutOfReachError as known:
-            if options.top is not None or options.proof is not None:
-                raise
-            self.out_of_reach = known
-            return
         except NoStrategyError as error:
             if options.proof is None:
                 raise
@@ -158,12 +165,73 @@ class _Run:
                 f"{error}; no proof is written, but the worst case's without the cap shows the same"
             ) from None
 
-    @property
-    def solved(self) -> bool:
-        return self.anytime is not None and self.anytime.solved
+    def save(self) -> None:
+        if self.failures and self.anytime and not self.anytime.tree:
+            with suppress(KeyboardInterrupt, MemoryError), stop_at(make_deadline(LAST_CHANCE)):
+                self.anytime.search_beam(math.inf)
+        if self.options.output is not None:
+            with self.deferring_failures():
+                self._save_tree(self.options.output)
+        if self.checkpointer:
+            with self.deferring_failures():
+                self.checkpointer.save()
 
-    def _begin(self, deadline: float) -> Anytime:
-        anytime = Anytime(make_solver(self.problem, self.options.threads))
+    def rank(self) -> None:
+        anytime, count, problem = self.anytime, self.options.top, self.problem
+        if count is None or self.is_interrupted or not (anytime and anytime.solved):
+            return
+        has_ended = problem.rules.has_ended(problem.position)
+        ranked = [] if has_ended else rank_guesses(anytime.solver, problem.state, count)
+        self.top = [(problem.game.label(guess), make_exact(value)) for guess, value in ranked]
+
+    def prove(self) -> None:
+        anytime, path = self.anytime, self.options.proof
+        if path is None or self.is_interrupted or not (anytime and anytime.solved):
+            return
+        self.note_on_proof = f"The proof was not finished, so it is not saved in {os.fspath(path)}."
+        write_proof(anytime.solver, make_exact(anytime.upper), path)
+        self.note_on_proof = f"Saved the proof in {os.fspath(path)}."
+
+    def list_notes(self) -> list[str]:
+        """What was saved, and what was asked for and not done."""
+        notes = [note for note in (self.note_on_output, self.note_on_proof) if note]
+        if self.options.top is not None and self.top is None:
+            return ["There was no time to rank the guesses.", *notes]
+        return notes
+
+    def raise_failures(self) -> None:
+        """Raises Ctrl-C, or else the first error. The others become warnings."""
+        errors = [each for each in self.failures if not isinstance(each, KeyboardInterrupt)]
+        for error in errors if self.is_interrupted else errors[1:]:
+            warn(str(error) or "out of memory")
+        if self.is_interrupted:
+            raise Interrupted(self.make_result())
+        if errors:
+            raise errors[0]
+
+    def make_result(self) -> Result:
+        problem, source, tree = self.problem, self.anytime or self.checkpointer, self._get_tree()
+        lower = source.lower if source else 0
+        upper, first = (tree.value, tree.nodes[0].guess) if tree else (INFINITY, None)
+        if self.analysis:
+            lower, upper, guess, _ = self.analysis
+            first = None if guess is ANY_GUESS else problem.game.label(guess)
+        return Result(
+            lower=make_exact(lower),
+            upper=make_finite(upper),
+            secrets=problem.rules.count(problem.position),
+            first=first,
+            strategy=Strategy(tree, problem.game) if tree else None,
+            top=self.top,
+            assumptions=tuple(list_assumptions(problem)),
+            nodes=(self.anytime.solver.nodes if self.anytime else 0) + self.nodes_on_workers,
+            seconds=time.monotonic() - self.started,
+            _spec=self.spec,
+            _remark=None if self.is_solved else self._explain_unsolved(),
+        )
+
+    def _start_search(self, deadline: float) -> Anytime:
+        anytime = Anytime(make_solver(self.problem, self.options.threads), self.problem)
         if self.checkpointer:
             self.checkpointer.resume(anytime)
         self.anytime = anytime
@@ -174,124 +242,58 @@ class _Run:
     def _search_on_cluster(self, address: str, deadline: float) -> None:
         check_deadline("joining the cluster")
         from fewest.search.cluster.coordinator import Coordinator
-        from fewest.search.cluster.pool import dask_pool
+        from fewest.search.cluster.pool import opening_pool  # it needs Dask, which is an extra
 
         workers, memory = count_threads(self.options.threads), parse_memory(self.options.memory)
-        with dask_pool(address, self.problem, workers, memory) as pool:
-            anytime = self._begin(deadline)
+        with opening_pool(address, self.problem, workers, memory) as pool:
+            anytime = self._start_search(deadline)
+            if not isinstance(anytime.solver, Divisible):
+                anytime.run(deadline)
+                return
             coordinator = Coordinator(anytime.solver, pool)
-            if anytime.divisible:
-                anytime.ask = coordinator.search
+            anytime.search = coordinator.search
             try:
                 anytime.run(deadline)
             finally:
-                anytime.ask, self.nodes_elsewhere = Solver.from_the_start, coordinator.nodes
+                anytime.search, self.nodes_on_workers = anytime.search_here, coordinator.nodes
 
-    def rank(self) -> None:
-        anytime, count, problem = self.anytime, self.options.top, self.problem
-        if count is None or self.interrupted or not (anytime and anytime.solved):
-            return
-        ranked = [] if problem.rules.ended(problem.position) else anytime.solver.top(count)
-        self.top = [(problem.game.label(guess), make_exact(value)) for guess, value in ranked]
+    def _get_tree(self) -> Tree | None:
+        source = self.anytime or self.checkpointer
+        return self.kept_tree or (source.tree if source else None)
 
-    def save(self) -> None:
-        if self.failures and self.anytime and not self.anytime.strategy:
-            with suppress(KeyboardInterrupt, MemoryError), stop_at(make_deadline(LAST_CHANCE)):
-                self.anytime.improve(math.inf)
-        if self.options.output is not None:
-            with self.keeping_the_result():
-                self._save_strategy(self.options.output)
-        if self.checkpointer:
-            with self.keeping_the_result():
-                self.checkpointer.save()
-
-    def _save_strategy(self, path: PathLike) -> None:
-        strategy, name = self.result().strategy, os.fspath(path)
-        self.kept = self._load_if_better(path, strategy)
-        if self.kept:
+    def _save_tree(self, path: PathLike) -> None:
+        tree, name = self._get_tree(), os.fspath(path)
+        self.kept_tree = self._load_if_better(path, tree)
+        if self.kept_tree:
             self.note_on_output = f"Kept the strategy in {name}: this search found none better."
-        elif strategy:
-            strategy.save(path)
+        elif tree:
+            save_tree(tree, path)
             self.note_on_output = f"Saved the strategy in {name}."
-        elif self.out_of_reach and self.out_of_reach.upper is not None:
+        elif self.analysis and self.analysis.upper != INFINITY:
             raise WriteError(f"{name!r} is not written: the strategy is too large to write out")
         else:
             self.note_on_output = f"There is no strategy to save in {name}."
 
-    def _load_if_better(self, path: PathLike, ours: Strategy | None) -> Strategy | None:
+    def _load_if_better(self, path: PathLike, ours: Tree | None) -> Tree | None:
         """The file's strategy, if it is for this problem, as good as ours, and still right."""
-        if self.solved or not Path(path).is_file():
+        if self.is_solved or not Path(path).is_file():
             return None
         try:
-            theirs = load(path)
-            if theirs._spec != self.spec or (ours and ours._value < theirs._value):
+            theirs = load_tree(path)
+            if theirs.spec != self.spec or (ours and ours.value < theirs.value):
                 return None
-            check_strategy(theirs, self.problem)
+            check_tree(theirs, self.problem)
         except FewestError:
             return None
-        return replace(theirs, _game=self.problem.game)
+        return theirs
 
-    def prove(self) -> None:
-        anytime, path = self.anytime, self.options.proof
-        if path is None or self.interrupted or not (anytime and anytime.solved):
-            return
-        write_proof(anytime.solver, make_exact(anytime.upper), path)
-        self.proved = True
-
-    def list_notes(self) -> Iterator[str]:
-        """What was saved, and what was asked for and not done."""
-        options = self.options
-        if options.top is not None and self.top is None:
-            yield "There was no time to rank the guesses."
-        if self.note_on_output:
-            yield self.note_on_output
-        if options.proof is not None and self.proved:
-            yield f"Saved the proof in {os.fspath(options.proof)}."
-        elif options.proof is not None:
-            yield f"There is no proof to save in {os.fspath(options.proof)}."
-
-    def raise_failure(self) -> None:
-        errors = [each for each in self.failures if not isinstance(each, KeyboardInterrupt)]
-        for error in errors if self.interrupted else errors[1:]:
-            warn(str(error) or "out of memory")
-        if self.interrupted:
-            raise Interrupted(self.result())
-        if errors:
-            raise errors[0]
-
-    def result(self) -> Result:
-        source = self.anytime or self.checkpointer
-        lower, strategy = (source.lower, source.strategy) if source else (0, None)
-        strategy = self.kept or strategy
-        result = Result(
-            lower=make_exact(lower),
-            upper=strategy._value if strategy else None,
-            secrets=self.problem.rules.count(self.problem.position),
-            first=strategy.first if strategy else None,
-            strategy=strategy,
-            top=self.top,
-            assumptions=tuple(list_assumptions(self.problem)),
-            nodes=(self.anytime.solver.nodes if self.anytime else 0) + self.nodes_elsewhere,
-            seconds=time.monotonic() - self.started,
-            _spec=self.spec,
-            _remark=self._remark(),
-        )
-        known = self.out_of_reach
-        if known is None:
-            return result
-        first = None if known.guess is None else self.problem.game.label(known.guess)
-        return replace(result, lower=known.lower, upper=known.upper, first=first)
-
-    def _remark(self) -> str | None:
-        """Why the search did not finish."""
-        if self.solved:
-            return None
-        if self.out_of_reach:
-            return self.out_of_reach.remark
-        if self.interrupted:
+    def _explain_unsolved(self) -> str | None:
+        if self.analysis:
+            return self.analysis.remark
+        if self.is_interrupted:
             return "it was interrupted"
         if any(isinstance(each, ClusterError | MemoryError) for each in self.failures):
             return "the search could not go on"
-        if self.checkpointer and self.checkpointer.unchecked:
+        if self.checkpointer and self.checkpointer.is_unchecked:
             return "the time ran out before the checkpoint could be compared with the game"
         return "the time ran out"

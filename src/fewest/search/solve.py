@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from fewest.core.game import Game
-from fewest.core.problem import GivenMove, ObjectiveName, RuleName
-from fewest.files.reading import PathLike
+from fewest.core.notation import GivenMove
+from fewest.core.objective import ObjectiveName
+from fewest.core.rules import RuleName
 from fewest.search.result import Result
 from fewest.search.run import Options, run_search
+from fewest.util.arguments import PathLike
 
 
 def solve(

@@ -1,4 +1,4 @@
-"""The plain solver that the fast ones are tested against: try everything, and remember it."""
+"""The plain solver that the fast ones are tested against: try every guess, and cache the values."""
 
 import math
 from collections import defaultdict
@@ -9,31 +9,39 @@ from fewest.core.game import TableGame
 from fewest.util.numbers import Value, make_exact
 
 
-def reference(
+def solve_by_reference(
     game: TableGame, objective: str = "worst", rule: str = "any", max_guesses: float = math.inf
 ) -> Value:
     """The optimum, or infinity if no strategy ends every game."""
 
     @cache
-    def value(secrets: frozenset[Any], guesses: frozenset[Any], left: float) -> Value:
-        if not game.confirm and len({game.target(secret) for secret in secrets}) == 1:
+    def value(candidates: frozenset[Any], guesses: frozenset[Any], left: float) -> Value:
+        if not game.confirm and len({game.target(secret) for secret in candidates}) == 1:
             return 0
-        legal = guesses & secrets if rule == "consistent" else guesses
-        return min((after(g, secrets, guesses, left) for g in legal if left), default=math.inf)
+        if left == 0:
+            return math.inf
+        legal = guesses & candidates if rule == "consistent" else guesses
+        return min((value_after(g, candidates, guesses, left) for g in legal), default=math.inf)
 
-    def after(guess: Any, secrets: frozenset[Any], guesses: frozenset[Any], left: float) -> Value:
+    def value_after(
+        guess: Any, candidates: frozenset[Any], guesses: frozenset[Any], left: float
+    ) -> Value:
         parts = defaultdict(set)
-        for secret in secrets - ({guess} if game.confirm else set()):
-            parts[game.reply(guess, secret)].add(secret)
-        if secrets in parts.values():
+        for secret in candidates:
+            if not (game.confirm and secret == guess):
+                parts[game.reply(guess, secret)].add(secret)
+        if candidates in parts.values():
             return math.inf  # the guess changes nothing
-        rest = [value(frozenset(p), kept(guesses, guess, p), left - 1) for p in parts.values()]
+        values = [
+            value(frozenset(part), keep_legal(guesses, guess, part), left - 1)
+            for part in parts.values()
+        ]
         cost = make_exact(game.cost(guess))
         if objective == "worst":
-            return cost + max(rest, default=0)
-        return cost * sum(make_exact(game.weight(secret)) for secret in secrets) + sum(rest)
+            return cost + max(values, default=0)
+        return cost * sum(make_exact(game.weight(secret)) for secret in candidates) + sum(values)
 
-    def kept(guesses: frozenset[Any], guess: Any, part: set[Any]) -> frozenset[Any]:
+    def keep_legal(guesses: frozenset[Any], guess: Any, part: set[Any]) -> frozenset[Any]:
         if rule != "hard":
             return guesses
         required = traits(guess) & traits(next(iter(part)))

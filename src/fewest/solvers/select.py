@@ -1,23 +1,34 @@
-"""Picks the search that suits a game."""
+"""Picks the solver that suits a problem."""
 
-from fewest.core.game import TableGame
-from fewest.core.problem import Problem, require_int
-from fewest.core.solver import Solver
+from fewest.core.extras import get_extra
+from fewest.core.problem import Problem
+from fewest.core.solver import Analysis, HasSolver, Solver
+from fewest.core.table_rules import TableRules
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.memo.solver import MemoSolver
+from fewest.util.arguments import require_int
 from fewest.util.resources import count_usable_cores
 
 MAX_THREADS = 1024
 
 
-def count_threads(given: int | None) -> int:
-    return count_usable_cores() if given is None else require_int("threads", given, 1, MAX_THREADS)
-
-
 def make_solver(problem: Problem, threads: int | None = None) -> Solver:
+    """Raises TooLargeError for a problem that cannot be searched here."""
     threads = count_threads(threads)
-    if solver := problem.game._solver(problem):
-        return solver
-    if isinstance(problem.game, TableGame):
+    game = get_extra(problem.game, HasSolver)
+    own_solver = game.make_solver(problem) if game else None
+    if own_solver:
+        return own_solver
+    if isinstance(problem.rules, TableRules):
         return KernelSolver(problem, threads)
     return MemoSolver(problem)
+
+
+def analyse_without_search(problem: Problem) -> Analysis | None:
+    """What the game itself knows of a problem that is too large to search; None for any other."""
+    game = get_extra(problem.game, HasSolver)
+    return game.analyse_without_search(problem) if game else None
+
+
+def count_threads(given: int | None) -> int:
+    return count_usable_cores() if given is None else require_int("threads", given, 1, MAX_THREADS)

@@ -1,4 +1,8 @@
-"""Long work says here what it is doing, many times a second. That is also where time runs out."""
+"""Deadlines, and the progress of the work that they limit.
+
+Long work calls `check_deadline` many times a second. Once the time is up, that call raises
+DeadlinePassed, which unwinds the work as far as the `stop_at` block that set the deadline.
+"""
 
 import math
 import time
@@ -6,10 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from fewest.util.errors import InputError, quote
+from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
-_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 _prefix: ContextVar[str] = ContextVar("prefix", default="")
 
 
@@ -17,11 +22,41 @@ class DeadlinePassed(BaseException):
     """Like Ctrl-C, it is no error of the code that it passes through."""
 
 
+def make_deadline(seconds: float | None) -> float:
+    """The moment that many seconds from now; with None, a moment that never comes."""
+    if seconds is None:
+        return math.inf
+    if not isinstance(seconds, int | float) or not seconds >= 0:
+        raise InputError(f"the time limit {quote(seconds)} must be a number of seconds, 0 or more")
+    return time.monotonic() + seconds
+
+
 def check_deadline(activity: str) -> None:
+    """Raises DeadlinePassed if the time is up. Otherwise `activity` is the line of progress."""
     if time.monotonic() >= _deadline.get():
         raise DeadlinePassed
-    if listener := _listener.get():
+    listener = _listener.get()
+    if listener:
         listener(_prefix.get() + activity)
+
+
+@contextmanager
+def stop_at(deadline: float, prefix: str | None = None) -> Iterator[None]:
+    """Leaves the block quietly at the deadline. An earlier deadline outside it still applies.
+
+    `prefix` goes before each line of progress.
+    """
+    outer_deadline = _deadline.get()
+    deadline_token = _deadline.set(min(deadline, outer_deadline))
+    prefix_token = _prefix.set(prefix or _prefix.get())
+    try:
+        yield
+    except DeadlinePassed:
+        if outer_deadline <= deadline:
+            raise
+    finally:
+        _deadline.reset(deadline_token)
+        _prefix.reset(prefix_token)
 
 
 @contextmanager
@@ -31,26 +66,3 @@ def sending_progress_to(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
-
-
-@contextmanager
-def stop_at(deadline: float, prefix: str | None = None) -> Iterator[None]:
-    """Leaves the block quietly at the deadline. An earlier one outside it still applies."""
-    outer = _deadline.get()
-    tokens = _deadline.set(min(deadline, outer)), _prefix.set(prefix or _prefix.get())
-    try:
-        yield
-    except DeadlinePassed:
-        if outer <= deadline:
-            raise
-    finally:
-        _deadline.reset(tokens[0])
-        _prefix.reset(tokens[1])
-
-
-def make_deadline(seconds: float | None) -> float:
-    if seconds is None:
-        return math.inf
-    if not isinstance(seconds, int | float) or not seconds >= 0:
-        raise InputError(f"the time limit {quote(seconds)} must be a number of seconds, 0 or more")
-    return time.monotonic() + seconds

@@ -1,4 +1,4 @@
-"""Exact numbers, and how to say them."""
+"""Exact numbers. Weights, costs and values are never floats, so sums and comparisons are exact."""
 
 import math
 from collections.abc import Callable
@@ -19,13 +19,21 @@ def make_exact(number: int | float | Fraction | Decimal | str) -> Exact:
     return ratio.numerator if ratio.denominator == 1 else ratio
 
 
+def make_finite(value: Value) -> Exact | None:
+    """Results say None for INFINITY."""
+    return None if value == INFINITY else make_exact(value)
+
+
 def as_decimal(number: Exact) -> Decimal | None:
-    """The number in decimals, if they end."""
+    """The number in decimals, or None if they never end."""
     places = number.denominator.bit_length()
     digits, remainder = divmod(number.numerator * 10**places, number.denominator)
-    while places and not remainder and digits % 10 == 0:
-        digits, places = digits // 10, places - 1
-    return None if remainder else Decimal(f"{digits}e-{places}")
+    if remainder:
+        return None
+    while places and digits % 10 == 0:
+        digits //= 10
+        places -= 1
+    return Decimal(f"{digits}e-{places}")
 
 
 def format_exact(number: Exact) -> str:
@@ -34,41 +42,13 @@ def format_exact(number: Exact) -> str:
     return str(number) if decimal is None else f"{decimal:f}"
 
 
-def format_rounded(number: Exact, rounded: Callable[[Exact], int] = round) -> str:
-    """As `spell`, but 100/3 is 33.333. Round a bound outwards, and it stays true."""
-    return format_exact(
-        number if as_decimal(number) is not None else Fraction(rounded(number * 1000), 1000)
-    )
-
-
-def format_count(count: int) -> str:
-    """As 40,320 or 2.7e32."""
-    if count < 10**15:
-        return f"{count:,}"
-    exponent = math.log10(count)
-    return f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
-
-
-def pluralize(count: Exact, noun: str) -> str:
-    """As 1 guess or 1,296 guesses."""
-    if count == 1:
-        return f"1 {noun}"
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun[-1] == "s" else "s")
-    return f"{format_count(count) if isinstance(count, int) else format_exact(count)} {plural}"
-
-
-def format_bytes(count: int) -> str:
-    """As 25 MB."""
-    for unit, size in (("bytes", 1), ("kB", 10**3), ("MB", 10**6), ("GB", 10**9), ("TB", 10**12)):
-        if count < 999 * size:
-            return f"{count / size:.3g} {unit}"
-    return f"{format_count(count)} bytes"
+def format_rounded(number: Exact, rounding: Callable[[Exact], int] = round) -> str:
+    """As `format_exact`, but 100/3 is 33.333. A bound that is rounded outwards stays true."""
+    if as_decimal(number) is None:
+        number = Fraction(rounding(number * 1000), 1000)
+    return format_exact(number)
 
 
 def encode_number(number: Exact) -> int | str:
-    """For files, where a decimal would not be exact."""
+    """For JSON, whose own decimals are not exact. `make_exact` reads it back."""
     return number if isinstance(number, int) else format_exact(number)
-
-
-def decode_number(number: int | str) -> Exact:
-    return number if isinstance(number, int) else make_exact(Fraction(number))

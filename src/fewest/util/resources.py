@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from fewest.util.errors import InputError, TooLargeError, quote
-from fewest.util.numbers import format_bytes
+from fewest.util.errors import InputError, TooLargeError
+from fewest.util.wording import format_bytes, quote
 
 PROCESS = Path("/proc/self")
 CGROUPS = Path("/sys/fs/cgroup")

@@ -3,7 +3,7 @@
 from importlib import resources
 
 from fewest.core.game import Game
-from fewest.core.problem import RuleName
+from fewest.core.rules import RuleName
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.util.errors import InputError
 

@@ -7,18 +7,17 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.player import Player
 from fewest.core.problem import make_problem
-from fewest.core.score import Scoresheet
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
-from fewest.play.oracles import NumberOracle
-from fewest.play.players import GivenStrategy, Terms, make_player
-from fewest.play.score import play_out
+from fewest.play.oracles import IntervalOracle
+from fewest.play.players import GivenStrategy, make_player
+from fewest.play.score import play_game
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, unknown_name_error
+from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import unknown_name_error
 
 POINTS = 25
 SMALL_N, SMALL_LIMITS = 500, (500, 18, 16)
@@ -134,19 +133,14 @@ def _play(
             calls[at], won[at] = play_all(CONSTRUCTIONS[strategy], n[at], secrets[at], most[at])
         else:
             game = HotterColder(int(n[first]))
-            player = make_player(strategy, Terms(game))
-            calls[at], won[at] = _play_one(player, game, int(secrets[first]), int(most[first]))
+            oracle = IntervalOracle(make_problem(game), int(secrets[first]))
+            outcome = play_game(make_player(strategy, game), oracle, int(most[first]))
+            calls[at], won[at] = outcome.guesses, outcome.fault is None
         check_deadline(f"playing: {first:,} of {len(n):,} games")
     return calls, won
 
 
-def _play_one(player: Player, game: HotterColder, secret: int, most: int) -> tuple[int, bool]:
-    oracle, sheet = NumberOracle(make_problem(game), secret), Scoresheet(most, given=True)
-    play_out(player, oracle, sheet, weighted=False)
-    return oracle.replies, not sheet.wrong
-
-
-def check_contest_terms(game: object, options: dict[str, object]) -> None:
+def check_contest_options(game: object, options: dict[str, object]) -> None:
     if type(game) is not HotterColder:
         raise InputError("--ioi grades strategies for hotter-colder only")
     for name, value in options.items():

@@ -9,10 +9,10 @@ import numpy as np
 
 from fewest.contest.kattis.referee import Referee
 from fewest.contest.kattis.script import Step, deal_out
-from fewest.core.problem import require_int
 from fewest.matrix.tabulate import Indices
-from fewest.util.errors import InputError, quote
-from fewest.util.numbers import format_count
+from fewest.util.arguments import require_int
+from fewest.util.errors import InputError
+from fewest.util.wording import format_count, quote
 
 Cases: TypeAlias = int | Literal["all"] | None
 DEFAULT_CASES, MAX_CASES = 150, 10_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fewest.contest.kattis.referee import Referee
 from fewest.core.game import Position, Reply
 from fewest.core.rules import Rules
-from fewest.games.hotter_colder.solver import LARGEST_SEARCHED
+from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
 from fewest.util.errors import TooLargeError
 
 
@@ -14,10 +14,10 @@ class IntervalReferee(Referee):
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.secrets = rules, rules.count(rules.start())
-        if self.secrets > LARGEST_SEARCHED:
+        if self.secrets > MAX_SEARCHED_N:
             raise TooLargeError(
                 f"too large for this format: its solutions replay a searched strategy, and the "
-                f"limit is n={LARGEST_SEARCHED:,}; the format 'ioi' goes further"
+                f"limit is n={MAX_SEARCHED_N:,}; the format 'ioi' goes further"
             )
         self.data = {"n": self.secrets}
 

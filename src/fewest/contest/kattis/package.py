@@ -21,10 +21,17 @@ from fewest.contest.kattis.referee import Referee
 from fewest.contest.kattis.rivals import Rival, find_rivals
 from fewest.contest.kattis.script import Step, longest_ending, played, script
 from fewest.contest.kattis.table import TableReferee, check_size
-from fewest.core.game import Game, PositionGame, TableGame, is_built_in
-from fewest.core.problem import RuleName, make_problem, make_rules, require_int
+from fewest.core.extras import HasLook, get_extra, is_built_in
+from fewest.core.game import Game, TableGame
+from fewest.core.game_checks import check_signature
+from fewest.core.origin import get_arguments
+from fewest.core.position_rules import IntervalRules
+from fewest.core.problem import make_problem
+from fewest.core.rules import RuleName
 from fewest.core.table_rules import TableRules
 from fewest.search.solve import solve
+from fewest.strategy import get_tree
+from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 
 TEMPLATES = Path(__file__).parent.parent / "templates" / "kattis"
@@ -50,12 +57,12 @@ def files(
     strategy = solve(game, rule=rule, threads=threads).strategy
     if strategy is None:
         raise InputError("too large for a package: the search gives no strategy to replay")
-    optimum = int(strategy._tally.worst)
+    optimum = int(get_tree(strategy).tally.worst)
     limit = optimum if max_guesses is None else max_guesses
     if limit < optimum:
-        raise make_problem(game, rule=rule, max_guesses=limit).unsolvable()
+        raise make_problem(game, rule=rule, max_guesses=limit).no_strategy_error()
 
-    steps = script(referee, strategy)
+    steps = script(referee, get_tree(strategy))
     header = text.tidy(game.header())
     hardest = referee.secret_at(longest_ending(steps))
     sample = choose_sample(referee.secrets, hardest)
@@ -121,14 +128,15 @@ def files(
 def _referee(game: Game, rule: RuleName) -> Referee:
     if isinstance(game, TableGame) and (size := game.size()):
         check_size(*size)
-    rules = make_rules(game, rule)
+    rules = make_problem(game, rule=rule, will_search=False).rules
+    check_signature(game, Game.header)
     if not rules.unit_costs:
         raise InputError("a package limits the number of guesses, so its game cannot have costs")
-    if rules.ended(rules.start()) or rules.count(rules.start()) < 2:
+    if rules.has_ended(rules.start()) or rules.count(rules.start()) < 2:
         raise InputError("this game leaves nothing to find out, so it makes no problem")
     if isinstance(rules, TableRules):
         return TableReferee(rules)
-    if isinstance(game, PositionGame) and game._has_intervals:
+    if isinstance(rules, IntervalRules):
         return IntervalReferee(rules)
     return GraphReferee(rules)
 
@@ -142,12 +150,14 @@ def _description(game: Game) -> dict[str, Any]:
     kind = type(game)
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", kind.__name__)
     built_in = is_built_in(game)
-    has_rules = built_in and (TEMPLATES / "rules" / f"{game._look}.tex.j2").is_file()
+    drawn = get_extra(game, HasLook)
+    look = drawn.look if drawn else None
+    has_rules = built_in and (TEMPLATES / "rules" / f"{look}.tex.j2").is_file()
     paragraphs = inspect.cleandoc(kind.__doc__ or "").split("\n\n")
-    simple = {} if built_in else game._parameters()
+    simple = {} if built_in else get_arguments(game)
     return {
         "title": " ".join(words) if words and (has_rules or not built_in) else "Which One",
-        "look": game._look if has_rules else None,
+        "look": look if has_rules else None,
         "about": [text.tidy(" ".join(each.split())) for each in paragraphs if each],
         "parameters": [
             text.tidy(f"{name} = {value}")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fewest.contest.kattis.text import spelled
+from fewest.core.extras import get_notation
 from fewest.core.game import Game, Position, Reply
 from fewest.core.rules import Rules
 
@@ -44,6 +45,8 @@ def answers(game: Game, endings: list[str]) -> dict[str, Any]:
             for first in range(len(words))
             for length in range(1, MAX_ORS + 2)
         )
-        right = dict.fromkeys([ending, *(span for span in spans if game._fits(span, ending))])
+        right = dict.fromkeys(
+            [ending, *(span for span in spans if get_notation(game).is_right_answer(span, ending))]
+        )
         fitting.append([numbers.setdefault(spelled(each), len(numbers)) for each in right])
     return {"answers": list(numbers), "fitting": fitting}

@@ -56,7 +56,7 @@ def find_rivals(referee: Referee, limit: int) -> list[Rival]:
 def _list_players(referee: Referee) -> Iterator[tuple[str, str, Choose]]:
     rules = referee.rules
     if isinstance(rules, TableRules):
-        problem = Problem(rules, "worst", None, (), rules.start(), ())
+        problem = Problem(rules, rules.start())
         for name in GREEDY_RULES:
             kind = "consistent" if name == "first-candidate" and referee.confirm else "greedy"
             yield kind, f"Plays the rule '{name}'", GreedyPlayer(problem, name).choose
@@ -77,7 +77,7 @@ def _choose_evenest(rules: Rules, position: Position) -> Guess | None:
     """It sees one guess ahead, so it avoids a part that has no legal guess."""
 
     def is_dead_end(part: Position) -> bool:
-        return not rules.ended(part) and not any(True for _ in rules.guesses(part))
+        return not rules.has_ended(part) and not any(True for _ in rules.guesses(part))
 
     def rate(guess: Guess) -> tuple[bool, int]:
         parts = rules.parts(position, guess).values()
@@ -97,7 +97,7 @@ def _grow_tree(rules: Rules, choose: Choose, limit: int) -> list[Step] | None:
             return None
         check_deadline("looking for secrets that catch other players")
         if (answer := rules.answer(position)) is not None:
-            line = "" if rules.wins(position) else f"! {spelled(answer)}"
+            line = "" if rules.is_won(position) else f"! {spelled(answer)}"
             steps.append(Step(position, line, {}, {}))
             continue
         guess = choose(position)
@@ -116,7 +116,7 @@ def _grow_tree(rules: Rules, choose: Choose, limit: int) -> list[Step] | None:
 def _list_failures(referee: Referee, steps: list[Step]) -> Indices:
     failures: list[int] = []
     for step, _, secrets in deal_out(referee, steps):
-        if not referee.rules.ended(step.position):
+        if not referee.rules.has_ended(step.position):
             failures += secrets[:MAX_FAILURES]
         if len(failures) >= MAX_FAILURES:
             break

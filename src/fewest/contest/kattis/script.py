@@ -7,7 +7,8 @@ from fewest.contest.kattis.referee import Referee
 from fewest.contest.kattis.text import spelled, tidy
 from fewest.contest.wire import format_reply_line
 from fewest.core.game import Position, Reply
-from fewest.strategy import Strategy
+from fewest.core.notation import read_guess
+from fewest.core.tree import Tree
 
 MAX_DEALT = 500_000  # steps; lines that share steps can be far more than the steps themselves
 
@@ -20,16 +21,16 @@ class Step:
     after: dict[str, int]  # by reply line, in the order of the parts: a later step
 
 
-def script(referee: Referee, strategy: Strategy) -> list[Step]:
+def script(referee: Referee, tree: Tree) -> list[Step]:
     rules, game = referee.rules, referee.rules.game
     positions, steps = {0: rules.start()}, []
-    for number, node in enumerate(strategy._nodes):
+    for number, node in enumerate(tree.nodes):
         position = positions[number]
         if node.guess is None:
             line = "" if node.won else f"! {spelled(node.answer or '')}"
             steps.append(Step(position, line, {}, {}))
             continue
-        parts, after = rules.parts(position, rules.read_guess(position, node.guess)), {}
+        parts, after = rules.parts(position, read_guess(rules, position, node.guess)), {}
         for reply, part in parts.items():
             child = after[tidy(format_reply_line(game, reply))] = node.replies[
                 game.reply_label(reply)

@@ -10,9 +10,10 @@ from fewest.contest.kattis.text import distinct, spelled, tidy
 from fewest.contest.wire import format_reply_line
 from fewest.core.game import Position, Reply
 from fewest.core.table_rules import TableRules
-from fewest.matrix.tabulate import Indices, Matrix, list_symmetries, tabulate
+from fewest.matrix.symmetry import Symmetry, list_symmetries
+from fewest.matrix.tabulate import Matrix, tabulate
 from fewest.util.errors import TooLargeError
-from fewest.util.numbers import format_count
+from fewest.util.wording import format_count
 
 MAX_CELLS = 32_000_000
 MAX_STORED = 6_000_000
@@ -94,7 +95,7 @@ class TableReferee(Referee):
         return int(position.indices[0])
 
 
-def _origins(table: Matrix, symmetries: list[tuple[Indices, Indices]]) -> list[list[int]]:
+def _origins(table: Matrix, symmetries: list[Symmetry]) -> list[list[int]]:
     """For each guess, another and the symmetry that turns that one's replies into its own."""
     origins: dict[int, list[int]] = {}
     for root in range(len(table)):

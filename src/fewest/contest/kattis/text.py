@@ -6,7 +6,8 @@ import textwrap
 import zlib
 from collections.abc import Iterable, Sequence
 
-from fewest.util.errors import InputError, make_printable, quote
+from fewest.util.errors import InputError
+from fewest.util.wording import make_printable, quote
 
 LONGEST_LINE = 10_000  # bytes
 TEX = {

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from fewest.files.spreadsheet.grid import Whole
-from fewest.util.errors import quote
 from fewest.util.numbers import Exact, make_exact
+from fewest.util.wording import quote
 
 BLANKS = ("", "?")
 NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,30})?([.,]\d{1,30})?([eE][+-]?\d{1,2})?(?<=\d)")

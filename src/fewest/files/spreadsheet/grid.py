@@ -12,9 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fewest.files.reading import PathLike, read_text
+from fewest.files.reading import read_text
 from fewest.files.spreadsheet.limits import MAX_BYTES, check_size
-from fewest.util.errors import InputError, quote
+from fewest.util.arguments import PathLike
+from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 FOOTNOTE = re.compile(r"(sources?|notes?)\b.*:|[*#©†]", re.IGNORECASE)
 TOTALS = ("total", "totals", "total:", "sum", "grand total")

@@ -8,8 +8,9 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from fewest.files.reading import PathLike, read_bytes
+from fewest.files.reading import read_bytes
 from fewest.files.spreadsheet.limits import MAX_BYTES, MAX_INFLATED_BYTES, check_size
+from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fewest.games.hotter_colder.game import Interval
+from fewest.games.hotter_colder.interval import Interval
 from fewest.games.hotter_colder.reach import Reach
 from fewest.util.deadline import check_deadline
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.games.hotter_colder.game import Interval
+from fewest.games.hotter_colder.interval import Interval
 from fewest.games.hotter_colder.reach import Reach
 
 Numbers: TypeAlias = NDArray[Any]  # of 64-bit integers

@@ -1,33 +1,30 @@
 """Hotter Colder, from IOI 2010 (by Gordon Cormack)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, TypeAlias
-
+from fewest.core.extras import HasIntervals, HasLook, HasNotation, NamesCandidates, built_in
 from fewest.core.game import PositionGame
-from fewest.core.problem import require_int
+from fewest.core.player import HasStrategies, Player
+from fewest.core.problem import Problem
+from fewest.core.solver import Analysis, HasSolver, Solver
+from fewest.games.hotter_colder.interval import COLDER, HOTTER, SAME, Interval
 from fewest.games.parameters import parse_int
+from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 
-if TYPE_CHECKING:
-    from fewest.core.player import Player
-    from fewest.core.problem import Problem
-    from fewest.core.solver import Solver
-
-Interval: TypeAlias = tuple[int, int, int]  # the lowest and highest candidates; the last guess or 0
-HOTTER, SAME, COLDER = 1, 0, -1
 WORDS = {HOTTER: "hotter", SAME: "same", COLDER: "colder"}
-LARGEST = 10**18  # so that sums of a few guesses fit 64 bits
+MAX_N = 10**18  # so that sums of a few guesses fit 64 bits
 
 
-class HotterColder(PositionGame):
+@built_in("hotter-colder")
+class HotterColder(
+    PositionGame, HasIntervals, NamesCandidates, HasNotation, HasLook, HasStrategies, HasSolver
+):
     """Find a number from 1 to n. The reply says whether a guess is nearer than the last one."""
 
-    _look = "line"
-    _construction_names = ("linear", "binary", "ternary", "wall", "best")
+    look = "line"
+    strategy_names = ("linear", "binary", "ternary", "wall", "best")
 
     def __init__(self, n: int = 500) -> None:
-        self.n = require_int("n", n, 1, LARGEST)
+        self.n = require_int("n", n, 1, MAX_N)
 
     def start(self) -> Interval:
         return 1, self.n, 0
@@ -39,25 +36,35 @@ class HotterColder(PositionGame):
         low, high, last = position
         if last in (0, guess):
             return {SAME: (low, high, guess)}
-        below, above = (guess + last - 1) // 2, (guess + last) // 2 + 1  # of the midpoint
-        downward = HOTTER if guess < last else COLDER
+        # The nearest numbers on each side of the midpoint between the two guesses.
+        below, above = (guess + last - 1) // 2, (guess + last) // 2 + 1
+        reply_below = HOTTER if guess < last else COLDER
         parts = {}
         if low <= below:
-            parts[downward] = low, min(high, below), guess
+            parts[reply_below] = low, min(high, below), guess
         if below + 2 == above and low <= below + 1 <= high:
             parts[SAME] = below + 1, below + 1, guess
         if above <= high:
-            parts[-downward] = max(low, above), high, guess
+            parts[-reply_below] = max(low, above), high, guess
         return parts
 
     def answer(self, position: Interval) -> int | None:
-        return position[0] if position[0] == position[1] else None
+        low, high, _ = position
+        return low if low == high else None
 
     def count(self, position: Interval) -> int:
-        return position[1] - position[0] + 1
+        low, high, _ = position
+        return high - low + 1
+
+    def list_candidates(self, position: Interval) -> range:
+        low, high, _ = position
+        return range(low, high + 1)
 
     def reply_label(self, reply: int) -> str:
         return WORDS.get(reply, str(reply))
+
+    def label_for_programs(self, label: str, reply: int) -> str:
+        return str(reply)
 
     def parse_guess(self, text: str) -> int:
         try:
@@ -71,33 +78,31 @@ class HotterColder(PositionGame):
                 return reply
         raise ValueError("it must be hotter, colder or same (or 1, -1 or 0)")
 
-    def header(self) -> str:
-        return str(self.n)
-
-    @property
-    def _has_intervals(self) -> bool:
-        return type(self) is HotterColder
-
-    def _reply_on_the_wire(self, reply: int) -> str:
-        return str(reply)
-
-    def _candidates(self, position: Interval) -> range:
-        return range(position[0], position[1] + 1)
-
-    def _check_reply(self, position: Interval, reply: int) -> None:
-        if position[2] == 0 and reply != SAME:
+    def check_reply(self, position: Interval, reply: int) -> None:
+        _, _, last = position
+        if last == 0 and reply != SAME:
             raise InputError(
                 f"bad reply {WORDS[reply]!r}: the first guess has none to be compared with, "
                 "so its reply is 'same'"
             )
 
-    def _construction(self, name: str) -> Player:
+    def header(self) -> str:
+        return str(self.n)
+
+    # These three import NumPy, which `fewest games` and the like should not wait for.
+
+    def make_player(self, name: str) -> Player:
         from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
         from fewest.games.hotter_colder.playing import IntervalPlayer
 
         return IntervalPlayer(self.n, CONSTRUCTIONS[name])
 
-    def _solver(self, problem: Problem) -> Solver | None:
-        from fewest.games.hotter_colder.solver import interval_solver
+    def make_solver(self, problem: Problem) -> Solver | None:
+        from fewest.games.hotter_colder.solver import make_interval_solver
 
-        return interval_solver(problem, self.n) if type(self) is HotterColder else None
+        return make_interval_solver(problem, self.n)
+
+    def analyse_without_search(self, problem: Problem) -> Analysis | None:
+        from fewest.games.hotter_colder.solver import bound_beyond_search
+
+        return bound_beyond_search(problem, self.n)

@@ -1,14 +1,13 @@
 """Plays the constructions: against many secrets at once, or against an oracle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.player import Player, Turns
-from fewest.core.score import Scoresheet
+from fewest.core.player import Batch, Player, Turns
 from fewest.games.hotter_colder.constructions import Construction, Games, Numbers
-from fewest.games.hotter_colder.game import HOTTER, SAME, Interval
+from fewest.games.hotter_colder.interval import HOTTER, SAME, Interval
 
 GAMES_AT_ONCE = 1 << 15
 
@@ -85,7 +84,7 @@ class IntervalPlayer(Player):
             games = _told(self.construction, games, np.array([guess]), np.array([reply]))
         return int(self.construction.guess(games)[0]) if games.low[0] < games.high[0] else None
 
-    def play_in_bulk(self, sheet: Scoresheet, sample: int | None, seed: int | None) -> bool:
+    def play_batches(self, cap: int, sample: int | None, seed: int | None) -> Iterator[Batch]:
         chance = np.random.default_rng(None if seed is None else abs(seed))
         count = self.n if sample is None else sample
         for first in range(0, count, GAMES_AT_ONCE):
@@ -94,15 +93,16 @@ class IntervalPlayer(Player):
                 secrets = np.arange(first, first + size) + 1
             else:
                 secrets = chance.integers(1, self.n, size, endpoint=True)
-            calls, won = play_all(self.construction, np.full(size, self.n), secrets, sheet.cap)
-            for spent, games in zip(*np.unique(calls[won], return_counts=True), strict=True):
-                sheet.won(int(spent), int(games))
-            if not won.all():
-                lost = int(won.argmin())
-                fault = sheet.overrun if calls[lost] == sheet.cap else "it went wrong"
-                sheet.lost(
-                    f"on {secrets[lost]}, {fault}", int((~won).sum()), int(calls[~won].sum())
-                )
-            if not sheet.go_on(count):
-                break
-        return True
+            yield self._play_batch(secrets, cap)
+
+    def _play_batch(self, secrets: Numbers, cap: int) -> Batch:
+        calls, won = play_all(self.construction, np.full(len(secrets), self.n), secrets, cap)
+        spent, games = np.unique(calls[won], return_counts=True)
+        first_lost = won.argmin()
+        return Batch(
+            wins=dict(zip(spent.tolist(), games.tolist(), strict=True)),
+            losses=int((~won).sum()),
+            lost_guesses=int(calls[~won].sum()),
+            first_lost_secret=int(secrets[first_lost]),
+            first_lost_guesses=int(calls[first_lost]),
+        )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.games.hotter_colder.game import Interval
+from fewest.games.hotter_colder.interval import Interval
 from fewest.util.deadline import check_deadline
 
 Level = NDArray[np.int16]  # by p, then a; both count from 1, and a may be n + 1

@@ -10,13 +10,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
+from fewest.core.extras import HasData, HasNotation, HasRemarks, NamesCandidates, built_in
 from fewest.core.game import Game, PositionGame, TableGame
-from fewest.files.numbers import EncodedNumber
-from fewest.util.errors import InputError, join_names
-from fewest.util.numbers import Exact, decode_number, make_exact
+from fewest.files.header import EncodedNumber
+from fewest.util.errors import InputError
+from fewest.util.numbers import Exact, make_exact
+from fewest.util.wording import join_names, pluralize
 
 # A bit for each row that is left, and for each test that was asked.
 Rows: TypeAlias = tuple[int, int]
+TABLE = "table"  # its name in saved files
 MAX_LISTED = 30
 
 
@@ -49,22 +52,18 @@ class Found(NamedTuple):
     group: object = None  # keeps apart endings that read alike
 
 
-class Table(Game):
+class Table(Game, HasData, HasNotation, HasRemarks):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
-
-    _if_unsure = "To do without a test, start again with ignore=TEST."
 
     def __init__(self, things: Things) -> None:
         self.things = things
         self.place = {test: at for at, test in enumerate(things.tests)}
-        self.row_weights = [
-            decode_number(each) for each in things.weights or [1] * len(things.names)
-        ]
+        self.row_weights = [make_exact(each) for each in things.weights or [1] * len(things.names)]
         if things.costs:
-            costs = dict(zip(things.tests, map(decode_number, things.costs), strict=True))
+            costs = dict(zip(things.tests, map(make_exact, things.costs), strict=True))
             self.cost = costs.__getitem__  # type: ignore[method-assign,assignment]
 
-    def _parameters(self) -> dict[str, Any]:
+    def get_saved_parameters(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.things))
 
     def label(self, item: Any) -> str:
@@ -76,18 +75,21 @@ class Table(Game):
         names = self.things.targets or self.things.names
         return Found(tuple(dict.fromkeys(names[row] for row in rows)), group)
 
-    def _fits(self, answer: str, ending: str) -> bool:
+    def is_right_answer(self, answer: str, ending: str) -> bool:
         """Where rows share an ending, any one of their names will do."""
         names = self.things.targets or self.things.names
         return answer == ending or (answer in names and f" or {answer} or " in f" or {ending} or ")
 
-    def _findings(self) -> list[str]:
+    def remark_on_solution(self) -> list[str]:
         alike: dict[object, list[int]] = {}
         for row, cells in enumerate(self.things.cells):
             alike.setdefault(tuple(map(frozenset, cells)), []).append(row)
         targets = self.things.targets or range(len(self.things.names))
         mixed = [rows for rows in alike.values() if len({targets[row] for row in rows}) > 1]
         return self._groups("No test separates these rows, so each group shares an answer:", mixed)
+
+    def remark_on_bad_reply(self) -> list[str]:
+        return ["To do without a test, start again with ignore=TEST."]
 
     def _groups(self, heading: str, groups: list[list[int]]) -> list[str]:
         lines = [
@@ -97,6 +99,7 @@ class Table(Game):
         return [heading, *lines, *[f"  and {more:,} more groups"] * (more > 0)] if groups else []
 
 
+@built_in(TABLE)
 class ClearTable(Table, TableGame):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
 
@@ -131,7 +134,8 @@ class ClearTable(Table, TableGame):
         return targets
 
 
-class OverlappingTable(Table, PositionGame):
+@built_in(TABLE)
+class OverlappingTable(Table, PositionGame, NamesCandidates):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
 
     def __init__(self, things: Things) -> None:
@@ -188,7 +192,7 @@ class OverlappingTable(Table, PositionGame):
             sum(share if ways == 1 else Fraction(share, ways) for ways, share in shares.items())
         )
 
-    def _findings(self) -> list[str]:
+    def remark_on_solution(self) -> list[str]:
         cells, pairs = self.things.cells, []
         for row, own in enumerate(cells):
             others = self.start()[0] >> row << row & ~self.peers[row]
@@ -199,12 +203,12 @@ class OverlappingTable(Table, PositionGame):
             )
             pairs += [[row, other] for other in islice(unlike, MAX_LISTED)]
         heading = "These rows overlap in every test, so the key may end at both of a pair:"
-        return super()._findings() + self._groups(heading, pairs)
+        return super().remark_on_solution() + self._groups(heading, pairs)
 
-    def _candidates(self, position: Rows) -> list[int]:
+    def list_candidates(self, position: Rows) -> list[int]:
         return list(_members(position[0]))
 
-    def _known_replies(self, guess: str) -> list[str]:
+    def list_other_replies(self, guess: str) -> list[str]:
         return list(self.fitting[self.place[guess]])
 
 
@@ -217,6 +221,16 @@ def _members(bits: int) -> Iterator[int]:
 def make_table_game(things: Things) -> Table:
     overlaps = any(len(cell) > 1 for row in things.cells for cell in row)
     return OverlappingTable(things) if overlaps else ClearTable(things)
+
+
+def format_table_title(parameters: dict[str, Any]) -> str | None:
+    """None if the saved parameters are not those of a table."""
+    names, tests = parameters.get("names"), parameters.get("tests")
+    if not isinstance(names, list) or not isinstance(tests, list):
+        return None
+    title = f"table of {pluralize(len(names), 'row')} and {pluralize(len(tests), 'test')}"
+    extras = [f"with {key}" for key in ("targets", "weights", "costs") if key in parameters]
+    return ", ".join([title, *extras])
 
 
 def rebuild_table(parameters: dict[str, Any]) -> Table:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from fewest.core.game import Game
-from fewest.files.reading import PathLike, check_is_path
+from fewest.core.origin import get_origin
 from fewest.files.spreadsheet.cells import (
     BLANKS,
     ambiguous_number,
@@ -23,8 +23,10 @@ from fewest.files.spreadsheet.grid import (
     without_empty_columns,
 )
 from fewest.games.tables.game import Things, make_table_game
-from fewest.util.errors import InputError, join_names, quote, unknown_name_error
+from fewest.util.arguments import PathLike, require_path
+from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, encode_number
+from fewest.util.wording import join_names, quote, unknown_name_error
 
 NAME_TITLES = re.compile(r"|names?|.* name|id|no\.?|#|species|taxon|thing|item", re.IGNORECASE)
 ANSWERS = {"yes", "no", "y", "n", "true", "false"}
@@ -49,7 +51,7 @@ def read_table(
     if blank not in ("unknown", "state"):
         raise unknown_name_error("meaning of blank", blank, ("unknown", "state"))
     for file in filter(None, (path, costs)):
-        check_is_path(file)
+        require_path(file)
     grid = read_grid(path, transpose, encoding)
     roles = [None if title is None else _column(grid, title) for title in (name, target, weight)]
     ignored = _ignored(grid, ignore)
@@ -86,7 +88,9 @@ def read_table(
         else list(map(encode_number, _costs(costs, encoding, grid, titles))),
     )
     game = make_table_game(things)
-    game._sources, game._notes = [path, *filter(None, [costs])], grid.notes
+    origin = get_origin(game)
+    origin.files += [path] if costs is None else [path, costs]
+    origin.notes += grid.notes
     return game
 
 

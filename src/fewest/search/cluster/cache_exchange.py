@@ -1,35 +1,43 @@
-"""Passes what one worker of a cluster has learnt on to the others."""
+"""Shares cache records between the workers of a cluster."""
 
+import itertools
 from collections import deque
-from itertools import count
+from typing import NamedTuple
 
 from fewest.search.cluster.worker import CacheUpdate
 
 MAX_BYTES = 1 << 22
 
 
+class _Post(NamedTuple):
+    number: int
+    author: str
+    update: CacheUpdate
+
+
 class CacheExchange:
-    """Keeps the latest news until each worker is next sent a task."""
+    """Keeps the latest updates until each worker is next sent a task."""
 
-    def __init__(self, at_first: CacheUpdate) -> None:
-        self.at_first = at_first
-        self.items: deque[tuple[int, str, CacheUpdate]] = deque()
-        self.numbers, self.size = count(), 0
-        self.read: dict[str, int] = {}
+    def __init__(self, initial: CacheUpdate) -> None:
+        self._initial = initial
+        self._posts: deque[_Post] = deque()  # newest first
+        self._numbers = itertools.count()
+        self._bytes = 0
+        self._last_read: dict[str, int] = {}
 
-    def post(self, author: str, news: CacheUpdate) -> None:
-        self.items.appendleft((next(self.numbers), author, news))
-        self.size += len(news.memory)
-        while self.size > MAX_BYTES:
-            self.size -= len(self.items.pop()[2].memory)
+    def post(self, author: str, update: CacheUpdate) -> None:
+        self._posts.appendleft(_Post(next(self._numbers), author, update))
+        self._bytes += len(update.records)
+        while self._bytes > MAX_BYTES:
+            self._bytes -= len(self._posts.pop().update.records)
 
-    def unread(self, reader: str) -> list[CacheUpdate]:
-        since = self.read.get(reader, -1)
-        self.read[reader] = next(self.numbers)
-        unread = [self.at_first] if since < 0 else []
-        for number, author, news in self.items:
-            if number < since:
+    def take_unread(self, reader: str) -> list[CacheUpdate]:
+        unread = [] if reader in self._last_read else [self._initial]
+        since = self._last_read.get(reader, -1)
+        self._last_read[reader] = next(self._numbers)
+        for post in self._posts:
+            if post.number < since:
                 break
-            if author != reader:
-                unread.append(news)
+            if post.author != reader:
+                unread.append(post.update)
         return unread

@@ -1,4 +1,4 @@
-"""Deals the questions of a search out to workers, and passes what each learns on to the others.
+"""Hands the questions of a search to workers as tasks, and shares cache records between them.
 
 A question that does not finish in its time is split, so tasks come from as deep as the work is large.
 All that is found also goes into the local solver, which writes checkpoints, strategies and proofs.
@@ -10,144 +10,165 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
-from fewest.core.solver import Solver
 from fewest.search.cluster.cache_exchange import CacheExchange
-from fewest.search.cluster.work_tree import WorkNode, WorkTree
-from fewest.search.cluster.worker import CacheUpdate, Done, Question, Task
+from fewest.search.cluster.work_tree import OpenNode, WorkNode, WorkTree
+from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult
+from fewest.solvers.base import Divisible
+from fewest.solvers.values import search_from
 from fewest.util.deadline import check_deadline
-from fewest.util.numbers import Value, pluralize
+from fewest.util.numbers import Value
+from fewest.util.wording import pluralize
 
 # A task's seconds grow with the search, so that messages cost ever less of it.
-SHORTEST_TASK, USUAL_TASK, LONGEST_TASK = 0.06, 0.3, 1.0
+SHORTEST_TASK = 0.06
+USUAL_TASK = 0.3
+LONGEST_TASK = 1.0
+QUICKEST_QUESTION = 0.0002
 TASKS_A_SECOND = 150  # that one scheduler and coordinator keep up with
 RECORDS_A_SECOND = 500_000  # of the cache, that the coordinator takes in, and as many sent out
 MAX_REPORTED = 1 << 15  # records from one task
-MAX_RECORDS_AT_FIRST = 1 << 17  # from a checkpoint, to each worker
-QUICKEST_QUESTION = 0.0002  # seconds
+MAX_INITIAL_RECORDS = 1 << 17  # from a checkpoint, to each worker
 
 
 class Pool(Protocol):
-    def workers(self) -> Sequence[str]: ...
+    def list_workers(self) -> Sequence[str]: ...
 
     def start(self, worker: str, task: Task) -> None: ...
 
-    def finished(self) -> list[tuple[str, Done | None]]:
+    def collect(self) -> list[tuple[str, TaskResult | None]]:
         """Waits briefly for tasks to end. None stands for one that was lost."""
 
 
-class Errand(NamedTuple):
+class Assignment(NamedTuple):
+    """What one worker is busy with."""
+
     tree: WorkTree
-    asked: list[tuple[WorkNode, Value]]
+    questions: list[OpenNode]
 
 
 class Coordinator:
-    def __init__(self, solver: Solver, pool: Pool) -> None:
+    def __init__(self, solver: Divisible, pool: Pool) -> None:
         self.pool, self.fingerprint = pool, solver.fingerprint()
-        self.newsstand = CacheExchange(CacheUpdate(0, solver.memory(MAX_RECORDS_AT_FIRST)))
-        self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest narrow one's
-        self.errands: dict[str, Errand] = {}
-        self.paces: dict[object, float] = {}  # seconds for a question, by its kind
+        self.exchange = CacheExchange(CacheUpdate(0, solver.dump(MAX_INITIAL_RECORDS)))
+        self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest beam search's
+        self.assignments: dict[str, Assignment] = {}
+        self.seconds_by_kind: dict[object, float] = {}  # that a question takes
         self.nodes = self.tasks = 0
         self.seconds = 0.0  # that the workers have worked
 
-    def search(self, solver: Solver, limit: Value) -> Value:
-        """`solver.from_the_start`. When time is up the tasks go on, and a later call takes them in."""
+    def search(self, solver: Divisible, limit: Value) -> Value:
+        """Searches the solver's problem. At a deadline the tasks go on, and a later call takes them in."""
         if solver.beam_width == 1:  # the first strategy must not wait for workers
-            return solver.from_the_start(limit)
-        tree = self.trees.get(narrow := bool(solver.beam_width))
-        if not tree or tree.solver is not solver:
-            tree = self.trees[narrow] = WorkTree(solver)
+            return search_from(solver, solver.problem.state, solver.problem.first, limit)
+        tree = self._get_tree(solver)
         while True:
-            workers = self.pool.workers()[: self._most_workers()]
-            self._deal(tree, limit, workers)
-            if (value := tree.value(tree.root, limit)) is not None:
+            workers = self.pool.list_workers()[: self._count_usable_workers()]
+            self._hand_out(tree, limit, workers)
+            value = tree.get_value(tree.root, limit)
+            if value is not None:
                 return value
-            check_deadline(
-                f"searching on {pluralize(len(workers), 'worker')}: {self.nodes:,} nodes"
-                if workers
-                else "waiting for workers to join the cluster"
-            )
-            for worker, done in self.pool.finished():
-                self._take_in(worker, done)
+            if workers:
+                check_deadline(
+                    f"searching on {pluralize(len(workers), 'worker')}: {self.nodes:,} nodes"
+                )
+            else:
+                check_deadline("waiting for workers to join the cluster")
+            for worker, result in self.pool.collect():
+                self._take_in(worker, result)
 
-    def _most_workers(self) -> int:
+    def _get_tree(self, solver: Divisible) -> WorkTree:
+        is_beam = solver.beam_width > 0
+        if is_beam not in self.trees or self.trees[is_beam].solver is not solver:
+            self.trees[is_beam] = WorkTree(solver)
+        return self.trees[is_beam]
+
+    def _count_usable_workers(self) -> int:
         """More workers need longer tasks, and those suit only a search that has proved long."""
         return int(max(USUAL_TASK * TASKS_A_SECOND, math.sqrt(self.seconds * TASKS_A_SECOND / 8)))
 
-    def _deal(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
-        if not (idle := [worker for worker in workers if worker not in self.errands]):
+    def _hand_out(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
+        idle = [worker for worker in workers if worker not in self.assignments]
+        if not idle:
             return
         seconds = min(max(self.seconds / len(workers) / 24, USUAL_TASK), LONGEST_TASK)
         seconds = max(seconds, len(workers) / TASKS_A_SECOND)
-        lots = self._lots(tree, limit, len(idle), seconds)
-        if len(lots) < len(idle):  # the sooner a question is split, the sooner the rest have work
-            seconds = max(SHORTEST_TASK, len(lots) / TASKS_A_SECOND)
+        batches = self._make_batches(tree, limit, len(idle), seconds)
+        if len(batches) < len(
+            idle
+        ):  # the sooner a question is split, the sooner the rest have work
+            seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
         # Each worker hears from all the others, and the coordinator from them all.
-        most_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
-        most_shared = most_reported // len(workers) + 1
-        for worker, lot in zip(idle, lots, strict=False):
-            questions = [Question(n.position, n.left, n.guess, allowed) for n, allowed in lot]
-            patience = 2 ** max(node.timeouts for node, _ in lot)  # for one that cannot be split
-            news = self.newsstand.unread(worker)
+        max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
+        for worker, batch in zip(idle, batches, strict=False):
+            patience = 2 ** max(node.timeouts for node, _ in batch)  # for one that cannot be split
             task = Task(
-                questions,
-                tree.solver.beam_width,
-                seconds * patience,
-                news,
-                most_reported,
-                most_shared,
-                self.fingerprint,
+                questions=[Question(node.state, node.guess, allowed) for node, allowed in batch],
+                beam_width=tree.solver.beam_width,
+                seconds=seconds * patience,
+                updates=self.exchange.take_unread(worker),
+                max_reported=max_reported,
+                max_shared=max_reported // len(workers) + 1,
+                fingerprint=self.fingerprint,
             )
             self.pool.start(worker, task)
-            self.errands[worker] = Errand(tree, lot)
-            for node, _ in lot:
-                node.busy = True
+            self.assignments[worker] = Assignment(tree, batch)
+            for node, _ in batch:
+                node.is_busy = True
 
-    def _lots(
-        self, tree: WorkTree, limit: Value, most: int, seconds: float
-    ) -> list[list[tuple[WorkNode, Value]]]:
-        """The first open questions, in lots that should take about as long as each other."""
+    def _make_batches(
+        self, tree: WorkTree, limit: Value, max_batches: int, seconds: float
+    ) -> list[list[OpenNode]]:
+        """The first open questions, in batches that should take about as long as each other."""
         timed, total = [], 0.0
-        for node, allowed in tree.open(tree.root, limit):
-            expected = min(self.paces.get(self._kind(tree, node), seconds), seconds)
-            timed.append((node, allowed, expected))
-            if (total := total + expected) >= most * seconds:
+        for question in tree.list_open(tree.root, limit):
+            expected = min(
+                self.seconds_by_kind.get(_classify(tree, question.node), seconds), seconds
+            )
+            timed.append((question, expected))
+            total += expected
+            if total >= max_batches * seconds:
                 break
-        most = min(most, math.ceil(math.sqrt(total * TASKS_A_SECOND)))  # or dealing outlasts doing
-        lots: list[list[tuple[WorkNode, Value]]] = []
+        # With more batches than this, handing them out would take longer than running them.
+        max_batches = min(max_batches, math.ceil(math.sqrt(total * TASKS_A_SECOND)))
+        batches: list[list[OpenNode]] = []
         room = 0.0
-        for node, allowed, expected in timed:
-            if room < expected / 2 and len(lots) < most:
-                room = total / (most - len(lots))
-                lots.append([])
-            lots[-1].append((node, allowed))
-            room, total = room - expected, total - expected
-        return lots
+        for question, expected in timed:
+            if room < expected / 2 and len(batches) < max_batches:
+                room = total / (max_batches - len(batches))
+                batches.append([])
+            batches[-1].append(question)
+            room -= expected
+            total -= expected
+        return batches
 
-    def _kind(self, tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:
-        """Questions of one kind, asked close together, take about as long as each other."""
-        size = node.count if node.guess else node.count.bit_length()
-        return tree.solver.beam_width, bool(node.guess), size
-
-    def _take_in(self, worker: str, done: Done | None) -> None:
-        tree, asked = self.errands.pop(worker)
-        for node, _ in asked:
-            node.busy = False
-        if done is None:
+    def _take_in(self, worker: str, result: TaskResult | None) -> None:
+        tree, questions = self.assignments.pop(worker)
+        for node, _ in questions:
+            node.is_busy = False
+        if result is None:
             return
-        self.tasks, self.nodes = self.tasks + 1, self.nodes + done.nodes
-        self.seconds += done.seconds
-        tree.solver.restore(done.reported)
-        shared = done.reported if done.shared is None else done.shared
-        self.newsstand.post(worker, CacheUpdate(tree.solver.beam_width, shared))
+        self.tasks += 1
+        self.nodes += result.nodes
+        self.seconds += result.seconds
+        tree.solver.load(result.reported)
+        shared = result.reported if result.shared is None else result.shared
+        self.exchange.post(worker, CacheUpdate(tree.solver.beam_width, shared))
+        answered = questions[: len(result.answers)]
         times = defaultdict(list)
-        for (node, limit), (value, seconds) in zip(asked, done.answers, strict=False):
-            tree.answer(node, limit, value)
-            times[self._kind(tree, node)].append(seconds)
-        self.paces |= {kind: max(fmean(each), QUICKEST_QUESTION) for kind, each in times.items()}
-        if done.stuck:
-            node = asked[len(done.answers)][0]
-            node.timeouts += 1
-            self.paces.pop(self._kind(tree, node), None)
-        for parent in dict.fromkeys(node.parent for node, _ in asked[: len(done.answers)]):
+        for (node, limit), answer in zip(answered, result.answers, strict=True):
+            tree.record_answer(node, limit, answer.value)
+            times[_classify(tree, node)].append(answer.seconds)
+        for kind, seconds in times.items():
+            self.seconds_by_kind[kind] = max(fmean(seconds), QUICKEST_QUESTION)
+        if result.timed_out:
+            stuck = questions[len(answered)].node
+            stuck.timeouts += 1
+            self.seconds_by_kind.pop(_classify(tree, stuck), None)
+        for parent in dict.fromkeys(node.parent for node, _ in answered):
             tree.update(parent)
+
+
+def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:
+    """Questions of one kind, asked close together, take about as long as each other."""
+    size = node.count if node.is_guess else node.count.bit_length()
+    return tree.solver.beam_width, node.is_guess, size

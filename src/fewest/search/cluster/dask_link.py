@@ -19,8 +19,9 @@ from distributed.comm import get_address_host_port
 from fewest.search.cluster import remote
 from fewest.search.cluster.local import LOOPBACK, LocalWorkers
 from fewest.search.cluster.roster import MAX_SILENCE, Member, Roster
-from fewest.search.cluster.worker import BUILD, Done
-from fewest.util.errors import ClusterError, FewestError, quote, shorten
+from fewest.search.cluster.worker import BUILD, TaskResult
+from fewest.util.errors import ClusterError, FewestError
+from fewest.util.wording import quote, shorten
 
 CONNECT_SECONDS, CLOSE_SECONDS, TICK_SECONDS = 3, 0.3, 0.25
 # A worker that is killed as soon as it joins shows only in frequent roll calls.
@@ -189,19 +190,19 @@ class DaskLink:
         limit = int((facts["memory_limit"] or 0) * SHARE_OF_A_LIMIT)
         memory = min(filter(None, [self.memory, limit]), default=None)
         self.prepared.add(member.address)
-        reply = await self._call(member, remote.prepare, self.problem, facts["nthreads"], memory)
-        while reply is None or isinstance(reply, Done):
+        response = await self._call(member, remote.prepare, self.problem, facts["nthreads"], memory)
+        while response is None or isinstance(response, TaskResult):
             member.ready = True
-            self.roster.settle(member, reply)
-            reply = await self._call(member, remote.perform, await member.inbox.get())
-        return reply
+            self.roster.settle(member, response)
+            response = await self._call(member, remote.perform, await member.inbox.get())
+        return response
 
     async def _call(
         self, member: Member, function: Callable[..., bytes], *arguments: object
-    ) -> remote.Reply:
+    ) -> remote.Response:
         call = pickle.dumps(_Call(function, self.search, member.address, *arguments))
-        reply: remote.Reply = pickle.loads(await self._submit(member, pickle.loads, call))
-        return reply
+        response: remote.Response = pickle.loads(await self._submit(member, pickle.loads, call))
+        return response
 
     async def _submit(
         self, member: Member, function: Callable[[Any], Any], argument: object

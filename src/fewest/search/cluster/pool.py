@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty
 
+from fewest.core.extras import is_built_in
 from fewest.core.problem import Problem
 from fewest.search.cluster.roster import describe_causes
-from fewest.search.cluster.worker import Done, Task
+from fewest.search.cluster.worker import Task, TaskResult
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, warn
 from fewest.util.resources import find_usable_memory
@@ -32,11 +33,11 @@ WAIT_SECONDS, MAX_CLOSING_SECONDS = 0.05, 0.8
 
 
 @contextmanager
-def dask_pool(
+def opening_pool(
     address: str, problem: Problem, local_workers: int, memory: int | None
 ) -> Iterator["DaskPool"]:
     module = sys.modules.get(type(problem.game).__module__)
-    if module and not module.__name__.startswith(("fewest.", "__main__")):
+    if module and module.__name__ != "__main__" and not is_built_in(problem.game):
         cloudpickle.register_pickle_by_value(module)  # the workers need not have the user's file
     try:
         pickled = cloudpickle.dumps(problem)
@@ -84,7 +85,7 @@ class DaskPool:
         if self.link.failure is None:
             self._warn_of_those_left_out()
 
-    def workers(self) -> list[str]:
+    def list_workers(self) -> list[str]:
         self._raise_any_failure()
         return self.roster.ready()
 
@@ -92,13 +93,13 @@ class DaskPool:
         pickled = cloudpickle.dumps(task)
         self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, task.seconds)
 
-    def finished(self) -> list[tuple[str, Done | None]]:
+    def collect(self) -> list[tuple[str, TaskResult | None]]:
         ended = []
         with suppress(Empty):
             ended.append(self.roster.outcomes.get(timeout=WAIT_SECONDS))
         while not self.roster.outcomes.empty():
             ended.append(self.roster.outcomes.get())
-        if any(done for _, done in ended):  # if no worker is usable, the error says it all
+        if any(result for _, result in ended):  # if no worker is usable, the error says it all
             self._warn_of_those_left_out()
         return ended
 

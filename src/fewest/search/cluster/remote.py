@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from fewest.search.cluster.worker import DifferentGameError, Done, Worker
+from fewest.search.cluster.worker import TaskResult, Worker
+from fewest.solvers.base import Divisible
 from fewest.solvers.select import MAX_THREADS, make_solver
-from fewest.util.errors import FewestError, TooLargeError, shorten
+from fewest.util.errors import FewestError, TooLargeError
 from fewest.util.resources import capping_memory
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import shorten
 
 
 class Unfit(NamedTuple):
@@ -22,7 +24,7 @@ class Restarted(NamedTuple):
     """The process that was sent the game has been replaced by another at its address."""
 
 
-Reply: TypeAlias = Done | Unfit | Restarted | FewestError | None
+Response: TypeAlias = TaskResult | Unfit | Restarted | FewestError | None
 
 
 @dataclass
@@ -35,15 +37,17 @@ _jobs: dict[tuple[str, str], _Job] = {}  # by search and address: threaded worke
 
 
 def prepare(search: str, address: str, problem: bytes, threads: int, memory: int | None) -> bytes:
-    """Builds the table. Like `perform`, it returns a pickled Reply."""
+    """Makes the solver. Like `perform`, it returns a pickled Response."""
     job = _jobs[search, address] = _Job(memory)
 
-    def build() -> Reply:
+    def build() -> Response:
         try:
             posed = pickle.loads(problem)
         except (ImportError, AttributeError) as error:
             return Unfit(f"the game cannot be loaded there ({shorten(str(error), 200)})")
-        job.worker = Worker(make_solver(posed, min(threads, MAX_THREADS)))
+        solver = make_solver(posed, min(threads, MAX_THREADS))
+        if isinstance(solver, Divisible):  # otherwise there will be no tasks
+            job.worker = Worker(solver)
         return None
 
     return _attempt(job, build)
@@ -54,7 +58,14 @@ def perform(search: str, address: str, task: bytes) -> bytes:
     if job is None or job.worker is None:
         return pickle.dumps(Restarted())
     worker = job.worker
-    return _attempt(job, lambda: worker.do(pickle.loads(task)))
+
+    def run() -> Response:
+        unpickled = pickle.loads(task)
+        if not worker.has_same_game(unpickled):
+            return Unfit("its table of replies differs from this machine's; check the game's files")
+        return worker.run(unpickled)
+
+    return _attempt(job, run)
 
 
 def forget(search: str) -> None:
@@ -63,18 +74,16 @@ def forget(search: str) -> None:
             _jobs.pop(key, None)
 
 
-def _attempt(job: _Job, work: Callable[[], Reply]) -> bytes:
+def _attempt(job: _Job, work: Callable[[], Response]) -> bytes:
     try:
         with capping_memory(job.memory):
-            reply = reporting_user_errors(work)()
+            response = reporting_user_errors(work)()
     except MemoryError:
-        reply = Unfit("it ran out of memory")
+        response = Unfit("it ran out of memory")
     except TooLargeError as error:
-        reply = Unfit(f"it is short of memory ({error})")
-    except DifferentGameError:
-        reply = Unfit("its table of replies differs from this machine's; check the game's files")
+        response = Unfit(f"it is short of memory ({error})")
     except FewestError as error:
-        reply = error
-    if isinstance(reply, Unfit):
+        response = error
+    if isinstance(response, Unfit):
         job.worker = None
-    return pickle.dumps(reply)
+    return pickle.dumps(response)

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from fewest.search.cluster.worker import Done
-from fewest.util.errors import ClusterError, join_names
+from fewest.search.cluster.worker import TaskResult
+from fewest.util.errors import ClusterError
+from fewest.util.wording import join_names
 
 # All in seconds, on the roster's clock.
 MAX_LATENESS = 10.0  # of a task, before the others are given it
@@ -50,7 +51,7 @@ class Roster:
         self.awaited: dict[
             str, float
         ] = {}  # until when a worker of this name, or another, may join
-        self.outcomes: SimpleQueue[tuple[str, Done | None]] = SimpleQueue()
+        self.outcomes: SimpleQueue[tuple[str, TaskResult | None]] = SimpleQueue()
         self.untold: SimpleQueue[tuple[str, str]] = SimpleQueue()  # of those left out
 
     def ready(self) -> list[str]:
@@ -71,11 +72,11 @@ class Roster:
         member.due = self.clock + (4 * seconds + MAX_LATENESS) * member.patience
         member.inbox.put_nowait(task)
 
-    def settle(self, member: Member, done: Done | None) -> None:
+    def settle(self, member: Member, result: TaskResult | None) -> None:
         """Each task has one outcome, so an answer that comes after it was given up is dropped."""
         if member.due is not None:
             member.due = None
-            self.outcomes.put((member.address, done))
+            self.outcomes.put((member.address, result))
 
     def check(self, member: Member, heartbeat: object, paused: bool) -> None:
         if heartbeat != member.heartbeat:

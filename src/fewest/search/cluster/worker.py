@@ -4,89 +4,94 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
-from fewest.core.game import Guess, Position
-from fewest.core.solver import Solver
+from fewest.core.game import Guess
+from fewest.core.problem import ANY_GUESS
+from fewest.core.state import State
 from fewest.search.cluster.build_digest import digest_build
+from fewest.solvers.base import Divisible
+from fewest.solvers.values import search_from
 from fewest.util.deadline import stop_at
-from fewest.util.errors import FewestError
 from fewest.util.numbers import Value
 
 # Taken on import: a worker that outlives an upgrade still runs the code that it loaded.
 BUILD = digest_build()
 
 
-class DifferentGameError(FewestError):
-    """The worker's table is not the coordinator's, so neither can use what the other learns."""
-
-
 class Question(NamedTuple):
-    """Does the position, or the guess there if there is one, keep within the limit?"""
+    """Does the state keep within the limit, starting with this guess or with ANY_GUESS?"""
 
-    position: Position
-    left: int | None
-    guess: tuple[Guess, ...]
+    state: State
+    guess: Guess
     limit: Value
+
+
+class Answer(NamedTuple):
+    value: Value
+    seconds: float
 
 
 class CacheUpdate(NamedTuple):
     beam_width: int
-    memory: bytes
+    records: bytes
 
 
 class Task(NamedTuple):
     questions: list[Question]
     beam_width: int
     seconds: float  # for any one question; none is begun after this time either
-    news: list[CacheUpdate]  # from the other workers
-    most_reported: int  # cache records, for the coordinator
-    most_shared: int  # and for the other workers
+    updates: list[CacheUpdate]  # from the other workers
+    max_reported: int  # cache records, for the coordinator
+    max_shared: int  # and for the other workers
     fingerprint: int | None = None  # of the coordinator's game
 
 
-class Done(NamedTuple):
-    answers: list[tuple[Value, float]]  # to the first questions, with their seconds
-    stuck: bool  # whether the next question ran out of time
+class TaskResult(NamedTuple):
+    answers: list[Answer]  # to the first questions
+    timed_out: bool  # on the next question
     seconds: float
     nodes: int
-    reported: bytes  # what it learnt, for the coordinator
-    shared: bytes | None  # the costliest of that, if not all
+    reported: bytes  # the cache records that changed, for the coordinator
+    shared: bytes | None  # the costliest of those, if not all
 
 
 class Worker:
-    def __init__(self, solver: Solver) -> None:
-        self.solver, self.fingerprint = solver, solver.fingerprint()
-        self._narrowed = lru_cache(maxsize=2)(solver.narrowed)
+    def __init__(self, solver: Divisible) -> None:
+        self._solver, self._fingerprint = solver, solver.fingerprint()
+        self._with_beam = lru_cache(maxsize=2)(solver.with_beam)
 
-    def do(self, task: Task) -> Done:
-        if task.fingerprint not in (None, self.fingerprint):
-            raise DifferentGameError
-        for beam_width, memory in task.news:
-            self._solver(beam_width).restore(memory)
-        solver = self._solver(task.beam_width)
-        solver.restart_journal()
-        answers: list[tuple[Value, float]] = []
-        nodes, started, stuck = solver.nodes, time.monotonic(), False
+    def has_same_game(self, task: Task) -> bool:
+        """If not, neither this worker nor the coordinator can use what the other learns."""
+        return task.fingerprint in (None, self._fingerprint)
+
+    def run(self, task: Task) -> TaskResult:
+        for update in task.updates:
+            self._get_solver(update.beam_width).load(update.records)
+        solver = self._get_solver(task.beam_width)
+        solver.start_journal()
+        answers: list[Answer] = []
+        nodes_before, started, timed_out = solver.nodes, time.monotonic(), False
         for question in task.questions:
             asked, value = time.monotonic(), None
             with stop_at(asked + task.seconds):
-                value = solver.answer(*question)
+                value = search_from(solver, *question)
             if value is None:
-                stuck = True
+                timed_out = True
                 break
-            answers.append((value, time.monotonic() - asked))
+            answers.append(Answer(value, time.monotonic() - asked))
             # A guess that keeps within the limit lowers the limit for the others, or ends them.
-            improves = question.guess and value <= question.limit
+            improves = question.guess is not ANY_GUESS and value <= question.limit
             if improves or time.monotonic() > started + task.seconds:
                 break
-        reported, shared = solver.journal(task.most_reported), solver.journal(task.most_shared)
-        return Done(
+        reported = solver.dump_changes(task.max_reported)
+        shared = solver.dump_changes(task.max_shared)
+        return TaskResult(
             answers,
-            stuck,
+            timed_out,
             time.monotonic() - started,
-            solver.nodes - nodes,
+            solver.nodes - nodes_before,
             reported,
             shared if len(shared) < len(reported) else None,
         )
 
-    def _solver(self, beam_width: int) -> Solver:
-        return (self._narrowed(beam_width) if beam_width else None) or self.solver
+    def _get_solver(self, beam_width: int) -> Divisible:
+        return self._with_beam(beam_width) if beam_width else self._solver

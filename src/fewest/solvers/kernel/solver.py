@@ -1,26 +1,38 @@
-"""Solves table games on the compiled search."""
+"""Solves table games on the C++ kernel.
+
+The kernel counts in whole numbers, and asks whether a value is below a budget. So a limit becomes a
+budget on the way in, and a whole number becomes a value on the way out.
+"""
 
 import copy
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.evident import Goal, proof_line
 from fewest.core.game import Guess
-from fewest.core.problem import BYTES_PER_SECRET, COPIED_PART, Problem, one_fewer
-from fewest.core.solver import UNKNOWN, Bounds, Listing, Solver
+from fewest.core.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
+from fewest.core.objective import WORST
+from fewest.core.problem import Problem
+from fewest.core.solver import Goal, ProofWriter
+from fewest.core.state import NO_CAP, State
 from fewest.core.table_rules import Candidates, TableRules
+from fewest.files.proof import encode_record
+from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList, RanksGuesses
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.game import KernelGame
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, join_names, quote
+from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value, make_exact
 from fewest.util.resources import check_memory, find_usable_memory, limit_threads
+from fewest.util.wording import join_names, quote
 
-MIN_CACHE_BYTES, MAX_CACHE_BYTES = 1 << 18, 1 << 40
+MIN_CACHE_BYTES = 1 << 18
+MAX_CACHE_BYTES = 1 << 40
+CACHE_BYTES_PER_DUMPED_RECORD = 128
 MAX_CELLS_COPIED = 1 << 24
 MAX_CELLS_PERFECTED = 400_000
 
@@ -33,10 +45,13 @@ def choose_instruction_set() -> str:
     return name
 
 
-class KernelSolver(Solver):
-    # Questions come in runs about one position.
-    _latest: tuple[tuple[Candidates, int | None, int], _core.Query] | None = None
+class _Asked(NamedTuple):
+    state: State
+    beam_width: int
+    query: _core.Query
 
+
+class KernelSolver(Divisible, RanksGuesses):
     def __init__(
         self,
         problem: Problem,
@@ -48,186 +63,183 @@ class KernelSolver(Solver):
         """`without` names pruning rules to switch off."""
         assert isinstance(problem.rules, TableRules)
         self.problem, self.rules = problem, problem.rules
-        self.kernel = kernel = KernelGame(problem, self.rules)
-        self.unit_costs = kernel.unit_costs
+        self.matrix = matrix = KernelGame(problem, self.rules)
+        self.unit_costs = matrix.unit_costs
+        self._latest: _Asked | None = None  # questions come in runs about one state
         for rule in without:
-            setattr(kernel.game.pruning, rule, False)
+            setattr(matrix.game.pruning, rule, False)
         threads = limit_threads(threads)
-        spare = find_usable_memory() - BYTES_PER_SECRET * len(kernel.secrets)
+        spare = find_usable_memory() - BYTES_PER_SECRET * len(matrix.secrets)
         if self.rules.rule != "any":  # each thread copies the legal columns of large parts
-            copies = kernel.table.nbytes // COPIED_PART
-            check_memory(copies, "the search under this rule")
-            threads = max(1, min(threads, spare // 2 // copies))
-            spare -= copies * threads
-        kernel.game.most_cells_copied = min(MAX_CELLS_COPIED, max(spare, 0) // 16 // threads)
+            copy_bytes = matrix.table.nbytes // CELLS_PER_COPIED_CELL
+            check_memory(copy_bytes, "the search under this rule")
+            threads = max(1, min(threads, spare // 2 // copy_bytes))
+            spare -= copy_bytes * threads
+        matrix.game.max_cells_copied = min(MAX_CELLS_COPIED, max(spare, 0) // 16 // threads)
         if cache_bytes is None:
             cache_bytes = min(max(spare // 2, MIN_CACHE_BYTES), MAX_CACHE_BYTES)
-        self._start_engine(cache_bytes, threads)
+        self.start_engine(cache_bytes, threads)
 
-    def afresh(self, cache_bytes: int) -> "KernelSolver":
-        """Another solver on the same table, with one thread and an empty cache."""
-        other = copy.copy(self)
-        other._start_engine(cache_bytes, 1)
-        return other
-
-    def _start_engine(self, cache_bytes: int, threads: int) -> None:
-        kernel, self.most_records = self.kernel, cache_bytes // 128
-        engine = _core.NarrowEngine if kernel.table.dtype == np.uint8 else _core.WideEngine
+    def start_engine(self, cache_bytes: int, threads: int) -> None:
+        """Begins with an empty cache."""
+        matrix = self.matrix
+        engine = _core.Engine8 if matrix.table.dtype == np.uint8 else _core.Engine16
         self.engine = engine(
-            kernel.game, kernel.table, choose_instruction_set(), cache_bytes, threads
+            matrix.game, matrix.table, choose_instruction_set(), cache_bytes, threads
         )
+        self._max_dumped = cache_bytes // CACHE_BYTES_PER_DUMPED_RECORD
 
     @property
     def nodes(self) -> int:
         return self.engine.nodes
 
-    def search(self, position: Candidates, left: int | None, limit: Value) -> Value:
-        if position.won:
+    def search(self, state: State, limit: Value) -> Value:
+        if state.position.won:
             return 0
-        if self._only_to_be_named(position, left):
-            return self.problem.charge(position, self.rules.candidates(position)[0])
-        most = self._most(position, left)
-        budget = self._budget(min(limit, most))
-        found = self.engine.search(self._query(position, left), budget, self._watch)
-        return self._unscaled(found, most)
+        if self._needs_only_naming(state):
+            return self.problem.charge(state.position, self.rules.candidates(state.position)[0])
+        ceiling = self._ceiling(state)
+        budget = self._to_budget(min(limit, ceiling))
+        return self._to_value(self.engine.search(self._query(state), budget, self._watch), ceiling)
 
-    def search_after(
-        self, position: Candidates, guess: Guess, left: int | None, limit: Value
-    ) -> Value:
-        if left == 0 or position.won:
-            return super().search_after(position, guess, left, limit)
-        most = 1 + self._most(position, one_fewer(left))  # this guess may teach nothing
-        query, column = self._query(position, left), self.kernel.column_of[guess]
-        found = self.engine.search_after(query, column, self._budget(min(limit, most)), self._watch)
-        return self._unscaled(found, most)
+    def search_after(self, state: State, guess: Guess, limit: Value) -> Value:
+        if state.left == 0 or state.position.won:
+            return super().search_after(state, guess, limit)
+        ceiling = 1 + self._ceiling(state.after(state.position))  # the guess may teach nothing
+        budget, column = self._to_budget(min(limit, ceiling)), self.matrix.column_of[guess]
+        found = self.engine.search_after(self._query(state), column, budget, self._watch)
+        return self._to_value(found, ceiling)
 
-    def top(self, count: int) -> list[tuple[Guess, Value]]:
-        position, left = self.problem.position, self.problem.left
-        least, most = self.optimum(), self._most(position, left)
-        query = self._query(position, left)
-        ranked = self.engine.rank(
-            query, count, self._budget(least) - 1, self._budget(most), self._watch
-        )
-        return [(self.kernel.guesses[column], self._unscaled(value)) for column, value in ranked]
-
-    def choose(self, position: Candidates, left: int | None, limit: Value) -> Guess:
-        if self._only_to_be_named(position, left):
-            return self.rules.candidates(position)[0]
-        column = self.engine.choose(self._query(position, left), self._budget(limit), self._watch)
-        if column == _core.NONE:  # a narrow search may not find its way again
-            column = self.engine.choose(self._query(position, left), _core.NEVER, self._watch)
+    def choose(self, state: State, limit: Value) -> Guess:
+        if self._needs_only_naming(state):
+            return self.rules.candidates(state.position)[0]
+        query = self._query(state)
+        column = self.engine.choose(query, self._to_budget(limit), self._watch)
+        if column == _core.NONE:  # a beam search may not find its way again
+            column = self.engine.choose(query, _core.NEVER, self._watch)
         if column == _core.NONE:
-            raise self.problem.unsolvable()
-        return self.kernel.guesses[column]
+            raise self.problem.no_strategy_error()
+        return self.matrix.guesses[column]
 
-    def moves(self, position: Candidates, left: int | None, limit: Value) -> Listing:
-        most = self._most(position, left)
-        query, budget = self._query(position, left), self._budget(min(limit, most))
-        floors, others = self.engine.moves(query, budget, self._watch)
-        return Listing(
-            [(self.kernel.guesses[column], self._unscaled(floor)) for column, floor in floors],
-            self._unscaled(others, most),
-        )
-
-    def learn(self, position: Candidates, left: int | None, news: Bounds = UNKNOWN) -> Bounds:
-        if position.won:
-            return 0, 0
-        most = self._most(position, left)
-        # Where the cap is not in the key, "never" means only "more than the cap".
-        lower = (
-            self._budget(most) if news[0] == INFINITY else math.ceil(news[0] * self.kernel.scale)
-        )
-        upper = _core.NEVER if news[1] == INFINITY else self._budget(news[1]) - 1
-        lower, upper = self.engine.learn(self._query(position, left), lower, upper)
-        return self._unscaled(lower, most), self._unscaled(upper, most)
-
-    def estimate(self, position: Candidates, left: int | None) -> Value:
-        return self.narrowed(1).search(position, left, INFINITY)
-
-    def below(self, value: Value) -> Value:
-        return value - self._unscaled(1)
-
-    def fingerprint(self) -> int:
-        return self.kernel.fingerprint()
-
-    def memory(self, most: int) -> bytes:
-        return self.engine.memory(min(most, self.most_records))
-
-    def restart_journal(self) -> None:
-        self.engine.restart_journal()
-
-    def journal(self, most: int) -> bytes:
-        return self.engine.journal(most)
-
-    def restore(self, memory: bytes) -> None:
-        self.engine.restore(np.frombuffer(memory, "<u8"))
-
-    def narrowed(self, beam_width: int) -> Solver:
-        narrow = copy.copy(self)
-        narrow.beam_width = beam_width
-        return narrow
-
-    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
-        kernel = self.kernel
-        legal = {guess: n for n, guess in enumerate(self.rules.guesses(self.problem.position))}
-        numbers = np.array([legal[guess] for guess in kernel.guesses], np.intp)
-        for on_columns, on_rows in kernel.symmetries:
-            on_guesses = numbers[on_columns][numbers.argsort()]
-            write(proof_line(guesses=on_guesses.tolist(), secrets=on_rows.tolist()))
-        proof = _core.Proof(numbers.tolist(), str(kernel.scale), len(kernel.symmetries))
-        for position, left, value, _ in goals:
-            query, target = self._query(position, left), self._budget(value) - 1
-            self.engine.prove(query, target, proof, lambda: write(proof.take()))
+    def prove(self, goals: list[Goal], write: ProofWriter) -> None:
+        matrix = self.matrix
+        # A proof numbers the guesses in the game's order, which the kernel's columns are not in.
+        legal = self.rules.guesses(self.problem.position)
+        number_of = {guess: number for number, guess in enumerate(legal)}
+        numbers = np.array([number_of[guess] for guess in matrix.guesses], np.intp)
+        for symmetry in matrix.symmetries:
+            on_guesses = numbers[symmetry.on_guesses][numbers.argsort()]
+            write(encode_record(guesses=on_guesses.tolist(), secrets=symmetry.on_secrets.tolist()))
+        proof = _core.Proof(numbers.tolist(), str(matrix.scale), len(matrix.symmetries))
+        for goal in goals:
+            target = self._to_budget(goal.value) - 1
+            self.engine.prove(self._query(goal.state), target, proof, lambda: write(proof.take()))
             write(proof.take())
 
-    def worth_perfecting(self, position: Candidates) -> bool:
+    def is_worth_perfecting(self, position: Candidates) -> bool:
+        if self.problem.objective.is_additive:
+            return True
         # Proving that a large part cannot save a guess can cost far more than the optimum did.
-        cells = len(position.indices) * len(self.kernel.guesses)
-        return self.problem.average or (cells <= MAX_CELLS_PERFECTED and not self.beam_width)
+        cells = len(position.indices) * len(self.matrix.guesses)
+        return cells <= MAX_CELLS_PERFECTED and not self.beam_width
 
-    def _only_to_be_named(self, position: Candidates, left: int | None) -> bool:
-        """Most of a strategy's positions are such, and need no trip to the kernel."""
-        return len(position.indices) == 1 and self.rules.game.confirm and left != 0
+    def rank_guesses(self, state: State, value: Value, count: int) -> list[tuple[Guess, Value]]:
+        least, budget = self._to_budget(value) - 1, self._to_budget(self._ceiling(state))
+        ranked = self.engine.rank(self._query(state), count, least, budget, self._watch)
+        return [(self.matrix.guesses[column], self._to_value(found)) for column, found in ranked]
+
+    def fingerprint(self) -> int:
+        return self.matrix.fingerprint()
+
+    def dump(self, max_records: int) -> bytes:
+        return self.engine.dump(min(max_records, self._max_dumped))
+
+    def load(self, dumped: bytes) -> None:
+        self.engine.load(np.frombuffer(dumped, "<u8"))
+
+    def start_journal(self) -> None:
+        self.engine.start_journal()
+
+    def dump_changes(self, max_records: int) -> bytes:
+        return self.engine.dump_changes(max_records)
+
+    def with_beam(self, width: int) -> "KernelSolver":
+        """It shares this solver's engine, whose cache keeps each width's records apart."""
+        other = copy.copy(self)
+        other.beam_width = width
+        return other
+
+    def list_guesses(self, state: State, limit: Value) -> GuessList:
+        ceiling = self._ceiling(state)
+        budget = self._to_budget(min(limit, ceiling))
+        moves, others = self.engine.list_moves(self._query(state), budget, self._watch)
+        bounds = [(self.matrix.guesses[column], self._to_value(bound)) for column, bound in moves]
+        return GuessList(bounds, self._to_value(others, ceiling))
+
+    def learn(self, state: State, bounds: Bounds = UNKNOWN) -> Bounds:
+        if state.position.won:
+            return Bounds(0, 0)
+        ceiling = self._ceiling(state)
+        if bounds.lower == INFINITY:  # where the cap is not in the key, only "more than the cap"
+            lower = self._to_budget(ceiling)
+        else:
+            lower = math.ceil(bounds.lower * self.matrix.scale)
+        upper = _core.NEVER if bounds.upper == INFINITY else self._to_budget(bounds.upper) - 1
+        lower, upper = self.engine.learn(self._query(state), lower, upper)
+        return Bounds(self._to_value(lower, ceiling), self._to_value(upper, ceiling))
+
+    def estimate(self, state: State) -> Value:
+        return self.with_beam(1).search(state, INFINITY)
+
+    def below(self, value: Value) -> Value:
+        return value - self._to_value(1)
+
+    def _needs_only_naming(self, state: State) -> bool:
+        """Most of a strategy's positions have one candidate, and need no trip to the kernel."""
+        return len(state.position.indices) == 1 and self.rules.must_guess_secret and state.left != 0
 
     @property
-    def _cap_is_a_limit(self) -> bool:
-        """Whether the cap bounds the value itself, so the kernel need not count guesses as well."""
-        return self.unit_costs and not self.problem.average
+    def _value_counts_guesses(self) -> bool:
+        """If so, the cap bounds the value itself, and the kernel need not know the cap."""
+        return self.unit_costs and self.problem.objective == WORST
 
-    def _most(self, position: Candidates, left: int | None) -> Value:
-        """A useful guess rules out a candidate, so their number is a cap too."""
-        if not self._cap_is_a_limit:
+    def _ceiling(self, state: State) -> Value:
+        """No finite value is higher. A useful guess rules out a candidate, so their number counts."""
+        if not self._value_counts_guesses:
             return INFINITY
-        return min(len(position.indices), INFINITY if left is None else left)
+        return min(len(state.position.indices), state.left)
 
-    def _unscaled(self, value: int, most: Value = INFINITY) -> Value:
-        if value >= _core.NEVER or value > most:
-            return INFINITY
-        return value if self.kernel.scale == 1 else make_exact(Fraction(value, self.kernel.scale))
-
-    def _query(self, position: Candidates, left: int | None) -> _core.Query:
-        asked = position, left, self.beam_width
-        if self._latest and self._latest[0][0] is position and self._latest[0] == asked:
-            return self._latest[1]
-        kernel = self.kernel
-        since = position.history[len(self.problem.moves) :]
-        if left is None or self._cap_is_a_limit:
-            left = _core.UNLIMITED
-        query = _core.Query(
-            [kernel.row_of[index] for index in position.indices],
-            [kernel.column_of[guess] for guess in since],
-            min(left, _core.UNLIMITED),
-            self.beam_width,
-        )
-        self._latest = asked, query
-        return query
-
-    def _budget(self, limit: Value) -> int:
+    def _to_budget(self, limit: Value) -> int:
         if limit == INFINITY:
             return _core.NEVER
-        return min(math.floor(limit * self.kernel.scale) + 1, _core.NEVER)
+        return min(math.floor(limit * self.matrix.scale) + 1, _core.NEVER)
+
+    def _to_value(self, found: int, ceiling: Value = INFINITY) -> Value:
+        if found >= _core.NEVER or found > ceiling:
+            return INFINITY
+        return found if self.matrix.scale == 1 else make_exact(Fraction(found, self.matrix.scale))
+
+    def _query(self, state: State) -> _core.Query:
+        latest, position = self._latest, state.position
+        if (
+            latest
+            and latest.state.position is position  # an equal one may have another history
+            and (latest.state.left, latest.beam_width) == (state.left, self.beam_width)
+        ):
+            return latest.query
+        guesses_since_root = position.history[len(self.problem.position.history) :]
+        left = NO_CAP if self._value_counts_guesses else state.left
+        query = _core.Query(
+            [self.matrix.row_of[index] for index in position.indices],
+            [self.matrix.column_of[guess] for guess in guesses_since_root],
+            int(min(left, _core.UNLIMITED)),
+            self.beam_width,
+        )
+        self._latest = _Asked(state, self.beam_width, query)
+        return query
 
     def _watch(self) -> None:
-        tried, moves = self.engine.progress
-        among = f", guess {tried + 1:,} of {moves:,}" if tried < moves else ""
+        """The kernel calls it a few times a second, while the search runs on other threads."""
+        tried, total = self.engine.progress
+        among = f", guess {tried + 1:,} of {total:,}" if tried < total else ""
         check_deadline(f"searching: {self.nodes:,} nodes{among}")

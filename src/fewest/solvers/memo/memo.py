@@ -3,131 +3,147 @@
 import hashlib
 import heapq
 import json
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from fewest.core.evident import find_evident_bound
-from fewest.core.game import Guess, Position
+from fewest.core.evident_bounds import find_evident_bound
+from fewest.core.game import Guess
 from fewest.core.problem import Problem
+from fewest.core.state import State, encode_cap
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.resources import find_usable_memory
 
-BYTES_PER_ITEM = 500  # a position, or a move
+BYTES_PER_ITEM = 500  # an entry, or a move
 MAX_MOVES_KEPT = 2_000_000
+
+# By a digest of each state: its lower and upper bounds, as text. Nothing in it is evaluated.
+Records: TypeAlias = dict[str, list[str]]
 
 
 @dataclass(slots=True, eq=False)
 class MemoEntry:
-    """A position with some guesses left, and what is known of it."""
+    """A state, and what is known of it."""
 
-    position: Position
-    left: int | None
+    state: State
     count: int
     weight: Exact
-    lower: Value
+    lower: Value = 0
     upper: Value = INFINITY
-    limit: Value | None = None  # while it is being searched
-    searched: bool = False
-    moves: "list[Move] | None" = None
-    heard: int = 0  # how many restored memories it has taken in
+    active_limit: Value | None = None  # while it is being searched
+    was_searched: bool = False
+    moves: "list[MemoMove] | None" = None
+    loads_seen: int = 0  # how many of the memo's loads it has taken in
 
 
-class Move(NamedTuple):
+class MemoMove(NamedTuple):
     guess: Guess
     charge: Exact
     parts: tuple[MemoEntry, ...]  # largest first
 
 
 class Memo:
-    """Forgetting costs time, never truth."""
+    """When it is full it starts again, which costs time but never changes a value."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.spots: dict[tuple[Position, int | None], MemoEntry] = {}
-        self.most_spots = max(find_usable_memory() // 3 // BYTES_PER_ITEM, 1000)
-        self.dearest: Value = 0  # of all charges
-        self.highest: Value = 0  # of the lower bounds that this search did not find itself
-        self.moves_kept = self.seen = self.heard = 0
-        self.restored: dict[str, list[str]] = {}
+        self.entries: dict[State, MemoEntry] = {}
+        self.capacity = max(find_usable_memory() // 3 // BYTES_PER_ITEM, 1000)
+        self.entries_made = 0
+        self.largest_charge: Value = 0
+        self.largest_given_bound: Value = 0  # of those that this search did not find itself
+        self.loaded: Records = {}
         self.journal: set[MemoEntry] | None = None
+        self._loads = 0
+        self._moves_kept = 0
 
-    def spot(self, position: Position, left: int | None) -> MemoEntry:
-        if spot := self.spots.get((position, left)):
-            return spot
-        if len(self.spots) >= self.most_spots:
-            for old in self.spots.values():
-                old.moves = None
-            self.spots, self.moves_kept = {}, 0
-        self.seen += 1
-        problem, rules = self.problem, self.problem.rules
-        weight = rules.weight(position) if problem.average else 1
-        self.spots[position, left] = spot = MemoEntry(
-            position, left, rules.count(position), weight, 0
-        )
-        upper = 0 if rules.ended(position) else INFINITY
-        self.tighten(spot, find_evident_bound(problem, position, left), upper)
-        self.recall(spot)
-        return spot
+    def look_up(self, state: State) -> MemoEntry:
+        """The state's entry, which is made if there is none."""
+        entry = self.entries.get(state)
+        if entry:
+            return entry
+        if len(self.entries) >= self.capacity:
+            self._forget_all()
+        problem, position = self.problem, state.position
+        entry = MemoEntry(state, problem.rules.count(position), problem.weigh(position))
+        self.entries[state] = entry
+        self.entries_made += 1
+        upper = 0 if problem.rules.has_ended(position) else INFINITY
+        self.tighten(entry, find_evident_bound(problem, state), upper)
+        self.apply_loaded(entry)
+        return entry
 
-    def tighten(self, spot: MemoEntry, lower: Value, upper: Value) -> None:
-        spot.lower, spot.upper = max(spot.lower, lower), min(spot.upper, upper)
+    def tighten(self, entry: MemoEntry, lower: Value, upper: Value) -> None:
+        entry.lower, entry.upper = max(entry.lower, lower), min(entry.upper, upper)
         if lower != INFINITY:
-            self.highest = max(self.highest, lower)
+            self.largest_given_bound = max(self.largest_given_bound, lower)
 
-    def recall(self, spot: MemoEntry) -> None:
+    def apply_loaded(self, entry: MemoEntry) -> None:
         """Takes in what other processes have found."""
-        if spot.heard < self.heard:
-            spot.heard = self.heard
-            if saved := self.restored.get(_digest(spot)):
-                self.tighten(spot, *map(_read, saved))
+        if entry.loads_seen < self._loads:
+            entry.loads_seen = self._loads
+            bounds = self.loaded.get(_digest(entry.state))
+            if bounds:
+                self.tighten(entry, *map(_read_bound, bounds))
 
-    def note(self, spot: MemoEntry) -> None:
-        spot.searched = True
+    def mark_searched(self, entry: MemoEntry) -> None:
+        entry.was_searched = True
         if self.journal is not None:
-            self.journal.add(spot)
+            self.journal.add(entry)
 
-    def keep_moves(self, spot: MemoEntry, moves: list[Move]) -> None:
-        if self.moves_kept < min(MAX_MOVES_KEPT, self.most_spots):
-            spot.moves = moves
-            self.moves_kept += len(moves)
+    def keep_moves(self, entry: MemoEntry, moves: list[MemoMove]) -> None:
+        if self._moves_kept < min(MAX_MOVES_KEPT, self.capacity):
+            entry.moves = moves
+            self._moves_kept += len(moves)
 
-    def memory(self, most: int) -> bytes:
-        own = self._named((spot for spot in self.spots.values() if spot.searched), most)
-        earlier = self.restored if len(self.restored) + len(own) <= most else {}
-        return json.dumps(earlier | own).encode()
+    def dump(self, max_records: int) -> bytes:
+        searched = (entry for entry in self.entries.values() if entry.was_searched)
+        records = self._make_records(searched, max_records)
+        if len(self.loaded) + len(records) <= max_records:
+            records = self.loaded | records
+        return json.dumps(records).encode()
 
-    def recent(self, most: int) -> bytes:
-        return json.dumps(self._named(self.journal or (), most)).encode()
+    def dump_changes(self, max_records: int) -> bytes:
+        return json.dumps(self._make_records(self.journal or (), max_records)).encode()
 
-    def restore(self, memory: bytes) -> None:
-        if len(self.restored) >= self.most_spots:
-            self.restored = {}
-        for name, bounds in json.loads(memory or b"{}").items():
-            if old := self.restored.get(name):
-                bounds = [max(old[0], bounds[0], key=_read), min(old[1], bounds[1], key=_read)]
-            self.restored[name] = bounds
-        self.heard += bool(self.restored)
+    def load(self, dumped: bytes) -> None:
+        if len(self.loaded) >= self.capacity:
+            self.loaded = {}
+        for digest, (lower, upper) in json.loads(dumped or b"{}").items():
+            old_lower, old_upper = self.loaded.get(digest, (lower, upper))
+            self.loaded[digest] = [
+                max(old_lower, lower, key=_read_bound),
+                min(old_upper, upper, key=_read_bound),
+            ]
+        if self.loaded:
+            self._loads += 1
 
-    def _named(self, spots: Iterable[MemoEntry], most: int) -> dict[str, list[str]]:
-        """Positions are named by a digest of their repr, so that nothing in a file is evaluated."""
-        named = {}
-        for spot in heapq.nlargest(most, spots, key=attrgetter("count")):
-            self.recall(spot)
-            if name := _digest(spot):
-                named[name] = [str(spot.lower), str(spot.upper)]
-        return named
+    def _forget_all(self) -> None:
+        for entry in self.entries.values():
+            entry.moves = None
+        self.entries, self._moves_kept = {}, 0
+
+    def _make_records(self, entries: Iterable[MemoEntry], max_records: int) -> Records:
+        records = {}
+        for entry in heapq.nlargest(max_records, entries, key=operator.attrgetter("count")):
+            self.apply_loaded(entry)
+            digest = _digest(entry.state)
+            if digest:
+                records[digest] = [str(entry.lower), str(entry.upper)]
+        return records
 
 
-def _read(bound: str) -> Value:
-    return INFINITY if bound == "inf" else make_exact(bound)
+def _read_bound(text: str) -> Value:
+    return INFINITY if text == "inf" else make_exact(text)
 
 
-def _digest(spot: MemoEntry) -> str:
-    """Empty if the position is not plain data, whose repr says all that there is to it."""
-    key = spot.position, spot.left
-    return hashlib.blake2b(repr(key).encode(), digest_size=16).hexdigest() if _is_plain(key) else ""
+def _digest(state: State) -> str:
+    """Empty unless the position is plain data, whose repr says all that there is to it."""
+    if not _is_plain(state.position):
+        return ""
+    text = repr((state.position, encode_cap(state.left)))  # as checkpoints have it
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _is_plain(value: object) -> bool:

@@ -1,65 +1,64 @@
 """Writes the claims of a proof for a position game, each after those that it rests on."""
 
-from collections.abc import Callable
-
-from fewest.core.evident import Goal, find_evident_bound, proof_line
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.problem import one_fewer
-from fewest.core.solver import Solver
+from fewest.core.evident_bounds import find_evident_bound
+from fewest.core.game import Guess
+from fewest.core.notation import label_move
+from fewest.core.solver import Goal, ProofWriter, Solver
+from fewest.core.state import State, encode_cap
+from fewest.files.proof import encode_record
+from fewest.solvers.values import find_value
 from fewest.util.numbers import Value, encode_number, make_exact
 from fewest.util.recursion import Recursion
 
 
 class MemoProver:
-    def __init__(self, solver: Solver, write: Callable[[str], None]) -> None:
+    def __init__(self, solver: Solver, write: ProofWriter) -> None:
         self.solver, self.problem, self.write = solver, solver.problem, write
-        self.proved: dict[tuple[Position, int | None], Value] = {}
+        self.proved: dict[State, Value] = {}
 
-    def known(self, position: Position, left: int | None) -> Value:
-        return self.proved.get((position, left)) or find_evident_bound(self.problem, position, left)
-
-    def claim(self, goal: Goal) -> Recursion[None]:
+    def prove(self, goal: Goal) -> Recursion[None]:
         """A claim may lead back to its own position, but only ever with a lower value."""
-        position, left, value, moves = goal
-        if self.known(position, left) >= value:
+        state = goal.state
+        if self._get_known(state) >= goal.value:
             return
-        game = self.problem.game
-        for guess in self.problem.rules.guesses(position):
-            for reply, part, wanted in self._needs(position, guess, one_fewer(left), value):
-                move = game.label(guess), game.reply_label(reply)
-                yield self.claim(Goal(part, one_fewer(left), wanted, (*moves, move)))
-        self.proved[position, left] = value
-        self.write(proof_line(moves=moves, left=left, lower=encode_number(make_exact(value))))
+        for guess in self.problem.rules.guesses(state.position):
+            for subgoal in self._list_subgoals(goal, guess):
+                yield self.prove(subgoal)
+        self.proved[state] = goal.value
+        lower = encode_number(make_exact(goal.value))
+        self.write(encode_record(moves=goal.moves, left=encode_cap(state.left), lower=lower))
 
-    def _needs(
-        self, position: Position, guess: Guess, left: int | None, value: Value
-    ) -> list[tuple[Reply, Position, Value]]:
-        """Bounds on the guess's parts that are true, and enough to show that it costs `value`."""
-        problem, rules = self.problem, self.problem.rules
-        parts = rules.parts(position, guess)
-        if position in parts.values():
+    def _get_known(self, state: State) -> Value:
+        return self.proved.get(state) or find_evident_bound(self.problem, state)
+
+    def _list_subgoals(self, goal: Goal, guess: Guess) -> list[Goal]:
+        """Bounds on the guess's parts that are true, and enough to show that it meets the goal."""
+        problem, rules, state = self.problem, self.problem.rules, goal.state
+        is_additive = problem.objective.is_additive
+        parts = rules.parts(state.position, guess)
+        if state.position in parts.values():
             return []
-        rest = value - problem.charge(position, guess)
-        known = {reply: self.known(part, left) for reply, part in parts.items()}
-        lacking = rest - problem.combine(known.values())
-        needs = []
-        for reply in sorted(
-            parts, key=lambda r: rules.count(parts[r]), reverse=not problem.average
-        ):
+        rest = goal.value - problem.charge(state.position, guess)
+        known = {reply: self._get_known(state.after(part)) for reply, part in parts.items()}
+        lacking = rest - problem.objective.combine(known.values())
+        subgoals = []
+        for reply in sorted(parts, key=lambda r: rules.count(parts[r]), reverse=not is_additive):
             if lacking <= 0:
                 break
-            wanted = known[reply] + lacking if problem.average else rest
-            found = self._bound(parts[reply], left, wanted)
-            if problem.average or found == wanted:
-                needs.append((reply, parts[reply], found))
+            after = state.after(parts[reply])
+            wanted = known[reply] + lacking if is_additive else rest
+            found = self._find_bound(after, wanted)
+            if is_additive or found == wanted:
+                moves = (*goal.moves, label_move(problem.game, guess, reply))
+                subgoals.append(Goal(after, found, moves))
                 lacking = wanted - found
-        return needs
+        return subgoals
 
-    def _bound(self, part: Position, left: int | None, wanted: Value) -> Value:
-        """`wanted` if the part costs that much; for the average, otherwise what it does cost."""
+    def _find_bound(self, state: State, wanted: Value) -> Value:
+        """`wanted` if the state costs that much. Otherwise less; in a sum, just what it costs."""
         solver = self.solver
-        if self.problem.average:
-            return min(solver.search(part, left, wanted), wanted)
+        if self.problem.objective.is_additive:
+            return min(solver.search(state, wanted), wanted)
         if solver.unit_costs:
-            return min(solver.search(part, left, wanted - 1), wanted)
-        return min(solver.value(part, left), wanted)
+            return min(solver.search(state, wanted - 1), wanted)
+        return min(find_value(solver, state), wanted)

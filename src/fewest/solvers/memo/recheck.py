@@ -2,61 +2,60 @@
 
 from typing import NamedTuple
 
-from fewest.core.evident import find_evident_bound
-from fewest.core.problem import Problem, one_fewer
+from fewest.core.evident_bounds import find_evident_bound
+from fewest.core.problem import Problem
 from fewest.solvers.memo.memo import MemoEntry
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.util.numbers import INFINITY, Value
 
 
 class Confirmed(NamedTuple):
-    memory: bytes
-    lower: Value  # of the problem
+    cache: bytes = b""
+    lower: Value = 0  # of the problem
 
 
-def recheck(problem: Problem, memory: bytes) -> Confirmed | None:
-    """Each position's bounds must follow from those of its parts. None if any do not."""
+def recheck_cache(problem: Problem, cache: bytes) -> Confirmed:
+    """Each state's bounds must follow from those of its parts. If any do not, nothing is kept."""
     solver = MemoSolver(problem)
-    solver.restore(memory)
-    memo = solver.memo
+    solver.load(cache)
+    memo, state = solver.memo, problem.state
     lower: Value
-    if problem.first and problem.left != 0:
-        parts = problem.rules.parts(problem.position, problem.first[0]).values()
-        waiting = [memo.spot(part, one_fewer(problem.left)) for part in parts]
-        lower = problem.charge(problem.position, problem.first[0])
-        lower += problem.combine(part.lower for part in waiting)
+    if problem.has_first and state.left != 0:
+        parts = problem.rules.parts(state.position, problem.first).values()
+        waiting = [memo.look_up(state.after(part)) for part in parts]
+        rest = problem.objective.combine(part.lower for part in waiting)
+        lower = problem.charge(state.position, problem.first) + rest
     else:
-        waiting = [memo.spot(problem.position, problem.left)]
+        waiting = [memo.look_up(state)]
         lower = waiting[0].lower
     checked = set()
     while waiting:
-        spot = waiting.pop()
-        if (spot.position, spot.left) in checked or problem.rules.ended(spot.position):
+        entry = waiting.pop()
+        if entry.state in checked or problem.rules.has_ended(entry.state.position):
             continue
-        checked.add((spot.position, spot.left))
-        grounds = _find_grounds(solver, spot)
+        checked.add(entry.state)
+        grounds = _find_grounds(solver, entry)
         if grounds is None:
-            return None
+            return Confirmed()
         waiting += grounds
-        memo.note(spot)
-    memo.restored = {}  # what was not reached was not checked
-    return Confirmed(memo.memory(len(checked)), lower)
+        memo.mark_searched(entry)
+    memo.loaded = {}  # what was not reached was not checked
+    return Confirmed(memo.dump(len(checked)), lower)
 
 
-def _find_grounds(solver: MemoSolver, spot: MemoEntry) -> set[MemoEntry] | None:
-    """The parts whose bounds imply the position's, or None if they do not."""
+def _find_grounds(solver: MemoSolver, entry: MemoEntry) -> set[MemoEntry] | None:
+    """The parts whose bounds imply the entry's, or None if they do not."""
     problem = solver.problem
-    lower_is_evident = spot.lower <= find_evident_bound(problem, spot.position, spot.left)
-    upper_is_met = spot.upper == INFINITY
+    lower_is_evident = entry.lower <= find_evident_bound(problem, entry.state)
+    upper_is_met = entry.upper == INFINITY
     grounds: set[MemoEntry] = set()
     if lower_is_evident and upper_is_met:
         return grounds
-    for move in solver.list_moves(spot):
-        floor = move.charge + problem.combine(part.lower for part in move.parts)
-        if floor < spot.lower and not lower_is_evident:
+    for move in solver.list_moves(entry):
+        if solver.bound_move(move) < entry.lower and not lower_is_evident:
             return None
         grounds.update(move.parts)
-        if move.charge + problem.combine(part.upper for part in move.parts) <= spot.upper:
+        if move.charge + problem.objective.combine(p.upper for p in move.parts) <= entry.upper:
             upper_is_met = True
         if lower_is_evident and upper_is_met:
             break

@@ -4,31 +4,36 @@ Positions may repeat along a line of play. That needs no special care: each gues
 a finite limit, so a line always ends, and what is remembered never depends on the line taken.
 """
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import cast
 
-from fewest.core.evident import Goal
-from fewest.core.game import Guess, Position
-from fewest.core.problem import Problem, one_fewer
-from fewest.core.solver import UNKNOWN, Bounds, Listing, Solver
-from fewest.solvers.memo.memo import Memo, MemoEntry, Move
+from fewest.core.game import Guess
+from fewest.core.objective import WORST
+from fewest.core.problem import Problem
+from fewest.core.solver import Goal, ProofWriter
+from fewest.core.state import State
+from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList
+from fewest.solvers.memo.memo import Memo, MemoEntry, MemoMove
 from fewest.solvers.memo.prover import MemoProver
+from fewest.solvers.values import find_value
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError, quote
+from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.recursion import Recursion, run_recursion
+from fewest.util.wording import quote
 
 SORTED_AT_ONCE = 4096  # guesses; a position may have more than can ever be listed
 MAX_SHARED_OUT = 100_000  # guesses, among the workers of a cluster
 
 
-class MemoSolver(Solver):
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.rules = problem, problem.rules
+class MemoSolver(Divisible):
+    def __init__(self, problem: Problem, beam_width: int = 0) -> None:
+        self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
+        self.beam_width = beam_width
         self.unit_costs = self.rules.unit_costs
         self.memo = Memo(problem)
         self._nodes = 0
@@ -37,163 +42,195 @@ class MemoSolver(Solver):
     def nodes(self) -> int:
         return self._nodes
 
-    def search(self, position: Position, left: int | None, limit: Value) -> Value:
-        spot = self.memo.spot(position, left)
-        step = min(limit, spot.lower) if self.problem.average or limit == INFINITY else limit
+    def search(self, state: State, limit: Value) -> Value:
+        """Iterative deepening, where one search up to the limit would be wasteful or endless."""
+        entry = self.memo.look_up(state)
+        deepens = self.objective.is_additive or limit == INFINITY
+        trial_limit = min(limit, entry.lower) if deepens else limit
         while True:
-            found = run_recursion(self._search(spot, step))
-            if found == INFINITY or self._is_endless(spot):
-                spot.lower = INFINITY
+            found = run_recursion(self._search(entry, trial_limit))
+            if found == INFINITY or self._is_endless(entry):
+                entry.lower = INFINITY
                 return INFINITY
-            if found <= step or found > limit:
+            if found <= trial_limit or found > limit:
                 return found
-            step = min(limit, found + found // 4)
+            trial_limit = min(limit, found + found // 4)
 
-    def choose(self, position: Position, left: int | None, limit: Value) -> Guess:
-        for move in self.list_moves(self.memo.spot(position, left)):
-            if run_recursion(self._try(move, limit)) <= limit:
+    def choose(self, state: State, limit: Value) -> Guess:
+        for move in self.list_moves(self.memo.look_up(state)):
+            if run_recursion(self._search_move(move, limit)) <= limit:
                 return move.guess
         raise InputError(
-            f"the values at {quote(position)} do not add up: the game's lower_bound() is too high "
-            "there or after it, or its methods do not always give the same results"
+            f"the values at {quote(state.position)} do not add up: the game's lower_bound() is too "
+            "high there or after it, or its methods do not always give the same results"
         )
 
-    def claims(self, goals: list[Goal], write: Callable[[str], None]) -> None:
+    def prove(self, goals: list[Goal], write: ProofWriter) -> None:
         prover = MemoProver(self, write)
         for goal in goals:
-            run_recursion(prover.claim(goal))
+            run_recursion(prover.prove(goal))
 
-    def moves(self, position: Position, left: int | None, limit: Value) -> Listing | None:
-        guesses = islice(self.rules.guesses(position), MAX_SHARED_OUT, None)
-        if any(True for _ in guesses):
-            return None
-        floors = [
-            (m.guess, self._floor(m)) for m in self.list_moves(self.memo.spot(position, left))
-        ]
-        return Listing(floors, INFINITY)
+    def fingerprint(self) -> int:
+        return 0  # the positions cannot all be listed, so search/behaviour.py samples them
 
-    def learn(self, position: Position, left: int | None, news: Bounds = UNKNOWN) -> Bounds:
-        self.memo.recall(spot := self.memo.spot(position, left))
-        if news != UNKNOWN:
-            self.memo.tighten(spot, *news)
-            self.memo.note(spot)
-        return spot.lower, spot.upper
+    def dump(self, max_records: int) -> bytes:
+        return self.memo.dump(max_records)
 
-    def memory(self, most: int) -> bytes:
-        return self.memo.memory(most)
+    def load(self, dumped: bytes) -> None:
+        self.memo.load(dumped)
 
-    def restore(self, memory: bytes) -> None:
-        self.memo.restore(memory)
-
-    def restart_journal(self) -> None:
+    def start_journal(self) -> None:
         self.memo.journal = set()
 
-    def journal(self, most: int) -> bytes:
-        return self.memo.recent(most)
+    def dump_changes(self, max_records: int) -> bytes:
+        return self.memo.dump_changes(max_records)
 
-    def narrowed(self, beam_width: int) -> Solver:
-        narrow = MemoSolver(self.problem)
-        narrow.beam_width = beam_width
-        return narrow
+    def with_beam(self, width: int) -> "MemoSolver":
+        return MemoSolver(self.problem, width)
 
-    def _is_endless(self, spot: MemoEntry) -> bool:
+    def list_guesses(self, state: State, limit: Value) -> GuessList | None:
+        too_many = list(
+            islice(self.rules.guesses(state.position), MAX_SHARED_OUT, MAX_SHARED_OUT + 1)
+        )
+        if too_many:
+            return None
+        moves = self.list_moves(self.memo.look_up(state))
+        return GuessList([(move.guess, self.bound_move(move)) for move in moves], INFINITY)
+
+    def learn(self, state: State, bounds: Bounds = UNKNOWN) -> Bounds:
+        entry = self.memo.look_up(state)
+        self.memo.apply_loaded(entry)
+        if bounds != UNKNOWN:
+            self.memo.tighten(entry, *bounds)
+            self.memo.mark_searched(entry)
+        return Bounds(entry.lower, entry.upper)
+
+    def list_moves(self, entry: MemoEntry) -> Iterator[MemoMove]:
+        """The guesses that change something, the more promising first within each batch."""
+        if entry.moves is not None:
+            yield from entry.moves
+            return
+        guesses = iter(self.rules.guesses(entry.state.position))
+        for number in itertools.count():
+            batch = list(islice(guesses, SORTED_AT_ONCE))
+            if not batch:
+                return
+            moves = self._make_moves(entry, batch)
+            is_last = self.beam_width > 0 or len(batch) < SORTED_AT_ONCE
+            if is_last and number == 0:
+                self.memo.keep_moves(entry, moves)
+            self._check_deadline()
+            yield from moves
+            if is_last:
+                return
+
+    def bound_move(self, move: MemoMove) -> Value:
+        """The least that the move can cost, by what is known of its parts."""
+        return move.charge + self.objective.combine([part.lower for part in move.parts])
+
+    def _search(self, entry: MemoEntry, limit: Value) -> Recursion[Value]:
+        self.memo.apply_loaded(entry)
+        if entry.lower > limit or entry.lower == INFINITY:
+            return entry.lower
+        if entry.upper <= (entry.lower if self.objective.is_additive else limit):
+            return entry.upper
+        if entry.active_limit == limit:
+            position = quote(entry.state.position)
+            raise InputError(f"guesses that cost nothing go round from {position}")
+        self._nodes += 1
+        self.memo.mark_searched(entry)
+        self._check_deadline()
+        outer_limit, entry.active_limit = entry.active_limit, limit
+        try:
+            return (yield from self._search_moves(entry, limit))
+        finally:
+            entry.active_limit = outer_limit
+
+    def _search_moves(self, entry: MemoEntry, limit: Value) -> Recursion[Value]:
+        least: Value = INFINITY
+        for move in self.list_moves(entry):
+            allowed = min(limit, entry.upper)
+            found = self.bound_move(move)
+            if found <= allowed and found < entry.upper:
+                found = yield self._search_move(move, allowed)
+                if found <= allowed:
+                    entry.upper = min(entry.upper, found)
+                    if not self.objective.is_additive or found <= entry.lower:
+                        return found
+            least = min(least, found)
+        entry.lower = max(entry.lower, min(least, entry.upper))
+        return entry.lower
+
+    def _search_move(self, move: MemoMove, limit: Value) -> Recursion[Value]:
+        if self.objective.is_additive:
+            return self._search_sum(move, limit)
+        return self._search_largest(move, limit)
+
+    def _search_largest(self, move: MemoMove, limit: Value) -> Recursion[Value]:
+        worst: Value = 0
+        for part in move.parts:
+            found = yield self._search(part, limit - move.charge)
+            worst = max(worst, found)
+            if move.charge + worst > limit:
+                break
+        return move.charge + worst
+
+    def _search_sum(self, move: MemoMove, limit: Value) -> Recursion[Value]:
+        for part in reversed(move.parts):
+            bound = self.bound_move(move)
+            if bound > limit:
+                return bound
+            if part.lower < part.upper:
+                yield self._search(part, part.lower + limit - bound)
+        return self.bound_move(move)
+
+    def _is_endless(self, entry: MemoEntry) -> bool:
         """An oracle that outlasts every position seen so far can go round among them for ever."""
-        if spot.lower <= self.memo.dearest * self.memo.seen + self.memo.highest:
+        memo = self.memo
+        if entry.lower <= memo.largest_charge * memo.entries_made + memo.largest_given_bound:
             return False
-        return not self.problem.average or self._worst.value(spot.position, spot.left) == INFINITY
+        if self.objective == WORST:
+            return True
+        return find_value(self._worst_case_solver, entry.state) == INFINITY
 
     @cached_property
-    def _worst(self) -> Solver:
-        return MemoSolver(replace(self.problem, objective="worst")).narrowed(self.beam_width)
+    def _worst_case_solver(self) -> "MemoSolver":
+        return MemoSolver(replace(self.problem, objective=WORST), self.beam_width)
 
-    def _search(self, spot: MemoEntry, limit: Value) -> Recursion[Value]:
-        average = self.problem.average
-        self.memo.recall(spot)
-        if spot.lower > limit or spot.lower == INFINITY:
-            return spot.lower
-        if spot.upper <= (spot.lower if average else limit):
-            return spot.upper
-        if spot.limit == limit:
-            raise InputError(f"guesses that cost nothing go round from {quote(spot.position)}")
-        self._nodes += 1
-        self.memo.note(spot)
-        check_deadline(f"searching: {len(self.memo.spots):,} positions")
-        outer_limit, spot.limit = spot.limit, limit
-        least: Value = INFINITY
-        try:
-            for move in self.list_moves(spot):
-                allowed = min(limit, spot.upper)
-                found: Value = self._floor(move)
-                if found <= allowed and found < spot.upper:
-                    found = cast("Value", (yield self._try(move, allowed)))
-                    if found <= allowed:
-                        spot.upper = min(spot.upper, found)
-                        if not average or found <= spot.lower:
-                            return found
-                least = min(least, found)
-        finally:
-            spot.limit = outer_limit
-        spot.lower = max(spot.lower, min(least, spot.upper))
-        return spot.lower
+    def _make_moves(self, entry: MemoEntry, guesses: list[Guess]) -> list[MemoMove]:
+        """Of guesses with the same charge and parts, only the first is kept."""
+        position = entry.state.position
+        distinct: dict[object, MemoMove] = {}
+        for guess in guesses:
+            move = self._make_move(entry, guess)
+            if all(part.state.position != position for part in move.parts):
+                distinct.setdefault((move.charge, move.parts), move)
+        moves = sorted(distinct.values(), key=partial(self._rate_move, entry))
+        return moves[: self.beam_width] if self.beam_width else moves
 
-    def _floor(self, move: Move) -> Value:
-        return move.charge + self.problem.combine([part.lower for part in move.parts])
+    def _make_move(self, entry: MemoEntry, guess: Guess) -> MemoMove:
+        state = entry.state
+        positions = self.rules.parts(state.position, guess).values()
+        parts = [self.memo.look_up(state.after(position)) for position in positions]
+        if self.objective.is_weighted and sum(part.weight for part in parts) != entry.weight:
+            raise InputError(
+                f"for the average, the parts of {quote(state.position)} must add up to its count "
+                f"or weight, and after {quote(self.problem.game.label(guess))} they do not"
+            )
+        charge = entry.weight if self.unit_costs else entry.weight * self.rules.cost(guess)
+        self.memo.largest_charge = max(self.memo.largest_charge, charge)
+        parts.sort(key=lambda part: -part.count)
+        return MemoMove(guess, charge, tuple(parts))
 
-    def _try(self, move: Move, limit: Value) -> Recursion[Value]:
-        if not self.problem.average:
-            worst: Value = 0
-            for part in move.parts:
-                worst = max(worst, (yield self._search(part, limit - move.charge)))
-                if move.charge + worst > limit:
-                    break
-            return move.charge + worst
-        for part in reversed(move.parts):
-            if (floor := self._floor(move)) > limit:
-                return floor
-            if part.lower < part.upper:
-                yield self._search(part, part.lower + limit - floor)
-        return self._floor(move)
-
-    def list_moves(self, spot: MemoEntry) -> Iterator[Move]:
-        """In the game's order, but the more promising first."""
-        if spot.moves is not None:
-            yield from spot.moves
-            return
-        guesses, first = iter(self.rules.guesses(spot.position)), True
-        while batch := list(islice(guesses, SORTED_AT_ONCE)):
-            distinct: dict[object, Move] = {}
-            for guess in batch:
-                move = self._move(spot, guess)
-                if all(part.position != spot.position for part in move.parts):
-                    distinct.setdefault(move[1:], move)
-            moves = sorted(distinct.values(), key=partial(self._promise, spot))
-            if self.beam_width:
-                moves, guesses = moves[: self.beam_width], iter(())
-            if first and (self.beam_width or len(batch) < SORTED_AT_ONCE):
-                self.memo.keep_moves(spot, moves)
-            first = False
-            check_deadline(f"searching: {len(self.memo.spots):,} positions")
-            yield from moves
-
-    def _promise(self, spot: MemoEntry, move: Move) -> tuple[float, int]:
-        """The least comes first: the cost of each bit that the reply tells, then the unevenness."""
+    def _rate_move(self, entry: MemoEntry, move: MemoMove) -> tuple[float, int]:
+        """Lower is better: the cost of each bit that the reply tells, then the parts' unevenness."""
         squares = sum(part.count**2 for part in move.parts)
         if self.unit_costs or not squares:
             return 0, squares
-        bits = math.log2(spot.count * sum(part.count for part in move.parts)) - math.log2(squares)
-        return float(self.rules.cost(move.guess)) / bits if bits > 0 else math.inf, squares
+        bits = math.log2(entry.count * sum(part.count for part in move.parts)) - math.log2(squares)
+        if bits <= 0:
+            return math.inf, squares
+        return float(self.rules.cost(move.guess)) / bits, squares
 
-    def _move(self, spot: MemoEntry, guess: Guess) -> Move:
-        left = one_fewer(spot.left)
-        parts = [
-            self.memo.spot(part, left) for part in self.rules.parts(spot.position, guess).values()
-        ]
-        if self.problem.average and sum(part.weight for part in parts) != spot.weight:
-            raise InputError(
-                f"for the average, the parts of {quote(spot.position)} must add up to its count "
-                f"or weight, and after {quote(self.problem.game.label(guess))} they do not"
-            )
-        charge = spot.weight if self.unit_costs else spot.weight * self.rules.cost(guess)
-        self.memo.dearest = max(self.memo.dearest, charge)
-        parts.sort(key=lambda part: -part.count)
-        return Move(guess, charge, tuple(parts))
+    def _check_deadline(self) -> None:
+        check_deadline(f"searching: {len(self.memo.entries):,} positions")

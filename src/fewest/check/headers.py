@@ -1,13 +1,10 @@
 """Holds what a file says that it is about against the game, and against other files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from fewest.core.game import Game
 from fewest.core.problem import Problem
+from fewest.core.spec import Spec
 from fewest.games.registry import rebuild_game, rebuild_problem
 from fewest.render.words import describe_problem
-from fewest.strategy import Spec
 from fewest.util.errors import FewestError, RejectedError
 
 
@@ -20,17 +17,8 @@ def rebuild_checked_problem(spec: Spec, game: Game | str | None, where: str) -> 
         raise RejectedError(f"{where}: {error}") from None
 
 
-def check_same(earlier: Spec | None, spec: Spec) -> None:
-    if earlier is not None and spec != earlier:
+def check_same_problem(earlier: Spec, spec: Spec) -> None:
+    if spec != earlier:
         ours, theirs = describe_problem(spec), describe_problem(earlier)
         which = "with other data" if ours == theirs else f"{ours}, not {theirs}"
         raise RejectedError(f"it is about another problem than the file before it ({which})")
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Says which file a rejection is about."""
-    try:
-        yield
-    except RejectedError as error:
-        raise RejectedError(f"{name} is not valid: {error}") from None

@@ -1,0 +1,143 @@
+"""What the judge knows of the game: the limit, which games to play, and where one was lost."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from random import Random
+from types import MethodType
+
+from fewest.contest.process import Fault
+from fewest.core.game import Game, Guess, Position, Reply
+from fewest.core.game_checks import check_signature
+from fewest.core.problem import make_problem
+from fewest.core.rules import has_unit_costs
+from fewest.core.solver import Analysis
+from fewest.core.state import State
+from fewest.play.adversary import Adversary
+from fewest.play.analyst import Analyst, attempt
+from fewest.play.oracles import Oracle, cache_parts
+from fewest.play.score import MAX_GAME_LENGTH
+from fewest.play.select_dealer import make_dealer
+from fewest.play.unlisted import get_huge_game
+from fewest.util.deadline import check_deadline, make_deadline
+from fewest.util.errors import TooLargeError
+from fewest.util.numbers import INFINITY, Value
+from fewest.util.wording import capitalize, make_printable, shorten
+
+SECONDS_TO_SOLVE = 30
+SECONDS_TO_REPLY = 10
+MAX_GAMES = 100_000
+MAX_MOVES_SHOWN = 40
+MAX_LABEL_SHOWN = 60
+# The thorough oracle plays every secret up to these limits, and a larger sample past them.
+MAX_SECRETS = 2_000
+MAX_LINES = 20_000
+
+
+class Examiner:
+    def __init__(
+        self, game: Game, rule: str, max_guesses: int | None, threads: int | None, chance: Random
+    ) -> None:
+        self.game = game = _drop_costs(game)
+        self.adversary: Adversary | None = None
+        self._notes: list[str] = []
+        self._analyst: Analyst | None = None  # a game that is too large to list has none
+        if rule != "any" or not get_huge_game(game):
+            self._problem = make_problem(game, rule=rule, will_search=False)
+            self._analyst = Analyst(self._problem, threads)
+        check_signature(game, Game.header)
+        self.limit = self._find_optimum() if max_guesses is None else max_guesses
+        self.dealer = make_dealer(game, rule, (), chance)
+
+    def deal(self, kind: str, sample: int) -> Iterator[Oracle]:
+        dealer = self.dealer
+        if kind in ("thorough", "adversary") and self._analyst:
+            self.adversary = Adversary(self._problem, self._analyst, SECONDS_TO_REPLY)
+            yield self.adversary
+        if kind == "thorough" and dealer.count <= MAX_SECRETS:
+            yield from dealer.deal_all(MAX_LINES)
+        elif kind == "thorough":
+            if not self.adversary:
+                self._notes.append("The game is too large for the adversary: secrets were sampled.")
+            yield from dealer.deal_extremes_and_sample(sample)
+        elif kind == "every" and dealer.count <= MAX_GAMES:
+            yield from dealer.deal_all()
+        elif not self.adversary:
+            if kind != "random":
+                self._notes.append(
+                    f"The game is too large for --oracle {kind}: it had sampled secrets."
+                )
+            yield from dealer.deal_random(sample)
+
+    def list_notes(self) -> list[str]:
+        if self.adversary and self.adversary.has_estimated:
+            return [
+                *self._notes,
+                "Exact values were out of reach, so by a heuristic the adversary kept the most "
+                "candidates.",
+            ]
+        return self._notes
+
+    def describe_failure(
+        self, oracle: Oracle, moves: list[tuple[Guess, Reply]], fault: Fault
+    ) -> list[str]:
+        lines = [f"{capitalize(fault.reason)}."]
+        if moves:
+            lines.append(f"The game: {self._format_moves(moves)}")
+        secret = oracle.name_secret()
+        if secret is not None:
+            lines.append(f"A secret that fits every reply: {secret}")
+        if self._analyst and fault.verdict in ("too-many-guesses", "wrong-answer"):
+            search = partial(self._find_first_loss, self._analyst, moves)
+            made = attempt(make_deadline(SECONDS_TO_REPLY), search)
+            if made is not None:
+                guess, _ = moves[made]
+                lines.append(
+                    f"The first losing guess was number {made + 1}, {self.game.label(guess)}: "
+                    f"after it, {self.limit} could not be assured."
+                )
+        return list(map(make_printable, lines))
+
+    def _find_optimum(self) -> int:
+        """If that is out of reach, the least that is known to be enough."""
+        found = Analysis()
+        if self._analyst:
+            with suppress(TooLargeError):
+                found = self._analyst.analyse(self._problem, make_deadline(SECONDS_TO_SOLVE))
+        if found.lower != found.upper:
+            is_unbounded = found.upper == INFINITY
+            what = "only against endless games" if is_unbounded else "what a known strategy needs"
+            self._notes.append(f"The optimum is out of reach, so the limit is {what}.")
+        return int(min(found.upper, MAX_GAME_LENGTH))
+
+    def _format_moves(self, moves: list[tuple[Guess, Reply]]) -> str:
+        shown = [
+            f"{shorten(self.game.label(guess), MAX_LABEL_SHOWN)}={self.game.reply_label(reply)}"
+            for guess, reply in moves[:MAX_MOVES_SHOWN]
+        ]
+        separator = "; " if any(" " in move for move in shown) else " "
+        text = separator.join(shown)
+        return f"{text} ..." if len(moves) > MAX_MOVES_SHOWN else text
+
+    def _find_first_loss(self, analyst: Analyst, moves: list[tuple[Guess, Reply]]) -> int | None:
+        """How many guesses came before the first after which the limit could not be assured."""
+        position, find_parts = self._problem.position, cache_parts(analyst.rules)
+        assured: dict[tuple[Position, Guess], Value] = {}  # what some strategy needs from there
+        for made, (guess, reply) in enumerate(moves):
+            check_deadline("looking for the first losing guess")
+            left = self.limit - made
+            if assured.get((position, guess), INFINITY) > left:
+                assured[position, guess] = analyst.bound_after(State(position), guess, left)
+            if assured[position, guess] > left:
+                return made
+            position = find_parts(position, guess)[reply]
+        return None
+
+
+def _drop_costs(game: Game) -> Game:
+    """The limit is on guesses, so the oracle must not be swayed by their costs."""
+    if not has_unit_costs(game):
+        game = copy.copy(game)
+        vars(game)["cost"] = MethodType(Game.cost, game)
+    return game

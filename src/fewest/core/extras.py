@@ -1,0 +1,152 @@
+"""What a built-in game may offer beyond its rules.
+
+Each extra is a small base class. A game offers one by inheriting from it, and a caller asks with
+`get_extra`. They are matched by class and not by method names, so a user's game that happens to
+have a method of the same name is left alone. Two more stand beside the types that they need:
+`HasStrategies` in player.py and `HasSolver` in solver.py.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
+from typing import Any, ClassVar, TypeVar, cast
+
+from fewest.core.game import Game, Guess, Position, Reply, Secret, TableGame
+
+G = TypeVar("G", bound=Game)
+E = TypeVar("E", bound="Extra")
+
+_saved_names: dict[type[Game], str] = {}
+
+
+def built_in(saved_name: str) -> Callable[[type[G]], type[G]]:
+    """Marks a class as one of ours, under the name that saved files and commands know it by."""
+
+    def mark(kind: type[G]) -> type[G]:
+        _saved_names[kind] = saved_name
+        return kind
+
+    return mark
+
+
+def get_saved_name(kind: type[Game]) -> str | None:
+    return _saved_names.get(kind)
+
+
+def is_built_in(game: Game) -> bool:
+    """Whether the game is one of ours, and so tested. A user's subclass of one is not."""
+    return type(game) in _saved_names
+
+
+class Extra:
+    # A user's subclass of a built-in game may change its rules, so it loses the extras that
+    # depend on them.
+    depends_on_rules: ClassVar[bool] = False
+
+
+def get_extra(game: Game, extra: Callable[[], E]) -> E | None:
+    """The game as that extra, or None if it does not offer it."""
+    # Typed as a callable, since mypy takes no abstract class for a `type`.
+    kind = cast("type[E]", extra)
+    if isinstance(game, kind) and (is_built_in(game) or not kind.depends_on_rules):
+        return game
+    return None
+
+
+class HasLook(Extra):
+    """How pages and contest statements draw the game."""
+
+    look: ClassVar[str]  # one of the looks in render/page/page.js
+
+
+class HasNotation(Extra):
+    """Finer points of writing replies and answers. The defaults hold for every other game."""
+
+    def label_for_programs(self, label: str, reply: Reply) -> str:
+        """The reply as a judged program reads it. People read `label`."""
+        return label
+
+    def is_right_answer(self, answer: str, ending: str) -> bool:
+        """Whether a player's answer is right for a game that ended so."""
+        return answer == ending
+
+    def check_reply(self, position: Position, reply: Reply) -> None:
+        """Raises InputError for a reply that makes no sense here, whatever the secret."""
+
+    def list_other_replies(self, guess: Guess) -> Iterable[Reply]:
+        """Replies that the guess can get at other positions."""
+        return ()
+
+
+class HasRemarks(Extra):
+    """Lines that only the game can add to what a command says. By default there are none."""
+
+    def remark_on_solution(self) -> list[str]:
+        return []
+
+    def remark_on_contradiction(self, moves: Sequence[tuple[Guess, Reply]]) -> list[str]:
+        """For moves that no secret fits."""
+        return []
+
+    def remark_on_bad_reply(self) -> list[str]:
+        """For a player who may be unable to tell the reply."""
+        return []
+
+
+class HasData(Extra, ABC):
+    """The game is read from files. A saved strategy carries their contents, not their names."""
+
+    file_parameters: ClassVar[tuple[str, ...]] = ()  # those that may name a file
+
+    @abstractmethod
+    def get_saved_parameters(self) -> dict[str, Any]:
+        """Plain data from which the game can be made again."""
+
+
+class NamesCandidates(Extra, ABC):
+    """A position game that can list a position's candidates."""
+
+    @abstractmethod
+    def list_candidates(self, position: Position) -> Sequence[Secret]: ...
+
+
+class HasIntervals(Extra):
+    """A position game whose positions are (low, high, state), all whole numbers.
+
+    The candidates are low to high. The state, from 0 to the highest candidate of all, alone decides
+    the legal guesses, what each secret replies, and the next state. Guesses cost 1, and the game
+    ends when one candidate is left.
+    """
+
+    depends_on_rules = True
+
+
+class PlaysUnlisted(Extra, TableGame):
+    """A table game that can be played without a list of its secrets, and so at any size."""
+
+    depends_on_rules = True
+
+    @abstractmethod
+    def size(self) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def is_guess(self, guess: Guess) -> bool: ...
+
+    @abstractmethod
+    def draw_secret(self, chance: Random) -> Secret: ...
+
+    @abstractmethod
+    def list_extreme_secrets(self, count: int) -> list[Secret]:
+        """The first `count` secrets, and the last `count`."""
+
+    @abstractmethod
+    def has_fitting_secret(self, moves: Sequence[tuple[Guess, Reply]]) -> bool | None:
+        """Whether some secret gives these replies; None if that is too hard to tell."""
+
+
+def get_notation(game: Game) -> HasNotation:
+    return get_extra(game, HasNotation) or HasNotation()
+
+
+def get_remarks(game: Game) -> HasRemarks:
+    return get_extra(game, HasRemarks) or HasRemarks()

@@ -1,0 +1,25 @@
+"""Picks the dealer that suits a game."""
+
+from collections.abc import Sequence
+from random import Random
+
+from fewest.core.extras import PlaysUnlisted, get_extra
+from fewest.core.game import Game
+from fewest.core.notation import GivenMove
+from fewest.core.position_rules import IntervalRules
+from fewest.core.problem import make_problem
+from fewest.core.table_rules import TableRules
+from fewest.play.dealer import Dealer, IntervalDealer, TableDealer, UnlistedDealer
+from fewest.play.line_dealer import LineDealer
+
+
+def make_dealer(game: Game, rule: str, moves: Sequence[GivenMove], chance: Random) -> Dealer:
+    unlisted_game = get_extra(game, PlaysUnlisted)
+    if unlisted_game and rule == "any" and not moves:
+        return UnlistedDealer(unlisted_game, chance)
+    problem = make_problem(game, rule=rule, moves=moves, will_search=False)
+    if isinstance(problem.rules, TableRules):
+        return TableDealer(problem, chance)
+    if isinstance(problem.rules, IntervalRules):
+        return IntervalDealer(problem, chance)
+    return LineDealer(problem, chance)
