@@ -6,6 +6,7 @@ own time counts, and so does what Dask takes for each task. The result is an est
 """
 
 import argparse
+import copy
 import heapq
 import math
 import time
@@ -16,30 +17,38 @@ from fewest.games.registry import make_game
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.worker import Worker
 from fewest.solvers.kernel.solver import KernelSolver
+from fewest.solvers.values import find_least
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
 ALL_CACHES = 8 << 30  # bytes
 
 
+def start_worker(solver, cache_bytes):
+    """It shares the solver's reply matrix, and has a cache of its own."""
+    own_solver = copy.copy(solver)
+    own_solver.start_engine(cache_bytes, threads=1)
+    return Worker(own_solver)
+
+
 class SimulatedPool:
     def __init__(self, solver, size):
-        self.crew = {str(n): Worker(solver.afresh(ALL_CACHES // size)) for n in range(size)}
+        self.crew = {str(n): start_worker(solver, ALL_CACHES // size) for n in range(size)}
         self.running, self.now, self.left_off = [], 0.0, time.process_time()
         self.worked = 0.0
 
-    def workers(self):
+    def list_workers(self):
         return list(self.crew)
 
     def start(self, worker, task):
         self.catch_up()
         self.now += HANDLING
-        done = self.crew[worker].do(task)
+        done = self.crew[worker].run(task)
         took, self.left_off = time.process_time() - self.left_off, time.process_time()
         self.worked += took
         heapq.heappush(self.running, (self.now + took + DELAY, worker, done))
 
-    def finished(self):
+    def collect(self):
         self.catch_up()
         self.now = max(self.now, self.running[0][0] if self.running else 0)
         ended = []
@@ -55,8 +64,9 @@ class SimulatedPool:
 
 def simulate(problem, size, known):
     solver = KernelSolver(problem)
-    coordinator = Coordinator(solver, pool := SimulatedPool(solver, size))
-    optimum = solver.optimum(known, partial(coordinator.search, solver))
+    pool = SimulatedPool(solver, size)
+    coordinator = Coordinator(solver, pool)
+    optimum = find_least(solver, partial(coordinator.search, solver), upper=known)
     return optimum, pool.now, coordinator
 
 
@@ -68,7 +78,7 @@ def main():
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
     problem, alone = make_problem(game, "average", max_guesses=given.max_guesses), None
-    known = KernelSolver(problem).narrowed(2).from_the_start(math.inf)
+    known = KernelSolver(problem).with_beam(2).search(problem.state, math.inf)
     print("| workers | optimum | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
     for size in given.workers:

@@ -59,7 +59,7 @@ class TableRules(Rules):
         self.start = tuple(game.secrets()), frozenset()
         self.enough = len(self.start[0])  # a guess worth making rules a candidate out
 
-    def ended(self, position):
+    def has_ended(self, position):
         if position == WON:
             return True
         return not self.game.confirm and len(set(map(self.game.target, position[0]))) == 1
@@ -117,7 +117,7 @@ class GraphRules(Rules):
         self.start = game.start()
         self.enough = len(self.routes(self.start))  # best play never returns to a position
 
-    def ended(self, position):
+    def has_ended(self, position):
         return self.game.answer(position) is not None
 
     def guesses(self, position):
@@ -138,7 +138,7 @@ class HotterColderRules(Rules):
         super().__init__(game, "worst")
         self.start, self.enough = (1, game.n, 0), game.n.bit_length() + 4
 
-    def ended(self, position):
+    def has_ended(self, position):
         return position[0] == position[1]
 
     def guesses(self, position):

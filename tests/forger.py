@@ -39,7 +39,7 @@ class Checker:
 
     def conclusion(self):
         """The most that the header could claim."""
-        return self.claims.conclusion()
+        return self.claims.conclude()
 
 
 def write_number(number):

@@ -14,14 +14,16 @@ import pytest
 from random_games import RandomGraph, random_problems
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.core.problem import ANY_GUESS, make_problem
 from fewest.files.checkpoint import load_checkpoint
 from fewest.search.anytime import Anytime
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
-from fewest.search.cluster.worker import CacheUpdate, Done, Question, Task, Worker
+from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult, Worker
+from fewest.solvers.base import Divisible
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.select import make_solver
+from fewest.solvers.values import find_optimum
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.numbers import make_exact
 
@@ -42,33 +44,33 @@ class Fickle:
         }
         self.chance, self.running = random.Random(seed), {}
 
-    def workers(self):
+    def list_workers(self):
         return list(self.crew)
 
     def start(self, worker, task):
         assert worker not in self.running
         self.running[worker] = task
 
-    def finished(self):
+    def collect(self):
         if not self.running:
             return []
         task = self.running.pop(worker := self.chance.choice(list(self.running)))
         if self.chance.random() < 0.05:
             return [(worker, None)]
         answered = self.chance.choice([0, 0, 1, 3, 99])
-        done = self.crew[worker].do(task._replace(questions=task.questions[:answered], seconds=99))
-        return [(worker, done._replace(stuck=len(done.answers) < len(task.questions)))]
+        done = self.crew[worker].run(task._replace(questions=task.questions[:answered], seconds=99))
+        return [(worker, done._replace(timed_out=len(done.answers) < len(task.questions)))]
 
 
-def outcome(problem, ask=None):
-    search = Anytime(make_solver(problem, 1))
-    if ask:
-        search.ask = Coordinator(search.solver, ask).search
+def outcome(problem, pool=None):
+    search = Anytime(make_solver(problem, 1), problem)
+    if pool and isinstance(search.solver, Divisible):
+        search.search = Coordinator(search.solver, pool).search
     try:
         search.run(math.inf)
     except fewest.NoStrategyError:
         return None
-    return search.strategy
+    return search.tree
 
 
 def problems(seed):
@@ -83,7 +85,7 @@ def problems(seed):
             yield problem
             if not problem.rules.has_ended(problem.position):
                 guesses = list(problem.rules.guesses(problem.position))
-                yield replace(problem, first=tuple(guesses[-1:]))
+                yield replace(problem, first=guesses[-1]) if guesses else problem
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -93,12 +95,12 @@ def test_any_way_of_splitting_gives_the_same_strategy(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_searches_with_any_limit_or_breadth_share_the_workers(seed):
+def test_searches_with_any_limit_or_beam_width_share_the_workers(seed):
     chance = random.Random(seed)
     for problem in problems(seed):
-        solver, truth = make_solver(problem, 1), make_solver(problem, 1).optimum()
+        solver, truth = make_solver(problem, 1), find_optimum(make_solver(problem, 1))
         coordinator = Coordinator(solver, Fickle(problem, seed))
-        assert coordinator.search(solver.narrowed(2), math.inf) >= truth
+        assert coordinator.search(solver.with_beam(2), math.inf) >= truth
         limits = (
             [0, 3, math.inf]
             if truth == math.inf
@@ -109,7 +111,7 @@ def test_searches_with_any_limit_or_breadth_share_the_workers(seed):
             if truth > limit or truth == math.inf:
                 assert limit < found <= truth or found == math.inf == truth
             else:
-                assert truth <= found <= (truth if problem.average else limit)
+                assert truth <= found <= (truth if problem.objective.is_additive else limit)
 
 
 def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
@@ -118,7 +120,7 @@ def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
     interrupted.root.timeouts = undisturbed.root.timeouts = 1
 
     def list_questions(tree):
-        return [(node.count, limit) for node, limit in tree.open(tree.root, 90)]
+        return [(node.count, limit) for node, limit in tree.list_open(tree.root, 90)]
 
     def run_out_of_time(*_):
         raise DeadlinePassed
@@ -132,10 +134,10 @@ def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
 def test_what_one_worker_learns_spares_another_the_search():
     for game in (fewest.Mastermind(3, 5), fewest.HotterColder(12)):
         problem = make_problem(game, "average")
-        task = Task([Question(problem.position, None, (), math.inf)], 0, 99, [], 999, 20)
-        first = Worker(make_solver(problem, 1)).do(task)
-        second = Worker(make_solver(problem, 1)).do(
-            task._replace(news=[CacheUpdate(0, first.shared)])
+        task = Task([Question(problem.state, ANY_GUESS, math.inf)], 0, 99, [], 999, 20)
+        first = Worker(make_solver(problem, 1)).run(task)
+        second = Worker(make_solver(problem, 1)).run(
+            task._replace(updates=[CacheUpdate(0, first.shared or first.reported)])
         )
         assert second.answers[0][0] == first.answers[0][0]
         assert second.nodes == 0 < first.nodes
@@ -210,7 +212,7 @@ def test_a_scheduler_with_no_workers_and_then_none_at_all(tmp_path):
                 cluster=empty.scheduler_address,
                 checkpoint=tmp_path / "c",
             )
-    assert make_exact(load_checkpoint(tmp_path / "c").standing.lower) > 0
+    assert make_exact(load_checkpoint(tmp_path / "c").search.lower) > 0
 
 
 def test_a_local_cluster(run):
@@ -236,19 +238,19 @@ def test_one_first_guess_feeds_hundreds_of_workers():
         def __init__(self):
             self.running = []
 
-        def workers(self):
+        def list_workers(self):
             return [str(number) for number in range(300)]
 
         def start(self, worker, task):
             self.running.append(worker)
 
-        def finished(self):
+        def collect(self):
             if len(self.running) == 300:
                 raise DeadlinePassed
             ended, self.running = self.running, []
-            return [(worker, Done([], True, 60.0, 0, b"", None)) for worker in ended]
+            return [(worker, TaskResult([], True, 60.0, 0, b"", None)) for worker in ended]
 
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
-    assert len(solver.moves(solver.problem.position, None, math.inf).floors) == 1
+    assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1
     with pytest.raises(DeadlinePassed):
         Coordinator(solver, Slow()).search(solver, 33000)

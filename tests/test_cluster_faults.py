@@ -52,7 +52,7 @@ leave_out = roster.Roster.leave_out
 roster.Roster.leave_out = lambda *given: (leave_out(*given), print("left out", file=heard))
 main()
 """
-IN_A_TASK = "import fewest.search.cluster.worker as w; w.Worker.do = lambda *_: {}"
+IN_A_TASK = "import fewest.search.cluster.worker as w; w.Worker.run = lambda *_: {}"
 
 
 def wait_for(condition):

@@ -6,10 +6,11 @@ import pytest
 from random_games import value_by_iteration
 
 import fewest
+from fewest.core.notation import read_guess, read_reply
 from fewest.core.problem import make_rules
 from fewest.games.registry import GAMES, make_game, make_game_spec, rebuild_game
 from fewest.matrix.tabulate import tabulate
-from fewest.solvers.reference import reference
+from fewest.solvers.reference import solve_by_reference
 
 # The first of each is small enough for the reference solver. A new game must be added here.
 SIZES = {
@@ -69,9 +70,9 @@ def test_labels_read_back(game):
     rules = make_rules(game, "any")
     start = rules.start()
     for guess in rules.guesses(start):
-        assert rules.read_guess(start, game.label(guess)) == guess
+        assert read_guess(rules, start, game.label(guess)) == guess
         for reply in rules.parts(start, guess):
-            assert rules.read_reply(start, guess, game.reply_label(reply)) == reply
+            assert read_reply(rules, start, guess, game.reply_label(reply)) == reply
 
 
 @pytest.mark.parametrize("game", EVERY)
@@ -88,7 +89,7 @@ def test_a_solved_game_saves_and_verifies(game, tmp_path):
 def test_equals_the_reference(name, objective):
     game = sized(name, SIZES[name][0])
     if isinstance(game, fewest.TableGame):
-        expected = reference(game, objective)
+        expected = solve_by_reference(game, objective)
     else:
         expected = value_by_iteration(game, objective, None)
     assert fewest.solve(game, objective=objective).upper == expected
@@ -114,4 +115,6 @@ def test_a_subclass_that_changes_the_reply_does_not_inherit_the_table():
         def reply(self, guess, secret):
             return max(super().reply(guess, secret), 1)
 
-    assert fewest.solve(Coarse(3), objective="average").upper == reference(Coarse(3), "average")
+    assert fewest.solve(Coarse(3), objective="average").upper == solve_by_reference(
+        Coarse(3), "average"
+    )

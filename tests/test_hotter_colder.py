@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 import fewest
 from fewest.contest.ioi.score import contest_bound, every_game, large_games
 from fewest.core.problem import make_problem
+from fewest.core.state import State
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.playing import play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.solvers.memo.solver import MemoSolver
+from fewest.solvers.values import find_optimum, find_value
 
 
 def plain_game(name, n, secret):
@@ -45,11 +47,13 @@ def test_the_example_in_the_statement():
 @pytest.mark.parametrize("n", range(1, 17))
 def test_the_exact_solver_equals_the_general_search_everywhere(n):
     general, reach = MemoSolver(make_problem(fewest.HotterColder(n))), Reach(n)
-    assert reach.value((1, n, 0)) == general.optimum()
+    assert reach.value((1, n, 0)) == find_optimum(general)
     for last in range(1, n + 1):
         for low in range(1, n + 1):
             for high in range(low, n + 1):
-                assert reach.value((low, high, last)) == general.value((low, high, last), None)
+                assert reach.value((low, high, last)) == find_value(
+                    general, State((low, high, last))
+                )
 
 
 @pytest.mark.parametrize(("name", "limit"), [("linear", 500), ("binary", 18), ("ternary", 16)])

@@ -118,7 +118,7 @@ def test_the_small_subtasks_hold_every_game_out_of_order(folder):
 def test_solutions_make_the_calls_of_their_constructions(folder, build, name):
     play = build(folder / f"solutions/{name}.cpp")
     awkward = runpy.run_path(str(folder / "generate.py"))["awkward_games"]()
-    assert awkward == sorted(set(ioi._awkward_games()))
+    assert awkward == sorted(set(ioi.list_awkward_games()))
     small = [(n, secret) for n in (*range(1, 100), 499, 500) for secret in range(1, n + 1)]
     points = 0
     for subtask, games in enumerate([small, small, small, awkward], 1):
@@ -140,7 +140,7 @@ def test_wall_scores_everything_on_the_full_data(folder):
     assert lines[5] == "100 points of 100."
     games = (folder / "data/subtask4.txt").read_text().splitlines()
     assert len(games) == ioi.LARGE_GAMES
-    assert {f"{n} {secret}" for n, secret in ioi._awkward_games()} <= set(games)
+    assert {f"{n} {secret}" for n, secret in ioi.list_awkward_games()} <= set(games)
 
 
 @compiles

@@ -13,7 +13,9 @@ import pytest
 import fewest
 from fewest.contest.wire import format_reply_line
 from fewest.core.problem import make_problem
+from fewest.core.state import State
 from fewest.solvers.select import make_solver
+from fewest.solvers.values import find_optimum, find_value
 
 ACCEPTED, WRONG = 42, 43
 REASONS = {
@@ -201,12 +203,15 @@ def test_the_adversary_is_exact(built, name):
     problem = make_problem(package.game, rule=package.rule)
     rules, solver = problem.rules, make_solver(problem, 1)
     for seed in range(1, 5):
-        position, left = rules.start(), solver.optimum()
+        position, left = rules.start(), find_optimum(solver)
         with package.start(f"adversary {seed}\n") as judge:
             judge.stdout.readline()
-            while left and not rules.has_ended(position) and (legal := list(rules.guesses(position))):
-                careful = solver.value(position, None) <= left and chance.random() < 0.6
-                guess = solver.best(position, None) if careful else chance.choice(legal)
+            while (
+                left and not rules.has_ended(position) and (legal := list(rules.guesses(position)))
+            ):
+                value = find_value(solver, State(position))
+                careful = value <= left and chance.random() < 0.6
+                guess = solver.choose(State(position), value) if careful else chance.choice(legal)
                 judge.stdin.write(f"? {package.game.label(guess)}\n".encode())
                 judge.stdin.flush()
                 parts = {
@@ -214,7 +219,9 @@ def test_the_adversary_is_exact(built, name):
                     for r, p in rules.parts(position, guess).items()
                 }
                 position = parts[judge.stdout.readline().decode().strip()]
-                needs = {part: min(solver.value(part, None), left) for part in parts.values()}
+                needs = {
+                    part: min(find_value(solver, State(part)), left) for part in parts.values()
+                }
                 assert needs[position] == max(needs.values())
                 left -= 1
         assert "most candidates" not in package.message()

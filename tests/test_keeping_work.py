@@ -30,7 +30,9 @@ def stopping_early(monkeypatch):
     """The search ends with its first strategy, as at a time limit."""
 
     def stop():
-        monkeypatch.setattr("fewest.search.anytime.Anytime.run", lambda self, _: self.improve(1e99))
+        monkeypatch.setattr(
+            "fewest.search.anytime.Anytime.run", lambda self, _: self.search_beam(1e99)
+        )
 
     return stop
 

@@ -4,23 +4,27 @@ import itertools
 import math
 import random
 from fractions import Fraction
+from functools import partial
 
 import pytest
 from random_games import RandomTable, random_problems
 
 import fewest
 from fewest.core.problem import make_problem
-from fewest.search.extract import extract_strategy
+from fewest.core.state import State
+from fewest.search.extract import extract_optimal_tree
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.reference import reference
+from fewest.solvers.reference import solve_by_reference
+from fewest.solvers.values import find_optimum, find_value_after, rank_guesses
+from fewest.strategy import Strategy
 
 RULES = [name for name in vars(_core.Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")
 
 
 def best_strategy(solver):
-    return extract_strategy(solver, solver.optimum())
+    return Strategy(extract_optimal_tree(solver, find_optimum(solver)), solver.problem.game)
 
 
 def variations(problem, monkeypatch):
@@ -38,10 +42,10 @@ def variations(problem, monkeypatch):
 def test_equals_the_reference(seed, monkeypatch):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
         for cap in (None, 1, 2, 3, 4):
-            expected = reference(game, objective, rule, cap or math.inf)
+            expected = solve_by_reference(game, objective, rule, cap or math.inf)
             problem = make_problem(game, objective, rule, cap)
             for solver in variations(problem, monkeypatch):
-                assert solver.optimum() == expected, (game, rule, objective, cap)
+                assert find_optimum(solver) == expected, (game, rule, objective, cap)
             if expected != math.inf:
                 assert fewest.verify(best_strategy(solver)).upper == expected
 
@@ -93,16 +97,16 @@ def test_a_guess_may_have_hundreds_of_replies(secrets, monkeypatch):
     for objective, expected in (("worst", 2), ("average", 2 * secrets)):
         for simd in _core.instruction_sets():
             monkeypatch.setenv("FEWEST_SIMD", simd)
-            assert KernelSolver(make_problem(game, objective)).optimum() == expected
+            assert find_optimum(KernelSolver(make_problem(game, objective))) == expected
 
 
 @pytest.mark.parametrize(("secrets", "replies"), [(60, 5), (120, 17), (200, 40), (420, 600)])
 def test_the_scans_agree_with_the_search_that_has_none(secrets, replies, monkeypatch):
     problem = make_problem(ManyReplies(secrets, replies, separator=False), "average")
-    expected = KernelSolver(problem, without=["scan", "candidates"]).optimum()
+    expected = find_optimum(KernelSolver(problem, without=["scan", "candidates"]))
     for simd in _core.instruction_sets():
         monkeypatch.setenv("FEWEST_SIMD", simd)
-        assert KernelSolver(problem).optimum() == expected
+        assert find_optimum(KernelSolver(problem)) == expected
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -114,7 +118,7 @@ def test_moves_and_a_first_guess(seed):
     def value_with_reply(reply, objective):
         rest = RandomTable(seed, most=10)
         rest.secrets = lambda: [s for s in game.secrets() if game.reply(guess, s) == reply]
-        return 0 if reply == "win" else reference(rest, objective)
+        return 0 if reply == "win" else solve_by_reference(rest, objective)
 
     reply = game.reply(guess, secret)
     replies = {game.reply(guess, s) for s in game.secrets()}
@@ -130,7 +134,7 @@ def test_threads_agree_on_a_search_that_outgrows_its_first_cache():
     problem = make_problem(fewest.Mastermind(4, 6), "average")
     alone, together = (KernelSolver(problem, threads, cache_bytes=2 << 20) for threads in (1, 4))
     assert best_strategy(alone) == best_strategy(together)
-    assert together.optimum() == 5625
+    assert find_optimum(together) == 5625
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -138,7 +142,7 @@ def test_top_equals_trying_each_first_guess(seed):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
         solver = KernelSolver(problem := make_problem(game, objective, rule, 4), threads=2)
         rules, start = problem.rules, problem.position
-        if rules.has_ended(start) or solver.optimum() == math.inf:
+        if rules.has_ended(start) or find_optimum(solver) == math.inf:
             continue
         useful = [
             g
@@ -146,30 +150,30 @@ def test_top_equals_trying_each_first_guess(seed):
             if start.indices
             not in [part.indices for part in rules.parts(start, g).values() if not part.won]
         ]
-        values = {guess: solver.value_after(start, guess, 4) for guess in useful}
-        top = solver.top(4)
+        values = {guess: find_value_after(solver, State(start, 4), guess) for guess in useful}
+        top = rank_guesses(solver, problem.state, 4)
         assert [value for _, value in top] == sorted(v for v in values.values() if v < math.inf)[:4]
         assert all(values[guess] == value for guess, value in top)
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_knots_change_no_worst_case(seed):
+def test_nogoods_change_no_worst_case(seed):
     """Sized so that three guesses are only just enough, or only just too few."""
     problem = make_problem(ManyReplies(15 + seed, 2 + seed // 8, separator=False))
-    plain, knotted = KernelSolver(problem, without=["knots"]), KernelSolver(problem, threads=2)
-    assert best_strategy(plain) == best_strategy(knotted)
+    plain, pruned = KernelSolver(problem, without=["nogoods"]), KernelSolver(problem, threads=2)
+    assert best_strategy(plain) == best_strategy(pruned)
 
 
-def test_knots_travel_with_the_memory():
+def test_nogoods_travel_with_a_dump():
     problem = make_problem(ManyReplies(60, 4, separator=False))
     first, told, untold = (KernelSolver(problem, without=["cache"]) for _ in range(3))
-    first.restart_journal()
-    optimum = first.optimum()
-    assert first.journal(999) == first.memory(999) != b""
-    told.restore(first.memory(999))
-    told.restore(b"\xff" * 32 + b"\x03" + b"\0" * 7 + b"\x07" * 24 + b"\x09" * 8)  # nonsense
-    assert told.memory(999) == first.memory(999)
-    assert told.optimum() == untold.optimum() == optimum
+    first.start_journal()
+    optimum = find_optimum(first)
+    assert first.dump_changes(999) == first.dump(999) != b""
+    told.load(first.dump(999))
+    told.load(b"\xff" * 32 + b"\x03" + b"\0" * 7 + b"\x07" * 24 + b"\x09" * 8)  # nonsense
+    assert told.dump(999) == first.dump(999)
+    assert find_optimum(told) == find_optimum(untold) == optimum
     assert told.nodes < untold.nodes
 
 
@@ -181,8 +185,11 @@ def test_searching_after_a_guess_equals_valuing_its_parts(seed):
         solver = KernelSolver(problem := make_problem(game, objective, rule, cap))
         start = problem.position
         for guess in () if problem.rules.has_ended(start) else problem.rules.guesses(start):
-            if (value := solver.value_after(start, guess, cap)) == math.inf:
-                assert solver.search_after(start, guess, cap, 10**6) > 10**6
+            value = find_value_after(solver, problem.state, guess)
+            search = partial(solver.search_after, problem.state, guess)
+            if value == math.inf:
+                assert search(10**6) > 10**6
             else:
-                assert solver.keeps(start, guess, cap, value)
-                assert not value or not solver.keeps(start, guess, cap, value - Fraction(1, 1000))
+                just_below = value - Fraction(1, 1000)
+                assert search(value) <= value
+                assert not value or search(just_below) > just_below

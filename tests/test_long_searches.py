@@ -87,7 +87,7 @@ def test_a_time_limit_on_a_search_that_cannot_finish(run):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_loses_nothing(stop, run):
     with started(f"{ENDLESS} --time-limit 200 --checkpoint t.ckpt -o t.json") as process:
-        while not (Path("t.ckpt").exists() and (saved := load_checkpoint("t.ckpt").strategy)):
+        while not (Path("t.ckpt").exists() and (saved := load_checkpoint("t.ckpt").tree)):
             assert process.poll() is None
             time.sleep(0.1)
         process.send_signal(stop)
@@ -95,7 +95,7 @@ def test_a_signal_loses_nothing(stop, run):
     if stop != signal.SIGKILL:
         assert (process.returncode, "Traceback" in err) == (130, False)
         assert json.loads(out)["upper"] == run("verify t.json --json").json["upper"]
-    assert run(f"{ENDLESS} --time-limit 0 --checkpoint t.ckpt").json["upper"] <= saved._value
+    assert run(f"{ENDLESS} --time-limit 0 --checkpoint t.ckpt").json["upper"] <= saved.value
 
 
 @pytest.mark.parametrize("options", ["", "--cluster local"])

@@ -6,6 +6,7 @@ from random_games import RandomGraph, value_by_iteration
 import fewest
 from fewest.core.problem import make_problem
 from fewest.solvers.memo.solver import MemoSolver
+from fewest.solvers.values import find_optimum
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -14,7 +15,9 @@ def test_equals_value_iteration_on_graphs_with_cycles(seed):
     for objective in ("worst", "average"):
         for cap in (None, 2, 4):
             expected = value_by_iteration(game, objective, cap)
-            assert MemoSolver(make_problem(game, objective, max_guesses=cap)).optimum() == expected
+            assert (
+                find_optimum(MemoSolver(make_problem(game, objective, max_guesses=cap))) == expected
+            )
             if expected != math.inf:
                 result = fewest.solve(game, objective=objective, max_guesses=cap)
                 assert fewest.verify(result.strategy).upper == expected

@@ -12,9 +12,8 @@ import pytest
 from random_games import RandomGraph, random_problems, value_by_iteration
 
 import fewest
-from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.reference import reference
+from fewest.solvers.reference import solve_by_reference
 
 SAVED = Path(__file__).parent / "saved"
 OBJECTIVES = ("worst", "average")
@@ -32,7 +31,7 @@ def proved(path, game, **problem):
 def test_random_table_games(seed, tmp_path):
     for (game, rule), objective in itertools.product(random_problems(seed), OBJECTIVES):
         for cap in (None, 3):
-            expected = reference(game, objective, rule, cap or math.inf)
+            expected = solve_by_reference(game, objective, rule, cap or math.inf)
             if expected != math.inf:
                 problem = {"objective": objective, "rule": rule, "max_guesses": cap}
                 assert proved(tmp_path / "p.jsonl", game, **problem) == expected
@@ -309,7 +308,7 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
     caught = 0
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
         with monkeypatch.context() as patch:
-            patch.setattr(ReplyMatrix, "asymmetry", lambda *_: None)
+            patch.setattr("fewest.solvers.kernel.game.find_asymmetry", lambda *_, **__: None)
             fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
         caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
     assert caught == 3

@@ -11,6 +11,7 @@ import pytest
 import fewest
 from fewest.core.problem import make_problem
 from fewest.solvers.select import make_solver
+from fewest.solvers.values import find_optimum
 
 
 def plain_value(rows, targets, weights, costs, objective):
@@ -84,7 +85,7 @@ def joined(separator, rows=ROWS):
 
 
 def contents(path, **options):
-    return fewest.read_table(path, **options)._parameters()
+    return fewest.read_table(path, **options).get_saved_parameters()
 
 
 @pytest.mark.parametrize(
@@ -231,4 +232,4 @@ def test_the_first_strategy_minds_costs(tmp_path):
     (tmp_path / "t.csv").write_text("name,dear,a,b\nA,1,y,y\nB,2,y,n\nC,3,n,y\nD,4/5,n,n\n")
     (tmp_path / "c.csv").write_text("dear,9\na,1\nb,1\n")
     problem = make_problem(fewest.read_table(tmp_path / "t.csv", costs=tmp_path / "c.csv"))
-    assert make_solver(problem).narrowed(1).optimum() == 2
+    assert find_optimum(make_solver(problem).with_beam(1)) == 2

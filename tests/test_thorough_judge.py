@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.contest.lineup import Lineup, list_extremes
 from fewest.core.problem import make_problem
 from fewest.play.adversary import Adversary
-from fewest.play.players import Terms
+from fewest.play.analyst import Analyst
+from fewest.play.select_dealer import make_dealer
 
 # Searches 1..n by Hotter Colder's replies, or by "at most g?". It is wrong at one secret.
 SEARCHER = r"""
@@ -118,7 +118,7 @@ def searcher(tmp_path_factory):
 @pytest.fixture
 def hasty(monkeypatch):
     """The adversary does not search, which would take its full time in a large game."""
-    monkeypatch.setattr(sys.modules[fewest.judge.__module__], "SECONDS_TO_REPLY", 0)
+    monkeypatch.setattr("fewest.contest.examiner.SECONDS_TO_REPLY", 0)
 
 
 def python(source):
@@ -209,13 +209,13 @@ print('!', dict(six='ant' if wings in WINGS else 'bat', two='bat', none='eel')[i
 )
 def test_the_extremes_of_codes_are_those_of_the_list(game):
     secrets = list(game.secrets())
-    assert set(list_extremes(game)) == {*secrets[:2], *secrets[-2:]}
+    assert set(game.list_extreme_secrets(2)) == {*secrets[:2], *secrets[-2:]}
 
 
 def test_a_tower_that_cannot_be_listed_is_played_at_both_ends():
     game, pieces = fewest.Tower(50), tuple(range(50))
-    lineup = Lineup(Terms(game), random.Random(1))
-    secrets = {oracle.secret() for oracle in lineup.play_extremes_and_sample(7)}
+    dealer = make_dealer(game, "any", (), random.Random(1))
+    secrets = {oracle.name_secret() for oracle in dealer.deal_extremes_and_sample(7)}
     assert len(secrets) == 11
     assert {game.label(pieces), game.label(pieces[::-1])} < secrets
 
@@ -240,10 +240,11 @@ def test_a_program_that_repeats_itself_gets_its_verdict(game, lines, lost):
 
 
 def test_a_repeated_guess_leaves_the_adversary_no_more_to_carry():
-    adversary = Adversary(make_problem(fewest.Tower()), None, 1)
+    problem = make_problem(fewest.Tower())
+    adversary = Adversary(problem, Analyst(problem, 1), None)
     for _ in range(50):
         adversary.reply((0, 1, 2, 3))
-    assert len(adversary.position.history) == len(adversary.moves) == 1
+    assert len(adversary.position.history) == 1
 
 
 class Drawn(fewest.TableGame):

@@ -10,7 +10,7 @@ import pytest
 import fewest
 from fewest.core.problem import make_problem
 from fewest.matrix.tabulate import tabulate
-from fewest.solvers.reference import reference
+from fewest.solvers.reference import solve_by_reference
 
 WORDS = "cynic candy cecum elder error elite title tarse pagle eagle cable maple".split()
 
@@ -32,9 +32,9 @@ def test_the_hard_rule():
     game = fewest.Wordle(WORDS)
     with pytest.raises(fewest.InputError, match="'c' 2 times"):
         make_problem(game, rule="hard", moves=["cecum=GBYBB"], first="candy")
-    assert make_problem(game, rule="hard", moves=["tarse=BGBBG"], first="tarse").first
+    assert make_problem(game, rule="hard", moves=["tarse=BGBBG"], first="tarse").first == "tarse"
     game = fewest.Wordle(["camel"], ["tarse", "pagle"])
-    assert make_problem(game, rule="hard", moves=["tarse=BGBBY"], first="pagle").first
+    assert make_problem(game, rule="hard", moves=["tarse=BGBBY"], first="pagle").first == "pagle"
 
 
 def test_traits_are_what_the_colours_reveal():
@@ -56,7 +56,7 @@ def test_random_lists_equal_the_reference(seed):
     words = ["".join(chance.choices("abcde", [5, 3, 1, 1, 1], k=3)) for _ in range(24)]
     game = fewest.Wordle(words[:13], words[13:])
     for objective, rule in itertools.product(("worst", "average"), ("any", "consistent", "hard")):
-        expected = reference(game, objective, rule, math.inf)
+        expected = solve_by_reference(game, objective, rule, math.inf)
         assert fewest.solve(game, objective=objective, rule=rule).upper == expected
 
 

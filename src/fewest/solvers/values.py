@@ -24,8 +24,9 @@ def search_from(solver: Solver, state: State, guess: Guess, limit: Value) -> Val
     return solver.search_after(state, guess, limit)
 
 
-def find_optimum(solver: Solver, problem: Problem) -> Value:
+def find_optimum(solver: Solver, problem: Problem | None = None) -> Value:
     """The value of the solver's problem, or of one that comes after it."""
+    problem = problem or solver.problem
     return find_least(solver, partial(search_from, solver, problem.state, problem.first))
 
 

@@ -92,7 +92,7 @@ def every_game(largest: int) -> tuple[Numbers, Numbers]:
 
 def large_games(seed: int) -> tuple[Numbers, Numbers]:
     """The awkward sizes and secrets, then random ones of every magnitude."""
-    awkward = np.array(sorted(set(_awkward_games())))
+    awkward = np.array(sorted(set(list_awkward_games())))
     chance = np.random.default_rng(abs(seed))
     count = LARGE_GAMES - len(awkward)
     ceilings = np.maximum(
@@ -103,7 +103,7 @@ def large_games(seed: int) -> tuple[Numbers, Numbers]:
     return np.concatenate([awkward[:, 0], n]), np.concatenate([awkward[:, 1], secrets])
 
 
-def _awkward_games() -> Iterator[tuple[int, int]]:
+def list_awkward_games() -> Iterator[tuple[int, int]]:
     steps = [size for k in range(32) for size in (2**k // 3, 2**k, 3 * 2**k)]
     for n in {*range(1, 100), *(size + gap for size in [*steps, LARGE_N] for gap in range(-2, 3))}:
         marks = [n * eighths // 8 for eighths in range(9)] + [n // 3, 2 * n // 3]

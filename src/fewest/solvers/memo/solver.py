@@ -150,7 +150,7 @@ class MemoSolver(Divisible):
         least: Value = INFINITY
         for move in self.list_moves(entry):
             allowed = min(limit, entry.upper)
-            found = self.bound_move(move)
+            found: Value = self.bound_move(move)
             if found <= allowed and found < entry.upper:
                 found = yield self._search_move(move, allowed)
                 if found <= allowed:
