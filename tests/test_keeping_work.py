@@ -13,7 +13,7 @@ import pytest
 import fewest
 from fewest.files.writing import writing
 from fewest.search import checkpoint
-from fewest.solvers.kernel import solver as table_solver
+from fewest.solvers.kernel.solver import KernelSolver
 from fewest.util.errors import WriteError
 
 AVERAGE = "solve mastermind pegs=3 colors=5 --objective average"
@@ -86,7 +86,7 @@ def test_running_out_of_memory_leaves_the_best_so_far(run, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(table_solver.TableSolver, "optimum", fail)
+    monkeypatch.setattr("fewest.search.anytime.find_least", fail)
     failed = run(f"{AVERAGE} -o s.json --json", 2)
     assert "out of memory" in failed.err
     assert 0 < failed.json["lower"] < 451 <= run("verify s.json --json").json["upper"]
@@ -97,7 +97,7 @@ def test_ctrl_c_during_the_proof_leaves_the_strategy(run, monkeypatch):
         assert Path("s.json").exists()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(table_solver.TableSolver, "claims", interrupt)
+    monkeypatch.setattr(KernelSolver, "prove", interrupt)
     assert run("solve tower -o s.json --proof p.gz --json", 130).json["optimal"]
     assert os.listdir() == ["s.json"]  # noqa: PTH208
 

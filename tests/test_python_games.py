@@ -68,7 +68,7 @@ HIGHER = START + "    def reply(self, guess, secret): return (secret > guess) - 
          "reply(guess=1, secret=1) raised ZeroDivisionError: "),
         (START + "    def reply(self, guess, secret): return oops", "mine.py, line 4"),
         (START + "    def reply(self, guess, secret): return [guess]", "hashable"),
-        (START + "    def reply(self, guess): return 1", "takes or returns the wrong thing"),
+        (START + "    def reply(self, guess): return 1", "write def reply(self, guess, secret)"),
         (START + "    def reply(self, guess, secret): return secret > guess", "confirm = False"),
         (START + "    confirm = False\n    def reply(self, g, s): return s // 2", "secrets '0', '1'"),
         (START, "must define reply()"),

@@ -21,7 +21,7 @@ Position: TypeAlias = Any
 Mapper: TypeAlias = Callable[[Any], Any]
 
 
-class Game(ABC):
+class Game(ABC):  # noqa: B024 (its two subclasses have the abstract methods)
     """What every game has, however its rules are written. Making one should cost nothing."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:

@@ -33,7 +33,7 @@ def solve_by_reference(
         if candidates in parts.values():
             return math.inf  # the guess changes nothing
         values = [
-            value(frozenset(part), keep_legal(guesses, guess, part), left - 1)
+            value(frozenset(part), _keep_legal(game, rule, guesses, guess, part), left - 1)
             for part in parts.values()
         ]
         cost = make_exact(game.cost(guess))
@@ -41,13 +41,14 @@ def solve_by_reference(
             return cost + max(values, default=0)
         return cost * sum(make_exact(game.weight(secret)) for secret in candidates) + sum(values)
 
-    def keep_legal(guesses: frozenset[Any], guess: Any, part: set[Any]) -> frozenset[Any]:
-        if rule != "hard":
-            return guesses
-        required = traits(guess) & traits(next(iter(part)))
-        return frozenset(later for later in guesses if required <= traits(later))
-
-    def traits(guess: Any) -> set[Any]:
-        return set(game.traits(guess) or ())
-
     return value(frozenset(game.secrets()), frozenset(game.guesses()), max_guesses)
+
+
+def _keep_legal(
+    game: TableGame, rule: str, guesses: frozenset[Any], guess: Any, part: set[Any]
+) -> frozenset[Any]:
+    """Under the hard rule, later guesses must keep the traits that this one shares with the secret."""
+    if rule != "hard":
+        return guesses
+    required = set(game.traits(guess) or ()) & set(game.traits(next(iter(part))) or ())
+    return frozenset(later for later in guesses if required <= set(game.traits(later) or ()))

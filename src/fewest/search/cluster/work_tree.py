@@ -150,7 +150,7 @@ class WorkTree:
         self, node: WorkNode, parts: list[WorkNode], limit: Value
     ) -> dict[WorkNode, Value]:
         if not self.objective.is_additive or limit == INFINITY:
-            return {part: limit - node.charge for part in reversed(parts)}
+            return dict.fromkeys(reversed(parts), limit - node.charge)
         # The last steps up to a part's value cost the most. So the parts' limits add up to the
         # guess's, and each lies its share of the difference from the part's estimate. What one part
         # cannot give, or gives on top, changes the shares of the others.
