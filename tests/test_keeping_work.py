@@ -83,7 +83,7 @@ def test_a_checkpoint_that_cannot_be_written_does_not_end_the_search(run, monkey
 
 
 def test_running_out_of_memory_leaves_the_best_so_far(run, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise MemoryError
 
     monkeypatch.setattr("fewest.search.anytime.find_least", fail)

@@ -152,7 +152,7 @@ class MemoSolver(Divisible):
             allowed = min(limit, entry.upper)
             found: Value = self.bound_move(move)
             if found <= allowed and found < entry.upper:
-                found = yield self._search_move(move, allowed)
+                found = yield from self._search_move(move, allowed)
                 if found <= allowed:
                     entry.upper = min(entry.upper, found)
                     if not self.objective.is_additive or found <= entry.lower:
