@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "engine.hpp"
+#include "table/rating.hpp"
 #include "table/relabel.hpp"
 #include "table/simd.hpp"
 
@@ -68,6 +69,12 @@ void bind_engine(nb::module_& module, const char* name) {
              return run_watched(watch,
                                 [&](const Watcher& w) { return self.choose(query, budget, w); });
            })
+      .def("extract",
+           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
+             const auto [value, steps] = run_watched(
+                 watch, [&](const Watcher& w) { return self.extract(query, budget, w); });
+             return std::pair(value, nb::bytes(steps.data(), steps.size() * sizeof(Step)));
+           })
       .def("rank",
            [](Engine<Cell>& self, const Query& query, std::size_t keep, Value optimum, Value budget,
               const nb::callable& watch) {
@@ -89,8 +96,7 @@ void bind_engine(nb::module_& module, const char* name) {
       .def("start_journal", &Engine<Cell>::start_journal)
       .def("dump_changes",
            [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
-      .def("dump",
-           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
+      .def("dump", [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
       .def("load",
            [](Engine<Cell>& self,
               nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {
@@ -105,7 +111,33 @@ template <class Cell>
 void bind_relabel(nb::module_& module) {
   using Table = nb::ndarray<Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
   module.def(
-      "relabel", [](Table table) { return relabel(table.data(), table.shape(0), table.shape(1)); },
+      "relabel",
+      [](Table table, const nb::callable& watch) {
+        return run_watched(watch, [&](const Watcher& w) {
+          return relabel(table.data(), table.shape(0), table.shape(1), throttle(w));
+        });
+      },
+      nb::arg().noconvert(), nb::arg());
+}
+
+template <class Cell>
+void bind_rate_columns(nb::module_& module) {
+  using Table = nb::ndarray<const Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+  using Rows = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig>;
+  using Numbers = nb::ndarray<double, nb::ndim<1>, nb::c_contig>;
+  module.def(
+      "rate_columns",
+      [](Table table, Rows rows, unsigned replies, Numbers scores, bool take_largest,
+         const std::string& simd, Numbers ratings) {
+        const std::size_t stride = table.shape(1);
+        if (stride % kBlock || ratings.size() != stride || scores.size() <= rows.size())
+          throw nb::value_error("the arrays do not fit the table");
+        const Slice<Cell> slice{table.data(), stride, rows.data(), rows.size(), stride, replies};
+        const Scanner<Cell> scanner = scanners_named(simd).for_cells<Cell>();
+        const nb::gil_scoped_release release;
+        ColumnRater<Cell>(scanner, slice, scores.data(), take_largest).rate(ratings.data());
+      },
+      nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
       nb::arg().noconvert());
 }
 
@@ -153,13 +185,15 @@ NB_MODULE(_core, module) {
       .def_rw("max_cells_copied", &Game::max_cells_copied)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query")
-      .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t>());
+      .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t, std::size_t>());
   nb::class_<Proof>(module, "Proof")
       .def(nb::init<std::vector<Index>, std::string, std::size_t>())
       .def("take", &Proof::take);
   bind_relabel<std::uint8_t>(module);
   bind_relabel<std::uint16_t>(module);
   bind_relabel<std::uint32_t>(module);
+  bind_rate_columns<std::uint8_t>(module);
+  bind_rate_columns<std::uint16_t>(module);
   bind_engine<std::uint8_t>(module, "Engine8");
   bind_engine<std::uint16_t>(module, "Engine16");
 }

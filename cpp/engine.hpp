@@ -9,6 +9,7 @@
 
 #include "cache/dump.hpp"
 #include "proof/prover.hpp"
+#include "search/extractor.hpp"
 #include "search/race.hpp"
 #include "search/root.hpp"
 
@@ -18,6 +19,17 @@ namespace fewest {
 // throwing. It may read `progress`, `nodes` and `counters`, but ask nothing else of the engine.
 // A search of a tiny set ends without calling it.
 using Watcher = std::function<void()>;
+constexpr std::chrono::milliseconds kBetweenWatches{20};
+
+// A watcher that may be called very often, and passes on only a call that is due.
+inline Watcher throttle(const Watcher& watch) {
+  using Clock = std::chrono::steady_clock;
+  return [&watch, due = Clock::now() + kBetweenWatches]() mutable {
+    if (Clock::now() < due) return;
+    watch();
+    due = Clock::now() + kBetweenWatches;
+  };
+}
 
 template <class Cell>
 class Engine {
@@ -44,6 +56,17 @@ class Engine {
   Index choose(const Query& query, Value budget, const Watcher& watch) {
     return run<Index>(query, watch, contexts_.size(),
                       [&](auto& context, auto at) { return Root(context, at).choose(budget); });
+  }
+
+  // A whole strategy for a position that `search` has found within the budget, and what it costs.
+  std::pair<Value, std::vector<Step>> extract(const Query& query, Value budget,
+                                              const Watcher& watch) {
+    using Result = std::pair<Value, std::vector<Step>>;
+    return run<Result>(query, watch, /*threads=*/1, [&](auto& context, auto at) {
+      Result result;
+      result.first = Extractor<Cell>(context).extract(at, budget, result.second);
+      return result;
+    });
   }
 
   // The `keep` best guesses that cost less than the budget, with their values.
@@ -130,11 +153,8 @@ class Engine {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   static constexpr std::size_t kTinySet = 8;  // has so few subsets that a thread would cost more
   static constexpr std::chrono::milliseconds kBeforeMoreThreads{1};
-  static constexpr std::chrono::milliseconds kBetweenWatches{20};
 
   // Runs `job(context, root)` on up to `threads` threads, and returns the first result. The threads
   // also stop when the cache wants to grow. They then start again, and the cache leads them back.
@@ -167,15 +187,6 @@ class Engine {
       std::optional<Result> result = race.finish();
       if (result) return std::move(*result);
     }
-  }
-
-  // A watcher that may be called at every node, and passes on only a call that is due.
-  static Watcher throttle(const Watcher& watch) {
-    return [&watch, due = Clock::now() + kBetweenWatches]() mutable {
-      if (Clock::now() < due) return;
-      watch();
-      due = Clock::now() + kBetweenWatches;
-    };
   }
 
   void grow_cache_if_wanted() {

@@ -18,7 +18,8 @@ struct Query {
   std::vector<Index> candidates;  // ascending
   std::vector<Index> history;     // the guesses that led to them
   int guesses_left;
-  std::size_t beam_width;  // the moves to try at each position, or 0 for all
+  std::size_t beam_width;            // the moves to try at each position, or 0 for all
+  std::size_t shortlist_length = 0;  // see search/shortlist.hpp; only with a beam
 };
 
 template <class Cell>
@@ -47,6 +48,7 @@ struct Context {
   Position begin(const View<Cell>& table, const Query& query) {
     generator.set_beam_width(query.beam_width);
     picker.set_beam_width(query.beam_width);
+    picker.set_shortlist_length(query.shortlist_length);
     // A beam search's strategies are real, but its lower bounds are not, so it has its own keys.
     splitter.set_salt(query.beam_width > 0 ? Key::of(Key::kBeamWidth, query.beam_width) : Key{});
     stack.begin(query.history);

@@ -61,8 +61,8 @@ class MoveGenerator {
   static constexpr std::size_t kColumnsPerSplit = 32;  // a scan covers so many in a split's time
   // On a set below this size, a beam search makes do with some of the guesses that make the most
   // parts: so many for each place in the beam.
-  static constexpr std::size_t kShortlistedSet = 32;
-  static constexpr std::size_t kShortlistPerPlace = 512;
+  static constexpr std::size_t kSampledSet = 32;
+  static constexpr std::size_t kSamplePerPlace = 512;
 
   bool scores_by_sizes() const { return counting_.uniform() && game_.pruning.scan; }
 
@@ -76,16 +76,17 @@ class MoveGenerator {
     scorer_.begin_position(at, budget);
     mark_winners(at);
 
-    const bool shortlist = beam_width_ > 0 && at.size() < kShortlistedSet;
-    const Value shortlist_parts = beam_width_ > 2 ? max_parts - 1 : max_parts;
-    const Value min_parts = shortlist ? std::max(needed, shortlist_parts) : needed;
+    const bool samples = beam_width_ > 0 && at.size() < kSampledSet;
+    const Value sample_parts = beam_width_ > 2 ? max_parts - 1 : max_parts;
+    const Value min_parts = samples ? std::max(needed, sample_parts) : needed;
 
     // A skipped guess costs at least the budget. For the average it may be useless, or unable to
     // finish with two guesses left, and then it bounds nothing.
     const bool skips_only_hopeless = game_.average && (needed == 0 || at.guesses_left == 2);
     Value others = skips_only_hopeless ? kNever : budget;
     for (Index first = 0; first < at.view->width(); first += kBlock) {
-      if (shortlist && moves.size() > beam_width_ * kShortlistPerPlace) break;
+      shared_.throw_if_stopped();
+      if (samples && moves.size() > beam_width_ * kSamplePerPlace) break;
       Index buffer[kBlock];
       const Indices columns = select_columns(at, first, min_parts, buffer);
       if (columns.empty()) continue;

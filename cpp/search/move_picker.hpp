@@ -4,6 +4,7 @@
 #include "prune/equivalent_guesses.hpp"
 #include "prune/symmetry.hpp"
 #include "search/shared.hpp"
+#include "search/shortlist.hpp"
 #include "search/stack.hpp"
 
 namespace fewest {
@@ -19,10 +20,11 @@ class MovePicker {
 
   MovePicker(Shared& shared, SearchStack<Cell>& stack, Counters& counters)
       : shared_(shared), game_(shared.game), stack_(stack), counters_(counters),
-        equivalent_guesses_(game_, shared.scanner<Cell>(), counters) {}
+        equivalent_guesses_(game_, shared.scanner<Cell>(), counters), shortlist_(game_) {}
 
   // Zero for a full search.
   void set_beam_width(std::size_t width) { max_moves_ = width > 0 ? width : SIZE_MAX; }
+  void set_shortlist_length(std::size_t length) { shortlist_.set_length(length); }
 
   // Calls `visit` on each move that may beat the budget, until it returns true; returns whether it
   // did. `visit` may lower the budget. With `defer_busy`, other threads' moves are left till last.
@@ -59,6 +61,11 @@ class MovePicker {
   // Leaves the moves that are worth trying, in order.
   void prune_and_sort(Position& at, Value budget) {
     Moves& moves = stack_[at.depth].moves;
+    if (shortlist_.enabled() && at.size() >= kLargeSet) {
+      shortlist_.narrow(at, moves, stack_[at.depth].view);
+      shortlist_.keep_unlike(moves, max_moves_);
+      return;
+    }
     if (max_moves_ > 1) drop_needless_moves(at, budget);
     if (max_moves_ < moves.size()) {
       counters_.add(Event::path_beam_cut);
@@ -100,6 +107,7 @@ class MovePicker {
   SearchStack<Cell>& stack_;
   Counters& counters_;
   EquivalentGuesses<Cell> equivalent_guesses_;
+  Shortlist<Cell> shortlist_;
   std::size_t max_moves_ = SIZE_MAX;
 };
 

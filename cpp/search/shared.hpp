@@ -29,8 +29,7 @@ struct Shared {
 
   template <class Cell>
   Scanner<Cell> scanner() const {
-    if constexpr (sizeof(Cell) == 1) return scanners.for_8_bits;
-    else return scanners.for_16_bits;
+    return scanners.for_cells<Cell>();
   }
 
   void throw_if_stopped() const {

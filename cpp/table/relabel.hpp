@@ -9,8 +9,9 @@
 namespace fewest {
 
 // Works in place, a block of columns at a time. Returns the most replies that any column has.
+// `watch` is called before each block, and may throw.
 template <class Cell>
-Index relabel(Cell* cells, std::size_t rows, std::size_t stride) {
+Index relabel(Cell* cells, std::size_t rows, std::size_t stride, auto watch) {
   constexpr std::size_t kRowsAhead = 8;  // to prefetch
   Cell largest = 0;
   for (std::size_t i = 0; i < rows * stride; ++i) largest = std::max(largest, cells[i]);
@@ -18,6 +19,7 @@ Index relabel(Cell* cells, std::size_t rows, std::size_t stride) {
   std::vector<Index> used_slots;
   Index max_replies = 1;
   for (std::size_t first = 0; first < stride; first += kBlock) {
+    watch();
     Index replies[kBlock] = {};
     for (std::size_t row = 0; row < rows; ++row) {
       Cell* block = cells + row * stride + first;

@@ -34,6 +34,12 @@ struct Scanner {
 struct Scanners {
   Scanner<std::uint8_t> for_8_bits;
   Scanner<std::uint16_t> for_16_bits;
+
+  template <class Cell>
+  Scanner<Cell> for_cells() const {
+    if constexpr (sizeof(Cell) == 1) return for_8_bits;
+    else return for_16_bits;
+  }
 };
 
 // scan.cpp is compiled once for each of these.

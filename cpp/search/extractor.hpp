@@ -1,0 +1,79 @@
+// Writes out the strategy that a search has found, by following it again through the cache.
+#pragma once
+
+#include <array>
+
+#include "search/search.hpp"
+
+namespace fewest {
+
+// A position's depth, its first candidate, and its guess. Positions of one depth share no
+// candidate, so the first two name it. Where counting settles a position, any candidate will do as
+// its guess, and it has no step.
+using Step = std::array<Index, 3>;
+
+template <class Cell>
+class Extractor {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  explicit Extractor(Context<Cell>& context) : context_(context), search_(context) {}
+
+  // Adds the position's steps, and returns what they cost. That is less than the budget, unless a
+  // beam search does not find its way again.
+  Value extract(Position at, Value budget, std::vector<Step>& steps) {
+    const Index first_candidate = at.view->secret[at.rows[0]];
+    const Index perfect = context_.candidate_bound.find_perfect_guess(at);
+    Index column = kNone;
+    if (perfect != kNone) {
+      column = at.view->column_of(perfect);
+    } else {
+      const Value value = search_.search(at, budget);
+      column = choose(at, std::min(value + 1, budget));
+    }
+    if (column == kNone) return kNever;
+    steps.push_back({at.depth, first_candidate, at.view->guess[column]});
+
+    const Split<Cell>& split = context_.make_move(at, column);
+    const bool average = context_.game.average;
+    const Value part_budget = average ? kNever : budget - split.charge;
+    Value rest = split.settled;
+    for (const Position& part : split.parts) {
+      const Value value = extract(part, part_budget, steps);
+      rest = average ? std::min(rest + value, kNever) : std::max(rest, value);
+    }
+    return std::min(split.charge + rest, kNever);
+  }
+
+ private:
+  // The first move that costs less than the budget, or else the best. `at` may get a new view.
+  Index choose(Position& at, Value budget) {
+    const Position before = at;
+    Index chosen = kNone;
+    context_.expand(at, budget);
+    context_.picker.for_each_move(at, budget, /*defer_busy=*/false, [&](const Move& move) {
+      if (search_.search_guess(at, move.column, budget) < budget) chosen = move.column;
+      return chosen != kNone;
+    });
+    if (chosen != kNone) return chosen;
+
+    at = before;
+    budget = kNever;
+    context_.expand(at, budget);
+    Index best_guess = kNone;
+    context_.picker.for_each_move(at, budget, /*defer_busy=*/false, [&](const Move& move) {
+      const Value value = search_.search_guess(at, move.column, budget);
+      if (value < budget) {
+        budget = value;
+        best_guess = at.view->guess[move.column];
+      }
+      return false;
+    });
+    return best_guess == kNone ? kNone : at.view->column_of(best_guess);
+  }
+
+  Context<Cell>& context_;
+  Search<Cell> search_;
+};
+
+}  // namespace fewest
