@@ -31,7 +31,11 @@ from fewest.cli.output import (
 )
 from fewest.util.errors import FewestError, InputError
 
-NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
+# Exit statuses.
+SUCCESS = 0
+ANSWER_IS_NO = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 @click.group(
@@ -72,18 +76,16 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as ended:
         return ended.exit_code
     except click.NoSuchOption as error:
-        name = error.option_name.lstrip("-")
-        hint = "" if error.possibilities else f" A game's own parameters are written {name}=VALUE."
-        complain(error.format_message() + hint * (len(name) > 1))
+        complain(_describe_unknown_option(error))
         return BAD_INPUT
     except click.ClickException as error:
         complain(error.format_message())
         return BAD_INPUT
     except ReaderLeftError:
-        return NO
+        return ANSWER_IS_NO
     except FewestError as error:
         complain(str(error))
-        return BAD_INPUT if isinstance(error, InputError) else NO
+        return BAD_INPUT if isinstance(error, InputError) else ANSWER_IS_NO
     except MemoryError:
         complain("out of memory: give a smaller --memory, or fewer --threads")
         return BAD_INPUT
@@ -93,10 +95,17 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         discard(sys.stdout)  # Click writes the help itself
         if isinstance(error, BrokenPipeError):
-            return NO
+            return ANSWER_IS_NO
         complain(str(error))
         return BAD_INPUT
-    return 0
+    return SUCCESS
+
+
+def _describe_unknown_option(error: click.NoSuchOption) -> str:
+    name = error.option_name.lstrip("-")
+    if error.possibilities or len(name) <= 1:
+        return error.format_message()
+    return f"{error.format_message()} A game's own parameters are written {name}=VALUE."
 
 
 def run_process(arguments: list[str]) -> int:

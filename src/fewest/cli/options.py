@@ -6,13 +6,17 @@ from typing import Any, TypeAlias
 
 import click
 
-from fewest.cli.output import note, say_json
-from fewest.util.errors import ContradictionError, NoStrategyError
+from fewest.cli.output import SAID_JSON, note, say_json
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError
+from fewest.util.numbers import parse_int
+from fewest.util.wording import quote
 
 Command: TypeAlias = Callable[..., None]
 
 
 def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several decorators as one."""
+
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -27,12 +31,16 @@ class Whole(click.ParamType):  # type: ignore[type-arg]
     name = "whole number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        from fewest.games.parameters import parse_int
-
-        return parse_int(param.opts[0] if param else "number", str(value))
+        number = parse_int(str(value))
+        if number is None:
+            option = param.opts[0] if param else "number"
+            raise InputError(f"{option}={quote(value)} must be a whole number")
+        return number
 
 
 def _making_game(command: Command) -> Command:
+    """The command is given the game that its arguments name."""
+
     @wraps(command)
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
         from fewest.core.origin import get_origin
@@ -58,14 +66,14 @@ rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
 )
 max_guesses = click.option(
-    "--max-guesses", type=int, metavar="K", help="A cap on the whole game, moves included."
+    "--max-guesses", type=Whole(), metavar="K", help="A cap on the whole game, moves included."
 )
 first = click.option("--first", metavar="GUESS", help="The next guess after the moves.")
 moves = click.option(
     "--move", "moves", multiple=True, metavar="GUESS=REPLY", help="The game so far; repeat it."
 )
 problem = together(objective, rule, max_guesses, first, moves)
-seed = click.option("--seed", type=int, metavar="S", help="Makes random choices repeatable.")
+seed = click.option("--seed", type=Whole(), metavar="S", help="Makes random choices repeatable.")
 
 
 def _explaining_no(command: Command) -> Command:
@@ -76,7 +84,7 @@ def _explaining_no(command: Command) -> Command:
         try:
             command(*arguments, json=json, **options)
         except (NoStrategyError, ContradictionError) as error:
-            if json and "said json" not in click.get_current_context().meta:
+            if json and SAID_JSON not in click.get_current_context().meta:
                 say_json(None, lower=None, upper=None, optimal=False, reason=str(error))
             raise
 
@@ -85,7 +93,7 @@ def _explaining_no(command: Command) -> Command:
 
 json = together(click.option("--json", is_flag=True, help="Print one JSON object."), _explaining_no)
 output = click.option("-o", "--output", metavar="FILE", help="Save to this file.")
-threads = click.option("--threads", type=int, metavar="N", help="Default: the usable cores.")
+threads = click.option("--threads", type=Whole(), metavar="N", help="Default: the usable cores.")
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Settle for less than a proof after this."
 )

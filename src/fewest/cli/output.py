@@ -8,19 +8,25 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from fewest.util.deadline import sending_progress_to
 from fewest.util.errors import FewestWarning, WriteError
+from fewest.util.numbers import Exact, as_decimal, format_exact
 from fewest.util.wording import make_printable
 
 if TYPE_CHECKING:
     from rich.status import Status
 
-SPINNER_AFTER, SPINNER_EVERY = 0.5, 0.1  # seconds
+# In seconds.
+SPINNER_AFTER = 0.5
+SPINNER_EVERY = 0.1
 PLAIN_LINE_EVERY = 5.0
+
+SAID_JSON = "said json"  # a key of Click's `meta`, set once the command has printed its object
 
 
 class _Progress:
@@ -28,30 +34,33 @@ class _Progress:
 
     def __init__(self) -> None:
         self.spinner: Status | None = None
-        self.clear()
+        self.started: float | None = None
+        self.due = 0.0  # when to show the activity next
 
     def clear(self) -> None:
         if self.spinner:
             self.spinner.stop()
         self.spinner = None
-        self.started: float | None = None
+        self.started = None
         self.due = 0.0
 
     def update(self, activity: str) -> None:
         now = time.monotonic()
         if now < self.due:
             return
-        terminal = sys.stderr.isatty()
+        is_terminal = sys.stderr.isatty()
         if self.started is None:
-            self.started, self.due = now, now + (SPINNER_AFTER if terminal else PLAIN_LINE_EVERY)
+            self.started = now
+            self.due = now + (SPINNER_AFTER if is_terminal else PLAIN_LINE_EVERY)
             return
         elapsed = now - self.started
         line = f"{make_printable(activity)} ({elapsed:.0f} s)"
-        if terminal:
+        if is_terminal:
             self._spin(line)
+            self.due = now + SPINNER_EVERY
         else:
-            _tell(line)
-        self.due = now + (SPINNER_EVERY if terminal else max(PLAIN_LINE_EVERY, elapsed / 10))
+            _write_message(line)
+            self.due = now + max(PLAIN_LINE_EVERY, elapsed / 10)
 
     def _spin(self, line: str) -> None:
         from rich.console import Console
@@ -105,18 +114,20 @@ def discard(stream: TextIO) -> None:
 
 
 def say(lines: str | Iterable[str]) -> None:
+    if isinstance(lines, str):
+        lines = [lines]
     with writing_output():
-        for line in [lines] if isinstance(lines, str) else lines:
+        for line in lines:
             _progress.clear()
             print(line)
 
 
 def note(message: str) -> None:
     _progress.clear()
-    _tell(make_printable(message))
+    _write_message(make_printable(message))
 
 
-def _tell(text: str, end: str = "\n") -> None:
+def _write_message(text: str, end: str = "\n") -> None:
     """A message that cannot be written is not worth stopping for."""
     try:
         print(text, end=end, file=sys.stderr, flush=True)
@@ -129,9 +140,11 @@ def ask(prompt: str) -> str | None:
     _progress.clear()
     while True:
         if sys.stdin.isatty():
-            _tell(prompt, end="")
+            _write_message(prompt, end="")
         line = sys.stdin.readline()
-        if not line or line.strip():
+        if not line:
+            return None
+        if line.strip():
             return line.strip().lstrip("\ufeff") or None
 
 
@@ -146,20 +159,22 @@ def say_json(source: object, *keys: str, **more: object) -> None:
     fields = {key: getattr(source, key) for key in keys} | more
     encoder = msgspec.json.Encoder(decimal_format="number")
     _progress.clear()
-    click.get_current_context().meta["said json"] = True
+    click.get_current_context().meta[SAID_JSON] = True
     with writing_output():
-        sys.stdout.buffer.write(encoder.encode(_plain(fields)) + b"\n")
+        sys.stdout.buffer.write(encoder.encode(_make_encodable(fields)) + b"\n")
 
 
-def _plain(value: Any) -> Any:
+def _make_encodable(value: Any) -> Any:
     """A fraction is written exactly if its decimals end, and otherwise as the nearest float."""
-    from fractions import Fraction
-
-    from fewest.util.numbers import as_decimal, format_exact
-
     if isinstance(value, Fraction):
         decimal = as_decimal(value)
         return float(value) if decimal is None else decimal
     if isinstance(value, Mapping):
-        return {k if isinstance(k, str) else format_exact(k): _plain(v) for k, v in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {_format_key(key): _make_encodable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_make_encodable(item) for item in value]
+    return value
+
+
+def _format_key(key: str | Exact) -> str:
+    return key if isinstance(key, str) else format_exact(key)

@@ -7,7 +7,7 @@ from fewest.cli.output import note, say
 @click.command()
 @click.argument("file")
 @click.option("--format", help="tree, paths, key, dot, svg or html. Default: as -o ends, or tree.")
-@click.option("--depth", type=int, metavar="K", help="Stop after this many guesses.")
+@click.option("--depth", type=options.Whole(), metavar="K", help="Stop after this many guesses.")
 @options.python_game
 @options.output
 def show(

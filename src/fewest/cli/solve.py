@@ -14,7 +14,7 @@ EXACT = ("lower", "upper", "total", "average")
 @click.command()
 @options.game
 @options.problem
-@click.option("--top", type=int, metavar="K", help="Rank the K best first guesses.")
+@click.option("--top", type=options.Whole(), metavar="K", help="Rank the K best first guesses.")
 @click.option("--proof", metavar="FILE", help="Save why no strategy is better (.jsonl or .gz).")
 @options.time_limit
 @click.option("--memory", metavar="2GB", help="A cap on the whole process.")

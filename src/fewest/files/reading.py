@@ -11,6 +11,8 @@ from fewest.util.wording import format_bytes, quote
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What Windows saves in most of the world. Each one added makes a wrong guess likelier.
 CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "cp949", "gb18030", "big5")
+BYTE_ORDER_MARK = "\ufeff"
+DOS_END_OF_FILE = "\x1a"
 
 
 def file_error(verb: str, path: PathLike, error: OSError) -> InputError:
@@ -18,42 +20,60 @@ def file_error(verb: str, path: PathLike, error: OSError) -> InputError:
     return kind(f"cannot {verb} {os.fspath(path)!r}: {(error.strerror or str(error)).lower()}")
 
 
-def read_bytes(path: PathLike, most: int) -> bytes:
+def read_bytes(path: PathLike, max_bytes: int) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            too_long = os.fstat(file.fileno()).st_size > most
-            data = b"" if too_long else file.read(most + 1)
+            _check_size(path, os.fstat(file.fileno()).st_size, max_bytes)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise file_error("read", path, error) from None
-    if too_long or len(data) > most:
-        raise InputError(f"{os.fspath(path)!r} is larger than the limit of {format_bytes(most)}")
+    _check_size(path, len(data), max_bytes)  # a pipe has no size until it is read
     return data
 
 
-def read_text(path: PathLike, most: int, encoding: str | None = None) -> str:
+def read_text(path: PathLike, max_bytes: int, encoding: str | None = None) -> str:
     """Text with any line ends, in the given encoding or else in the likeliest of the usual ones."""
-    name, data = repr(os.fspath(path)), read_bytes(path, most)
-    used = _detect_encoding(data) if encoding is None else encoding
+    name, data = repr(os.fspath(path)), read_bytes(path, max_bytes)
+    if encoding is None:
+        text = _decode_by_guess(name, data)
+    else:
+        text = _decode(name, data, encoding)
+    text = text.removeprefix(BYTE_ORDER_MARK).rstrip(DOS_END_OF_FILE)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_size(path: PathLike, size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        limit = format_bytes(max_bytes)
+        raise InputError(f"{os.fspath(path)!r} is larger than the limit of {limit}")
+
+
+def _decode(name: str, data: bytes, encoding: str) -> str:
     try:
-        text = data.decode(used)
+        text = data.decode(encoding)
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not a text file in {used} ({error}); encoding=NAME chooses another"
+            f"{name} is not a text file in {encoding} ({error}); encoding=NAME chooses another"
         ) from None
     except (LookupError, TypeError, ValueError):
         raise InputError(
-            f"unknown encoding {quote(used)}; the usual ones are utf-8, {', '.join(CODE_PAGES)}"
+            f"unknown encoding {quote(encoding)}; the usual ones are utf-8, {', '.join(CODE_PAGES)}"
         ) from None
     if "\0" in text:
-        raise InputError(f"{name} is not a text file in {used}; encoding=NAME chooses another")
-    if encoding is None and used not in UNICODE and not text.isascii():
+        raise InputError(f"{name} is not a text file in {encoding}; encoding=NAME chooses another")
+    return text
+
+
+def _decode_by_guess(name: str, data: bytes) -> str:
+    encoding = _detect_encoding(data)
+    text = _decode(name, data, encoding)
+    if encoding not in UNICODE and not text.isascii():
         example = next(word for word in re.split(r"[\t-\r ,;]", text) if not word.isascii())
         warn(
-            f"{name} is not Unicode, so it is read as {used}. "
+            f"{name} is not Unicode, so it is read as {encoding}. "
             f"If {quote(example)} is spelled wrong, give encoding=NAME, such as cp1252."
         )
-    text = text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark; DOS's end of file
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def _detect_encoding(data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""Reading and writing files, with errors in plain words. A write is whole or does not happen."""
+"""Writes files, with errors in plain words. A write is complete or does not happen."""
 
 import fcntl
 import glob
@@ -13,41 +13,50 @@ from fewest.files.reading import file_error
 from fewest.util.arguments import PathLike, require_path
 from fewest.util.errors import InputError
 
+MAX_PREFIX_LENGTH = 50  # of the target's name in a draft's, which must still be a legal name
+DRAFT_ID_BYTES = 4
+DRAFT_ID_PATTERN = "[0-9a-f][0-9a-f]" * DRAFT_ID_BYTES
+
 
 def check_writable(path: PathLike, sparing: Iterable[PathLike] = ()) -> None:
     """Fails now, so that a long search does not end with nowhere to put its result."""
     require_path(path)
     target = Path(path).resolve()
     if any(target == Path(other).resolve() for other in sparing):
-        raise InputError(
-            f"cannot write {os.fspath(path)!r}: this command needs it for something else"
-        )
-    if target.is_dir():
-        raise InputError(f"cannot write {os.fspath(path)!r}: it is a folder")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {os.fspath(path)!r}: its folder does not exist")
-    if not os.access(target if target.exists() else target.parent, os.W_OK):
-        raise InputError(f"cannot write {os.fspath(path)!r}: permission denied")
+        cause = "this command needs it for something else"
+    elif target.is_dir():
+        cause = "it is a folder"
+    elif not target.parent.is_dir():
+        cause = "its folder does not exist"
+    elif not os.access(target if target.exists() else target.parent, os.W_OK):
+        cause = "permission denied"
+    else:
+        return
+    raise InputError(f"cannot write {os.fspath(path)!r}: {cause}")
 
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
+    given = Path(path)
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a device or pipe cannot be replaced
-            with Path(path).open("wb") as device:
-                yield device
-            return
-        target = Path(path).resolve()
-        with drafting(target, Path.touch) as draft:
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        is_device_or_pipe = given.exists() and not given.is_file()  # it cannot be replaced
+        opened = given.open("wb") if is_device_or_pipe else _replacing(given.resolve())
+        with opened as file:
+            yield file
     except OSError as error:
         raise file_error("write", path, error) from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    with drafting(target, Path.touch) as draft:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 @contextmanager
@@ -57,18 +66,22 @@ def drafting(target: Path, create: Callable[[Path], None]) -> Iterator[Path]:
     A draft is locked while its writer lives. That tells it from those left by a writer that was
     killed, which are removed here.
     """
-    prefix = f".{target.name[:50]}."
-    for old in target.parent.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 8}.part"):
-        with suppress(OSError), _locking(old) as abandoned:
-            if abandoned:
-                _remove(old)
-    draft = target.with_name(f"{prefix}{os.urandom(4).hex()}.part")
+    prefix = f".{target.name[:MAX_PREFIX_LENGTH]}."
+    _remove_abandoned_drafts(target.parent, prefix)
+    draft = target.with_name(f"{prefix}{os.urandom(DRAFT_ID_BYTES).hex()}.part")
     try:
         create(draft)
         with _locking(draft):
             yield draft
     finally:
         _remove(draft)
+
+
+def _remove_abandoned_drafts(folder: Path, prefix: str) -> None:
+    for draft in folder.glob(f"{glob.escape(prefix)}{DRAFT_ID_PATTERN}.part"):
+        with suppress(OSError), _locking(draft) as is_abandoned:
+            if is_abandoned:
+                _remove(draft)
 
 
 @contextmanager

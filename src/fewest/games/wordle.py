@@ -8,7 +8,7 @@ from typing import Any
 from fewest.core.extras import HasData, HasLook, HasRemarks, built_in
 from fewest.core.game import TableGame
 from fewest.core.origin import get_origin
-from fewest.files.word_list import letters, normalised, read_words
+from fewest.files.word_list import normalise, read_words, split_letters
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names
@@ -37,7 +37,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
                 "guesses=FILE for more words that may be guessed (the README names a source)"
             )
         self._answers = read_words(answers, "answers", encoding)
-        self.length = len(letters(self._answers[0]))
+        self.length = len(split_letters(self._answers[0]))
         others = [] if guesses is None else read_words(guesses, "guesses", encoding, self.length)
         self._guesses = sorted({*self._answers, *others})
         self._answers.sort()
@@ -60,7 +60,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
 
     def reply(self, guess: str, secret: str) -> str:
         """Greens first; then the secret's other letters go to yellows, from the left."""
-        pairs = list(zip(letters(guess), letters(secret), strict=True))
+        pairs = list(zip(split_letters(guess), split_letters(secret), strict=True))
         spare = [theirs for ours, theirs in pairs if ours != theirs]
         colours = ""
         for ours, theirs in pairs:
@@ -75,7 +75,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
 
     def traits(self, guess: str) -> list[str]:
         """Shared ones are just what the colours reveal: greens, and how many of a letter."""
-        word = letters(guess)
+        word = split_letters(guess)
         return [
             trait
             for place, letter in enumerate(word)
@@ -118,14 +118,16 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
 
         if not self._alphabet:
             return np.frombuffer("".join(words).encode(), np.uint8).reshape(-1, self.length)
-        return np.array([[self._alphabet[letter] for letter in letters(word)] for word in words])
+        return np.array(
+            [[self._alphabet[letter] for letter in split_letters(word)] for word in words]
+        )
 
     @cached_property
     def _alphabet(self) -> dict[str, int]:
         """Empty if plain bytes will do."""
         if "".join(self._guesses).isascii():
             return {}
-        every = {letter for word in self._guesses for letter in letters(word)}
+        every = {letter for word in self._guesses for letter in split_letters(word)}
         return {letter: number for number, letter in enumerate(sorted(every))}
 
     @cached_property
@@ -133,8 +135,8 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         return frozenset(self._guesses)
 
     def parse_guess(self, text: str) -> str:
-        word = normalised(text)
-        if len(letters(word)) != self.length:
+        word = normalise(text)
+        if len(split_letters(word)) != self.length:
             raise ValueError(f"it needs {self.length} letters")
         if word not in self._allowed:
             raise ValueError("it is not in the word lists")
@@ -150,7 +152,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         remarks = [
             f"No word gives {guess} the reply {reply}: of equal letters, the first turns yellow first."
             for guess, reply in moves
-            if _yellow_after_black(letters(guess), reply)
+            if _yellow_after_black(split_letters(guess), reply)
         ]
         fits = [w for w in self._guesses if all(self.reply(g, w) == reply for g, reply in moves)]
         found = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from fewest.core.game import Game, TableGame
 from fewest.core.player import HasStrategies
-from fewest.games.parameters import signature
+from fewest.games.parameters import inspect_parameters
 from fewest.games.registry import GAMES
 from fewest.solvers.greedy import GREEDY_RULES
 
@@ -27,7 +27,7 @@ def list_games() -> list[GameInfo]:
         GameInfo(
             name,
             (inspect.getdoc(kind) or "").splitlines()[0],
-            {key: parameter.default for key, parameter in signature(kind).items()},
+            {key: parameter.default for key, parameter in inspect_parameters(kind).items()},
             list_strategy_names(kind),
         )
         for name, kind in GAMES.items()

@@ -7,20 +7,45 @@ import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 from fewest.util.errors import InputError, TooLargeError
+from fewest.util.numbers import parse_number
 from fewest.util.wording import format_bytes, quote
 
 PROCESS = Path("/proc/self")
 CGROUPS = Path("/sys/fs/cgroup")
 # The files that limit a control group's memory, in versions 2 and 1.
 MEMORY_LIMITS = ("memory.max", "memory.high", "memory.limit_in_bytes")
-# What `ulimit -v` and `ulimit -d` limit, and the column of /proc/self/statm that measures it.
-ULIMITS = {resource.RLIMIT_AS: 0, resource.RLIMIT_DATA: 5}
-RESIDENT = 1  # a column of statm
+# The files that hold its quota of processor time and the quota's period, in versions 2 and 1.
+CPU_LIMITS = (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us"))
+RESIDENT = 1  # a column of /proc/self/statm
+USABLE_SHARE = Fraction(3, 4)  # of the machine's memory, or of the room under a ulimit
 BYTES_PER_THREAD = 72 << 20  # of address space: a stack, and a heap of its own
 DRIFT = 3 * 10**6  # bytes by which one run differs from another
+AMOUNT_OF_MEMORY = re.compile(r"(?P<number>[\d.]+) ?(?P<prefix>[kmgt]i?|)b?")
+BYTES_BY_PREFIX = {
+    "": 1,
+    "k": 10**3,
+    "m": 10**6,
+    "g": 10**9,
+    "t": 10**12,
+    "ki": 2**10,
+    "mi": 2**20,
+    "gi": 2**30,
+    "ti": 2**40,
+}
+
+
+class Ulimit(NamedTuple):
+    flag: str
+    kind: int
+    column: int  # of /proc/self/statm, which measures what it limits
+
+
+ULIMITS = (Ulimit("-v", resource.RLIMIT_AS, 0), Ulimit("-d", resource.RLIMIT_DATA, 5))
 
 _cap: ContextVar[int | None] = ContextVar("memory cap", default=None)
 
@@ -29,28 +54,34 @@ def find_usable_memory() -> int:
     """The bytes that may still be taken: within the cap, or else three quarters of the machine's."""
     cap = _cap.get()
     if cap is None:
-        cap = _machine_memory() * 3 // 4
-    return min([cap - memory_in_use(), *_room_under_ulimits()])
+        cap = int(_find_machine_memory() * USABLE_SHARE)
+    return min([cap - _measure_memory(), *_find_room_under_ulimits()])
 
 
-def _machine_memory() -> int:
+def _find_machine_memory() -> int:
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for group in _control_groups("memory"):
+    for group in _list_control_groups("memory"):
         for name in MEMORY_LIMITS:
             with suppress(OSError, ValueError):  # absent, or "max"
                 limits.append(int((group / name).read_text()))
     return min(limits)
 
 
-def _room_under_ulimits() -> Iterator[int]:
+def _find_room_under_ulimits() -> Iterator[int]:
     """These count address space, of which libraries and threads reserve much more than they use."""
-    for kind, column in ULIMITS.items():
-        limit, _ = resource.getrlimit(kind)
+    for ulimit, limit in _list_ulimits():
+        yield math.floor((limit - _measure_memory(ulimit.column)) * USABLE_SHARE)
+
+
+def _list_ulimits() -> Iterator[tuple[Ulimit, int]]:
+    """Those that are set, each with its bytes."""
+    for ulimit in ULIMITS:
+        limit, _ = resource.getrlimit(ulimit.kind)
         if limit != resource.RLIM_INFINITY:
-            yield (limit - memory_in_use(column)) * 3 // 4
+            yield ulimit, limit
 
 
-def _control_groups(controller: str) -> Iterator[Path]:
+def _list_control_groups(controller: str) -> Iterator[Path]:
     """The folders of this process's groups and of all above them: Slurm and systemd nest them."""
     try:
         memberships = (PROCESS / "cgroup").read_text().splitlines()
@@ -63,7 +94,7 @@ def _control_groups(controller: str) -> Iterator[Path]:
             yield from (CGROUPS / controllers / each for each in (group, *group.parents))
 
 
-def memory_in_use(column: int = RESIDENT) -> int:
+def _measure_memory(column: int = RESIDENT) -> int:
     try:
         return int((PROCESS / "statm").read_text().split()[column]) * os.sysconf("SC_PAGE_SIZE")
     except OSError:  # macOS has only the peak, in bytes
@@ -75,18 +106,17 @@ def check_memory(needed: int, what: str, later: int = 0) -> None:
     if needed <= find_usable_memory():
         return
     needed += later + DRIFT
-    for (kind, column), flag in zip(ULIMITS.items(), "vd", strict=True):
-        limit, _ = resource.getrlimit(kind)
-        enough = memory_in_use(column) + needed * 4 // 3
-        if limit != resource.RLIM_INFINITY and limit < enough:
-            raise _too_large(what, enough, f"`ulimit -{flag}` allows {format_bytes(limit)}")
-    used = memory_in_use()
-    raise _too_large(
-        what, used + needed, f"the limit is {format_bytes(used + find_usable_memory())}"
-    )
+    for ulimit, limit in _list_ulimits():
+        enough = _measure_memory(ulimit.column) + needed // USABLE_SHARE
+        if limit < enough:
+            allowance = f"`ulimit {ulimit.flag}` allows {format_bytes(limit)}"
+            raise _too_large_error(what, enough, allowance)
+    used = _measure_memory()
+    allowance = f"the limit is {format_bytes(used + find_usable_memory())}"
+    raise _too_large_error(what, used + needed, allowance)
 
 
-def _too_large(what: str, needed: int, limit: str) -> TooLargeError:
+def _too_large_error(what: str, needed: int, limit: str) -> TooLargeError:
     enough = needed * 101 // 100  # in case it is rounded down
     return TooLargeError(
         f"too large: {what} would need {format_bytes(enough)} of memory, and {limit}"
@@ -97,12 +127,11 @@ def parse_memory(given: int | str | None) -> int | None:
     """As 2GB, 512MiB or a number of bytes."""
     if given is None:
         return None
-    size = re.fullmatch(
-        r"(\d{1,15}(?:\.\d{1,9})?) ?(?:([kmgt])(i?))?b?", str(given).strip().lower()
-    )
-    if not size:
+    amount = AMOUNT_OF_MEMORY.fullmatch(str(given).strip().lower())
+    number = parse_number(amount["number"]) if amount else None
+    if amount is None or number is None:
         raise InputError(f"bad amount of memory {quote(given)}: write it as 2GB or 500MB")
-    return int(float(size[1]) * (1024 if size[3] else 1000) ** " kmgt".index(size[2] or " "))
+    return int(number * BYTES_BY_PREFIX[amount["prefix"]])
 
 
 @contextmanager
@@ -116,18 +145,25 @@ def capping_memory(cap: int | None) -> Iterator[None]:
 
 def limit_threads(wanted: int) -> int:
     """Under a ulimit, only as many as leave most of the room for the search."""
-    return max(1, min([wanted, *(room // 2 // BYTES_PER_THREAD for room in _room_under_ulimits())]))
+    fitting = [room // 2 // BYTES_PER_THREAD for room in _find_room_under_ulimits()]
+    return max(1, min([wanted, *fitting]))
 
 
 def count_usable_cores() -> int:
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    for group in _control_groups("cpu"):
-        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            with suppress(OSError, ValueError):  # absent, or "max"
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count() or 1
+    return min([cores, *_list_core_quotas()])
+
+
+def _list_core_quotas() -> Iterator[int]:
+    for group in _list_control_groups("cpu"):
+        for names in CPU_LIMITS:
+            try:
                 words = " ".join((group / name).read_text() for name in names).split()
                 quota, period = map(int, words)
-                if quota > 0:
-                    cores = min(cores, math.ceil(quota / period))
-    return cores
+            except (OSError, ValueError):  # absent, or "max"
+                continue
+            if quota > 0:
+                yield math.ceil(quota / period)

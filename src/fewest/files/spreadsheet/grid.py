@@ -1,36 +1,22 @@
-"""Reads a CSV, TSV, Excel or JSON file, as people save it, into a header and rows of text."""
+"""Finds the header and the body in a CSV, TSV, Excel or JSON file, as people save it."""
 
-import csv
-import io
-import json
 import os
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from fewest.files.reading import read_text
-from fewest.files.spreadsheet.limits import MAX_BYTES, check_size
+from fewest.files.spreadsheet.delimited import parse_delimited
+from fewest.files.spreadsheet.limits import MAX_BYTES, MAX_TITLE_ROWS, check_size
+from fewest.files.spreadsheet.records import parse_records
+from fewest.files.spreadsheet.rows import RawRow, Row, drop_empty_columns, tidy_rows
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
-from fewest.util.wording import quote
+from fewest.util.wording import quote, unknown_name_error
 
 FOOTNOTE = re.compile(r"(sources?|notes?)\b.*:|[*#©†]", re.IGNORECASE)
-TOTALS = ("total", "totals", "total:", "sum", "grand total")
-INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
-
-
-class Whole(str):
-    """A cell that is one state, whatever signs it has in it."""
-
-
-@dataclass
-class Row:
-    number: int  # as an editor shows it
-    cells: list[str]
+TOTALS = frozenset({"total", "totals", "total:", "sum", "grand total"})
 
 
 @dataclass
@@ -40,168 +26,124 @@ class Grid:
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
 
-    def fault(self, row: Row, column: int, cause: str) -> InputError:
-        return InputError(
-            f"{self.name}, row {row.number}, column {quote(self.header[column])}: {cause}"
-        )
+    def list_cells(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def find_column(self, title: str) -> int:
+        """Case and extra spaces do not matter."""
+        titles = [each.casefold() for each in self.header]
+        wanted = " ".join(str(title).split()).casefold()
+        if wanted not in titles:
+            raise unknown_name_error("column", title, self.header)
+        return titles.index(wanted)
+
+    def cell_error(self, column: int, row: int, cause: str) -> InputError:
+        number, title = self.rows[row].number, self.header[column]
+        return InputError(f"{self.name}, row {number}, column {quote(title)}: {cause}")
+
+
+def read_grid(path: PathLike, transpose: bool, encoding: str | None) -> Grid:
+    grid = _split_at_header(repr(os.fspath(path)), read_rows(path, encoding))
+    _drop_footnotes(grid)
+    if not transpose:
+        _drop_totals(grid)
+    _check_row_lengths(grid)
+    if transpose:
+        grid = _transpose(grid)
+    if not grid.rows:
+        raise InputError(f"{grid.name} has a header, but no rows")
+    _check_titles(grid)
+    grid.header = [str(title) for title in grid.header]  # a SingleState cannot be saved
+    return grid
 
 
 def read_rows(path: PathLike, encoding: str | None) -> list[Row]:
     """The rows and columns that are not empty."""
-    name, suffix = repr(os.fspath(path)), Path(path).suffix.lower()
-    if suffix == ".xlsx":
-        raw = _spreadsheet(path, name)
-    else:
-        parse = _records if suffix == ".json" else _delimited
-        raw = parse(read_text(path, MAX_BYTES, encoding), name)
-    check_size(name, len(raw), max((len(row.cells) for row in raw), default=0))
-    rows = [Row(row.number, list(map(_text, row.cells))) for row in raw]
-    rows = [row for row in rows if any(row.cells)]
+    name = repr(os.fspath(path))
+    raw_rows = _read_raw_rows(path, name, encoding)
+    check_size(name, len(raw_rows), max((len(cells) for _, cells in raw_rows), default=0))
+    rows = tidy_rows(raw_rows)
     if not rows:
         raise InputError(f"{name} is empty")
-    return without_empty_columns(rows)
+    return rows
 
 
-def without_empty_columns(rows: list[Row]) -> list[Row]:
-    used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
-    return [Row(r.number, [r.cells[at] for at in used if at < len(r.cells)]) for r in rows]
+def _read_raw_rows(path: PathLike, name: str, encoding: str | None) -> list[RawRow]:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".xlsx":
+        from fewest.files.spreadsheet.workbook import read_workbook  # its library is slow to load
+
+        return read_workbook(path, name)
+    parse = parse_records if suffix == ".json" else parse_delimited
+    return parse(read_text(path, MAX_BYTES, encoding), name)
 
 
-def read_grid(path: PathLike, transpose: bool, encoding: str | None) -> Grid:
-    name, rows, notes = repr(os.fspath(path)), read_rows(path, encoding), []
-    start = _header_place(rows)
-    if start:
-        notes.append(f"Taking row {rows[start].number} as the header.")
-    top, *below = without_empty_columns(rows[start:])
-    header, body = top.cells, [row for row in below if row.cells != top.cells]
-    while len(header) > 2 and len(body) > 1 and _is_footnote(body[-1], body[-2], len(header)):
-        notes.append(
-            f"Leaving out row {body[-1].number}, {quote(body.pop().cells[0])}, as a footnote."
-        )
-    if len(body) > 2 and not transpose and body[-1].cells[0].casefold() in TOTALS:
-        notes.append(f"Leaving out row {body.pop().number} as a row of totals.")
-    for row in body:
-        if any(row.cells[len(header) :]) or len(row.cells) < len(header):
-            raise InputError(
-                f"{name}, row {row.number}: it has {len(row.cells)} cells, and the header has "
-                f"{len(header)}; look for a stray or missing separator or quote"
-            )
-    if transpose:
-        header, *turned = map(list, zip(header, *(row.cells for row in body), strict=False))
-        body = [Row(number, cells) for number, cells in enumerate(turned, 2)]
-    if not body:
-        raise InputError(f"{name} has a header, but no rows")
-    for at, title in enumerate(header):
-        if at and not title:
-            raise InputError(f"{name}: column {at + 1} has no title")
-    for title, count in Counter(map(str.casefold, header)).items():
-        if count > 1:
-            raise InputError(f"{name}: two columns have the title {quote(title)}")
-    return Grid(name, [str(title) for title in header], body, notes)
+def _split_at_header(name: str, rows: list[Row]) -> Grid:
+    start = _find_header(rows)
+    header, *below = drop_empty_columns(rows[start:])
+    grid = Grid(name, header.cells, [row for row in below if row.cells != header.cells])
+    if start > 0:
+        grid.notes.append(f"Taking row {header.number} as the header.")
+    return grid
 
 
-def _header_place(rows: list[Row]) -> int:
+def _find_header(rows: list[Row]) -> int:
     """A title above the header fills a cell or two; the header fills all, bar perhaps its corner."""
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    width = max(width, 1 + any(len(row.cells) > 1 for row in rows))
-    for at, row in enumerate(rows[:20]):
-        filled = sum(map(bool, row.cells))
-        if filled >= min(width, 2) and all(row.cells[1:width]) and len(row.cells) >= width:
-            return at
-        if filled > max(2, width // 2):
+    widths = Counter(len(row.cells) for row in rows)
+    width = widths.most_common(1)[0][0]
+    if max(widths) > 1:
+        width = max(width, 2)
+    for at, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        filled = sum(1 for cell in row.cells if cell)
+        is_full = len(row.cells) >= width and all(row.cells[1:width]) and filled >= min(width, 2)
+        if is_full or filled > max(2, width // 2):
             return at
     return 0
 
 
+def _drop_footnotes(grid: Grid) -> None:
+    rows, width = grid.rows, len(grid.header)
+    while width > 2 and len(rows) > 1 and _is_footnote(rows[-1], rows[-2], width):
+        row = rows.pop()
+        grid.notes.append(f"Leaving out row {row.number}, {quote(row.cells[0])}, as a footnote.")
+
+
 def _is_footnote(row: Row, above: Row, width: int) -> bool:
-    alone = not any(row.cells[1:])
-    if alone and FOOTNOTE.match(row.cells[0]):
+    if any(row.cells[1:]):
+        return False
+    if FOOTNOTE.match(row.cells[0]):
         return True
-    return alone and (
-        row.number > above.number + 1 or len(row.cells) < width or not any(above.cells[1:])
-    )
+    follows_a_gap = row.number > above.number + 1
+    return follows_a_gap or len(row.cells) < width or not any(above.cells[1:])
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, list):
-        return Whole(
-            ", ".join(sorted({_text(item) for item in cell}, key=str.casefold)) or "(none)"
-        )
-    if cell is None:
-        return ""
-    if isinstance(cell, float):
-        cell = f"{cell:.15g}"  # all that a spreadsheet keeps
-    text = str(cell)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(INVISIBLE))
-    return " ".join(text.split())
+def _drop_totals(grid: Grid) -> None:
+    if len(grid.rows) > 2 and grid.rows[-1].cells[0].casefold() in TOTALS:
+        row = grid.rows.pop()
+        grid.notes.append(f"Leaving out row {row.number} as a row of totals.")
 
 
-def _delimited(text: str, name: str) -> list[Row]:
-    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        separators, text = declared[1], text[declared.end() - 1 :]
-    else:
-        separators = "\t;,"
-    separator = max(separators, key=lambda each: _regularity(text[:100_000], each))
-    if separator == separators[0] and not _regularity(text[:100_000], separator)[0]:
-        separator = "|" if _regularity(text[:100_000], "|")[0] else ","
-    # Spaces between a closing quote and the separator are harmless; any other stray quote is not.
-    text = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
-    try:
-        for number, cells in enumerate(reader, 1):
-            if any(cells):
-                rows.append(Row(number, cells))
-                check_size(name, len(rows), len(cells))
-    except csv.Error as error:
-        number = rows[-1].number + 1 if rows else 1
-        raise InputError(
-            f"{name}, row {number}: a quote is not closed properly ({error})"
-        ) from None
-    return rows
-
-
-def _regularity(text: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows agree on a number of cells above one, and that number."""
-    try:
-        rows = islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 50)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-    except csv.Error:
-        return 0, 0
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
-
-
-def _spreadsheet(path: PathLike, name: str) -> list[Row]:
-    from fewest.files.spreadsheet.workbook import workbook_rows
-
-    return [Row(*row) for row in workbook_rows(path, name)]
-
-
-def _records(text: str, name: str) -> list[Row]:
-    """A list of objects or of rows, or an object whose keys name the things."""
-    try:
-        found = json.loads(text, parse_float=str, parse_int=str, parse_constant=lambda _: "")
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}") from None
-    if isinstance(found, dict) and found.get("format") == "fewest-strategy":
-        raise InputError(f"{name} is a saved strategy, not a table: try `fewest show`")
-    if isinstance(found, dict) and len(found) == 1 and isinstance(next(iter(found.values())), list):
-        (found,) = found.values()
-    if isinstance(found, dict):
-        found = [{"name": k} | v if isinstance(v, dict) else [k, v] for k, v in found.items()]
-    if isinstance(found, list) and all(isinstance(record, dict) for record in found):
-        header = list(dict.fromkeys(key for record in found for key in record))
-        check_size(name, len(found), len(header))
-        rows = [Row(0, header), *(Row(n, list(map(r.get, header))) for n, r in enumerate(found, 1))]
-    elif isinstance(found, list) and all(isinstance(record, list) for record in found):
-        rows = [Row(number, record) for number, record in enumerate(found, 1)]
-    else:
-        raise InputError(f"{name} must hold a list of objects, one for each thing")
-    for row in rows:
-        items: list[Any] = [i for c in row.cells for i in (c if isinstance(c, list) else [c])]
-        if any(isinstance(item, dict | list) for item in items):
+def _check_row_lengths(grid: Grid) -> None:
+    width = len(grid.header)
+    for row in grid.rows:
+        if len(row.cells) < width or any(row.cells[width:]):
             raise InputError(
-                f"{name}, row {row.number}: a cell must be a value or a flat list of values"
+                f"{grid.name}, row {row.number}: it has {len(row.cells)} cells, and the header has "
+                f"{width}; look for a stray or missing separator or quote"
             )
-    return rows
+
+
+def _transpose(grid: Grid) -> Grid:
+    header, *body = ([title, *grid.list_cells(at)] for at, title in enumerate(grid.header))
+    rows = [Row(number, cells) for number, cells in enumerate(body, 2)]
+    return Grid(grid.name, header, rows, grid.notes)
+
+
+def _check_titles(grid: Grid) -> None:
+    """Only the first column may lack a title."""
+    for number, title in enumerate(grid.header[1:], 2):
+        if not title:
+            raise InputError(f"{grid.name}: column {number} has no title")
+    for title, count in Counter(map(str.casefold, grid.header)).items():
+        if count > 1:
+            raise InputError(f"{grid.name}: two columns have the title {quote(title)}")

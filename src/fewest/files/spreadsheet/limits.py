@@ -2,12 +2,16 @@
 
 from fewest.util.errors import InputError
 
-MAX_BYTES, MAX_INFLATED_BYTES = 20 * 10**6, 200 * 10**6
-MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 100_000, 2_000, 2_000_000
+MAX_BYTES = 20 * 10**6
+MAX_INFLATED_BYTES = 200 * 10**6  # a workbook is a zip file
+MAX_ROWS = 100_000
+MAX_TITLE_ROWS = 20  # the header, and what stands above it
+MAX_COLUMNS = 2_000
+MAX_CELLS = 2_000_000
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS + 20 or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+    if rows > MAX_ROWS + MAX_TITLE_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
             f"{name} is too large: the limits are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
             f"and {MAX_CELLS:,} cells"

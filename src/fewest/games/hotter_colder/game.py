@@ -6,9 +6,9 @@ from fewest.core.player import HasStrategies, Player
 from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, HasSolver, Solver
 from fewest.games.hotter_colder.interval import COLDER, HOTTER, SAME, Interval
-from fewest.games.parameters import parse_int
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
+from fewest.util.numbers import parse_int
 
 WORDS = {HOTTER: "hotter", SAME: "same", COLDER: "colder"}
 MAX_N = 10**18  # so that sums of a few guesses fit 64 bits
@@ -67,10 +67,10 @@ class HotterColder(
         return str(reply)
 
     def parse_guess(self, text: str) -> int:
-        try:
-            return require_int("guess", parse_int("guess", text), 1, self.n)
-        except InputError:
-            raise ValueError(f"it must be a whole number from 1 to {self.n:,}") from None
+        guess = parse_int(text)
+        if guess is None or not 1 <= guess <= self.n:
+            raise ValueError(f"it must be a whole number from 1 to {self.n:,}")
+        return guess
 
     def parse_reply(self, text: str) -> int:
         for reply, word in WORDS.items():
