@@ -47,11 +47,11 @@ def test_the_example_in_the_statement():
 @pytest.mark.parametrize("n", range(1, 17))
 def test_the_exact_solver_equals_the_general_search_everywhere(n):
     general, reach = MemoSolver(make_problem(fewest.HotterColder(n))), Reach(n)
-    assert reach.value((1, n, 0)) == find_optimum(general)
+    assert reach.count_calls((1, n, 0)) == find_optimum(general)
     for last in range(1, n + 1):
         for low in range(1, n + 1):
             for high in range(low, n + 1):
-                assert reach.value((low, high, last)) == find_value(
+                assert reach.count_calls((low, high, last)) == find_value(
                     general, State((low, high, last))
                 )
 
@@ -68,7 +68,7 @@ def test_wall_keeps_the_contests_bound():
 @pytest.mark.parametrize("sizes", [range(1, 200), range(200, 501)], ids=["small", "large"])
 def test_best_equals_the_optimum(sizes):
     worst = worst_by_size("best", sizes[-1])
-    assert [worst[n - 1] for n in sizes] == [Reach(n).value((1, n, 0)) for n in sizes]
+    assert [worst[n - 1] for n in sizes] == [Reach(n).count_calls((1, n, 0)) for n in sizes]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_best_equals_the_optimum(sizes):
     [(9, 383), (10, 767), (11, 1535), pytest.param(12, 3071, marks=pytest.mark.slow)],
 )
 def test_the_largest_n_for_a_number_of_calls(calls, largest):
-    assert [Reach(n).value((1, n, 0)) for n in (largest, largest + 1)] == [calls, calls + 1]
+    assert [Reach(n).count_calls((1, n, 0)) for n in (largest, largest + 1)] == [calls, calls + 1]
 
 
 @st.composite

@@ -1,17 +1,17 @@
 """Finds a code that fits some replies without listing the codes, by constraint propagation.
 
-A cell is a symbol at a place, and a set of cells is the bits of an integer. Each rule says how many
-cells of a set the secret has.
+A cell is a symbol at a place, and a set of cells is the bits of an integer. Each constraint says how
+many cells of a set the secret has.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 MAX_CELLS = 10_000
-MAX_STEPS = 400_000  # each applies one rule
+MAX_STEPS = 400_000  # each applies one constraint
 
 
-class Tally(NamedTuple):
+class Constraint(NamedTuple):
     cells: int
     least: int
     most: int
@@ -31,35 +31,49 @@ def is_satisfiable(
     if length * symbols > MAX_CELLS:
         return None
 
-    def mask(cells: Iterable[tuple[int, int]]) -> int:
-        return sum(1 << (place * symbols + symbol) for place, symbol in cells)
-
-    rules = [Tally(mask(enumerate(guess)), count, count) for guess, count in placed]
-    rules += [Tally(mask((p, s) for s in range(symbols)), 1, 1) for p in range(length)]
-    if not repeats:
-        least = 1 if length == symbols else 0
-        rules += [Tally(mask((p, s) for p in range(length)), least, 1) for s in range(symbols)]
-
-    stack, steps = [(0, (1 << length * symbols) - 1)], 0
+    constraints = _make_constraints(length, symbols, repeats, placed)
+    cells = range(length * symbols)
+    stack = [(0, (1 << len(cells)) - 1)]  # the cells that are chosen, and those undecided
+    steps = 0
     while stack and steps < MAX_STEPS:
         chosen, undecided = stack.pop()
-        steps += len(rules)
-        narrowed = _propagate(rules, chosen, undecided)
-        if narrowed is None:
+        steps += len(constraints)
+        propagated = _propagate(constraints, chosen, undecided)
+        if propagated is None:
             continue
-        if narrowed != (chosen, undecided):
-            stack.append(narrowed)
+        if propagated != (chosen, undecided):
+            stack.append(propagated)
         elif undecided:
-            cell = _pick_cell(rules, chosen, undecided)
+            cell = _pick_cell(constraints, chosen, undecided)
             stack += [(chosen, undecided ^ cell), (chosen | cell, undecided ^ cell)]
-        elif accept(tuple(c % symbols for c in range(length * symbols) if chosen >> c & 1)):
+        elif accept(tuple(cell % symbols for cell in cells if chosen >> cell & 1)):
             return True
     return None if stack else False
 
 
-def _propagate(rules: list[Tally], chosen: int, undecided: int) -> tuple[int, int] | None:
-    """One pass that decides the cells that a rule forces. None if a rule cannot be met."""
-    for cells, least, most in rules:
+def _make_constraints(
+    length: int, symbols: int, repeats: bool, placed: Sequence[tuple[Sequence[int], int]]
+) -> list[Constraint]:
+    def make_mask(cells: Iterable[tuple[int, int]]) -> int:
+        return sum(1 << (place * symbols + symbol) for place, symbol in cells)
+
+    constraints = [Constraint(make_mask(enumerate(guess)), count, count) for guess, count in placed]
+    for place in range(length):
+        at_place = make_mask((place, symbol) for symbol in range(symbols))
+        constraints.append(Constraint(at_place, least=1, most=1))
+    if not repeats:
+        least = 1 if length == symbols else 0
+        for symbol in range(symbols):
+            of_symbol = make_mask((place, symbol) for place in range(length))
+            constraints.append(Constraint(of_symbol, least, most=1))
+    return constraints
+
+
+def _propagate(
+    constraints: list[Constraint], chosen: int, undecided: int
+) -> tuple[int, int] | None:
+    """One pass that decides the cells that a constraint forces. None if one cannot be met."""
+    for cells, least, most in constraints:
         has, open_cells = (chosen & cells).bit_count(), undecided & cells
         can_have = has + open_cells.bit_count()
         if has > most or can_have < least:
@@ -71,11 +85,12 @@ def _propagate(rules: list[Tally], chosen: int, undecided: int) -> tuple[int, in
     return chosen, undecided
 
 
-def _pick_cell(rules: list[Tally], chosen: int, undecided: int) -> int:
-    """One from the rule that has the fewest cells to spare."""
+def _pick_cell(constraints: list[Constraint], chosen: int, undecided: int) -> int:
+    """One from the constraint that has the fewest cells to spare."""
 
-    def slack(rule: Tally) -> int:
-        return ((chosen | undecided) & rule.cells).bit_count() - rule.least
+    def count_spare(constraint: Constraint) -> int:
+        return ((chosen | undecided) & constraint.cells).bit_count() - constraint.least
 
-    cells = min((rule for rule in rules if rule.cells & undecided), key=slack).cells & undecided
-    return cells & -cells
+    tightest = min((each for each in constraints if each.cells & undecided), key=count_spare)
+    cells = tightest.cells & undecided
+    return cells & -cells  # the lowest bit

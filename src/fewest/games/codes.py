@@ -17,6 +17,8 @@ from fewest.util.wording import quote
 
 Code: TypeAlias = tuple[int, ...]
 CELLS_IN_CACHE = 1 << 17
+MAX_SYMBOL_DIGITS = 9
+MAX_EXAMPLE_LENGTH = 12
 SEPARATORS = re.compile(r"[-,\s]+")
 
 
@@ -36,13 +38,14 @@ class Notation:
             return str(code)
         if self.symbols <= len(self.letters):
             return "".join(self.letters[symbol] for symbol in code)
-        return ("" if self._single_digits else "-").join(str(s + self.first) for s in code)
+        separator = "" if self._has_single_digits else "-"
+        return separator.join(str(symbol + self.first) for symbol in code)
 
     @property
-    def _single_digits(self) -> bool:
+    def _has_single_digits(self) -> bool:
         return self.symbols + self.first <= 10
 
-    def spells(self, code: Any) -> bool:
+    def is_code(self, code: Any) -> bool:
         if not isinstance(code, tuple) or len(code) != self.length:
             return False
         used = set(code)
@@ -52,26 +55,27 @@ class Notation:
     def _every_symbol(self) -> frozenset[int]:
         return frozenset(range(self.symbols))
 
-    def random(self, chance: Random) -> Code:
-        draw = chance.choices if self.repeats else chance.sample
-        return tuple(draw(range(self.symbols), k=self.length))
+    def draw(self, chance: Random) -> Code:
+        pick = chance.choices if self.repeats else chance.sample
+        return tuple(pick(range(self.symbols), k=self.length))
 
     def parse(self, text: str) -> Code:
         words = SEPARATORS.split(text.upper())
-        if len(words) == 1 and self.length > 1 and (self._single_digits or text.isalpha()):
+        if len(words) == 1 and self.length > 1 and (self._has_single_digits or text.isalpha()):
             words = list(words[0])
-        code = tuple(map(self._symbol, words))
+        code = tuple(map(self._parse_symbol, words))
         if len(code) != self.length:
-            example = self.label(tuple(i % self.symbols for i in range(min(self.length, 12))))
+            places = range(min(self.length, MAX_EXAMPLE_LENGTH))
+            example = self.label(tuple(place % self.symbols for place in places))
             raise ValueError(f"it needs {self.length} {self.noun}s, as in {example}")
         if not self.repeats and len(set(code)) < len(code):
             repeated = Counter(code).most_common(1)[0][0]
             raise ValueError(f"{self.noun} {self.label((repeated,))} is repeated")
         return code
 
-    def _symbol(self, word: str) -> int:
+    def _parse_symbol(self, word: str) -> int:
         symbol = -1
-        if word.isdecimal() and len(word) < 10:
+        if word.isdecimal() and len(word) <= MAX_SYMBOL_DIGITS:
             symbol = int(word) - self.first
         elif len(word) == 1:
             symbol = self.letters.find(word)
@@ -93,10 +97,10 @@ class CodeGame(PlaysUnlisted):
         return self._notation.parse(text)
 
     def is_guess(self, guess: Any) -> bool:
-        return self._notation.spells(guess)
+        return self._notation.is_code(guess)
 
     def draw_secret(self, chance: Random) -> Code:
-        return self._notation.random(chance)
+        return self._notation.draw(chance)
 
     def list_extreme_secrets(self, count: int) -> list[Code]:
         """Codes are in lexicographic order, so the last are the first with the symbols reversed."""
@@ -124,11 +128,11 @@ class CodeGame(PlaysUnlisted):
         """How many symbols the reply says are in place."""
 
 
-def in_place(guess: Code, secret: Code) -> int:
+def count_in_place(guess: Code, secret: Code) -> int:
     return sum(map(eq, guess, secret))
 
 
-def in_common(guess: Code, secret: Code) -> int:
+def count_in_common(guess: Code, secret: Code) -> int:
     unmatched = list(secret)
     for symbol in guess:
         if symbol in unmatched:
@@ -136,8 +140,8 @@ def in_common(guess: Code, secret: Code) -> int:
     return len(secret) - len(unmatched)
 
 
-def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -> Any:
-    """Numbers that stand for `in_place`, with `in_common` too if it is wanted.
+def make_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -> Any:
+    """Numbers that stand for `count_in_place`, with `count_in_common` too if it is wanted.
 
     Both count features that the two codes share, so a secret's row is a sum of a few ready rows.
     """
@@ -146,30 +150,36 @@ def code_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -
     from fewest.matrix.tabulate import chunk_rows
 
     length = len(guesses[0])
-    ours, theirs = (
+    guess_codes, secret_codes = (
         np.fromiter(chain.from_iterable(codes), np.intp).reshape(-1, length)
         for codes in (guesses, secrets)
     )
     dtype = np.min_scalar_type((length + 1) ** 2)
 
-    def placed(codes: Any) -> Any:  # a symbol, and its place
+    def encode_places(codes: Any) -> Any:  # a symbol, and its place
         return codes * length + np.arange(length)
 
-    def counted(codes: Any) -> Any:  # a symbol, and how many of it came before
+    def encode_counts(codes: Any) -> Any:  # a symbol, and how many of it came before
         return codes * length + np.tril(codes[:, :, None] == codes[:, None, :], -1).sum(axis=2)
 
     table = np.zeros((len(secrets), len(guesses)), dtype)
-    for features, worth in [(placed, 1), (counted, length + 1)][: 1 + common]:
-        has = np.zeros(((max(ours.max(), theirs.max()) + 1) * length, len(guesses)), dtype)
-        has[features(ours), np.arange(len(guesses))[:, None]] = worth
-        wanted = features(theirs)
+    feature_count = (max(guess_codes.max(), secret_codes.max()) + 1) * length
+
+    def add_shared_features(encode: Callable[[Any], Any], worth: int) -> None:
+        ready_rows = np.zeros((feature_count, len(guesses)), dtype)
+        ready_rows[encode(guess_codes), np.arange(len(guesses))[:, None]] = worth
+        features = encode(secret_codes)
         for rows in chunk_rows(len(secrets), len(guesses), CELLS_IN_CACHE):
-            for feature in wanted[rows].T:
-                table[rows] += has[feature]
+            for feature in features[rows].T:
+                table[rows] += ready_rows[feature]
+
+    add_shared_features(encode_places, worth=1)
+    if common:
+        add_shared_features(encode_counts, worth=length + 1)
     return table
 
 
-def shuffles(size: int) -> Iterator[Code]:
+def _list_generators(size: int) -> Iterator[Code]:
     """A swap and a rotation, which together make every order of `size` things."""
     if size > 1:
         yield (1, 0, *range(2, size))
@@ -177,13 +187,14 @@ def shuffles(size: int) -> Iterator[Code]:
         yield (*range(1, size), 0)
 
 
-def code_symmetries(length: int, symbols: int) -> Iterator[Callable[[Code], Code]]:
+def make_symmetries(length: int, symbols: int) -> Iterator[Callable[[Code], Code]]:
     """Moving the places about changes no reply, and nor does renaming the symbols."""
 
-    def moving(order: Code) -> Callable[[Code], Code]:
+    def make_mover(order: Code) -> Callable[[Code], Code]:
         return lambda code: tuple(map(code.__getitem__, order))
 
-    def renaming(names: Code) -> Callable[[Code], Code]:
+    def make_renamer(names: Code) -> Callable[[Code], Code]:
         return lambda code: tuple(map(names.__getitem__, code))
 
-    return chain(map(moving, shuffles(length)), map(renaming, shuffles(symbols)))
+    yield from map(make_mover, _list_generators(length))
+    yield from map(make_renamer, _list_generators(symbols))

@@ -29,29 +29,38 @@ def split_file_name(name: str) -> tuple[str, str]:
 def load_class(name: str, preferred: str | None = None) -> type[Game]:
     """`name` is FILE.py, or FILE.py:Class if the file has several games."""
     file, wanted = split_file_name(name)
-    module = _run(file)
-    games = {
-        key: value
-        for key, value in vars(module).items()
+    games = _find_games(_run(file))
+    if not games:
+        raise InputError(f"{file!r} defines no subclass of fewest.TableGame or fewest.PositionGame")
+    if not wanted:
+        wanted = preferred if preferred in games else _find_only_game(file, games)
+    if wanted not in games:
+        raise unknown_name_error("class", wanted, games)
+    missing = [f"{method}()" for method in sorted(games[wanted].__abstractmethods__)]
+    if missing:
+        raise InputError(f"the game {wanted} must define {join_names(missing)}")
+    return games[wanted]
+
+
+def _find_games(module: ModuleType) -> dict[str, type[Game]]:
+    """Those that the module defines, and not those that it imports."""
+    return {
+        name: value
+        for name, value in vars(module).items()
         if isinstance(value, type)
         and issubclass(value, Game)
         and value.__module__ == module.__name__
     }
-    if not games:
-        raise InputError(f"{file!r} defines no subclass of fewest.TableGame or fewest.PositionGame")
-    whole = [key for key, kind in games.items() if not inspect.isabstract(kind)] or list(games)
-    if not wanted and preferred not in games and len(whole) > 1:
+
+
+def _find_only_game(file: str, games: dict[str, type[Game]]) -> str:
+    """An abstract class counts only if there is no other."""
+    names = [name for name, kind in games.items() if not inspect.isabstract(kind)] or list(games)
+    if len(names) > 1:
         raise InputError(
-            f"{file!r} has the games {join_names(whole)}: choose one as {file}:{whole[0]}"
+            f"{file!r} has the games {join_names(names)}: choose one as {file}:{names[0]}"
         )
-    wanted = wanted or (preferred if preferred in games else whole[0])
-    if wanted not in games:
-        raise unknown_name_error("class", wanted, games)
-    if missing := sorted(games[wanted].__abstractmethods__):
-        raise InputError(
-            f"the game {wanted} must define {join_names(f'{each}()' for each in missing)}"
-        )
-    return games[wanted]
+    return names[0]
 
 
 def _run(file: str) -> ModuleType:

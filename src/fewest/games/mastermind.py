@@ -12,10 +12,10 @@ from fewest.games.codes import (
     Code,
     CodeGame,
     Notation,
-    code_symmetries,
-    code_table,
-    in_common,
-    in_place,
+    count_in_common,
+    count_in_place,
+    make_symmetries,
+    make_table,
 )
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
@@ -23,6 +23,7 @@ from fewest.util.wording import quote
 
 MAX_PLACES = 1_000
 MAX_SYMBOLS = 10_000
+TWO_COUNTS = re.compile(r"\(?(\d+)[,\s]+(\d+)\)?")
 
 
 class _PegGame(CodeGame, HasLook):
@@ -46,8 +47,8 @@ class _PegGame(CodeGame, HasLook):
         return permutations(symbols, length)
 
     def reply(self, guess: Code, secret: Code) -> tuple[int, int] | int:
-        blacks = in_place(guess, secret)
-        return (blacks, in_common(guess, secret) - blacks) if self._whites else blacks
+        blacks = count_in_place(guess, secret)
+        return (blacks, count_in_common(guess, secret) - blacks) if self._whites else blacks
 
     def _count_placed(self, reply: tuple[int, int] | int) -> int:
         return reply[0] if isinstance(reply, tuple) else reply
@@ -58,10 +59,10 @@ class _PegGame(CodeGame, HasLook):
         return codes, codes
 
     def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        return code_table(guesses, secrets, common=self._whites)
+        return make_table(guesses, secrets, common=self._whites)
 
     def symmetries(self) -> Iterator[Mapper]:
-        return code_symmetries(self._notation.length, self._notation.symbols)
+        return make_symmetries(self._notation.length, self._notation.symbols)
 
     def reply_label(self, reply: tuple[int, int] | int) -> str:
         return ",".join(map(str, reply)) if isinstance(reply, tuple) else str(reply)
@@ -72,9 +73,10 @@ class _PegGame(CodeGame, HasLook):
             if not text.isdecimal() or int(text) > length:
                 raise ValueError(f"it counts the pegs in place, from 0 to {length}")
             return int(text)
-        if not (match := re.fullmatch(r"\(?(\d+)[,\s]+(\d+)\)?", text)):
+        counts = TWO_COUNTS.fullmatch(text)
+        if not counts:
             raise ValueError("write two counts, those in place and those out of place, as in 1,0")
-        blacks, whites = map(int, match.groups())
+        blacks, whites = map(int, counts.groups())
         if blacks + whites > length or (blacks, whites) == (length - 1, 1):
             raise ValueError(
                 f"{blacks} in place and {whites} out of place of {length} is impossible"
@@ -98,7 +100,8 @@ class Mastermind(_PegGame):
             if not isinstance(value, bool):
                 raise InputError(f"{name}={quote(value)} must be true or false")
         self.repeats, self.whites = repeats, whites
-        super().__init__(Notation(self.pegs, self.colors, 1, "colour", repeats), whites)
+        notation = Notation(self.pegs, self.colors, first=1, noun="colour", repeats=repeats)
+        super().__init__(notation, whites)
 
 
 @built_in("bulls-and-cows")
@@ -108,4 +111,5 @@ class BullsAndCows(_PegGame):
     def __init__(self, digits: int = 4, symbols: int = 10) -> None:
         self.digits = require_int("digits", digits, 1, MAX_PLACES)
         self.symbols = require_int("symbols", symbols, 1, MAX_SYMBOLS)
-        super().__init__(Notation(self.digits, self.symbols, 0, "digit", False), whites=True)
+        notation = Notation(self.digits, self.symbols, first=0, noun="digit", repeats=False)
+        super().__init__(notation, whites=True)

@@ -9,8 +9,8 @@ from typing import Any
 from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
 from fewest.core.player import FunctionPlayer, HasStrategies, Player
-from fewest.games.codes import Code, CodeGame, Notation, code_symmetries, code_table, in_place
-from fewest.games.tower_halving import halving
+from fewest.games.codes import Code, CodeGame, Notation, count_in_place, make_symmetries, make_table
+from fewest.games.tower_halving import play_halving
 from fewest.util.arguments import require_int
 from fewest.util.wording import unknown_name_error
 
@@ -30,13 +30,15 @@ class Tower(CodeGame, HasLook, HasStrategies):
         if count not in COUNTS:
             raise unknown_name_error("count", count, COUNTS)
         self.count = count
-        self._notation = Notation(self.pieces, self.pieces, 1, "piece", False, ascii_uppercase)
+        self._notation = Notation(
+            self.pieces, self.pieces, first=1, noun="piece", repeats=False, letters=ascii_uppercase
+        )
 
     def secrets(self) -> Iterator[Code]:
         return permutations(range(self.pieces))
 
     def reply(self, guess: Code, secret: Code) -> int:
-        return self._recount(in_place(guess, secret))
+        return self._recount(count_in_place(guess, secret))
 
     def _recount(self, number: int) -> int:
         """From the number placed to the reply, and back."""
@@ -50,10 +52,10 @@ class Tower(CodeGame, HasLook, HasStrategies):
         return orders, orders
 
     def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        return code_table(guesses, secrets, common=False)
+        return make_table(guesses, secrets, common=False)
 
     def symmetries(self) -> list[Mapper]:
-        return [*code_symmetries(self.pieces, self.pieces), _inverse]
+        return [*make_symmetries(self.pieces, self.pieces), _invert]
 
     def parse_reply(self, text: str) -> int:
         if not text.isdecimal() or int(text) > self.pieces:
@@ -69,8 +71,8 @@ class Tower(CodeGame, HasLook, HasStrategies):
         return str(self.pieces)
 
     def make_player(self, name: str) -> Player:
-        return FunctionPlayer(lambda: halving(self.pieces, self._recount))
+        return FunctionPlayer(lambda: play_halving(self.pieces, self._count_placed))
 
 
-def _inverse(order: Code) -> Code:
+def _invert(order: Code) -> Code:
     return tuple(sorted(range(len(order)), key=order.__getitem__))

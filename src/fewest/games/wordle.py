@@ -15,6 +15,8 @@ from fewest.util.wording import join_names
 
 SPELLINGS = {"B": "b0-._x⬛⬜", "Y": "y1🟨🟦", "G": "g2🟩🟧"}  # with the high-contrast squares
 COLOURS = {sign: colour for colour, signs in SPELLINGS.items() for sign in signs}
+IGNORED_IN_REPLY = " ,\ufe0f\ufe0e"  # with the invisible marks that may follow a square
+GREEN_DIGIT = 2  # in a reply in base 3, where black is 0 and yellow is 1
 
 
 @built_in("wordle")
@@ -46,8 +48,8 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         ]
 
     def get_saved_parameters(self) -> dict[str, Any]:
-        more = len(self._guesses) > len(self._answers)
-        return {"answers": self._answers, "guesses": self._guesses if more else None}
+        has_more = len(self._guesses) > len(self._answers)
+        return {"answers": self._answers, "guesses": self._guesses if has_more else None}
 
     def secrets(self) -> list[str]:
         return self._answers
@@ -79,7 +81,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         return [
             trait
             for place, letter in enumerate(word)
-            for trait in _traits(letter, place, word[:place].count(letter) + 1)
+            for trait in _describe_traits(letter, place, word[:place].count(letter) + 1)
         ]
 
     def table(self, guesses: Sequence[str], secrets: Sequence[str]) -> Any:
@@ -88,17 +90,17 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         import numpy as np
 
         dtype = np.min_scalar_type(3**self.length - 1)
-        ours = np.ascontiguousarray(self._numbered(guesses).T)
+        guess_letters = np.ascontiguousarray(self._encode_words(guesses).T)
 
         @cache
-        def colours(letter: int, places: tuple[int, ...]) -> Any:
-            (holders,) = (ours == letter).any(axis=0).nonzero()
-            has = (ours[:, holders] == letter).astype(dtype)
+        def make_row(letter: int, places: tuple[int, ...]) -> Any:
+            (holders,) = (guess_letters == letter).any(axis=0).nonzero()
+            has = (guess_letters[:, holders] == letter).astype(dtype)
             spare = len(places) - has[list(places)].sum(axis=0, dtype=dtype)
             codes = np.zeros(len(holders), dtype)
             for place, here in enumerate(has):
                 if place in places:
-                    codes += here * (2 * 3**place)
+                    codes += here * (GREEN_DIGIT * 3**place)
                 else:
                     yellow = np.minimum(here, spare)
                     spare -= yellow
@@ -108,12 +110,13 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
             return row
 
         table = np.zeros((len(secrets), len(guesses)), dtype)
-        for row, word in zip(table, self._numbered(secrets).tolist(), strict=True):
+        for row, word in zip(table, self._encode_words(secrets).tolist(), strict=True):
             for letter in set(word):
-                row += colours(letter, tuple(i for i, each in enumerate(word) if each == letter))
+                places = tuple(place for place, each in enumerate(word) if each == letter)
+                row += make_row(letter, places)
         return table
 
-    def _numbered(self, words: Sequence[str]) -> Any:
+    def _encode_words(self, words: Sequence[str]) -> Any:
         import numpy as np
 
         if not self._alphabet:
@@ -143,7 +146,7 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         return word
 
     def parse_reply(self, text: str) -> str:
-        signs = [sign for sign in text.lower() if sign not in " ,\ufe0f\ufe0e"]
+        signs = [sign for sign in text.lower() if sign not in IGNORED_IN_REPLY]
         if len(signs) != self.length or not all(sign in COLOURS for sign in signs):
             raise ValueError(f"it needs {self.length} colours: B, Y or G; 0, 1 or 2; or squares")
         return "".join(COLOURS[sign] for sign in signs)
@@ -152,18 +155,21 @@ class Wordle(TableGame, HasData, HasLook, HasRemarks):
         remarks = [
             f"No word gives {guess} the reply {reply}: of equal letters, the first turns yellow first."
             for guess, reply in moves
-            if _yellow_after_black(split_letters(guess), reply)
+            if _has_yellow_after_black(split_letters(guess), reply)
         ]
-        fits = [w for w in self._guesses if all(self.reply(g, w) == reply for g, reply in moves)]
-        found = (
-            f"these allowed guesses fit: {join_names(fits)}"
-            if fits
-            else "no allowed guess fits either"
-        )
+        fits = [
+            word
+            for word in self._guesses
+            if all(self.reply(guess, word) == reply for guess, reply in moves)
+        ]
+        if fits:
+            found = f"these allowed guesses fit: {join_names(fits)}"
+        else:
+            found = "no allowed guess fits either"
         return [*remarks, f"Or the secret may be missing from the list of answers; {found}."]
 
 
-def _yellow_after_black(word: Sequence[str], reply: str) -> bool:
+def _has_yellow_after_black(word: Sequence[str], reply: str) -> bool:
     pairs = list(zip(word, reply, strict=True))
     return any(
         colour == "Y" and (letter, "B") in pairs[:at] for at, (letter, colour) in enumerate(pairs)
@@ -171,6 +177,6 @@ def _yellow_after_black(word: Sequence[str], reply: str) -> bool:
 
 
 @cache
-def _traits(letter: str, place: int, count: int) -> tuple[str, str]:
+def _describe_traits(letter: str, place: int, count: int) -> tuple[str, str]:
     many = f"the letter {letter!r}" if count == 1 else f"{letter!r} {count} times"
     return f"{letter!r} in place {place + 1}", many

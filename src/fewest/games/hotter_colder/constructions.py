@@ -15,6 +15,7 @@ from fewest.games.hotter_colder.interval import Interval
 from fewest.games.hotter_colder.reach import Reach
 
 Numbers: TypeAlias = NDArray[Any]  # of 64-bit integers
+MAX_CALLS = 62  # in the tables below, whose entries must fit 64 bits
 
 
 class Games(NamedTuple):
@@ -26,7 +27,7 @@ class Games(NamedTuple):
     last: Numbers
     calls: int
 
-    def where(self, chosen: NDArray[np.bool_]) -> "Games":
+    def select(self, chosen: NDArray[np.bool_]) -> "Games":
         return Games(
             self.n[chosen], self.low[chosen], self.high[chosen], self.last[chosen], self.calls
         )
@@ -38,15 +39,15 @@ class Construction:
     in_pairs: bool = False  # it heeds only every second reply
 
 
-def linear(games: Games) -> Numbers:
+def _guess_linear(games: Games) -> Numbers:
     return np.where(games.last == games.low, games.low + 1, games.low)
 
 
-def binary(games: Games) -> Numbers:
+def _guess_binary(games: Games) -> Numbers:
     return np.asarray((games.low + games.high) // 2 + games.calls % 2)
 
 
-def ternary(games: Games) -> Numbers:
+def _guess_ternary(games: Games) -> Numbers:
     return games.high if games.calls % 2 else games.low
 
 
@@ -59,76 +60,91 @@ def _reflect(games: Games, low: Numbers, high: Numbers) -> Numbers:
     return np.where(guess == games.last, games.low, guess)
 
 
-def _middle(games: Games) -> Numbers:
+def _guess_middle(games: Games) -> Numbers:
     """One or two candidates over 2^j - 1 cost a call anyway. Leaving them out of the reckoning, on
     the far side, shortens the swing enough to keep it in range."""
     _, low, high, last, _ = games
     size = high - low + 1
     even = size & ~1
-    over = np.where((size > 3) & (even & (even - 1) == 0), size - even + 1, 0)
-    return _reflect(games, low + over * (last >= high), high - over * (last <= low))
+    is_just_over = (size > 3) & (even & (even - 1) == 0)  # `even` is a power of two
+    surplus = np.where(is_just_over, size - even + 1, 0)
+    reckoned_low = np.where(last >= high, low + surplus, low)
+    reckoned_high = np.where(last <= low, high - surplus, high)
+    return _reflect(games, reckoned_low, reckoned_high)
 
 
-def _wall_sizes() -> Numbers:
+def _compute_wall_sizes() -> Numbers:
     """P(K), the candidates that K calls settle against a wall. P(0) = 3 extends the recurrence."""
     sizes = [3, 3]
-    for calls in range(2, 62):
+    for calls in range(2, MAX_CALLS):
         sizes.append(sizes[calls - 2] + 2**calls)
     return np.array(sizes)
 
 
-WALL_SIZES = _wall_sizes()
+WALL_SIZES = _compute_wall_sizes()
 
 
-def wall(games: Games) -> Numbers:
+def _guess_wall(games: Games) -> Numbers:
     n, low, high, last, calls = games
     # Two guesses astride the centre leave a wall game on either side.
     opening: Numbers = np.maximum(n // 2 - 1, 1)
     if calls == 0:
         return opening
     at_top = high == n
-    far = np.where(at_top, n + 1 - low, high)  # measured from the wall
+    at_one_wall = (low == 1) != at_top
+    # These three are distances from the wall.
+    farthest = np.where(at_top, n + 1 - low, high)
     here = np.where(at_top, n + 1 - last, last)
-    needed = WALL_SIZES.searchsorted(here + 2 * (here < far))
-    outside, stepping = here >= far, WALL_SIZES[needed] == here + 2
-    from_wall = np.where(outside, WALL_SIZES[np.maximum(needed - 2, 0)] - 2, here + 2)
-    wall_game = ((low == 1) != at_top) & (outside | stepping)
-    guess = np.where(wall_game, np.where(at_top, n + 1 - from_wall, from_wall), _middle(games))
+    step = here + 2
+    # From outside the candidates, jump to P - 2. From P - 2, step to P.
+    outside = here >= farthest
+    needed = WALL_SIZES.searchsorted(np.where(outside, here, step))
+    stepping = WALL_SIZES[needed] == step
+    distance = np.where(outside, WALL_SIZES[np.maximum(needed - 2, 0)] - 2, step)
+    wall_guess = np.where(at_top, n + 1 - distance, distance)
+    guess = np.where(at_one_wall & (outside | stepping), wall_guess, _guess_middle(games))
     if calls == 1:
         return np.where(last == opening, np.minimum(last + 2, n), guess)
     return np.clip(guess, 1, n)
 
 
-def _swings() -> Numbers:
+def _compute_swings() -> Numbers:
     """d(j): how far reflection can carry the guesses from their start in j calls."""
     swings = [0]
-    for calls in range(1, 61):
+    for calls in range(1, MAX_CALLS - 1):
         swings.append(2 * (2**calls - 1) - swings[-1])
     return np.array(swings)
 
 
-SWINGS = _swings()
-REACHED_BY_BEST = np.array([0, 0, *(3 * 2 ** (calls - 2) - 1 for calls in range(2, 63))])
-SMALLEST_CONSTRUCTED = 14
+SWINGS = _compute_swings()
+# By calls: the largest n that `best` settles.
+REACHED_BY_BEST = np.array([0, 0, *(3 * 2 ** (calls - 2) - 1 for calls in range(2, MAX_CALLS + 1))])
+MAX_SEARCHED_BY_BEST = 13  # n
 
 
-def calls_by_best(n: int) -> int:
+def count_calls_of_best(n: int) -> int:
     """For an n that is constructed, not searched."""
     return int(REACHED_BY_BEST.searchsorted(n))
 
 
-def best(games: Games) -> Numbers:
+def _guess_best(games: Games) -> Numbers:
+    """Searches a small game, and plays `wall` unless that would take a call more than is allowed."""
     allowed = REACHED_BY_BEST.searchsorted(games.n)
-    small = games.n < SMALLEST_CONSTRUCTED
+    small = games.n <= MAX_SEARCHED_BY_BEST
     past_wall = ~small & (3 * games.n >= 2 << allowed)
     guess = np.empty_like(games.n)
-    for chosen, rule in ((small, _searched), (past_wall, _lopsided), (~small & ~past_wall, wall)):
+    methods = [
+        (small, _guess_by_search),
+        (past_wall, _guess_lopsided),
+        (~small & ~past_wall, _guess_wall),
+    ]
+    for chosen, method in methods:
         if chosen.any():
-            guess[chosen] = rule(games.where(chosen))
+            guess[chosen] = method(games.select(chosen))
     return guess
 
 
-def _lopsided(games: Games) -> Numbers:
+def _guess_lopsided(games: Games) -> Numbers:
     """Opens so that the top part is a full middle game, and the bottom has a call to spare."""
     n, low, high, last, calls = games
     allowed = REACHED_BY_BEST.searchsorted(n)
@@ -138,7 +154,8 @@ def _lopsided(games: Games) -> Numbers:
         return opening
     # Below the pivot it plays as if the interval were full, which keeps the guesses in range.
     full_high = low + (2 << np.maximum(allowed - calls, 0)) - 2
-    guess = _reflect(games, low, np.where((high < pivot) & (full_high > high), full_high, high))
+    reckoned_high = np.where(high < pivot, np.maximum(full_high, high), high)
+    guess = _reflect(games, low, reckoned_high)
     if calls == 1:
         return np.where(last == opening, second, guess)
     if calls == 2:
@@ -146,23 +163,23 @@ def _lopsided(games: Games) -> Numbers:
     return guess
 
 
-def _searched(games: Games) -> Numbers:
-    positions = np.stack(games[:4], axis=1).tolist()
-    return np.array([_searched_guess(n, (low, high, last)) for n, low, high, last in positions])
+def _guess_by_search(games: Games) -> Numbers:
+    positions = np.stack([games.n, games.low, games.high, games.last], axis=1).tolist()
+    return np.array([_search_guess(n, (low, high, last)) for n, low, high, last in positions])
 
 
 @cache
-def _searched_guess(n: int, position: Interval) -> int:
-    reach = _small_reach(n)
-    return reach.best(position, reach.value(position))
+def _search_guess(n: int, position: Interval) -> int:
+    reach = _get_reach(n)
+    return reach.choose_guess(position, reach.count_calls(position))
 
 
-_small_reach = cache(Reach)
+_get_reach = cache(Reach)
 
 CONSTRUCTIONS = {
-    "linear": Construction(linear),
-    "binary": Construction(binary, in_pairs=True),
-    "ternary": Construction(ternary, in_pairs=True),
-    "wall": Construction(wall),
-    "best": Construction(best),
+    "linear": Construction(_guess_linear),
+    "binary": Construction(_guess_binary, in_pairs=True),
+    "ternary": Construction(_guess_ternary, in_pairs=True),
+    "wall": Construction(_guess_wall),
+    "best": Construction(_guess_best),
 }

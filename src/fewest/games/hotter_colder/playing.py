@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fewest.core.player import Batch, Player, Turns
 from fewest.games.hotter_colder.constructions import Construction, Games, Numbers
-from fewest.games.hotter_colder.interval import HOTTER, SAME, Interval
+from fewest.games.hotter_colder.interval import SAME, Interval
 
 GAMES_AT_ONCE = 1 << 15
 
@@ -16,55 +16,60 @@ def play_all(
     construction: Construction,
     n: Numbers,
     secrets: Numbers,
-    most_calls: int | Numbers,
+    max_calls: int | Numbers,
     position: Interval | None = None,
     made: int = 0,
 ) -> tuple[Numbers, NDArray[np.bool_]]:
-    """The calls that each game took, and whether it was won with legal guesses within the most."""
+    """The calls that each game took, and whether it was won with legal guesses within the limit."""
     low, high, last = position or (1, n, 0)
     zero = np.zeros_like(n)
     games = Games(n, zero + low, zero + high, zero + last, made)
     calls, won = np.zeros_like(n), np.zeros(n.shape, bool)
-    playing, most = np.arange(len(n)), np.broadcast_to(most_calls, n.shape)
+    limits = np.broadcast_to(max_calls, n.shape)
+    playing = np.arange(len(n))  # where the games that go on stand in `calls` and `won`
     legal = np.ones(n.shape, bool)
     while True:
-        over = (games.low >= games.high) | (games.calls - made >= most) | ~legal
+        over = (games.low >= games.high) | (games.calls - made >= limits) | ~legal
         if over.any():
+            found = legal & (games.low == secrets) & (games.high == secrets)
             calls[playing[over]] = games.calls - made
-            won[playing[over]] = (legal & (games.low == secrets) & (games.high == secrets))[over]
-            games, playing, secrets, most = (
-                games.where(~over),
-                *(each[~over] for each in (playing, secrets, most)),
-            )
-        if not len(playing):
+            won[playing[over]] = found[over]
+            going = ~over
+            games = games.select(going)
+            playing, secrets, limits = playing[going], secrets[going], limits[going]
+        if len(playing) == 0:
             return calls, won
         guess = construction.guess(games)
         legal = (guess >= 1) & (guess <= games.n)
-        reply = np.sign(abs(games.last - secrets) - abs(guess - secrets)) * (games.last != 0)
-        games = _told(construction, games, guess, reply)
+        games = _advance(construction, games, guess, _compute_replies(games, guess, secrets))
 
 
-def _told(construction: Construction, games: Games, guess: Numbers, reply: Numbers) -> Games:
+def _compute_replies(games: Games, guess: Numbers, secrets: Numbers) -> Numbers:
+    gain = abs(games.last - secrets) - abs(guess - secrets)
+    return np.where(games.last == 0, SAME, np.sign(gain))
+
+
+def _advance(construction: Construction, games: Games, guess: Numbers, reply: Numbers) -> Games:
+    """The games after one more guess and its reply."""
     n, low, high, last, calls = games
-    if calls and not (construction.in_pairs and calls % 2 == 0):
-        side = reply * np.sign(guess - last)  # of the midpoint that the secret is on
+    opens_a_pair = construction.in_pairs and calls % 2 == 0
+    if calls > 0 and not opens_a_pair:
+        # The secret is below (-1), at (0) or above (1) the midpoint of the two guesses.
+        side = reply * np.sign(guess - last)
         compared = guess != last
-        low = np.where(
-            compared & (side >= SAME), np.maximum(low, (guess + last + 1 + side) >> 1), low
-        )
-        high = np.where(
-            compared & (side < HOTTER), np.minimum(high, (guess + last + side) >> 1), high
-        )
+        edge = guess + last + side
+        low = np.where(compared & (side >= 0), np.maximum(low, (edge + 1) >> 1), low)
+        high = np.where(compared & (side <= 0), np.minimum(high, edge >> 1), high)
     return Games(n, low, high, guess, calls + 1)
 
 
-def _one_game(n: int, position: Interval, calls: int) -> Games:
+def _make_one_game(n: int, position: Interval, calls: int) -> Games:
     low, high, last = position
     return Games(np.array([n]), np.array([low]), np.array([high]), np.array([last]), calls)
 
 
-def next_guess(construction: Construction, n: int, position: Interval, calls: int) -> int:
-    return int(construction.guess(_one_game(n, position, calls))[0])
+def find_next_guess(construction: Construction, n: int, position: Interval, calls: int) -> int:
+    return int(construction.guess(_make_one_game(n, position, calls))[0])
 
 
 class IntervalPlayer(Player):
@@ -72,16 +77,17 @@ class IntervalPlayer(Player):
         self.n, self.construction = n, construction
 
     def turns(self) -> Turns:
-        games = _one_game(self.n, (1, self.n, 0), 0)
+        games = _make_one_game(self.n, (1, self.n, 0), 0)
         while games.low[0] < games.high[0]:
             guess = self.construction.guess(games)
-            games = _told(self.construction, games, guess, np.array([(yield int(guess[0]))]))
+            reply = yield int(guess[0])
+            games = _advance(self.construction, games, guess, np.array([reply]))
         return int(games.low[0])
 
     def suggest(self, moves: Sequence[tuple[int, int]]) -> int | None:
-        games = _one_game(self.n, (1, self.n, 0), 0)
+        games = _make_one_game(self.n, (1, self.n, 0), 0)
         for guess, reply in moves:
-            games = _told(self.construction, games, np.array([guess]), np.array([reply]))
+            games = _advance(self.construction, games, np.array([guess]), np.array([reply]))
         return int(self.construction.guess(games)[0]) if games.low[0] < games.high[0] else None
 
     def play_batches(self, cap: int, sample: int | None, seed: int | None) -> Iterator[Batch]:

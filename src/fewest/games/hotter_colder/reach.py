@@ -23,48 +23,47 @@ class Reach:
         only_itself = np.minimum(np.arange(n + 2), n).astype(np.int16)
         self.levels: list[Level] = [np.broadcast_to(only_itself, (n + 1, n + 2))]
 
-    def level(self, calls: int) -> Level:
+    def find_level(self, calls: int) -> Level:
         while len(self.levels) <= calls:
-            self.levels.append(self._next(self.levels[-1]))
+            self.levels.append(self._make_next_level(self.levels[-1]))
         return self.levels[calls]
 
     def settles(self, position: Interval, calls: int) -> bool:
         low, high, last = position
-        return bool(self.level(calls)[last, low] >= high)
+        return bool(self.find_level(calls)[last, low] >= high)
 
-    def value(self, position: Interval) -> int:
+    def count_calls(self, position: Interval) -> int:
         calls = 0
         while not self.settles(position, calls):
             calls += 1
         return calls
 
-    def ends(self, position: Interval) -> tuple[NDArray[Any], NDArray[Any]]:
+    def find_part_ends(self, position: Interval) -> tuple[NDArray[Any], NDArray[Any]]:
         """For each guess: where the lower part ends, and where the upper part begins."""
         low, high, last = position
         below = np.minimum(self.halves[last : last + self.n], high)
         above = np.maximum(self.halves[last + 3 : last + 3 + self.n], low)
-        blind = last - 1 if last else slice(None)  # the guesses that compare with nothing
+        # A repeated guess compares with nothing, and nor does any first guess.
+        blind = last - 1 if last else slice(None)
         below[blind], above[blind] = high, high + 1
         return below, above
 
-    def best(self, position: Interval, calls: int) -> int:
+    def choose_guess(self, position: Interval, calls: int) -> int:
         """Of the guesses that settle the position in `calls`, the lowest of the most even."""
         low, high, _ = position
-        after, guess = self.level(calls - 1), self.numbers
-        below, above = self.ends(position)
+        after, guess = self.find_level(calls - 1), self.numbers
+        below, above = self.find_part_ends(position)
         works = (after[guess, low] >= below) & ((above > high) | (after[guess, above] >= high))
         larger = np.maximum(below - low, high - above)
         return int(guess[np.where(works, larger, self.n + 1).argmin()])
 
-    def _next(self, level: Level) -> Level:
+    def _make_next_level(self, level: Level) -> Level:
         """A guess g after p splits at their midpoint. If g's level covers everything from a up to
         there, the new level reaches as far as g's does from just past the midpoint. So each pair
         (p, g) gives one reach, good for every a from some point on: n * n steps for the level.
         """
         n, guess = self.n, self.numbers[None, :]
-        needed = np.arange(n + 1)
-        # By b, then g: the least a from which g's level reaches b.
-        earliest = np.stack([row[1:].searchsorted(needed).astype(np.int16) + 1 for row in level], 1)
+        earliest = invert_level(level)
         new = np.zeros((n + 1, n + 2), np.int16)
         for first in range(1, n + 1, ROWS_AT_ONCE):
             last = self.numbers[first - 1 : first - 1 + ROWS_AT_ONCE, None]
@@ -77,3 +76,9 @@ class Reach:
         # Any guess can also just move p, and that is all that the first one does.
         np.maximum(new, level[1:].max(axis=0), out=new)
         return new
+
+
+def invert_level(level: Level) -> NDArray[np.int16]:
+    """By high end b, then last guess: the least low end a from which the level reaches b."""
+    high_ends = np.arange(len(level))
+    return np.stack([row[1:].searchsorted(high_ends).astype(np.int16) + 1 for row in level], axis=1)

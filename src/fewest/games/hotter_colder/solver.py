@@ -9,9 +9,9 @@ from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, Goal, ProofWriter, Solver
 from fewest.core.state import State
 from fewest.games.hotter_colder.claims import write_claims
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, calls_by_best
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, count_calls_of_best
 from fewest.games.hotter_colder.interval import Interval
-from fewest.games.hotter_colder.playing import next_guess, play_all
+from fewest.games.hotter_colder.playing import find_next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
@@ -48,11 +48,11 @@ class IntervalSolver(Solver):
         return (len(self.reach.levels) - 1) * self.reach.n**2
 
     def search(self, state: State, limit: Value) -> Value:
-        value = self.reach.value(state.position)
+        value = self.reach.count_calls(state.position)
         return value if value <= state.left else INFINITY
 
     def choose(self, state: State, limit: Value) -> int:
-        return self.reach.best(state.position, self.reach.value(state.position))
+        return self.reach.choose_guess(state.position, self.reach.count_calls(state.position))
 
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
         for goal in goals:  # the worst case has one
@@ -71,7 +71,7 @@ def bound_beyond_search(problem: Problem, n: int) -> Analysis | None:
         lower = 1 + max(map(_count_calls, problem.rules.parts(position, guess).values()))
     else:
         lower = _count_calls(position)
-        guess = next_guess(CONSTRUCTIONS["best"], n, position, len(problem.moves))
+        guess = find_next_guess(CONSTRUCTIONS["best"], n, position, len(problem.moves))
     if lower > left:
         raise problem.no_strategy_error()
     upper, method = _bound_by_construction(problem, n, guess)
@@ -93,10 +93,10 @@ def _bound_by_construction(problem: Problem, n: int, guess: int) -> tuple[int, s
         return 1 + max(_play_out(n, part, made + 1) for part in parts), "the strategy `best`"
     guesses = [*((move.before, move.guess) for move in problem.moves), (position, guess)]
     if all(
-        each == next_guess(CONSTRUCTIONS["best"], n, before, calls)
+        each == find_next_guess(CONSTRUCTIONS["best"], n, before, calls)
         for calls, (before, each) in enumerate(guesses)
     ):
-        return calls_by_best(n) - made, "the strategy `best`"
+        return count_calls_of_best(n) - made, "the strategy `best`"
     return 1 + max(2 * _count_calls(part) for part in parts), "playing on as `ternary` does"
 
 

@@ -1,11 +1,11 @@
-"""A table as a game. It ends when one target is left, or no test can be relied on to narrow it."""
+"""A table as a game. It ends when one target is left, or no test can be relied on to split the rest."""
 
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import islice
-from operator import ne, or_
+from operator import or_
 from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
@@ -18,7 +18,7 @@ from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import join_names, pluralize
 
 # A bit for each row that is left, and for each test that was asked.
-Rows: TypeAlias = tuple[int, int]
+Position: TypeAlias = tuple[int, int]
 TABLE = "table"  # its name in saved files
 MAX_LISTED = 30
 
@@ -45,7 +45,7 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
             raise ValueError("its rows and columns do not fit together")
 
 
-class Found(NamedTuple):
+class Ending(NamedTuple):
     """The end of a game: a target, or several that nothing separates."""
 
     names: tuple[str, ...]
@@ -57,7 +57,7 @@ class Table(Game, HasData, HasNotation, HasRemarks):
 
     def __init__(self, things: Things) -> None:
         self.things = things
-        self.place = {test: at for at, test in enumerate(things.tests)}
+        self.test_index = {test: at for at, test in enumerate(things.tests)}
         self.row_weights = [make_exact(each) for each in things.weights or [1] * len(things.names)]
         if things.costs:
             costs = dict(zip(things.tests, map(make_exact, things.costs), strict=True))
@@ -67,13 +67,13 @@ class Table(Game, HasData, HasNotation, HasRemarks):
         return dict(msgspec.to_builtins(self.things))
 
     def label(self, item: Any) -> str:
-        if isinstance(item, Found):
+        if isinstance(item, Ending):
             return " or ".join(item.names)
         return self.things.names[item] if isinstance(item, int) else str(item)
 
-    def _found(self, rows: Sequence[int], group: object = None) -> Found:
+    def _make_ending(self, rows: Sequence[int]) -> Ending:
         names = self.things.targets or self.things.names
-        return Found(tuple(dict.fromkeys(names[row] for row in rows)), group)
+        return Ending(tuple(dict.fromkeys(names[row] for row in rows)))
 
     def is_right_answer(self, answer: str, ending: str) -> bool:
         """Where rows share an ending, any one of their names will do."""
@@ -86,17 +86,22 @@ class Table(Game, HasData, HasNotation, HasRemarks):
             alike.setdefault(tuple(map(frozenset, cells)), []).append(row)
         targets = self.things.targets or range(len(self.things.names))
         mixed = [rows for rows in alike.values() if len({targets[row] for row in rows}) > 1]
-        return self._groups("No test separates these rows, so each group shares an answer:", mixed)
+        return self._format_groups(
+            "No test separates these rows, so each group shares an answer:", mixed
+        )
 
     def remark_on_bad_reply(self) -> list[str]:
         return ["To do without a test, start again with ignore=TEST."]
 
-    def _groups(self, heading: str, groups: list[list[int]]) -> list[str]:
+    def _format_groups(self, heading: str, groups: list[list[int]]) -> list[str]:
+        if not groups:
+            return []
         lines = [
             f"  {join_names(map(self.label, rows), MAX_LISTED)}" for rows in groups[:MAX_LISTED]
         ]
-        more = len(groups) - len(lines)
-        return [heading, *lines, *[f"  and {more:,} more groups"] * (more > 0)] if groups else []
+        if len(groups) > MAX_LISTED:
+            lines.append(f"  and {len(groups) - MAX_LISTED:,} more groups")
+        return [heading, *lines]
 
 
 @built_in(TABLE)
@@ -112,25 +117,26 @@ class ClearTable(Table, TableGame):
         return self.things.tests
 
     def reply(self, guess: str, secret: int) -> str:
-        return self.things.cells[secret][self.place[guess]][0]
+        return self.things.cells[secret][self.test_index[guess]][0]
 
     def weight(self, secret: int) -> Exact:
         return self.row_weights[secret]
 
-    def target(self, secret: int) -> Found:
+    def target(self, secret: int) -> Ending:
         return self._targets[secret]
 
     @cached_property
-    def _targets(self) -> dict[int, Found]:
+    def _targets(self) -> dict[int, Ending]:
         """Equal rows share a target: their own if they agree on it, and otherwise a joint one."""
         alike: dict[object, list[int]] = {}
         for row, cells in enumerate(self.things.cells):
             alike.setdefault(tuple(cell[0] for cell in cells), []).append(row)
         targets = {}
         for rows in alike.values():
-            found = self._found(rows)
-            plain = self.things.targets and len(found.names) == 1
-            targets.update(dict.fromkeys(rows, found if plain else self._found(rows, rows[0])))
+            ending = self._make_ending(rows)
+            if not self.things.targets or len(ending.names) > 1:
+                ending = ending._replace(group=rows[0])
+            targets.update(dict.fromkeys(rows, ending))
         return targets
 
 
@@ -147,45 +153,57 @@ class OverlappingTable(Table, PositionGame, NamesCandidates):
             target = things.targets[row] if things.targets else row
             by_target[target] = by_target.get(target, 0) | 1 << row
             for test, states in enumerate(cells):
-                self.vague[test] |= (len(states) > 1) << row
+                if len(states) > 1:
+                    self.vague[test] |= 1 << row
                 for state in states:
                     self.fitting[test][state] = self.fitting[test].get(state, 0) | 1 << row
-        self.peers = {row: rows for rows in by_target.values() for row in _members(rows)}
+        self.same_target = {row: rows for rows in by_target.values() for row in _list_bits(rows)}
         self.vague_tests = [test for test, rows in enumerate(self.vague) if rows]
 
-    def start(self) -> Rows:
+    def start(self) -> Position:
         return (1 << len(self.things.names)) - 1, 0
 
-    def guesses(self, position: Rows) -> list[str]:
-        return [test for at, test in enumerate(self.things.tests) if not position[1] >> at & 1]
+    def guesses(self, position: Position) -> list[str]:
+        _, asked = position
+        return [test for at, test in enumerate(self.things.tests) if not asked >> at & 1]
 
-    def parts(self, position: Rows, guess: str) -> dict[str, Rows]:
+    def parts(self, position: Position, guess: str) -> dict[str, Position]:
         """Once its vague rows are gone, a test that was asked can only repeat itself: forget it."""
         rows, asked = position
-        asked |= 1 << (test := self.place[guess])
+        test = self.test_index[guess]
+        asked |= 1 << test
         remembered = [at for at in self.vague_tests if asked >> at & 1]
-        return {
-            state: (part, sum(1 << at for at in remembered if self.vague[at] & part))
-            for state, fitting in self.fitting[test].items()
-            if (part := rows & fitting)
-        }
+        parts = {}
+        for state, fitting in self.fitting[test].items():
+            part = rows & fitting
+            if part:
+                parts[state] = part, sum(1 << at for at in remembered if self.vague[at] & part)
+        return parts
 
-    def answer(self, position: Rows) -> Found | None:
-        rows = position[0]
-        one_target = not rows & ~self.peers[rows.bit_length() - 1]
-        if one_target or all(any(rows & f == rows for f in test.values()) for test in self.fitting):
-            return self._found(list(_members(rows)))
+    def answer(self, position: Position) -> Ending | None:
+        rows, _ = position
+        has_one_target = not rows & ~self.same_target[rows.bit_length() - 1]
+        if has_one_target or not self._can_split(rows):
+            return self._make_ending(list(_list_bits(rows)))
         return None
 
-    def count(self, position: Rows) -> int:
-        return position[0].bit_count()
+    def _can_split(self, rows: int) -> bool:
+        """Whether some test has no state that fits all the rows."""
+        for by_state in self.fitting:
+            if not any(rows & fitting == rows for fitting in by_state.values()):
+                return True
+        return False
 
-    def weight(self, position: Rows) -> Exact:
+    def count(self, position: Position) -> int:
+        rows, _ = position
+        return rows.bit_count()
+
+    def weight(self, position: Position) -> Exact:
         """Each test that was asked has divided a row's weight among the states that it fits."""
         rows, asked = position
         shares: dict[int, Exact] = {}
-        tests = list(_members(asked))
-        for row in _members(rows):
+        tests = list(_list_bits(asked))
+        for row in _list_bits(rows):
             ways = math.prod(len(self.things.cells[row][test]) for test in tests) if tests else 1
             shares[ways] = shares.get(ways, 0) + self.row_weights[row]
         return make_exact(
@@ -193,26 +211,37 @@ class OverlappingTable(Table, PositionGame, NamesCandidates):
         )
 
     def remark_on_solution(self) -> list[str]:
-        cells, pairs = self.things.cells, []
-        for row, own in enumerate(cells):
-            others = self.start()[0] >> row << row & ~self.peers[row]
-            for fitting, states in zip(self.fitting, own, strict=True):
-                others &= reduce(or_, map(fitting.__getitem__, states))
-            unlike = (
-                o for o in _members(others) if any(map(ne, map(set, own), map(set, cells[o])))
-            )
-            pairs += [[row, other] for other in islice(unlike, MAX_LISTED)]
+        pairs = [
+            [row, other]
+            for row in range(len(self.things.names))
+            for other in islice(self._find_overlapping(row), MAX_LISTED)
+        ]
         heading = "These rows overlap in every test, so the key may end at both of a pair:"
-        return super().remark_on_solution() + self._groups(heading, pairs)
+        return super().remark_on_solution() + self._format_groups(heading, pairs)
 
-    def list_candidates(self, position: Rows) -> list[int]:
-        return list(_members(position[0]))
+    def _find_overlapping(self, row: int) -> Iterator[int]:
+        """Later rows of other targets that share a state with it in every test, yet differ."""
+        cells = self.things.cells
+        every_row, _ = self.start()
+        from_here = every_row >> row << row
+        others = from_here & ~self.same_target[row]
+        for by_state, states in zip(self.fitting, cells[row], strict=True):
+            others &= reduce(or_, (by_state[state] for state in states))
+        for other in _list_bits(others):
+            pairs = zip(cells[row], cells[other], strict=True)
+            if any(set(ours) != set(theirs) for ours, theirs in pairs):
+                yield other
+
+    def list_candidates(self, position: Position) -> list[int]:
+        rows, _ = position
+        return list(_list_bits(rows))
 
     def list_other_replies(self, guess: str) -> list[str]:
-        return list(self.fitting[self.place[guess]])
+        return list(self.fitting[self.test_index[guess]])
 
 
-def _members(bits: int) -> Iterator[int]:
+def _list_bits(bits: int) -> Iterator[int]:
+    """The places of the bits that are set, from the lowest."""
     while bits:
         yield (bits & -bits).bit_length() - 1
         bits &= bits - 1
