@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 KERNEL := $(shell find cpp -name '[a-z]*.[ch]pp') CMakeLists.txt
-FORMATTED := $(filter cpp/%,$(KERNEL)) $(wildcard examples/players/*.cpp $(addprefix src/fewest/contest/templates/ioi/,*.c *.h *.cpp */*.cpp))
+FORMATTED := $(filter cpp/%,$(KERNEL)) $(shell find examples/players src/fewest/contest/templates -name '*.[ch]' -o -name '*.[ch]pp')
 
 .PHONY: demo install test test-slow lint format bench results clean
 

@@ -89,11 +89,15 @@ EACH_KIND = [
 ]
 
 
-def compiled(source):
+def run_compiler(*words):
     if not shutil.which("g++"):
         pytest.skip("needs g++")
     flags = ["-std=c++11", "-Wall", "-Wextra", "-Werror"]  # this standard has trigraphs
-    subprocess.run(["g++", *flags, source, "-o", source.with_suffix("")], check=True)
+    subprocess.run(["g++", *flags, *words], check=True)
+
+
+def compile_cpp(source):
+    run_compiler(source, "-o", source.with_suffix(""))
     return source.with_suffix("")
 
 
@@ -101,7 +105,7 @@ class Package:
     def __init__(self, folder, game, rule, cases=None):
         fewest.package(game, folder, format="kattis-2025", rule=rule, cases=cases)
         self.folder, self.game, self.rule = folder, game, rule
-        self.interactor = compiled(folder / "output_validator/interactor.cpp")
+        self.interactor = compile_cpp(folder / "output_validator/interactor.cpp")
         self.cases = [path.read_text() for path in sorted(folder.glob("data/*/*.in"))]
 
     def start(self, case):
@@ -161,7 +165,7 @@ def test_solutions_get_their_verdicts(built, name):
 @pytest.mark.parametrize("name", ["tower", "nasty"])
 def test_the_cpp_solution_is_accepted(built, name):
     package = built(name)
-    program = compiled(package.folder / "submissions/accepted/optimal.cpp")
+    program = compile_cpp(package.folder / "submissions/accepted/optimal.cpp")
     for case in package.cases[:2] + package.cases[5:]:
         assert package.play([program], case)[0] == ACCEPTED
 

@@ -39,33 +39,41 @@ def package(
     if format not in FORMATS:
         raise unknown_name_error("format", format, FORMATS)
     target = Path(folder).resolve()
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{os.fspath(folder)!r} exists and is not an empty folder")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {os.fspath(folder)!r}: the folder above it does not exist")
+    _check_target(target, os.fspath(folder))
     files: Mapping[str, str | Path]
     if format == "ioi":
         if cases is not None:
             raise InputError("the ioi format generates its own tests, so it cannot take --cases")
-        files = ioi.files(game, rule, max_guesses)
+        files = ioi.make_files(game, rule, max_guesses)
     else:
-        files = kattis.files(
+        files = kattis.make_files(
             game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
         )
     try:
         with drafting(target, Path.mkdir) as draft:
-            _write(files, draft)
-            if target.exists():  # keep it: it may be someone's working directory
-                for entry in draft.iterdir():
-                    entry.rename(target / entry.name)
-            else:
-                draft.rename(target)
+            _write_files(files, draft)
+            _move_folder(draft, target)
     except OSError as error:
         raise file_error("write", folder, error) from None
     return sorted(files)
 
 
-def _write(files: Mapping[str, str | Path], folder: Path) -> None:
+def _check_target(target: Path, given_name: str) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{given_name!r} exists and is not an empty folder")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {given_name!r}: the folder above it does not exist")
+
+
+def _move_folder(draft: Path, target: Path) -> None:
+    if target.exists():  # keep it: it may be someone's working directory
+        for entry in draft.iterdir():
+            entry.rename(target / entry.name)
+    else:
+        draft.rename(target)
+
+
+def _write_files(files: Mapping[str, str | Path], folder: Path) -> None:
     """A Path stands for a link to it. Where the file system has no links, it is copied."""
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

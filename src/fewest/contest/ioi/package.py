@@ -8,7 +8,7 @@ from fewest.games.hotter_colder.game import HotterColder
 from fewest.util.errors import InputError
 
 # Listed, because an installer leaves bytecode among the templates.
-NAMES = (
+FILE_NAMES = (
     "statement.md",
     "grader.c",
     "grader.h",
@@ -23,7 +23,7 @@ NAMES = (
 )
 
 
-def files(game: Game, rule: RuleName, max_guesses: int | None) -> dict[str, str]:
+def make_files(game: Game, rule: RuleName, max_guesses: int | None) -> dict[str, str]:
     """The text of each file, by its path. The subtasks fix the sizes, so the game's n is unused."""
     if type(game) is not HotterColder:
         raise InputError("the ioi format is for hotter-colder only; kattis takes other games")
@@ -32,5 +32,5 @@ def files(game: Game, rule: RuleName, max_guesses: int | None) -> dict[str, str]
     if max_guesses is not None:
         raise InputError("the ioi format has its subtasks' limits, so it cannot take --max-guesses")
     folder = resources.files("fewest.contest") / "templates" / "ioi"
-    texts = {name: folder.joinpath(name).read_text(encoding="utf-8") for name in NAMES}
+    texts = {name: folder.joinpath(name).read_text(encoding="utf-8") for name in FILE_NAMES}
     return texts | {"grader.cpp": texts["grader.c"]}

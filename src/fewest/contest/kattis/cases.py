@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fewest.contest.kattis.referee import Referee
-from fewest.contest.kattis.script import Step, deal_out
+from fewest.contest.kattis.steps import Step, list_leaves
 from fewest.matrix.tabulate import Indices
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
@@ -22,22 +22,24 @@ ADVERSARIES = 4
 WORTH = np.array([1e8, 1e4, 1, 0])
 
 
-def count_cases(cases: Cases, secrets: int) -> int:
+def count_cases(cases: Cases, secret_count: int) -> int:
     if cases is None:
-        return min(DEFAULT_CASES, secrets)
+        return min(DEFAULT_CASES, secret_count)
     if not isinstance(cases, str):
-        return min(require_int("cases", cases, 1, MAX_CASES), secrets)
+        return min(require_int("cases", cases, 1, MAX_CASES), secret_count)
     if cases != "all":
         raise InputError(f"cases={quote(cases)} must be a whole number or 'all'")
-    if secrets > MAX_CASES:
+    if secret_count > MAX_CASES:
         raise InputError(
-            f"cases='all' would be {format_count(secrets)} test cases, and the most is {MAX_CASES:,}"
+            f"cases='all' would be {format_count(secret_count)} test cases, "
+            f"and the most is {MAX_CASES:,}"
         )
-    return secrets
+    return secret_count
 
 
-def choose_sample(secrets: int, hardest: int | None) -> int:
-    first, second = Random(0).sample(range(secrets), 2)
+def choose_sample(secret_count: int, hardest: int | None) -> int:
+    """Any secret but the hardest."""
+    first, second = Random(0).sample(range(secret_count), 2)
     return second if first == hardest else first
 
 
@@ -49,7 +51,8 @@ def choose_secrets(
     optimal: list[Step],
 ) -> list[int]:
     """`failures` holds, for each rival player, the secrets on which it breaks the limit."""
-    secrets, chance = range(referee.secrets), Random(0)
+    secrets = range(referee.secret_count)
+    chance = Random(0)
     if count == len(secrets):
         return list(secrets)
     chosen: set[int] = set()
@@ -60,22 +63,26 @@ def choose_secrets(
             chosen.add(secret)
 
     add([*required, secrets[0], secrets[-1], secrets[1], secrets[-2]])
-    add(_catch(failures, sorted(chosen)))
-    deepest = _list_deepest(referee, optimal)
-    add(chance.sample(deepest, len(deepest)), until=(len(chosen) + count + 1) // 2)
+    add(_catch_players(failures, sorted(chosen)))
+    deepest = _list_deepest_secrets(referee, optimal)
+    halfway = (len(chosen) + count + 1) // 2
+    add(chance.sample(deepest, len(deepest)), until=halfway)
     add(chance.sample(secrets, count))
     return sorted(chosen)
 
 
 def name_cases(secrets: Sequence[int]) -> dict[str, str]:
     """The line of each hidden test case. Numbers have one width, since cases run in order of name."""
-    lines = [f"adversary {seed}" for seed in range(1, ADVERSARIES + 1)]
-    lines += [f"secret {secret + 1}" for secret in secrets]
-    width = max(2, len(str(len(lines))))
-    return {f"secret/{at:0{width}}-{line.split()[0]}": line for at, line in enumerate(lines, 1)}
+    cases = [("adversary", seed) for seed in range(1, ADVERSARIES + 1)]
+    cases += [("secret", secret + 1) for secret in secrets]
+    width = max(2, len(str(len(cases))))
+    return {
+        f"secret/{index:0{width}}-{mode}": f"{mode} {number}"
+        for index, (mode, number) in enumerate(cases, 1)
+    }
 
 
-def _catch(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:
+def _catch_players(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:
     """Greedy set cover: each next secret catches the most players that are not yet caught."""
     if not failures:
         return
@@ -86,7 +93,8 @@ def _catch(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:
     taken = np.isin(secrets, chosen)
     while True:
         caught = fails[:, taken].sum(axis=1).astype(np.intp)
-        gains = np.where(taken, 0, WORTH[caught.clip(max=len(WORTH) - 1)] @ fails)
+        worth = WORTH[caught.clip(max=len(WORTH) - 1)]  # by player
+        gains = np.where(taken, 0, worth @ fails)
         best = int(gains.argmax())
         if not gains[best]:
             return
@@ -94,8 +102,8 @@ def _catch(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:
         yield int(secrets[best])
 
 
-def _list_deepest(referee: Referee, optimal: list[Step]) -> list[int]:
+def _list_deepest_secrets(referee: Referee, optimal: list[Step]) -> list[int]:
     """A secret from each of the strategy's longest games."""
-    endings = list(deal_out(referee, optimal))
-    longest = max((made for _, made, _ in endings), default=0)
-    return [secrets[0] for _, made, secrets in endings if made == longest]
+    leaves = list(list_leaves(referee, optimal))
+    longest = max((leaf.guesses for leaf in leaves), default=0)
+    return [leaf.secrets[0] for leaf in leaves if leaf.guesses == longest]

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from fewest.contest.kattis.referee import Referee
-from fewest.core.game import Position, Reply
+from fewest.contest.kattis.referee import Player, Referee
+from fewest.core.game import Guess, Position, Reply
 from fewest.core.rules import Rules
 from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
 from fewest.util.errors import TooLargeError
@@ -13,19 +13,35 @@ class IntervalReferee(Referee):
     kind = "intervals"
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.secrets = rules, rules.count(rules.start())
-        if self.secrets > MAX_SEARCHED_N:
+        self.rules = rules
+        self.secret_count = rules.count(rules.start())
+        if self.secret_count > MAX_SEARCHED_N:
             raise TooLargeError(
                 f"too large for this format: its solutions replay a searched strategy, and the "
                 f"limit is n={MAX_SEARCHED_N:,}; the format 'ioi' goes further"
             )
-        self.data = {"n": self.secrets}
+        self.constants = {"n": self.secret_count}
 
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
-        return next(r for r, (low, high, _) in parts.items() if low <= secret + 1 <= high), secret
+        return next(reply for reply, part in parts.items() if secret in _list_secrets(part)), secret
 
     def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
-        return [range(low - 1, high) for low, high, _ in parts.values()]
+        return [_list_secrets(part) for part in parts.values()]
 
-    def secret_at(self, position: Position) -> int:
-        return int(position[0]) - 1
+    def find_secret(self, position: Position) -> int:
+        return _list_secrets(position).start
+
+    def list_players(self) -> list[Player]:
+        return [Player("consistent", "Guesses the middle candidate", self._choose_middle)]
+
+    def _choose_middle(self, position: Position) -> Guess:
+        candidates = self.rules.candidates(position)
+        middle = len(candidates) // 2
+        repeats_last_guess = position in self.rules.parts(position, candidates[middle]).values()
+        return candidates[middle - 1 if repeats_last_guess else middle]
+
+
+def _list_secrets(position: Position) -> range:
+    """The game counts from 1, and a referee from 0."""
+    low, high, _ = position
+    return range(low - 1, high)

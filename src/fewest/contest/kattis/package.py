@@ -1,13 +1,11 @@
 """An interactive problem in the Problem Package Format, legacy or 2025-09."""
 
-import inspect
 import re
 import uuid
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fewest.contest.kattis import text
+from fewest.contest.kattis import submissions
 from fewest.contest.kattis.cases import (
     Cases,
     choose_sample,
@@ -15,32 +13,32 @@ from fewest.contest.kattis.cases import (
     count_cases,
     name_cases,
 )
+from fewest.contest.kattis.documents import describe_game, render_document
 from fewest.contest.kattis.graph import GraphReferee
 from fewest.contest.kattis.intervals import IntervalReferee
+from fewest.contest.kattis.lines import normalize_line
 from fewest.contest.kattis.referee import Referee
-from fewest.contest.kattis.rivals import Rival, find_rivals
-from fewest.contest.kattis.script import Step, longest_ending, played, script
+from fewest.contest.kattis.rivals import find_rivals
+from fewest.contest.kattis.sources import make_interactor, make_python_program
+from fewest.contest.kattis.steps import find_deepest_position, list_steps, play_secret
 from fewest.contest.kattis.table import TableReferee, check_size
-from fewest.core.extras import HasLook, get_extra, is_built_in
 from fewest.core.game import Game, TableGame
 from fewest.core.game_checks import check_signature
-from fewest.core.origin import get_arguments
 from fewest.core.position_rules import IntervalRules
 from fewest.core.problem import make_problem
 from fewest.core.rules import RuleName
 from fewest.core.table_rules import TableRules
+from fewest.core.tree import Tree
 from fewest.search.solve import solve
 from fewest.strategy import get_tree
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 
-TEMPLATES = Path(__file__).parent.parent / "templates" / "kattis"
 MAX_GUESSES = 10_000
-SEEDS = 1_000_000
-USUAL_CODE_LIMIT = 128  # KiB
+DEFAULT_CODE_LIMIT = 128  # KiB in a submission, unless problem.yaml says otherwise
 
 
-def files(
+def make_files(
     game: Game,
     rule: RuleName,
     max_guesses: int | None,
@@ -52,81 +50,21 @@ def files(
     """The text of each file, or where it links to, by its path in the package."""
     if max_guesses is not None:
         max_guesses = require_int("max_guesses", max_guesses, 0, MAX_GUESSES)
-    referee = _referee(game, rule)
-    count = count_cases(cases, referee.secrets)
+    referee = _make_referee(game, rule)
+    case_count = count_cases(cases, referee.secret_count)
     strategy = solve(game, rule=rule, threads=threads).strategy
     if strategy is None:
         raise InputError("too large for a package: the search gives no strategy to replay")
-    optimum = int(get_tree(strategy).tally.worst)
-    limit = optimum if max_guesses is None else max_guesses
-    if limit < optimum:
+    tree = get_tree(strategy)
+    limit = int(tree.tally.worst) if max_guesses is None else max_guesses
+    if limit < tree.tally.worst:
         raise make_problem(game, rule=rule, max_guesses=limit).no_strategy_error()
-
-    steps = script(referee, get_tree(strategy))
-    header = text.tidy(game.header())
-    hardest = referee.secret_at(longest_ending(steps))
-    sample = choose_sample(referee.secrets, hardest)
-    rivals = find_rivals(referee, limit)
-    required = [sample] if hardest is None else [sample, hardest]
-    fixed = choose_secrets(referee, count, required, [rival.failures for rival in rivals], steps)
-    tests = name_cases(fixed)
-    shown = next(name for name, line in tests.items() if line == f"secret {sample + 1}")
-    interaction = ["<" + header, *played(referee, steps, sample)]
-    facts = {
-        **referee.data,
-        **_description(game),
-        "game": game,
-        "kind": referee.kind,
-        "data": referee.data,
-        "confirm": referee.confirm,
-        "secret_count": referee.secrets,
-        "seeds": SEEDS,
-        "sample": sample + 1,
-        "rule": rule,
-        "legacy": legacy,
-        "limit": limit,
-        "header": header,
-        "first": steps[0].line,
-        "last": [line[3:] for line in interaction if line.startswith(">")][-1],
-    }
-    render = _renderer(facts)
-    # The repeats must be legal, and some test must hold a secret that then takes too long.
-    can_dawdle = hardest in fixed and rule != "consistent"
-    submissions = _submissions(render, steps, limit - optimum + 1 if can_dawdle else 0, referee)
-    submissions |= _rival_submissions(render, rivals, set(fixed))
-    code = max(len(source) for source in submissions.values()) // 1024 + 1
-    statement = "problem_statement" if legacy else "statement"
-    validator = "output_validators/interactor" if legacy else "output_validator"
-    newer = {
-        "solution/solution.en.tex": render("solution.tex", optimum=optimum),
-        # Contestants download what a program reads and writes, not the interactor's own input.
-        "data/sample/1.in.download": _one_side(interaction, "<"),
-        "data/sample/1.ans.download": _one_side(interaction, ">"),
-    }
-    return {
-        "problem.yaml": render(
-            "problem.yaml",
-            uuid=uuid.uuid4(),  # BAPCtools objects when two folders share one
-            well_named=re.fullmatch("[a-z0-9]+", short_name),
-            code=2 * code if code > USUAL_CODE_LIMIT else None,
-        ),
-        f"{statement}/problem.en.tex": render("problem.tex"),
-        **({} if legacy else newer),
-        f"{validator}/interactor.cpp": render("interactor.cpp"),
-        "input_validators/validate.py": render("validate.py"),
-        "attachments/testing_tool.py": render("testing_tool.py"),
-        # The tools object to two equal cases, unless one is a link.
-        "data/sample/1.in": Path("..", f"{shown}.in"),
-        "data/sample/1.ans": "",
-        "data/sample/1.interaction": "\n".join(interaction) + "\n",
-        **{f"data/{name}.in": line + "\n" for name, line in tests.items()},
-        **{f"data/{name}.ans": "" for name in tests},
-        **{f"submissions/{name}": source for name, source in submissions.items()},
-    }
+    return _Package(referee, rule, tree, limit, case_count, legacy).make_files(short_name)
 
 
-def _referee(game: Game, rule: RuleName) -> Referee:
-    if isinstance(game, TableGame) and (size := game.size()):
+def _make_referee(game: Game, rule: RuleName) -> Referee:
+    size = game.size() if isinstance(game, TableGame) else None
+    if size:  # refuses a huge game before its secrets are listed
         check_size(*size)
     rules = make_problem(game, rule=rule, will_search=False).rules
     check_signature(game, Game.header)
@@ -141,88 +79,123 @@ def _referee(game: Game, rule: RuleName) -> Referee:
     return GraphReferee(rules)
 
 
-def _one_side(interaction: list[str], mark: str) -> str:
-    return "".join(line[1:] + "\n" for line in interaction if line.startswith(mark))
+class _Package:
+    """A solved game, with the secrets that are chosen to test programs on."""
+
+    def __init__(
+        self,
+        referee: Referee,
+        rule: RuleName,
+        tree: Tree,
+        limit: int,
+        case_count: int,
+        legacy: bool,
+    ) -> None:
+        self.referee, self.rule, self.limit, self.legacy = referee, rule, limit, legacy
+        self.optimum = int(tree.tally.worst)
+        self.steps = list_steps(referee.rules, tree)
+        self.header = normalize_line(referee.rules.game.header())
+        self.hardest = referee.find_secret(find_deepest_position(self.steps))
+        self.sample = choose_sample(referee.secret_count, self.hardest)
+        self.rivals = find_rivals(referee, limit)
+        required = [self.sample] if self.hardest is None else [self.sample, self.hardest]
+        failures = [rival.failures for rival in self.rivals]
+        self.secrets = choose_secrets(referee, case_count, required, failures, self.steps)
+        self.sample_turns = play_secret(referee, self.steps, self.sample)
+        last_step, _ = self.sample_turns[-1]
+        self.sample_answer = last_step.label
+
+    def make_files(self, short_name: str) -> dict[str, str | Path]:
+        facts = self._gather_facts()
+        sources = self._make_submissions()
+        return {
+            "problem.yaml": _make_metadata(facts, short_name, max(map(len, sources.values()))),
+            **self._make_documents(facts),
+            **self._make_judging_programs(facts),
+            **self._make_cases(),
+            **self._make_sample_interaction(),
+            **{f"submissions/{path}": source for path, source in sources.items()},
+        }
+
+    def _gather_facts(self) -> dict[str, Any]:
+        """What the documents may mention, and the values of the programs' constants."""
+        referee = self.referee
+        return {
+            **referee.constants,
+            **describe_game(referee.rules.game),
+            "kind": referee.kind,
+            "confirm": referee.confirm,
+            "secret_count": referee.secret_count,
+            "sample_secret": self.sample + 1,
+            "sample_answer": self.sample_answer,
+            "first_guess": self.steps[0].label,
+            "header": self.header,
+            "rule": self.rule,
+            "optimum": self.optimum,
+            "max_guesses": self.limit,
+            "legacy": self.legacy,
+        }
+
+    def _make_documents(self, facts: dict[str, Any]) -> dict[str, str]:
+        statement = render_document("problem.tex", facts)
+        if self.legacy:
+            return {"problem_statement/problem.en.tex": statement}
+        return {
+            "statement/problem.en.tex": statement,
+            "solution/solution.en.tex": render_document("solution.tex", facts),
+        }
+
+    def _make_judging_programs(self, facts: dict[str, Any]) -> dict[str, str]:
+        kind = self.referee.kind
+        folder = "output_validators/interactor" if self.legacy else "output_validator"
+        validator = make_python_program("input_validator/validate.py", facts)
+        testing_tool = make_python_program("testing_tool/testing_tool.py", facts, kind)
+        return {
+            **{f"{folder}/{name}": text for name, text in make_interactor(kind, facts).items()},
+            "input_validators/validate.py": validator,
+            "attachments/testing_tool.py": testing_tool,
+        }
+
+    def _make_cases(self) -> dict[str, str | Path]:
+        files: dict[str, str | Path] = {"data/sample/1.ans": ""}
+        for name, line in name_cases(self.secrets).items():
+            files[f"data/{name}.in"] = line + "\n"
+            files[f"data/{name}.ans"] = ""
+            if line == f"secret {self.sample + 1}":
+                # The tools object to two equal cases, unless one is a link.
+                files["data/sample/1.in"] = Path("..", f"{name}.in")
+        return files
+
+    def _make_sample_interaction(self) -> dict[str, str]:
+        read, written, interaction = f"{self.header}\n", "", f"<{self.header}\n"
+        for step, reply in self.sample_turns:
+            written += f"{step.line}\n"
+            interaction += f">{step.line}\n"
+            if reply is not None:
+                read += f"{reply}\n"
+                interaction += f"<{reply}\n"
+        files = {"data/sample/1.interaction": interaction}
+        if not self.legacy:
+            # Contestants download what a program reads and writes, not the interactor's own input.
+            files["data/sample/1.in.download"] = read
+            files["data/sample/1.ans.download"] = written
+        return files
+
+    def _make_submissions(self) -> dict[str, str]:
+        sources = submissions.make_accepted(self.steps)
+        sources |= submissions.make_one_liners(self.referee, self.sample_answer)
+        # The repeats must be legal, and some test must hold a secret that then takes too long.
+        if self.rule != "consistent" and self.hardest in self.secrets:
+            sources |= submissions.make_wasteful(self.steps, self.limit - self.optimum + 1)
+        sources |= submissions.make_rivals(self.referee, self.rivals, self.limit, set(self.secrets))
+        return sources
 
 
-def _description(game: Game) -> dict[str, Any]:
-    """A built-in game's look picks its rules from the templates. Others speak for themselves."""
-    kind = type(game)
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", kind.__name__)
-    built_in = is_built_in(game)
-    drawn = get_extra(game, HasLook)
-    look = drawn.look if drawn else None
-    has_rules = built_in and (TEMPLATES / "rules" / f"{look}.tex.j2").is_file()
-    paragraphs = inspect.cleandoc(kind.__doc__ or "").split("\n\n")
-    simple = {} if built_in else get_arguments(game)
-    return {
-        "title": " ".join(words) if words and (has_rules or not built_in) else "Which One",
-        "look": look if has_rules else None,
-        "about": [text.tidy(" ".join(each.split())) for each in paragraphs if each],
-        "parameters": [
-            text.tidy(f"{name} = {value}")
-            for name, value in simple.items()
-            if isinstance(value, int | float)
-        ],
+def _make_metadata(facts: dict[str, Any], short_name: str, longest_submission: int) -> str:
+    kibibytes = longest_submission // 1024 + 1
+    metadata = {
+        "uuid": uuid.uuid4(),  # BAPCtools objects when two folders share one
+        "well_named": re.fullmatch("[a-z0-9]+", short_name),
+        "code_limit": 2 * kibibytes if kibibytes > DEFAULT_CODE_LIMIT else None,
     }
-
-
-def _submissions(
-    render: Callable[..., str], steps: list[Step], repeats: int, referee: Referee
-) -> dict[str, str]:
-    plan = [(step.line, step.after) for step in steps]
-    illegal = "nothing"
-    while illegal in referee.data.get("guesses", ()):
-        illegal += "-at-all"
-    sources = {
-        "accepted/optimal.cpp": render("solution.cpp", plan=plan),
-        "accepted/optimal.py": render("solution.py", plan=plan, repeats=0, about=None),
-        "wrong_answer/illegal_guess.py": render(
-            "one_line.py", line=f"? {illegal}", why="Makes a guess that the game does not have."
-        ),
-        "wrong_answer/lucky_answer.py": render(
-            "one_line.py", line=None, why="Names the sample's secret without making a guess."
-        ),
-    }
-    if repeats:
-        sources["wrong_answer/too_many_guesses.py"] = render(
-            "solution.py", plan=plan, repeats=repeats, about=None
-        )
-    return sources
-
-
-def _rival_submissions(
-    render: Callable[..., str], rivals: list[Rival], fixed: set[int]
-) -> dict[str, str]:
-    """The first player of each kind that fails on a fixed secret."""
-    sources: dict[str, str] = {}
-    for rival in rivals:
-        name = f"wrong_answer/{rival.kind}.py"
-        if name in sources or fixed.isdisjoint(rival.failures.tolist()):
-            continue
-        if steps := rival.play():
-            plan = [(step.line, step.after) for step in steps]
-            sources[name] = render("solution.py", plan=plan, repeats=0, about=rival.about)
-    return sources
-
-
-def _renderer(facts: dict[str, Any]) -> Callable[..., str]:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        tex=text.tex,
-        tt=text.typewriter,
-        cpp=text.cpp_string,
-        strings=text.cpp_strings,
-        rows=text.cpp_rows,
-        packed=text.packed,
-        py=lambda line: repr(line.encode()),
-    )
-    return lambda name, **more: environment.get_template(f"{name}.j2").render(facts, **more)
+    return render_document("problem.yaml", facts | metadata)

@@ -1,0 +1,1 @@
+SECRET_COUNT = 2

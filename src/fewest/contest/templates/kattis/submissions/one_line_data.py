@@ -1,0 +1,2 @@
+ABOUT = "Makes a guess that the game does not have."
+LINE = "? nothing"
