@@ -48,7 +48,7 @@ def build(folder):
     strict = ["c++", "-std=c++17", "-O1", "-Wall", "-Wextra", "-Werror", "-I", folder]
     subprocess.run([*strict, "-c", "grader.cpp"], cwd=folder, check=True)
 
-    def built(source):
+    def link(source):
         program = source.with_suffix("")
         subprocess.run([*strict, folder / "grader.o", source, "-o", program], check=True)
 
@@ -61,7 +61,7 @@ def build(folder):
 
         return play
 
-    return built
+    return link
 
 
 def grade(folder, *words, status=0, **variables):
@@ -79,11 +79,11 @@ def generate(folder, *words):
     return subprocess.check_output([sys.executable, folder / "generate.py", *words], text=True)
 
 
-def pairs(text):
+def parse_games(text):
     return np.array(text.split(), np.int64).reshape(-1, 2)
 
 
-def saved(path, text):
+def save(path, text):
     path.write_text(text)
     return path
 
@@ -109,15 +109,15 @@ def test_refusals(refused, tmp_path, words, why):
 
 
 def test_the_small_subtasks_hold_every_game_out_of_order(folder):
-    games = pairs(generate(folder, "2")).tolist()
-    assert games != sorted(games) == np.column_stack(ioi.every_game(ioi.SMALL_N)).tolist()
+    games = parse_games(generate(folder, "2")).tolist()
+    assert games != sorted(games) == np.column_stack(ioi.list_all_games(ioi.SMALL_N)).tolist()
 
 
 @compiles
 @pytest.mark.parametrize("name", POINTS)
 def test_solutions_make_the_calls_of_their_constructions(folder, build, name):
     play = build(folder / f"solutions/{name}.cpp")
-    awkward = runpy.run_path(str(folder / "generate.py"))["awkward_games"]()
+    awkward = runpy.run_path(str(folder / "generate.py"))["list_awkward_games"]()
     assert awkward == sorted(set(ioi.list_awkward_games()))
     small = [(n, secret) for n in (*range(1, 100), 499, 500) for secret in range(1, n + 1)]
     points = 0
@@ -160,7 +160,7 @@ def test_scores_agree_with_score_ioi(folder, name):
     [("a.c", HEADERS), ("a.cpp", '#include "grader.h"\n'), ("b.cpp", "int Guess(int);\n")],
 )
 def test_contest_solutions_link_unchanged(folder, tmp_path, name, top):
-    source = saved(tmp_path / name, top + CONTEST_STYLE)
+    source = save(tmp_path / name, top + CONTEST_STYLE)
     said = grade(folder, source, "--subtask", "2", "--subtask", "3")
     assert "stopped at call 17" in said
     assert said.endswith("25 points of 50.\n")
@@ -182,7 +182,7 @@ def test_faults_lose_the_subtask(build, tmp_path):
         default: for (;;) Guess(1);
       }
     }"""
-    play = build(saved(tmp_path / "faulty.cpp", HEADERS + source))
+    play = build(save(tmp_path / "faulty.cpp", HEADERS + source))
     for subtask, games, verdict in [
         (1, "2 1", "N=2 J=1: the guess 0 is outside 1..N"),
         (1, "5 2\n3 1", "N=3 J=1: the guess 4 is outside 1..N"),
@@ -213,14 +213,14 @@ def test_faults_lose_the_subtask(build, tmp_path):
 )
 def test_runs_that_do_not_finish_score_nothing(folder, tmp_path, body, seconds, verdict):
     text = f"#include <stdio.h>\n#include <stdlib.h>\nint HC(int N) {{ {body} }}"
-    said = grade(folder, saved(tmp_path / "a.c", text), "--subtask", "2", "--time-limit", seconds)
+    said = grade(folder, save(tmp_path / "a.c", text), "--subtask", "2", "--time-limit", seconds)
     assert verdict in said
     assert said.endswith("\n0 points of 25.\n")
 
 
 @compiles
 def test_the_script_says_why_it_cannot_grade(folder, tmp_path):
-    source = saved(tmp_path / "a.c", "int HC(")
+    source = save(tmp_path / "a.c", "int HC(")
     assert "does not compile" in grade(folder, source, status=2)
     assert "cannot run the compiler" in grade(folder, source, status=2, CC=str(tmp_path / "cc"))
     assert "is not a file" in grade(folder, tmp_path / "b.c", status=2)

@@ -19,9 +19,11 @@ from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import unknown_name_error
 
-POINTS = 25
-SMALL_N, SMALL_LIMITS = 500, (500, 18, 16)
-LARGE_N, LARGE_GAMES = 500_000_000, 1_000_000
+POINTS = 25  # for each subtask
+SMALL_N = 500
+SMALL_LIMITS = (500, 18, 16)  # the calls allowed in subtasks 1 to 3
+LARGE_N = 500_000_000
+LARGE_GAMES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -57,85 +59,109 @@ def score_ioi(strategy: GivenStrategy, *, seed: int | None = None) -> ContestSco
         raise unknown_name_error("strategy for every N", strategy, CONSTRUCTIONS)
     if not isinstance(strategy, str) and not callable(strategy):
         raise InputError("a saved strategy plays one N, and the contest needs them all")
-    subtasks = []
-    n, secrets = every_game(SMALL_N)
-    calls, won = _play(strategy, n, secrets, np.full_like(n, max(SMALL_LIMITS)))
-    for number, allowed in enumerate(SMALL_LIMITS, 1):
-        within = won & (calls <= allowed)
-        subtasks.append(_subtask(number, calls, within, allowed, Fraction(int(within.all()))))
-    n, secrets = large_games(seed or 0)
-    calls, won = _play(strategy, n, secrets, 2 * contest_bound(n))
-    pairs = np.unique(calls * 64 + contest_bound(n))
-    alpha = min(2 - Fraction(*divmod(int(pair), 64)) for pair in pairs) if won.all() else Fraction()
-    subtasks.append(_subtask(4, calls, won, None, min(alpha, Fraction(1))))
-    games, total = sum(s.games for s in subtasks), sum(s.total for s in subtasks)
+    subtasks = [*_grade_small_subtasks(strategy), _grade_large_subtask(strategy, seed or 0)]
+    games = sum(subtask.games for subtask in subtasks)
+    total = sum(subtask.total for subtask in subtasks)
     return ContestScore(
         subtasks,
-        points=sum((s.points for s in subtasks), Fraction()),
+        points=sum((subtask.points for subtask in subtasks), Fraction()),
         games=games,
-        wrong=sum(s.wrong for s in subtasks),
-        worst=max(s.worst for s in subtasks),
+        wrong=sum(subtask.wrong for subtask in subtasks),
+        worst=max(subtask.worst for subtask in subtasks),
         total=total,
         average=Fraction(total, games),
     )
 
 
-def contest_bound(n: Numbers) -> Numbers:
+def _grade_small_subtasks(strategy: GivenStrategy) -> Iterator[Subtask]:
+    """Subtasks 1 to 3 have the same games, so those are played once."""
+    n, secrets = list_all_games(SMALL_N)
+    calls, won = _play_games(strategy, n, secrets, np.full_like(n, max(SMALL_LIMITS)))
+    for number, allowed in enumerate(SMALL_LIMITS, 1):
+        passed = won & (calls <= allowed)
+        share = Fraction(1 if passed.all() else 0)
+        yield _summarize_subtask(number, calls, passed, allowed, share)
+
+
+def _grade_large_subtask(strategy: GivenStrategy, seed: int) -> Subtask:
+    """The worst game decides. C calls earn 2 - C/W of the points, and at most all of them."""
+    n, secrets = draw_large_games(seed)
+    bounds = compute_contest_bound(n)
+    calls, won = _play_games(strategy, n, secrets, 2 * bounds)
+    share = Fraction(0)
+    if won.all():
+        worst = np.argmax(calls / bounds)
+        share = min(2 - Fraction(int(calls[worst]), int(bounds[worst])), Fraction(1))
+    return _summarize_subtask(4, calls, won, None, share)
+
+
+def compute_contest_bound(n: Numbers) -> Numbers:
     """W = floor(log2(3N))."""
-    return (1 << np.arange(63)).searchsorted(3 * n, "right") - 1
+    powers_of_two = 1 << np.arange(63)
+    return powers_of_two.searchsorted(3 * n, "right") - 1
 
 
-def every_game(largest: int) -> tuple[Numbers, Numbers]:
-    n, secrets = np.tril_indices(largest)
+def list_all_games(max_n: int) -> tuple[Numbers, Numbers]:
+    """Each game's N, and each game's secret."""
+    n, secrets = np.tril_indices(max_n)
     return n + 1, secrets + 1
 
 
-def large_games(seed: int) -> tuple[Numbers, Numbers]:
-    """The awkward sizes and secrets, then random ones of every magnitude."""
-    awkward = np.array(sorted(set(list_awkward_games())))
+def draw_large_games(seed: int) -> tuple[Numbers, Numbers]:
+    """The awkward games, then random ones: half of full size, and half of every magnitude."""
+    awkward_n, awkward_secrets = np.array(sorted(set(list_awkward_games()))).T
     chance = np.random.default_rng(abs(seed))
-    count = LARGE_GAMES - len(awkward)
-    ceilings = np.maximum(
-        LARGE_N >> chance.integers(0, 28, count) * chance.integers(0, 2, count), 2
-    )
-    n = chance.integers(2, ceilings, endpoint=True)
+    count = LARGE_GAMES - len(awkward_n)
+    halvings = chance.integers(0, 28, count)
+    halvings[chance.integers(0, 2, count) == 0] = 0
+    n = chance.integers(2, np.maximum(LARGE_N >> halvings, 2), endpoint=True)
     secrets = chance.integers(1, n, endpoint=True)
-    return np.concatenate([awkward[:, 0], n]), np.concatenate([awkward[:, 1], secrets])
+    return np.concatenate([awkward_n, n]), np.concatenate([awkward_secrets, secrets])
 
 
 def list_awkward_games() -> Iterator[tuple[int, int]]:
+    """Every game below N=100, and sizes at which W or the optimum steps. Some come twice."""
+    for n in range(1, 100):
+        yield from ((n, secret) for secret in range(1, n + 1))
     steps = [size for k in range(32) for size in (2**k // 3, 2**k, 3 * 2**k)]
-    for n in {*range(1, 100), *(size + gap for size in [*steps, LARGE_N] for gap in range(-2, 3))}:
+    for n in {size + gap for size in [*steps, LARGE_N] for gap in range(-2, 3)}:
+        # The walls, and where strategies cut.
         marks = [n * eighths // 8 for eighths in range(9)] + [n // 3, 2 * n // 3]
-        near = (
-            range(1, n + 1) if n < 100 else (mark + gap for mark in marks for gap in range(-4, 5))
-        )
+        near = (mark + gap for mark in marks for gap in range(-4, 5))
         yield from ((n, secret) for secret in near if 1 <= secret <= n <= LARGE_N)
 
 
-def _subtask(
-    number: int, calls: Numbers, won: NDArray[np.bool_], allowed: int | None, share: Fraction
+def _summarize_subtask(
+    number: int, calls: Numbers, passed: NDArray[np.bool_], allowed: int | None, share: Fraction
 ) -> Subtask:
-    wrong = int((~won).sum())
     return Subtask(
-        number, len(calls), wrong, int(calls.max()), int(calls.sum()), allowed, POINTS * share
+        number=number,
+        games=len(calls),
+        wrong=int((~passed).sum()),
+        worst=int(calls.max()),
+        total=int(calls.sum()),
+        allowed=allowed,
+        points=POINTS * share,
     )
 
 
-def _play(
-    strategy: GivenStrategy, n: Numbers, secrets: Numbers, most: Numbers
+def _play_games(
+    strategy: GivenStrategy, n: Numbers, secrets: Numbers, max_calls: Numbers
 ) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The calls that each game took, and whether it was won. Named strategies play in batches."""
     calls, won = np.zeros_like(n), np.zeros(len(n), bool)
-    step = GAMES_AT_ONCE if isinstance(strategy, str) else 1
-    for first in range(0, len(n), step):
-        at = slice(first, first + step)
+    batch_size = GAMES_AT_ONCE if isinstance(strategy, str) else 1
+    for first in range(0, len(n), batch_size):
+        batch = slice(first, first + batch_size)
         if isinstance(strategy, str):
-            calls[at], won[at] = play_all(CONSTRUCTIONS[strategy], n[at], secrets[at], most[at])
+            calls[batch], won[batch] = play_all(
+                CONSTRUCTIONS[strategy], n[batch], secrets[batch], max_calls[batch]
+            )
         else:
             game = HotterColder(int(n[first]))
             oracle = IntervalOracle(make_problem(game), int(secrets[first]))
-            outcome = play_game(make_player(strategy, game), oracle, int(most[first]))
-            calls[at], won[at] = outcome.guesses, outcome.fault is None
+            outcome = play_game(make_player(strategy, game), oracle, int(max_calls[first]))
+            calls[batch], won[batch] = outcome.guesses, outcome.fault is None
         check_deadline(f"playing: {first:,} of {len(n):,} games")
     return calls, won
 

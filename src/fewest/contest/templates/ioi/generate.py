@@ -9,13 +9,13 @@ SMALL_N = 500
 LARGE_N, LARGE_GAMES = 500_000_000, 1_000_000
 
 
-def every_game(largest: int) -> list[tuple[int, int]]:
-    return [(n, secret) for n in range(1, largest + 1) for secret in range(1, n + 1)]
+def list_all_games(max_n: int) -> list[tuple[int, int]]:
+    return [(n, secret) for n in range(1, max_n + 1) for secret in range(1, n + 1)]
 
 
-def awkward_games() -> list[tuple[int, int]]:
+def list_awkward_games() -> list[tuple[int, int]]:
     """Sizes at which W or the optimum steps, with secrets at the walls and where strategies cut."""
-    games = set(every_game(99))
+    games = set(list_all_games(99))
     steps = [size for k in range(32) for size in (2**k // 3, 2**k, 3 * 2**k)]
     for n in {size + gap for size in [*steps, LARGE_N] for gap in range(-2, 3)}:
         marks = [n * eighths // 8 for eighths in range(9)] + [n // 3, 2 * n // 3]
@@ -24,8 +24,8 @@ def awkward_games() -> list[tuple[int, int]]:
     return sorted(games)
 
 
-def large_games(chance: random.Random) -> list[tuple[int, int]]:
-    games = awkward_games()
+def draw_large_games(chance: random.Random) -> list[tuple[int, int]]:
+    games = list_awkward_games()
     while len(games) < LARGE_GAMES:
         # Half are of full size, and the others of every magnitude.
         ceiling = LARGE_N >> int(28 * chance.random()) if len(games) % 2 else LARGE_N
@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="for the order and the random games")
     options = parser.parse_args()
     chance = random.Random(options.seed)
-    games = large_games(chance) if options.subtask == 4 else every_game(SMALL_N)
+    games = draw_large_games(chance) if options.subtask == 4 else list_all_games(SMALL_N)
     chance.shuffle(games)  # or one game's secret would give away the next
     sys.stdout.write("".join(f"{n} {secret}\n" for n, secret in games))
 

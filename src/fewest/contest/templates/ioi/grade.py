@@ -43,7 +43,7 @@ def build(solution: Path, program: Path) -> None:
         fail(f"{solution} does not compile")
 
 
-def games_of(subtask: int) -> bytes:
+def load_games(subtask: int) -> bytes:
     """Keeps what it generates, and prefers a file that is there, which may be a setter's own."""
     path = HERE / "data" / f"subtask{subtask}.txt"
     if not path.exists():
@@ -63,7 +63,7 @@ def play(program: Path, subtask: int, seconds: float) -> Outcome:
     try:
         status = subprocess.run(
             [str(program), str(subtask), str(report)],
-            input=games_of(subtask),
+            input=load_games(subtask),
             stdout=subprocess.DEVNULL,
             cwd=program.parent,
             timeout=seconds,
@@ -99,9 +99,12 @@ def main() -> None:
         build(options.solution, program)
         print("subtask  worst calls  points  verdict", flush=True)
         for subtask in subtasks:
-            got = play(program, subtask, options.time_limit)
-            print(f"{subtask:7}  {got.worst:>11}  {got.points:6.4g}  {got.verdict}", flush=True)
-            points += got.points
+            outcome = play(program, subtask, options.time_limit)
+            print(
+                f"{subtask:7}  {outcome.worst:>11}  {outcome.points:6.4g}  {outcome.verdict}",
+                flush=True,
+            )
+            points += outcome.points
     print(f"{points:.4g} points of {25 * len(subtasks)}.")
 
 

@@ -12,15 +12,15 @@
 #include "grader.h"
 #include "hottercolder.h"
 
-enum { POINTS = 25, SMALL_N = 500, LARGE_N = 500000000, MOST_GAMES = 1000000 };
+enum { POINTS = 25, SMALL_N = 500, LARGE_N = 500000000, MAX_GAMES = 1000000 };
 
 struct HiddenGame {
   int n, secret;
 };
 
-static struct HiddenGame games[MOST_GAMES], game;
+static struct HiddenGame games[MAX_GAMES], game;
 static int low, high; /* the secrets that fit every reply so far */
-static int previous, calls, most_calls;
+static int previous, calls, max_calls;
 static int played, worst_calls;
 static long long total_calls;
 static const char* report_path;
@@ -48,7 +48,7 @@ static void reject(const char* fault, int number) {
 }
 
 /* W = floor(log2(3N)). 3N fits an int. */
-static int bound(int n) {
+static int compute_bound(int n) {
   int w = 0;
   for (n *= 3; n > 1; n /= 2) ++w;
   return w;
@@ -57,9 +57,10 @@ static int bound(int n) {
 int Guess(int G) {
   int sum, side, reply = 0;
   ++total_calls;
-  if (++calls > worst_calls) worst_calls = calls;
+  ++calls;
+  if (calls > worst_calls) worst_calls = calls;
   if (G < 1 || G > game.n) reject("the guess %d is outside 1..N", G);
-  if (calls > most_calls) reject("stopped at call %d", calls);
+  if (calls > max_calls) reject("stopped at call %d", calls);
   if (previous && G != previous) {
     sum = G + previous;
     side = (2 * game.secret > sum) - (2 * game.secret < sum); /* of the midpoint */
@@ -72,19 +73,18 @@ int Guess(int G) {
 }
 
 /* All are read before the first is played, so a solution that reads its input disturbs nothing. */
-static int read_games(int largest) {
+static int read_games(int max_n) {
   char line[80], extra;
   int count = 0;
   while (fgets(line, sizeof line, stdin)) {
     long long n, secret;
     int fields = sscanf(line, "%18lld %18lld %c", &n, &secret, &extra);
     if (fields == EOF) continue;
-    if (fields != 2 || secret < 1 || secret > n || n > largest) {
-      fprintf(stderr, "grader: game %d is not \"N J\" with 1 <= J <= N <= %d\n", count + 1,
-              largest);
+    if (fields != 2 || secret < 1 || secret > n || n > max_n) {
+      fprintf(stderr, "grader: game %d is not \"N J\" with 1 <= J <= N <= %d\n", count + 1, max_n);
       exit(2);
     }
-    if (count == MOST_GAMES) refuse("there are more than 1,000,000 games");
+    if (count == MAX_GAMES) refuse("there are more than 1,000,000 games");
     games[count].n = (int)n;
     games[count++].secret = (int)secret;
   }
@@ -106,8 +106,8 @@ int main(int argc, char** argv) {
   while (played < count) {
     int w, answer;
     game = games[played++];
-    w = bound(game.n);
-    most_calls = subtask == 4 ? 2 * w - 1 : limits[subtask - 1];
+    w = compute_bound(game.n);
+    max_calls = subtask == 4 ? 2 * w - 1 : limits[subtask - 1];
     low = 1;
     high = game.n;
     previous = calls = 0;

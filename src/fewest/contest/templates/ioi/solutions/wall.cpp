@@ -23,7 +23,7 @@ struct Position {
   int n, low, high, last;
 };
 
-int MiddleGuess(const Position& at) {
+int ChooseMiddleGuess(const Position& at) {
   // One or two candidates over 2^j - 1 cost a call anyway. Leaving them out of the reckoning, on
   // the far side, shortens the swing enough to keep it in range.
   const int size = at.high - at.low + 1, even = size & ~1;
@@ -34,15 +34,15 @@ int MiddleGuess(const Position& at) {
   return guess == at.last ? at.low : guess;  // from the very centre there is nothing to mirror
 }
 
-int NextGuess(const Position& at) {
+int ChooseGuess(const Position& at) {
   const bool at_top = at.high == at.n;
-  if ((at.low == 1) == at_top) return MiddleGuess(at);
+  if ((at.low == 1) == at_top) return ChooseMiddleGuess(at);
   const auto from_wall = [&](int place) { return at_top ? at.n + 1 - place : place; };
   const int far = from_wall(at_top ? at.low : at.high), here = from_wall(at.last);
   const bool outside = here >= far;
   int needed = 0;
   while (kWallSizes[needed] < (outside ? here : here + 2)) ++needed;
-  if (!outside && kWallSizes[needed] != here + 2) return MiddleGuess(at);
+  if (!outside && kWallSizes[needed] != here + 2) return ChooseMiddleGuess(at);
   const int guess = outside ? kWallSizes[std::max(needed - 2, 0)] - 2 : here + 2;
   return std::clamp(from_wall(guess), 1, at.n);
 }
@@ -66,6 +66,6 @@ int HC(int N) {
   // Two guesses astride the centre leave a wall game on either side.
   Ask(at, std::max(N / 2 - 1, 1));
   Ask(at, std::min(at.last + 2, N));
-  while (at.low < at.high) Ask(at, NextGuess(at));
+  while (at.low < at.high) Ask(at, ChooseGuess(at));
   return at.low;
 }
