@@ -6,7 +6,7 @@ from random_games import RandomTable
 
 import fewest
 from fewest.core.problem import make_problem
-from fewest.solvers.greedy import GreedyPlayer
+from fewest.solvers.greedy import make_greedy_player
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_greedy_choices_equal_exact_arithmetic(seed):
                 )
                 for g in game.guesses()
             ]
-            assert GreedyPlayer(problem, name).choose(position) == min(ranked)[2]
+            assert make_greedy_player(problem, name).choose(position) == min(ranked)[2]
 
 
 def test_greedy_rules_obey_the_rule_the_moves_and_the_first_guess():

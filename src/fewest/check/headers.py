@@ -8,11 +8,13 @@ from fewest.render.words import describe_problem
 from fewest.util.errors import FewestError, RejectedError
 
 
-def rebuild_checked_problem(spec: Spec, game: Game | str | None, where: str) -> Problem:
+def rebuild_checked_problem(
+    spec: Spec, game: Game | str | None, where: str, *, needs_matrix: bool = False
+) -> Problem:
     rebuilt = rebuild_game(spec.game, game)
     try:
         # Given the game, this also confirms that the header describes them truly.
-        return rebuild_problem(spec, rebuilt)
+        return rebuild_problem(spec, rebuilt, needs_matrix=needs_matrix)
     except FewestError as error:
         raise RejectedError(f"{where}: {error}") from None
 

@@ -39,7 +39,7 @@ def check_proof(
     reader: ProofReader, game: Game | str | None, max_lines: int | None = None
 ) -> Proof:
     """Raises RejectedError, naming the line, for anything that it cannot confirm."""
-    problem = rebuild_checked_problem(reader.spec, game, "line 1")
+    problem = rebuild_checked_problem(reader.spec, game, "line 1", needs_matrix=True)
     trusted = list_assumptions(problem)
     if reader.assumptions != trusted:
         raise reader.rejection_error(f"its assumptions must be the game's, which are {trusted}")

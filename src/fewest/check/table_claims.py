@@ -20,6 +20,7 @@ from fewest.core.state import Cap, State, decode_cap
 from fewest.core.table_rules import TableRules
 from fewest.files.proof import ProofRecord
 from fewest.matrix.reply_matrix import ReplyMatrix
+from fewest.matrix.reply_source import ReplySource
 from fewest.matrix.tabulate import Indices, chunk_rows
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
@@ -44,10 +45,9 @@ class TableClaims(Claims):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        guesses = self.rules.guesses(problem.position)
-        self.matrix = matrix = ReplyMatrix(
-            problem, self.rules, guesses, fast=is_built_in(problem.game)
-        )
+        source = ReplySource(self.rules, fast=is_built_in(problem.game))
+        source.check_fits(problem.position)
+        self.matrix = matrix = ReplyMatrix(problem, source, source.list_legal(problem.position))
         self._symmetries = Symmetries(matrix)
         self._cheapest = min(matrix.costs, default=0)
         targets_differ = len(set(matrix.targets)) == len(matrix.targets)

@@ -10,7 +10,7 @@ from types import MethodType
 from fewest.contest.process import Fault
 from fewest.core.game import Game, Guess, Position, Reply
 from fewest.core.game_checks import check_signature
-from fewest.core.problem import make_problem
+from fewest.core.problem import get_huge_game, make_problem
 from fewest.core.rules import has_unit_costs
 from fewest.core.solver import Analysis
 from fewest.core.state import State
@@ -19,7 +19,6 @@ from fewest.play.analyst import Analyst, attempt
 from fewest.play.oracles import Oracle, cache_parts
 from fewest.play.score import MAX_GAME_LENGTH
 from fewest.play.select_dealer import make_dealer
-from fewest.play.unlisted import get_huge_game
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
@@ -44,7 +43,7 @@ class Examiner:
         self._notes: list[str] = []
         self._analyst: Analyst | None = None  # a game that is too large to list has none
         if rule != "any" or not get_huge_game(game):
-            self._problem = make_problem(game, rule=rule, will_search=False)
+            self._problem = make_problem(game, rule=rule)
             self._analyst = Analyst(self._problem, threads)
         check_signature(game, Game.header)
         self.limit = self._find_optimum() if max_guesses is None else max_guesses

@@ -9,9 +9,12 @@ have a method of the same name is left alone. Two more stand beside the types th
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from typing import Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from fewest.core.game import Game, Guess, Position, Reply, Secret, TableGame
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 G = TypeVar("G", bound=Game)
 E = TypeVar("E", bound="Extra")
@@ -122,7 +125,10 @@ class HasIntervals(Extra):
 
 
 class PlaysUnlisted(Extra, TableGame):
-    """A table game that can be played without a list of its secrets, and so at any size."""
+    """A table game that can be played without a list of its secrets, and so at any size.
+
+    Its guesses are its secrets, and they are numbered from 0 in the order of `secrets`.
+    """
 
     depends_on_rules = True
 
@@ -131,6 +137,20 @@ class PlaysUnlisted(Extra, TableGame):
 
     @abstractmethod
     def is_guess(self, guess: Guess) -> bool: ...
+
+    @abstractmethod
+    def make_secret(self, number: int) -> Secret: ...
+
+    @abstractmethod
+    def find_number(self, secret: Secret) -> int: ...
+
+    @abstractmethod
+    def tabulate_numbers(self, guesses: "NDArray[Any]", secrets: "NDArray[Any]") -> "NDArray[Any]":
+        """`table`, for the guesses and secrets with these numbers."""
+
+    @abstractmethod
+    def list_openings(self) -> list[Guess]:
+        """The first guess of each orbit under the game's symmetries."""
 
     @abstractmethod
     def draw_secret(self, chance: Random) -> Secret: ...

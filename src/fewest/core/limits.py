@@ -1,16 +1,39 @@
 """How large a table game may be."""
 
+from fewest.util.errors import TooLargeError
 from fewest.util.resources import check_memory
 from fewest.util.wording import format_count
 
-MAX_ITEMS = 1_000_000  # secrets, or guesses
+MAX_ITEMS = 10_000_000  # secrets, or guesses
+MAX_SOLVED = 1_000_000  # candidates, for a whole strategy
+MAX_LISTED = 100_000  # secrets of a game that can do without a list of them
+
+BYTES_PER_LISTED = 200  # a secret or guess in a list, and in an index
+BYTES_PER_PLANNED = 1500  # a secret in two strategies, the best so far and the next
 
 # What a search takes beside its reply matrix.
-BYTES_PER_SECRET = 5000  # in two strategies, the best so far and the next
+BYTES_PER_SECRET = 5000
 BYTES_PER_GUESS = 500
 MAX_FILLING_BYTES = 30 * 10**6  # while the matrix is filled, a chunk at a time
 LATER_BYTES_PER_ITEM = 400
 CELLS_PER_COPIED_CELL = 3  # under a rule, each thread copies part of the matrix
+
+
+def check_count(count: int, kind: str) -> None:
+    if count > MAX_ITEMS:
+        raise TooLargeError(
+            f"too large: this game has {format_count(count)} {kind}; the limit is {MAX_ITEMS:,}"
+        )
+
+
+def check_strategy_fits(candidates: int) -> None:
+    what = f"a whole strategy for {format_count(candidates)} secrets"
+    if candidates > MAX_SOLVED:
+        raise TooLargeError(
+            f"too large: {what} is past the limit of {MAX_SOLVED:,}; "
+            f"`fewest assist` gives advice for up to {MAX_ITEMS:,}"
+        )
+    check_memory(BYTES_PER_PLANNED * candidates + MAX_FILLING_BYTES, what)
 
 
 def check_matrix_fits(secrets: int, guesses: int, rule: str) -> None:

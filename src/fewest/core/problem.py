@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import cast
 
-from fewest.core.extras import HasIntervals, get_extra
+from fewest.core.extras import HasIntervals, PlaysUnlisted, get_extra
 from fewest.core.game import Game, Guess, Position, PositionGame, Reply, TableGame
 from fewest.core.game_checks import check_methods, not_a_game_error
-from fewest.core.limits import MAX_ITEMS, check_matrix_fits
+from fewest.core.limits import MAX_LISTED, check_matrix_fits
 from fewest.core.notation import GivenMove, format_move, list_given_moves, read_guess, read_move
 from fewest.core.objective import OBJECTIVES, WORST, Objective
 from fewest.core.position_rules import IntervalRules, PositionRules
@@ -86,16 +86,16 @@ def make_problem(
     first: object = None,
     moves: Iterable[GivenMove] = (),
     *,
-    will_search: bool = True,
+    needs_matrix: bool = False,
 ) -> Problem:
     """Checks a question as a user put it.
 
-    With `will_search`, a game whose reply matrix cannot fit is refused before anything is listed.
+    With `needs_matrix`, a game whose reply matrix cannot fit is refused before anything is listed.
     """
     check_options(objective, rule, max_guesses)
     given = list_given_moves(moves)
     check_methods(game, rule)
-    if will_search:
+    if needs_matrix:
         _refuse_huge_matrix(game, rule, has_moves=bool(given))
     rules = make_rules(game, rule)
     start = Problem(rules, rules.start(), OBJECTIVES[objective], decode_cap(max_guesses))
@@ -128,6 +128,10 @@ def check_options(objective: str, rule: str, max_guesses: int | None) -> None:
 def make_rules(game: Game, rule: str) -> Rules:
     require_choice("rule", rule, RULE_NAMES)
     name = cast("RuleName", rule)
+    if get_huge_game(game):
+        from fewest.core.numbered_rules import NumberedRules  # it needs NumPy
+
+        return NumberedRules(cast("TableGame", game), name)
     if isinstance(game, TableGame):
         return TableRules(game, name)
     if not isinstance(game, PositionGame):
@@ -137,10 +141,16 @@ def make_rules(game: Game, rule: str) -> Rules:
     return PositionRules(game, name)
 
 
+def get_huge_game(game: Game) -> PlaysUnlisted | None:
+    """The game, if it is better played without a list of its secrets, and can be."""
+    unlisted_game = get_extra(game, PlaysUnlisted)
+    return unlisted_game if unlisted_game and max(unlisted_game.size()) > MAX_LISTED else None
+
+
 def _refuse_huge_matrix(game: Game, rule: str, has_moves: bool) -> None:
     """After moves only the candidates' rows are needed, and those are not known yet."""
     size = game.size() if isinstance(game, TableGame) else None
-    if size and (not has_moves or max(size) > MAX_ITEMS):
+    if size and not has_moves:
         check_matrix_fits(*size, rule)
 
 

@@ -1,12 +1,13 @@
 """A game under a rule, seen as positions: the one interface that every verb speaks to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from fewest.core.game import Game, Guess, Position, Reply, Secret
 from fewest.util.arguments import require_amount
+from fewest.util.errors import InputError
 from fewest.util.numbers import Exact
 from fewest.util.wording import quote
 
@@ -70,7 +71,7 @@ class Rules(ABC):
         """The replies that make sense for the guess, whether or not they fit the position."""
 
     def cost(self, guess: Guess) -> Exact:
-        return get_cost(self.game, guess)
+        return 1 if self.unit_costs else get_cost(self.game, guess)
 
     @cached_property
     def unit_costs(self) -> bool:
@@ -95,4 +96,16 @@ def get_cost(game: Game, guess: Guess) -> Exact:
 
 def has_unit_costs(game: Game) -> bool:
     """Whether the game leaves costs alone."""
-    return getattr(game.cost, "__func__", None) is Game.cost
+    return is_inherited(game, Game.cost)
+
+
+def is_inherited(game: Game, method: Callable[..., object]) -> bool:
+    """Whether the game leaves this method of its base class as it is."""
+    return getattr(getattr(game, method.__name__), "__func__", None) is method
+
+
+def overlap_error(rules: Rules, position: Position, guess: Guess) -> InputError:
+    return InputError(
+        f"for the average, the parts of {quote(position)} must add up to its count "
+        f"or weight, and after {quote(rules.game.label(guess))} they do not"
+    )

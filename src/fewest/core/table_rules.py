@@ -1,29 +1,32 @@
 """A TableGame as positions. It works from the game's own `reply`, never from a reply matrix."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
 from typing import Any
 
 from fewest.core.game import Guess, Reply, Secret, TableGame
 from fewest.core.game_checks import require_hashable, require_iterable
-from fewest.core.limits import MAX_ITEMS
+from fewest.core.limits import BYTES_PER_LISTED, MAX_ITEMS, check_count
 from fewest.core.notation import index_by_label
-from fewest.core.rules import RuleName, Rules
+from fewest.core.rules import RuleName, Rules, is_inherited
 from fewest.util.arguments import require_amount
-from fewest.util.errors import InputError
-from fewest.util.numbers import Exact
-from fewest.util.wording import format_count, join_names, quote
+from fewest.util.deadline import watch_items
+from fewest.util.errors import InputError, TooLargeError
+from fewest.util.numbers import Exact, count_range
+from fewest.util.resources import check_memory
+from fewest.util.wording import join_names, quote
+
+ITEMS_BETWEEN_CHECKS = 1 << 18  # of memory, while they are listed
 
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
     """A table game's position."""
 
-    indices: tuple[int, ...]  # into the secrets, in order
+    indices: Sequence[int]  # into the secrets, in order
     required: frozenset[Hashable] = frozenset()  # traits, under the hard rule
     won: bool = False
     # The guesses that led here and changed something. They decide which symmetries are left.
@@ -33,86 +36,111 @@ class Candidates:
 class TableRules(Rules):
     game: TableGame
     parts_are_disjoint = True
+    is_listed = True  # every secret and guess is held in memory
+    secrets: Sequence[Secret]
+    all_guesses: Sequence[Guess]
+    secret_index: Mapping[Secret, int]
+    guess_index: Mapping[Guess, int]
 
     def __init__(self, game: TableGame, rule: RuleName) -> None:
         self.game, self.rule = game, rule
         self.must_guess_secret = bool(game.confirm)
         self.secrets_are_guesses = self.must_guess_secret or rule == "consistent"
-        secret_count, guess_count = game.size() or (0, 0)
-        self.secrets = _list_items(game.secrets, secret_count, "secrets")
-        _check_secrets(self.secrets)
-        self.all_guesses = list(dict.fromkeys(_list_items(game.guesses, guess_count, "guesses")))
-        self.secret_index = {secret: index for index, secret in enumerate(self.secrets)}
-        self.guess_index = {guess: index for index, guess in enumerate(self.all_guesses)}
         self._traits: dict[Guess, frozenset[Hashable]] = {}
-        self._check_rule()
+        self._list_items()
+        if rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
+            raise InputError("this game does not define the rule 'hard'")
         self._by_label: dict[str, Guess] = {}
-        if type(game).parse_guess is TableGame.parse_guess:
-            self._by_label = index_by_label(self.all_guesses, game.label, "guesses")
+        if is_inherited(game, TableGame.parse_guess):
+            labelled = watch_items(self.all_guesses, "labelling the guesses")
+            self._by_label = index_by_label(labelled, game.label, "guesses")
+        self._list_with_traits = lru_cache(maxsize=64)(self._list_with_traits)  # type: ignore[method-assign]
 
-    def _check_rule(self) -> None:
+    def _list_items(self) -> None:
         game = self.game
-        if self.secrets_are_guesses:
-            strays = [secret for secret in self.secrets if secret not in self.guess_index]
-            if strays:
+        secret_count, guess_count = game.size() or (0, 0)
+        secrets = _list_items(game.secrets, secret_count, "secrets")
+        self.secrets, self.secret_index = secrets, _number_items(secrets, "secrets")
+        _check_secrets(secrets, self.secret_index)
+        if is_inherited(game, TableGame.guesses):
+            self.all_guesses, self.guess_index = self.secrets, self.secret_index
+            return
+        self.guess_index = _number_items(
+            _list_items(game.guesses, guess_count, "guesses"), "guesses"
+        )
+        self.all_guesses = list(self.guess_index)
+        self._check_secrets_are_guesses()
+
+    def _check_secrets_are_guesses(self) -> None:
+        game = self.game
+        for secret in self.secrets if self.secrets_are_guesses else ():
+            if secret not in self.guess_index:
                 cause = "confirm=True" if game.confirm else "the rule 'consistent'"
                 raise InputError(
                     f"{cause} needs every secret to be a guess, and "
-                    f"{quote(game.label(strays[0]))} is not"
+                    f"{quote(game.label(secret))} is not"
                 )
-        if self.rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
-            raise InputError("this game does not define the rule 'hard'")
 
     def start(self) -> Candidates:
         return Candidates(tuple(range(len(self.secrets))))
 
-    def candidates(self, position: Candidates) -> list[Secret]:
+    def candidates(self, position: Candidates) -> Sequence[Secret]:
         return [self.secrets[index] for index in position.indices]
 
-    def guesses(self, position: Candidates) -> list[Guess]:
+    def guesses(self, position: Candidates) -> Sequence[Guess]:
         if self.rule == "consistent":
             return sorted(self.candidates(position), key=self.guess_index.__getitem__)
         if position.required:
-            return [guess for guess in self.all_guesses if position.required <= self.traits(guess)]
+            return self._list_with_traits(position.required)
         return self.all_guesses
+
+    def _list_with_traits(self, required: frozenset[Hashable]) -> list[Guess]:
+        guesses = watch_items(self.all_guesses, "listing the legal guesses")
+        return [guess for guess in guesses if required <= self.traits(guess)]
 
     def parts(self, position: Candidates, guess: Guess) -> dict[Reply, Candidates]:
         groups = self._group_by_reply(position.indices, guess)
         history = (*position.history, guess)
+        own = self.secret_index.get(guess) if self.must_guess_secret else None
+        winning_reply = None if own is None else self.game.reply(guess, guess)
         parts = {}
         for reply in _sort_replies(groups):
-            part = self._make_part(guess, groups[reply], history)
+            part = self._make_part(
+                guess, own if reply == winning_reply else None, groups[reply], history
+            )
             parts[reply] = position if len(groups) == 1 and part == position else part
         return parts
 
-    def _group_by_reply(self, indices: Iterable[int], guess: Guess) -> dict[Reply, list[int]]:
+    def _group_by_reply(self, indices: Sequence[int], guess: Guess) -> dict[Reply, Sequence[int]]:
         groups: dict[Reply, list[int]] = {}
-        for index in indices:
-            reply = self.game.reply(guess, self.secrets[index])
+        get_reply, secrets = self.game.reply, self.secrets
+        for index in watch_items(indices, "splitting the candidates"):
+            reply = get_reply(guess, secrets[index])
             try:
                 groups.setdefault(reply, []).append(index)
             except TypeError:
                 require_hashable([reply], "reply")
                 raise
-        return groups
+        return {reply: tuple(group) for reply, group in groups.items()}
 
     def _make_part(
-        self, guess: Guess, indices: list[int], history: tuple[Guess, ...]
+        self, guess: Guess, own: int | None, indices: Sequence[int], history: tuple[Guess, ...]
     ) -> Candidates:
-        if self.game.confirm and self.secret_index.get(guess) in indices:
+        """`own` is the number of the guess as a secret, if that could be in this part."""
+        if own is not None and own in indices:
             if len(indices) > 1:
                 other = next(self.secrets[i] for i in indices if self.secrets[i] != guess)
                 raise self.false_win_error(guess, other)
-            return Candidates(tuple(indices), won=True, history=history)
+            return Candidates(indices, won=True, history=history)
         if self.rule != "hard":
-            return Candidates(tuple(indices), history=history)
+            return Candidates(indices, history=history)
         revealed = {self.traits(guess) & self.traits(self.secrets[index]) for index in indices}
         if len(revealed) > 1:
             raise InputError(
                 f"the reply to {quote(self.game.label(guess))} does not reveal "
                 "which traits it shares with the secret"
             )
-        return Candidates(tuple(indices), revealed.pop(), history=history)
+        return Candidates(indices, revealed.pop(), history=history)
 
     def has_ended(self, position: Candidates) -> bool:
         if self.game.confirm:
@@ -134,11 +162,15 @@ class TableRules(Rules):
         return len(position.indices)
 
     def weight(self, position: Candidates) -> Exact:
-        return sum(self.weights[index] for index in position.indices)
+        return sum(map(self.weights.__getitem__, position.indices))
 
     @cached_property
     def weights(self) -> list[Exact]:
-        weights = [self._weigh(secret) for secret in self.secrets]
+        if is_inherited(self.game, TableGame.weight):
+            return [1] * len(self.secrets)
+        weights = [
+            self._weigh(secret) for secret in watch_items(self.secrets, "weighing the secrets")
+        ]
         if not any(weights):
             raise InputError("every secret has the weight 0")
         return weights
@@ -169,7 +201,7 @@ class TableRules(Rules):
     def find_guess(self, position: Candidates, label: str) -> Guess:
         return self._by_label.get(label, NotImplemented)
 
-    def list_known_guesses(self, position: Candidates) -> list[Guess]:
+    def list_known_guesses(self, position: Candidates) -> Sequence[Guess]:
         return self.all_guesses
 
     def list_known_replies(self, position: Candidates, guess: Guess) -> list[Reply]:
@@ -179,7 +211,13 @@ class TableRules(Rules):
         """A solver has the rows of its root's candidates, and the symmetries of its history."""
         same_guesses = position.history[: len(root.history)] == root.history
         has_columns = root.required <= position.required or position.won
-        return same_guesses and has_columns and set(position.indices) <= set(root.indices)
+        is_smaller = len(position.indices) <= len(root.indices)
+        return (
+            same_guesses
+            and has_columns
+            and is_smaller
+            and set(position.indices) <= set(root.indices)
+        )
 
     def false_win_error(self, guess: Guess, other: Secret) -> InputError:
         label = self.game.label
@@ -198,21 +236,36 @@ class TableRules(Rules):
 
 
 def _list_items(method: Callable[[], Iterable[Any]], promised: int, kind: str) -> list[Any]:
-    if promised > MAX_ITEMS:
-        raise InputError(
-            f"this game has {format_count(promised)} {kind}; the limit is {MAX_ITEMS:,}"
-        )
-    items = list(islice(require_iterable(method(), kind), MAX_ITEMS + 1))
-    if len(items) > MAX_ITEMS:
-        raise InputError(f"this game has more than {MAX_ITEMS:,} {kind}, which is the limit")
-    require_hashable(items, kind)
+    given = method()
+    check_count(promised, kind)
+    if isinstance(given, range):
+        check_count(count_range(given), kind)
+    items: list[Any] = []
+    for item in watch_items(require_iterable(given, kind), f"listing the {kind}"):
+        items.append(item)
+        if len(items) % ITEMS_BETWEEN_CHECKS == 0:
+            check_memory(BYTES_PER_LISTED * len(items) // 2, f"a list of the {kind}")
+        if len(items) > MAX_ITEMS:
+            raise TooLargeError(f"this game has more than {MAX_ITEMS:,} {kind}, which is the limit")
     return items
 
 
-def _check_secrets(secrets: list[Secret]) -> None:
+def _number_items(items: list[Any], kind: str) -> dict[Any, int]:
+    """From 0, leaving out repeats."""
+    numbers: dict[Any, int] = {}
+    for item in watch_items(items, f"listing the {kind}"):
+        try:
+            numbers.setdefault(item, len(numbers))
+        except TypeError:
+            require_hashable([item], kind)
+            raise
+    return numbers
+
+
+def _check_secrets(secrets: list[Secret], distinct: Collection[Secret]) -> None:
     if not secrets:
         raise InputError("this game has no secrets")
-    if len(set(secrets)) < len(secrets):
+    if len(distinct) < len(secrets):
         repeated = Counter(secrets).most_common(1)[0][0]
         raise InputError(f"secrets() repeats {quote(repeated)}: list it once, and give it a weight")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+import msgspec
+
 from fewest.core.game import Position
 from fewest.core.objective import OBJECTIVES
 from fewest.core.rules import Rules
@@ -12,13 +14,12 @@ from fewest.core.spec import Spec
 from fewest.util.numbers import Exact, make_exact
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(msgspec.Struct, frozen=True, gc=False):
     """A position. It has a guess and where each reply leads, or else the game's answer."""
 
     count: int  # of candidates
     guess: str | None = None
-    replies: dict[str, int] = field(default_factory=dict)  # to the numbers of later nodes
+    replies: dict[str, int] = {}  # to the numbers of later nodes
     cost: Exact = 1  # of the guess
     answer: str | None = None
     won: bool = False  # the last guess was the answer
@@ -84,23 +85,25 @@ class Tree:
         assert self.tally.total is not None
         return self.tally.total
 
-    @property
+    @cached_property
     def has_costs(self) -> bool:
         return any(node.cost != 1 for node in self.nodes)
 
     @cached_property
     def tally(self) -> Tally:
         builder = TallyBuilder()
-        # For each node, how many paths reach it having spent each amount.
-        arrivals: list[Counter[Exact]] = [Counter() for _ in self.nodes]
-        arrivals[0][0] = 1
-        for node, paths_by_spent in zip(self.nodes, arrivals, strict=True):
-            for spent, paths in paths_by_spent.items():
-                for child in node.replies.values():
-                    arrivals[child][spent + node.cost] += paths
-                if node.guess is None:
+        # For each node that is still to come, how many paths reach it having spent each amount.
+        arrivals: dict[int, dict[Exact, int]] = {0: {0: 1}}
+        for index, node in enumerate(self.nodes):
+            paths_by_spent = arrivals.pop(index, {})
+            if node.guess is None:
+                for spent, paths in paths_by_spent.items():
                     builder.add(spent, paths * node.count, paths * node.ending_weight)
-            paths_by_spent.clear()
+                continue
+            onward = {spent + node.cost: paths for spent, paths in paths_by_spent.items()}
+            for child in node.replies.values():
+                earlier = arrivals.get(child)
+                arrivals[child] = Counter(earlier) + Counter(onward) if earlier else onward
         return builder.build(self._has_average())
 
     def _has_average(self) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice, permutations, product
+from itertools import islice, permutations, product
 from operator import eq
 from random import Random
 from typing import Any, TypeAlias
@@ -16,7 +16,6 @@ from fewest.games.code_constraints import is_satisfiable
 from fewest.util.wording import quote
 
 Code: TypeAlias = tuple[int, ...]
-CELLS_IN_CACHE = 1 << 17
 MAX_SYMBOL_DIGITS = 9
 MAX_EXAMPLE_LENGTH = 12
 SEPARATORS = re.compile(r"[-,\s]+")
@@ -55,6 +54,30 @@ class Notation:
     def _every_symbol(self) -> frozenset[int]:
         return frozenset(range(self.symbols))
 
+    @cached_property
+    def radices(self) -> list[int]:
+        """How many symbols each place may hold, once the places before it are filled."""
+        return [self.symbols if self.repeats else self.symbols - at for at in range(self.length)]
+
+    def make_code(self, number: int) -> Code:
+        """The code with this number in lexicographic order."""
+        digits = []
+        for radix in reversed(self.radices):
+            number, digit = divmod(number, radix)
+            digits.append(digit)
+        digits.reverse()
+        if self.repeats:
+            return tuple(digits)
+        unused = list(range(self.symbols))
+        return tuple(map(unused.pop, digits))
+
+    def find_number(self, code: Code) -> int:
+        number = 0
+        for place, (symbol, radix) in enumerate(zip(code, self.radices, strict=True)):
+            used_below = 0 if self.repeats else sum(earlier < symbol for earlier in code[:place])
+            number = number * radix + symbol - used_below
+        return number
+
     def draw(self, chance: Random) -> Code:
         pick = chance.choices if self.repeats else chance.sample
         return tuple(pick(range(self.symbols), k=self.length))
@@ -89,6 +112,7 @@ class CodeGame(PlaysUnlisted):
     """A game whose secrets and guesses are all the codes of one notation."""
 
     _notation: Notation
+    _whites = False  # whether a reply also counts the symbols that are out of place
 
     def label(self, item: Code) -> str:
         return self._notation.label(item)
@@ -98,6 +122,37 @@ class CodeGame(PlaysUnlisted):
 
     def is_guess(self, guess: Any) -> bool:
         return self._notation.is_code(guess)
+
+    def make_secret(self, number: int) -> Code:
+        return self._notation.make_code(number)
+
+    def find_number(self, secret: Code) -> int:
+        return self._notation.find_number(secret)
+
+    # These two import NumPy, which `fewest games` and the like should not wait for.
+
+    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+        from fewest.games.code_arrays import make_code_array, tabulate_codes
+
+        return tabulate_codes(make_code_array(guesses), make_code_array(secrets), self._whites)
+
+    def tabulate_numbers(self, guesses: Any, secrets: Any) -> Any:
+        from fewest.games.code_arrays import list_codes, tabulate_codes
+
+        radices, repeats = self._notation.radices, self._notation.repeats
+        guess_codes, secret_codes = (
+            list_codes(each, radices, repeats) for each in (guesses, secrets)
+        )
+        return tabulate_codes(guess_codes, secret_codes, self._whites)
+
+    def list_openings(self) -> list[Code]:
+        """All that matters of an opening is how often it repeats each symbol."""
+        notation = self._notation
+        most_copies = notation.length if notation.repeats else 1
+        return [
+            tuple(symbol for symbol, copies in enumerate(counts) for _ in range(copies))
+            for counts in _list_partitions(notation.length, notation.symbols, most_copies)
+        ]
 
     def draw_secret(self, chance: Random) -> Code:
         return self._notation.draw(chance)
@@ -140,43 +195,14 @@ def count_in_common(guess: Code, secret: Code) -> int:
     return len(secret) - len(unmatched)
 
 
-def make_table(guesses: Sequence[Code], secrets: Sequence[Code], common: bool) -> Any:
-    """Numbers that stand for `count_in_place`, with `count_in_common` too if it is wanted.
-
-    Both count features that the two codes share, so a secret's row is a sum of a few ready rows.
-    """
-    import numpy as np
-
-    from fewest.matrix.tabulate import chunk_rows
-
-    length = len(guesses[0])
-    guess_codes, secret_codes = (
-        np.fromiter(chain.from_iterable(codes), np.intp).reshape(-1, length)
-        for codes in (guesses, secrets)
-    )
-    dtype = np.min_scalar_type((length + 1) ** 2)
-
-    def encode_places(codes: Any) -> Any:  # a symbol, and its place
-        return codes * length + np.arange(length)
-
-    def encode_counts(codes: Any) -> Any:  # a symbol, and how many of it came before
-        return codes * length + np.tril(codes[:, :, None] == codes[:, None, :], -1).sum(axis=2)
-
-    table = np.zeros((len(secrets), len(guesses)), dtype)
-    feature_count = (max(guess_codes.max(), secret_codes.max()) + 1) * length
-
-    def add_shared_features(encode: Callable[[Any], Any], worth: int) -> None:
-        ready_rows = np.zeros((feature_count, len(guesses)), dtype)
-        ready_rows[encode(guess_codes), np.arange(len(guesses))[:, None]] = worth
-        features = encode(secret_codes)
-        for rows in chunk_rows(len(secrets), len(guesses), CELLS_IN_CACHE):
-            for feature in features[rows].T:
-                table[rows] += ready_rows[feature]
-
-    add_shared_features(encode_places, worth=1)
-    if common:
-        add_shared_features(encode_counts, worth=length + 1)
-    return table
+def _list_partitions(total: int, max_parts: int, largest: int) -> Iterator[tuple[int, ...]]:
+    """The ways to write `total` as a sum, largest terms first."""
+    if total == 0:
+        yield ()
+    elif max_parts * largest >= total:
+        for first in range(min(total, largest), 0, -1):
+            for rest in _list_partitions(total - first, max_parts - 1, first):
+                yield (first, *rest)
 
 
 def _list_generators(size: int) -> Iterator[Code]:

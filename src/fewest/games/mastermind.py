@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import permutations, product
-from typing import Any
 
 from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
@@ -15,7 +14,6 @@ from fewest.games.codes import (
     count_in_common,
     count_in_place,
     make_symmetries,
-    make_table,
 )
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
@@ -57,9 +55,6 @@ class _PegGame(CodeGame, HasLook):
         symbols, length = self._notation.symbols, self._notation.length
         codes = symbols**length if self._notation.repeats else math.perm(symbols, length)
         return codes, codes
-
-    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        return make_table(guesses, secrets, common=self._whites)
 
     def symmetries(self) -> Iterator[Mapper]:
         return make_symmetries(self._notation.length, self._notation.symbols)

@@ -77,9 +77,19 @@ def make_game_spec(game: Game) -> GameSpec:
     return GameSpec(name=name, parameters=parameters)
 
 
-def rebuild_problem(spec: Spec, game: Game | str | None = None) -> Problem:
+def rebuild_problem(
+    spec: Spec, game: Game | str | None = None, *, needs_matrix: bool = False
+) -> Problem:
     game = rebuild_game(spec.game, game)
-    return make_problem(game, spec.objective, spec.rule, spec.max_guesses, spec.first, spec.moves)
+    return make_problem(
+        game,
+        spec.objective,
+        spec.rule,
+        spec.max_guesses,
+        spec.first,
+        spec.moves,
+        needs_matrix=needs_matrix,
+    )
 
 
 def rebuild_game(spec: GameSpec, game: Game | str | None = None) -> Game:

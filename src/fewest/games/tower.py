@@ -1,15 +1,14 @@
 """The Riddler's tower."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import permutations
 from string import ascii_uppercase
-from typing import Any
 
 from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
 from fewest.core.player import FunctionPlayer, HasStrategies, Player
-from fewest.games.codes import Code, CodeGame, Notation, count_in_place, make_symmetries, make_table
+from fewest.games.codes import Code, CodeGame, Notation, count_in_place, make_symmetries
 from fewest.games.tower_halving import play_halving
 from fewest.util.arguments import require_int
 from fewest.util.wording import unknown_name_error
@@ -50,9 +49,6 @@ class Tower(CodeGame, HasLook, HasStrategies):
     def size(self) -> tuple[int, int]:
         orders = math.factorial(self.pieces)
         return orders, orders
-
-    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        return make_table(guesses, secrets, common=False)
 
     def symmetries(self) -> list[Mapper]:
         return [*make_symmetries(self.pieces, self.pieces), _invert]

@@ -1,5 +1,6 @@
 """A game's symmetries as permutations, and whether they hold in its reply matrix."""
 
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from fewest.core.game_checks import accepts_arguments, require_iterable
 from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.matrix.tabulate import CELLS_AT_ONCE, Indices, Matrix, chunk_rows
-from fewest.util.deadline import check_deadline
+from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
@@ -67,11 +68,11 @@ def find_asymmetry(matrix: ReplyMatrix, symmetry: Symmetry, every: int = 1) -> s
 
 
 def _make_permutation(
-    rules: TableRules, number: int, mapper: Mapper, index: dict[Any, int], kind: str
+    rules: TableRules, number: int, mapper: Mapper, index: Mapping[Any, int], kind: str
 ) -> Indices:
     label = rules.game.label
     sources: dict[int, Any] = {}
-    for item in index:
+    for item in watch_items(index, "listing the symmetries"):
         image = mapper(item)
         try:
             place = index[image]

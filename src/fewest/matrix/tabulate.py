@@ -1,7 +1,7 @@
 """Fills a matrix with a game's replies."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, TypeAlias
 
@@ -11,36 +11,57 @@ from numpy.typing import NDArray
 from fewest.core.extras import is_built_in
 from fewest.core.game import Guess, Reply, Secret, TableGame
 from fewest.core.game_checks import require_hashable
-from fewest.util.deadline import check_deadline
+from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.resources import check_memory
 from fewest.util.wording import quote
 
 Matrix: TypeAlias = NDArray[Any]  # a row a secret, a column a guess; equal numbers, equal replies
 Indices: TypeAlias = NDArray[np.intp]
-Chunks: TypeAlias = Iterator[tuple[slice, Matrix]]  # some rows, and their cells
 
 CACHE_LINE = 64
 SPOT_CHECKS = 20_000
 CELLS_AT_ONCE = 1 << 22
-SLOW_CELLS_AT_ONCE = 1 << 16
+SLOW_CELLS_AT_ONCE = 512
 
 
 def tabulate(
-    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], *, fast: bool = True
+    game: TableGame,
+    guesses: Sequence[Guess],
+    secrets: Sequence[Secret],
+    *,
+    fast: bool = True,
+    check: bool = True,
 ) -> Matrix:
-    """The replies as small numbers, with padding after the last guess."""
-    table = make_padded_matrix(len(secrets), len(guesses), np.uint8)
-    if not guesses:
-        return table
-    uses_table = fast and _has_own_table(game)
-    for rows, cells in (_ask_table if uses_table else _ask_reply)(game, guesses, secrets):
-        if cells.dtype != table.dtype and cells.max() > np.iinfo(table.dtype).max:
-            table = convert_cells(table, np.min_scalar_type(cells.max()))
-        table[rows, : len(guesses)] = cells
-        check_deadline(f"tabulating replies: {rows.stop / len(secrets):.0%}")
-    if uses_table and not is_built_in(game):
+    """The replies as small numbers. With `check`, a user's `table` is held against their `reply`."""
+    if not guesses or not fast or not has_own_table(game):
+        return _ask_reply(game, guesses, secrets)
+    probe = game.table(guesses[:1], secrets[:1])
+    if probe is None:
+        return _ask_reply(game, guesses, secrets)
+    table = _ask_table(game, guesses, secrets, np.asarray(probe).dtype)
+    if check and not is_built_in(game):
         _spot_check(game, guesses, secrets, table)
+    return table
+
+
+def fill_matrix(
+    rows: int,
+    columns: int,
+    get_cells: Callable[[slice, slice], Matrix],
+    cells_at_once: int = 1 << 23,
+) -> Matrix:
+    """`get_cells` is asked for one block after another. There is padding after the last column."""
+    table = make_padded_matrix(rows, columns, np.uint8)
+    longest_side = max(cells_at_once >> 5, min(cells_at_once, 256))
+    width = max(min(columns, longest_side, max(cells_at_once // rows, longest_side >> 4)), 1)
+    for row_span in chunk_rows(rows, 1, min(cells_at_once // width, longest_side)):
+        for column_span in chunk_rows(columns, 1, width):
+            cells = get_cells(row_span, column_span)
+            if cells.dtype != table.dtype and cells.max() > np.iinfo(table.dtype).max:
+                table = convert_cells(table, np.min_scalar_type(cells.max()))
+            table[row_span, column_span] = cells
+            check_deadline(f"tabulating replies: {row_span.stop / rows:.0%}")
     return table
 
 
@@ -65,7 +86,7 @@ def convert_cells(table: Matrix, dtype: Any) -> Matrix:
     return converted
 
 
-def _has_own_table(game: TableGame) -> bool:
+def has_own_table(game: TableGame) -> bool:
     """A subclass that changes `reply` alone must not inherit a table of the old replies."""
     for owner in type(game).__mro__:
         if "table" in vars(owner) or "reply" in vars(owner):
@@ -73,37 +94,42 @@ def _has_own_table(game: TableGame) -> bool:
     return False
 
 
-def _ask_reply(game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> Chunks:
+def _ask_reply(game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> Matrix:
     numbers: dict[Reply, int] = {}
-    for rows in chunk_rows(len(secrets), len(guesses), SLOW_CELLS_AT_ONCE):
-        replies = [game.reply(guess, secret) for secret in secrets[rows] for guess in guesses]
+
+    def get_cells(rows: slice, columns: slice) -> Matrix:
+        some_guesses = guesses[columns]
+        replies = [game.reply(guess, secret) for secret in secrets[rows] for guess in some_guesses]
         try:
             cells = [numbers.setdefault(reply, len(numbers)) for reply in replies]
         except TypeError:
             require_hashable(replies, "reply")
             raise
-        yield rows, np.array(cells).reshape(-1, len(guesses))
+        return np.array(cells).reshape(-1, len(some_guesses))
+
+    return fill_matrix(len(secrets), len(guesses), get_cells, SLOW_CELLS_AT_ONCE)
 
 
-def _ask_table(game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> Chunks:
-    probe = game.table(guesses[:1], secrets[:1])
-    if probe is None:
-        yield from _ask_reply(game, guesses, secrets)
-        return
-    needs_renumbering = np.asarray(probe).dtype not in (np.uint8, np.uint16, np.bool_)
+def _ask_table(
+    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], dtype: Any
+) -> Matrix:
     numbers: dict[int, int] = {}
-    for rows in chunk_rows(len(secrets), len(guesses), max(CELLS_AT_ONCE, 512 * len(guesses))):
-        cells = np.asarray(game.table(guesses, secrets[rows]))
-        if cells.shape != (rows.stop - rows.start, len(guesses)):
+
+    def get_cells(rows: slice, columns: slice) -> Matrix:
+        cells = np.asarray(game.table(guesses[columns], secrets[rows]))
+        height, width = rows.stop - rows.start, columns.stop - columns.start
+        if cells.shape != (height, width):
             raise InputError(
-                f"table() gave the shape {cells.shape} for {rows.stop - rows.start} secrets and "
-                f"{len(guesses)} guesses; it must have a row a secret and a column a guess"
+                f"table() gave the shape {cells.shape} for {height} secrets and "
+                f"{width} guesses; it must have a row a secret and a column a guess"
             )
-        if needs_renumbering:
-            distinct, places = np.unique(cells, return_inverse=True)
-            renumbered = [numbers.setdefault(each, len(numbers)) for each in distinct.tolist()]
-            cells = np.array(renumbered)[places]
-        yield rows, cells
+        if dtype in (np.uint8, np.uint16, np.bool_):
+            return cells
+        distinct, places = np.unique(cells, return_inverse=True)
+        renumbered = [numbers.setdefault(each, len(numbers)) for each in distinct.tolist()]
+        return np.take(renumbered, places)
+
+    return fill_matrix(len(secrets), len(guesses), get_cells)
 
 
 def _spot_check(
@@ -112,7 +138,8 @@ def _spot_check(
     cells = len(guesses) * len(secrets)
     reply_of: dict[int, Reply] = {}
     number_of: dict[Reply, int] = {}
-    for cell in Random(0).sample(range(cells), min(cells, SPOT_CHECKS)):
+    sample = Random(0).sample(range(cells), min(cells, SPOT_CHECKS))
+    for cell in watch_items(sample, "checking the replies"):
         row, column = divmod(cell, len(guesses))
         guess, secret = guesses[column], secrets[row]
         reply, number = game.reply(guess, secret), int(table[row, column])

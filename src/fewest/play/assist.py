@@ -11,7 +11,14 @@ from fewest.core.game import Game, Guess, Position, Reply
 from fewest.core.notation import GivenMove, label_move, list_given_moves, read_guess
 from fewest.core.objective import ObjectiveName
 from fewest.core.player import HasStrategies, Outlook, Player
-from fewest.core.problem import ANY_GUESS, Problem, check_options, make_problem, with_moves
+from fewest.core.problem import (
+    ANY_GUESS,
+    Problem,
+    check_options,
+    get_huge_game,
+    make_problem,
+    with_moves,
+)
 from fewest.core.rules import RuleName, Rules
 from fewest.core.solver import Analysis
 from fewest.core.state import Cap, decode_cap
@@ -91,7 +98,7 @@ class Coach:
         deadline, given = make_deadline(self.time_limit), list_given_moves(moves)
         check_options(self.objective, self.rule, max_guesses)
         count_threads(self.threads)
-        huge_game = unlisted.get_huge_game(self.game)
+        huge_game = get_huge_game(self.game)
         if huge_game and self.strategy is not None:
             cap = decode_cap(max_guesses)
             return Hint(_follow_unlisted(huge_game, self.rule, given, self.strategy, cap))
@@ -123,7 +130,6 @@ class Coach:
             self.rule,
             max_guesses,
             moves=given,
-            will_search=self.strategy is None,
         )
         self.analyst = Analyst(problem, self.threads)
         return problem
@@ -167,7 +173,7 @@ def _guess_at_a_glance(problem: Problem) -> Guess:
 def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
     game, rules = problem.game, problem.rules
     labels = tuple(label_move(game, *move) for move in problem.played)
-    opening = labels if is_greedy_rule(strategy, game) else ()
+    opening = labels if is_greedy_rule(strategy) else ()
     player = make_player(strategy, game, rules.rule, moves=opening)
     if labels[: len(player.opening)] != player.opening:
         raise InputError(

@@ -4,11 +4,11 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.core.game import Game, TableGame
+from fewest.core.game import Game
 from fewest.core.player import HasStrategies
 from fewest.games.parameters import inspect_parameters
 from fewest.games.registry import GAMES
-from fewest.solvers.greedy import GREEDY_RULES
+from fewest.solvers.greedy_rules import GREEDY_RULES
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,4 @@ def list_games() -> list[GameInfo]:
 
 def list_strategy_names(kind: type[Game]) -> list[str]:
     own_names = kind.strategy_names if issubclass(kind, HasStrategies) else ()
-    return [*list_greedy_rules(kind), *own_names]
-
-
-def list_greedy_rules(kind: type[Game]) -> list[str]:
-    return list(GREEDY_RULES) if issubclass(kind, TableGame) else []
+    return [*GREEDY_RULES, *own_names]

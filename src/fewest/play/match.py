@@ -8,7 +8,7 @@ from typing import Literal
 from fewest.core.game import Game
 from fewest.core.notation import GivenMove, label_move, list_given_moves
 from fewest.core.objective import ObjectiveName
-from fewest.core.problem import check_options, make_problem, play_moves
+from fewest.core.problem import check_options, get_huge_game, make_problem, play_moves
 from fewest.core.rules import RuleName
 from fewest.core.state import decode_cap
 from fewest.play.adversary import Adversary
@@ -16,7 +16,6 @@ from fewest.play.analyst import Analyst
 from fewest.play.assist import THINKING_TIME, Advice, Coach, Hint
 from fewest.play.oracles import Oracle, PositionOracle, UnlistedOracle, make_weighted_pick
 from fewest.play.review import ReviewedMove, review_moves
-from fewest.play.unlisted import get_huge_game
 from fewest.solvers.select import count_threads
 from fewest.util.arguments import require_choice
 from fewest.util.deadline import make_deadline
@@ -61,7 +60,7 @@ class Match:
         if huge_game and rule == "any" and not given:
             self._oracle = UnlistedOracle(huge_game, huge_game.draw_secret(chance))
             return
-        problem = make_problem(game, objective, rule, max_guesses, moves=given, will_search=False)
+        problem = make_problem(game, objective, rule, max_guesses, moves=given)
         self.moves += [label_move(game, *move) for move in problem.played]
         self._analyst = self._coach.analyst = Analyst(problem, threads)
         if oracle == "adversary":

@@ -15,12 +15,13 @@ from fewest.core.problem import make_problem
 from fewest.core.tree import Tree
 from fewest.files.saved import open_tree
 from fewest.games.registry import check_same_game
-from fewest.play.catalogue import list_greedy_rules, list_strategy_names
-from fewest.solvers.greedy import GREEDY_RULES, GreedyPlayer
+from fewest.play.catalogue import list_strategy_names
+from fewest.solvers.greedy import make_greedy_player
+from fewest.solvers.greedy_rules import GREEDY_RULES
 from fewest.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
-from fewest.util.wording import quote, unknown_name_error
+from fewest.util.wording import unknown_name_error
 
 GivenStrategy: TypeAlias = Strategy | PathLike | Callable[[Any], Turns]
 
@@ -32,12 +33,9 @@ def make_player(
     first: object = None,
     moves: Sequence[GivenMove] = (),
 ) -> Player:
-    if is_greedy_rule(given, game):
-        return GreedyPlayer(make_problem(game, rule=rule, first=first, moves=moves), str(given))
-    if isinstance(given, str) and given in GREEDY_RULES and not Path(given).exists():
-        raise InputError(
-            f"the greedy rule {quote(given)} needs each secret to have one fixed reply to a guess, "
-            "so not a position game, or a table with blanks or several states in a cell"
+    if is_greedy_rule(given):
+        return make_greedy_player(
+            make_problem(game, rule=rule, first=first, moves=moves), str(given)
         )
     if first is not None or moves:
         raise InputError("only the greedy rules can start from --move or --first")
@@ -51,8 +49,8 @@ def make_player(
     return TreePlayer(tree, game)
 
 
-def is_greedy_rule(given: GivenStrategy, game: Game) -> bool:
-    return isinstance(given, str) and given in list_greedy_rules(type(game))
+def is_greedy_rule(given: GivenStrategy) -> bool:
+    return isinstance(given, str) and given in GREEDY_RULES
 
 
 def _start_turns(function: Callable[[Any], Turns], game: Game) -> Turns:

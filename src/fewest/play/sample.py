@@ -43,7 +43,7 @@ def sample(
     among the replies that keep the game longest; for the average it holds a random secret.
     """
     require_int("count", count, 0, MAX_GAMES)
-    problem = make_problem(game, objective, rule, max_guesses, first, moves)
+    problem = make_problem(game, objective, rule, max_guesses, first, moves, needs_matrix=True)
     analyst = Analyst(problem, threads)
     if problem.rules.has_ended(problem.position):
         raise InputError("the game has ended, so there is nothing to play")

@@ -17,7 +17,7 @@ def make_dealer(game: Game, rule: str, moves: Sequence[GivenMove], chance: Rando
     unlisted_game = get_extra(game, PlaysUnlisted)
     if unlisted_game and rule == "any" and not moves:
         return UnlistedDealer(unlisted_game, chance)
-    problem = make_problem(game, rule=rule, moves=moves, will_search=False)
+    problem = make_problem(game, rule=rule, moves=moves)
     if isinstance(problem.rules, TableRules):
         return TableDealer(problem, chance)
     if isinstance(problem.rules, IntervalRules):

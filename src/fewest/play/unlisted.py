@@ -4,21 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeAlias
 
-from fewest.core.extras import PlaysUnlisted, get_extra
-from fewest.core.game import Game, Guess, Reply
+from fewest.core.extras import PlaysUnlisted
+from fewest.core.game import Guess, Reply
 from fewest.core.notation import GivenMove, parse_guess, parse_reply, split_move
 from fewest.util.errors import ContradictionError, InputError
 from fewest.util.wording import join_names, quote
 
 Played: TypeAlias = Sequence[tuple[Guess, Reply]]
 MAX_SUSPECTS_TRIED = 12
-MAX_LISTED = 100_000  # secrets or guesses, when nothing needs a list of them
-
-
-def get_huge_game(game: Game) -> PlaysUnlisted | None:
-    """The game, if it must be played without a list of candidates, and can be."""
-    unlisted_game = get_extra(game, PlaysUnlisted)
-    return unlisted_game if unlisted_game and max(unlisted_game.size()) > MAX_LISTED else None
 
 
 def read_moves(game: PlaysUnlisted, rule: str, given: Sequence[GivenMove]) -> Played:

@@ -1,82 +1,40 @@
-"""Rules that look one guess ahead, for any table game. They count candidates, not weights or costs.
+"""Plays a greedy rule. Ties go to a candidate, then to the guess that is first in the game's order."""
 
-A rule rates many guesses at once, and the lowest rating wins. Ties go to a candidate, then to the
-guess that comes first in the game's order. To add a rule, list it in GREEDY_RULES.
-"""
-
-import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fewest.core.game import Guess, Reply
+from fewest.core.game import Guess, Position, Reply
 from fewest.core.notation import label_move
 from fewest.core.player import Player, Turns
 from fewest.core.problem import Problem
+from fewest.core.rules import Parts
 from fewest.core.table_rules import Candidates, TableRules
-from fewest.matrix.reply_matrix import ReplyMatrix
-from fewest.matrix.tabulate import Indices, chunk_rows
+from fewest.matrix.reply_source import ReplySource, list_rows
+from fewest.solvers.greedy_rules import FIRST_CANDIDATE, GREEDY_RULES, GreedyRule, is_tied
+from fewest.solvers.rating import rate_columns
 from fewest.util.deadline import check_deadline
+from fewest.util.errors import NoStrategyError, TooLargeError
+from fewest.util.wording import quote
 
-# A row for each candidate and a column for each guess: the size of the candidate's part.
-Sizes: TypeAlias = NDArray[Any]
-Ratings: TypeAlias = NDArray[Any]  # one for each guess
-
-MAX_COMPARED = 48  # candidates; more are counted by reply
-ENTROPY_ROUNDING = 1e-6
+MAX_RATED = 1_000_000  # guesses at one position of a position game
 
 
-def rate_largest_part(sizes: Sizes) -> Ratings:
-    """Knuth, "The computer as Master Mind" (1977)."""
-    return np.asarray(sizes.max(axis=0))
-
-
-def rate_entropy(sizes: Sizes) -> Ratings:
-    """The most information. Neuwirth, "Some strategies for Mastermind" (1982)."""
-    logarithms = np.log(np.arange(len(sizes) + 1).clip(1))
-    return np.asarray(logarithms[sizes].sum(axis=0))
-
-
-def rate_most_parts(sizes: Sizes) -> Ratings:
-    """Kooi, "Yet another Mastermind strategy" (2005). A part's k candidates add 1/k each."""
-    return np.asarray(-np.rint((1 / sizes).sum(axis=0)))
-
-
-def rate_expected_size(sizes: Sizes) -> Ratings:
-    """Irving, "Towards an optimum Mastermind strategy" (1979)."""
-    return np.asarray(sizes.sum(axis=0, dtype=np.int64))
-
-
-def rate_all_alike(sizes: Sizes) -> Ratings:
-    """So the first candidate wins. Shapiro, "Playing Mastermind logically" (1983)."""
-    return np.zeros(sizes.shape[1])
-
-
-GREEDY_RULES: dict[str, Callable[[Sizes], Ratings]] = {
-    "knuth": rate_largest_part,
-    "entropy": rate_entropy,
-    "most-parts": rate_most_parts,
-    "expected-size": rate_expected_size,
-    "first-candidate": rate_all_alike,
-}
-
-
-class Plan(NamedTuple):
+class _Choice(NamedTuple):
     guess: Guess
-    parts: dict[Reply, Candidates]
+    parts: Parts
 
 
 class GreedyPlayer(Player):
-    def __init__(self, problem: Problem, name: str) -> None:
-        assert isinstance(problem.rules, TableRules)
-        self.problem, self.rules, self.rate = problem, problem.rules, GREEDY_RULES[name]
+    """As it stands, for a position game."""
+
+    def __init__(self, problem: Problem, rule: GreedyRule) -> None:
+        self.problem, self.rules, self.rule = problem, problem.rules, rule
         self.opening = tuple(label_move(problem.game, *move) for move in problem.played)
-        self.matrix = ReplyMatrix(problem, self.rules, self.rules.all_guesses)
-        self._plans: dict[Candidates, Plan] = {}
+        self._choices: dict[Position, _Choice] = {}
 
     def turns(self) -> Turns:
         position = self.problem.position
@@ -84,9 +42,12 @@ class GreedyPlayer(Player):
             reply = yield self.problem.first
             position = self._parts_of_first[reply]
         while not self.rules.has_ended(position):
-            plan = self._plan(position)
-            reply = yield plan.guess
-            position = plan.parts[reply]
+            if position not in self._choices:
+                guess = self.choose(position)
+                self._choices[position] = _Choice(guess, self.rules.parts(position, guess))
+            guess, parts = self._choices[position]
+            reply = yield guess
+            position = parts[reply]
         return self.rules.answer(position)
 
     def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> Guess:
@@ -95,70 +56,57 @@ class GreedyPlayer(Player):
             position = self.rules.parts(position, guess)[reply]
         return self.choose(position)
 
-    def choose(self, position: Candidates) -> Guess:
-        rules = self.rules
-        columns = map(rules.guess_index.get, rules.candidates(position))
-        may_win = sorted(column for column in columns if column is not None)
-        if rules.must_guess_secret and (len(may_win) <= 2 or self.rate is rate_all_alike):
-            return rules.all_guesses[may_win[0]]
-        tied = self._find_best_columns(position)
-        tied_candidates = tied[np.isin(tied, may_win)]
-        return rules.all_guesses[tied_candidates[0] if len(tied_candidates) else tied[0]]
+    def choose(self, position: Position) -> Guess:
+        rated = []
+        for guess in self._list_guesses(position):
+            parts = self.rules.parts(position, guess).values()
+            if position not in parts:
+                if self.rule is FIRST_CANDIDATE:
+                    return guess
+                rated.append((guess, self.rule.rate(map(self.rules.count, parts))))
+            check_deadline("rating guesses")
+        if not rated:
+            raise NoStrategyError(f"no guess changes the position {quote(position)}")
+        best = min(rating for _, rating in rated)
+        return next(guess for guess, rating in rated if is_tied(rating, best))
+
+    def _list_guesses(self, position: Position) -> list[Guess]:
+        guesses = list(islice(self.rules.guesses(position), MAX_RATED + 1))
+        if len(guesses) > MAX_RATED:
+            raise TooLargeError(
+                f"too large: a greedy rule rates every guess, and the limit is {MAX_RATED:,}"
+            )
+        return guesses
 
     @cached_property
-    def _parts_of_first(self) -> dict[Reply, Candidates]:
+    def _parts_of_first(self) -> Parts:
         return self.rules.parts(self.problem.position, self.problem.first)
 
-    def _plan(self, position: Candidates) -> Plan:
-        if position not in self._plans:
-            guess = self.choose(position)
-            self._plans[position] = Plan(guess, self.rules.parts(position, guess))
-        return self._plans[position]
 
-    def _find_best_columns(self, position: Candidates) -> Indices:
-        rules = self.rules
-        legal = rules.guesses(position)
-        if legal is rules.all_guesses:
-            columns = np.arange(len(legal))
-        else:
-            columns = np.array([rules.guess_index[guess] for guess in legal])
-        rows = np.array([self.matrix.row_of[index] for index in position.indices])
-        chunks = chunk_rows(len(columns), len(rows))
-        ratings = np.concatenate([self._rate(rows, columns[chunk]) for chunk in chunks])
-        best = ratings.min()
+class TableGreedyPlayer(GreedyPlayer):
+    rules: TableRules
+
+    def __init__(self, problem: Problem, rule: GreedyRule) -> None:
+        super().__init__(problem, rule)
+        self._source = ReplySource(self.rules)
+
+    def choose(self, position: Candidates) -> Guess:
+        rules, source, rows = self.rules, self._source, list_rows(position)
+        own = source.find_own_columns(rows)
+        if rules.must_guess_secret and (len(rows) <= 2 or self.rule is FIRST_CANDIDATE):
+            return rules.all_guesses[int(own.min())]
+        if position == self.problem.position or self.problem.has_first:
+            source.keep(self.problem.position)
+        columns = source.list_legal(position)
+        ratings = rate_columns(source, rows, columns, self.rule)
+        best = ratings.min(initial=np.inf)
         if best == np.inf:
             raise rules.inseparable_error(rules.candidates(position))
-        if self.rate is not rate_entropy:
-            return np.compress(ratings == best, columns)
-        close = columns[ratings <= best + ENTROPY_ROUNDING]
-        return self._compare_entropies_exactly(rows, close) if best > 0 else close
+        tied = columns[is_tied(ratings, best)]
+        tied_candidates = tied[np.isin(tied, own)]
+        return rules.all_guesses[int(tied_candidates[0] if len(tied_candidates) else tied[0])]
 
-    def _rate(self, rows: Indices, columns: Indices) -> Ratings:
-        sizes = self._measure_parts(rows, columns)
-        splits_nothing = sizes[0] == len(rows)
-        return np.where(splits_nothing, np.inf, self.rate(sizes))
 
-    def _measure_parts(self, rows: Indices, columns: Indices) -> Sizes:
-        check_deadline(f"choosing a guess for {len(rows):,} candidates")
-        replies = self.matrix.take(rows, columns)
-        if len(rows) <= MAX_COMPARED:
-            sizes = np.zeros(replies.shape, np.uint8)
-            for row in replies:
-                sizes += (replies == row).view(np.uint8)
-            return sizes
-        bins = replies + np.arange(len(columns)) * (int(replies.max()) + 1)
-        return np.bincount(bins.ravel())[bins]
-
-    def _compare_entropies_exactly(self, rows: Indices, columns: Indices) -> Indices:
-        """As whole numbers: the product of k^k over the parts' sizes k."""
-        by_shape: dict[bytes, int] = {}
-        products = []
-        for chunk in chunk_rows(len(columns), 1, 256):
-            for shape in np.sort(self._measure_parts(rows, columns[chunk]), axis=0).T:
-                key = shape.tobytes()
-                if key not in by_shape:
-                    times_by_size = Counter(shape.tolist())
-                    by_shape[key] = math.prod(k**times for k, times in times_by_size.items())
-                products.append(by_shape[key])
-        least = min(by_shape.values())
-        return columns[[each == least for each in products]]
+def make_greedy_player(problem: Problem, name: str) -> GreedyPlayer:
+    kind = TableGreedyPlayer if isinstance(problem.rules, TableRules) else GreedyPlayer
+    return kind(problem, GREEDY_RULES[name])

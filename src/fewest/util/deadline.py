@@ -6,12 +6,17 @@ DeadlinePassed, which unwinds the work as far as the `stop_at` block that set th
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import chain, islice
+from typing import TypeVar
 
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
+
+T = TypeVar("T")
+ITEMS_BETWEEN_CHECKS = 256
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
@@ -38,6 +43,23 @@ def check_deadline(activity: str) -> None:
     listener = _listener.get()
     if listener:
         listener(_prefix.get() + activity)
+
+
+def watch_items(items: Iterable[T], activity: str) -> Iterable[T]:
+    """The same items, with the deadline checked as they go by."""
+    if isinstance(items, Sized) and len(items) <= ITEMS_BETWEEN_CHECKS:
+        return items
+    return chain.from_iterable(_watch_batches(iter(items), activity))
+
+
+def _watch_batches(items: Iterator[T], activity: str) -> Iterator[list[T]]:
+    for batch in iter(lambda: list(islice(items, ITEMS_BETWEEN_CHECKS)), []):
+        yield batch
+        check_deadline(activity)
+
+
+def get_seconds_left() -> float:
+    return _deadline.get() - time.monotonic()
 
 
 @contextmanager

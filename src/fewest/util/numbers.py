@@ -75,6 +75,11 @@ def make_finite(value: Value) -> Exact | None:
     return None if value == INFINITY else make_exact(value)
 
 
+def count_range(numbers: range) -> int:
+    """`len` refuses a range of over 2^63 numbers."""
+    return numbers.index(numbers[-1]) + 1 if numbers else 0
+
+
 def as_decimal(number: Exact) -> Decimal | None:
     """The number in decimals, or None if they never end."""
     places = number.denominator.bit_length()

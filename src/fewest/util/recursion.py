@@ -12,11 +12,15 @@ Recursion: TypeAlias = Generator[
 def run_recursion(call: Recursion[T]) -> T:
     stack: list[Recursion[Any]] = [call]
     result: Any = None
-    while stack:
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as ended:
-            stack.pop()
-            result = ended.value
+    try:
+        while stack:
+            try:
+                stack.append(stack[-1].send(result))
+                result = None
+            except StopIteration as ended:
+                stack.pop()
+                result = ended.value
+    finally:
+        for unfinished in reversed(stack):  # as an exception would, innermost first
+            unfinished.close()
     return result  # type: ignore[no-any-return]

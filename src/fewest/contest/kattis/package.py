@@ -66,7 +66,7 @@ def _make_referee(game: Game, rule: RuleName) -> Referee:
     size = game.size() if isinstance(game, TableGame) else None
     if size:  # refuses a huge game before its secrets are listed
         check_size(*size)
-    rules = make_problem(game, rule=rule, will_search=False).rules
+    rules = make_problem(game, rule=rule).rules
     check_signature(game, Game.header)
     if not rules.unit_costs:
         raise InputError("a package limits the number of guesses, so its game cannot have costs")

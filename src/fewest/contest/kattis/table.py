@@ -14,7 +14,8 @@ from fewest.core.problem import Problem
 from fewest.core.table_rules import Candidates, TableRules
 from fewest.matrix.symmetry import Symmetry, list_symmetries
 from fewest.matrix.tabulate import Indices, Matrix, tabulate
-from fewest.solvers.greedy import GREEDY_RULES, GreedyPlayer
+from fewest.solvers.greedy import make_greedy_player
+from fewest.solvers.greedy_rules import GREEDY_RULES
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.wording import format_count
@@ -123,7 +124,7 @@ class TableReferee(Referee):
         problem = Problem(self.rules, self.rules.start())
         for name in GREEDY_RULES:
             kind = "consistent" if name == "first-candidate" and self.confirm else "greedy"
-            yield Player(kind, f"Plays the rule '{name}'", GreedyPlayer(problem, name).choose)
+            yield Player(kind, f"Plays the rule '{name}'", make_greedy_player(problem, name).choose)
 
     def try_shuffled_players(self, limit: int) -> Iterator[tuple[Player, Indices]]:
         count = self.secret_count

@@ -9,33 +9,41 @@ import numpy as np
 from fewest.core.extras import is_built_in
 from fewest.core.objective import AVERAGE
 from fewest.core.problem import Problem
-from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_matrix import ReplyMatrix
+from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.symmetry import Symmetry, find_asymmetry, list_symmetries
-from fewest.matrix.tabulate import chunk_rows, convert_cells
+from fewest.matrix.tabulate import Indices, chunk_rows
 from fewest.solvers.kernel import _core
+from fewest.solvers.kernel.cells import shrink_cells
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact
 
-MAX_ONE_BYTE_REPLIES = 255
-MAX_REPLIES = 65_535
 MAX_CELLS_CHECKED = 1 << 26
 
 
 class KernelGame(ReplyMatrix):
     """Where secrets are guesses too, the kernel wants column i to be the guess of row i."""
 
-    def __init__(self, problem: Problem, rules: TableRules) -> None:
-        leading = rules.candidates(problem.position) if rules.secrets_are_guesses else []
-        guesses = list(dict.fromkeys([*leading, *rules.guesses(problem.position)]))
-        super().__init__(problem, rules, guesses)
-        if not rules.secrets_are_guesses:
+    def __init__(
+        self, problem: Problem, source: ReplySource, sample: Indices | None = None
+    ) -> None:
+        """With a `sample` of the legal guesses, it is good for strategies and for no lower bound."""
+        rules, position = source.rules, problem.position
+        if sample is None:
+            source.check_fits(position)
+        columns = source.list_legal(position) if sample is None else sample
+        if rules.secrets_are_guesses:
+            own = source.find_own_columns(list_rows(position))
+            columns = np.concatenate([own, columns[~np.isin(columns, own)]])
+        super().__init__(problem, source, columns)
+        if not rules.secrets_are_guesses and len(columns) == source.count_legal(position):
             self._check_separable()
-        self.symmetries = [] if rules.rule == "hard" else self._find_symmetries()
+        uses_symmetries = sample is None and rules.is_listed and rules.rule != "hard"
+        self.symmetries = self._find_symmetries() if uses_symmetries else []
 
         self.game = game = _core.Game()
-        game.secrets, game.guesses = len(self.secrets), len(self.guesses)
+        game.secrets, game.guesses = len(self.rows), len(self.columns)
         game.average = problem.objective == AVERAGE
         game.confirm = rules.must_guess_secret
         game.rule = _core.Rule[rules.rule]
@@ -43,7 +51,7 @@ class KernelGame(ReplyMatrix):
         game.symmetries = [symmetry.on_guesses.tolist() for symmetry in self.symmetries]
         game.traits = self._number_traits() if rules.rule == "hard" else []
         self._scale_amounts()
-        self._shrink_cells()
+        self.table, game.replies = shrink_cells(self.table)
 
     def fingerprint(self) -> int:
         """Of everything that the cache's values depend on."""
@@ -61,7 +69,7 @@ class KernelGame(ReplyMatrix):
         self.scale = weight_scale * cost_scale
         self.unit_costs = set(self.costs) <= {1}
         heaviest = max(sum(weights), 1) if self.problem.objective.is_weighted else 1
-        longest_game = min(len(self.secrets), len(self.guesses) + 1)
+        longest_game = min(len(self.rows), len(self.columns) + 1)
         if heaviest * max([1, *costs]) * longest_game >= _core.NEVER:
             raise InputError(
                 "the weights and costs have too many digits to add up exactly; round them"
@@ -93,10 +101,10 @@ class KernelGame(ReplyMatrix):
         ]
         for guess in position.history:
             group = _core.stabilizer(group, rules.guess_index[guess])
+            check_deadline("finding the symmetries that are left")
         if not group:
             return []
-        columns = np.array([rules.guess_index[guess] for guess in self.guesses], np.intp)
-        rows = np.array(position.indices, np.intp) + offset
+        columns, rows = self.columns, self.rows + offset
         place = np.full(len(group[0]), -1, np.intp)
         place[columns], place[rows] = np.arange(len(columns)), np.arange(len(rows))
         symmetries = [
@@ -116,15 +124,6 @@ class KernelGame(ReplyMatrix):
         fault = find_asymmetry(self, symmetry, every)
         if fault:
             raise InputError(f"{name} is false: {fault}")
-
-    def _shrink_cells(self) -> None:
-        replies = _core.relabel(self.table)
-        if replies > MAX_REPLIES:
-            raise InputError(f"a guess has {replies:,} replies; the limit is {MAX_REPLIES:,}")
-        dtype = np.uint8 if replies <= MAX_ONE_BYTE_REPLIES else np.uint16
-        if self.table.dtype != dtype:
-            self.table = convert_cells(self.table, dtype)
-        self.game.replies = replies
 
 
 def _scale_to_whole(numbers: Sequence[Exact]) -> tuple[list[int], int]:

@@ -6,7 +6,6 @@ budget on the way in, and a whole number becomes a value on the way out.
 
 import copy
 import math
-import os
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
@@ -21,28 +20,21 @@ from fewest.core.solver import Goal, ProofWriter
 from fewest.core.state import NO_CAP, State
 from fewest.core.table_rules import Candidates, TableRules
 from fewest.files.proof import encode_record
+from fewest.matrix.reply_source import ReplySource
+from fewest.matrix.tabulate import Indices
 from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList, RanksGuesses
 from fewest.solvers.kernel import _core
+from fewest.solvers.kernel.cells import choose_instruction_set
 from fewest.solvers.kernel.game import KernelGame
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value, make_exact
 from fewest.util.resources import check_memory, find_usable_memory, limit_threads
-from fewest.util.wording import join_names, quote
 
 MIN_CACHE_BYTES = 1 << 18
 MAX_CACHE_BYTES = 1 << 40
 CACHE_BYTES_PER_DUMPED_RECORD = 128
 MAX_CELLS_COPIED = 1 << 24
 MAX_CELLS_PERFECTED = 400_000
-
-
-def choose_instruction_set() -> str:
-    available = _core.instruction_sets()
-    name = os.environ.get("FEWEST_SIMD") or available[0]
-    if name not in available:
-        raise InputError(f"FEWEST_SIMD={quote(name)}, but this machine has {join_names(available)}")
-    return name
 
 
 class _Asked(NamedTuple):
@@ -59,26 +51,35 @@ class KernelSolver(Divisible, RanksGuesses):
         *,
         without: Iterable[str] = (),
         cache_bytes: int | None = None,
+        matrix: KernelGame | None = None,
     ) -> None:
         """`without` names pruning rules to switch off."""
         assert isinstance(problem.rules, TableRules)
         self.problem, self.rules = problem, problem.rules
-        self.matrix = matrix = KernelGame(problem, self.rules)
+        self.matrix = matrix = matrix or KernelGame(problem, ReplySource(self.rules))
+        self._shortlist_length = 0
         self.unit_costs = matrix.unit_costs
         self._latest: _Asked | None = None  # questions come in runs about one state
         for rule in without:
             setattr(matrix.game.pruning, rule, False)
         threads = limit_threads(threads)
-        spare = find_usable_memory() - BYTES_PER_SECRET * len(matrix.secrets)
+        if cache_bytes is None:
+            cache_bytes, threads = self._share_out_memory(threads)
+        else:
+            matrix.game.max_cells_copied = MAX_CELLS_COPIED
+        self.start_engine(cache_bytes, threads)
+
+    def _share_out_memory(self, threads: int) -> tuple[int, int]:
+        """Returns the bytes for the cache, and the threads that there is room for."""
+        matrix = self.matrix
+        spare = find_usable_memory() - BYTES_PER_SECRET * len(matrix.rows)
         if self.rules.rule != "any":  # each thread copies the legal columns of large parts
             copy_bytes = matrix.table.nbytes // CELLS_PER_COPIED_CELL
             check_memory(copy_bytes, "the search under this rule")
             threads = max(1, min(threads, spare // 2 // copy_bytes))
             spare -= copy_bytes * threads
         matrix.game.max_cells_copied = min(MAX_CELLS_COPIED, max(spare, 0) // 16 // threads)
-        if cache_bytes is None:
-            cache_bytes = min(max(spare // 2, MIN_CACHE_BYTES), MAX_CACHE_BYTES)
-        self.start_engine(cache_bytes, threads)
+        return min(max(spare // 2, MIN_CACHE_BYTES), MAX_CACHE_BYTES), threads
 
     def start_engine(self, cache_bytes: int, threads: int) -> None:
         """Begins with an empty cache."""
@@ -106,7 +107,7 @@ class KernelSolver(Divisible, RanksGuesses):
         if state.left == 0 or state.position.won:
             return super().search_after(state, guess, limit)
         ceiling = 1 + self._ceiling(state.after(state.position))  # the guess may teach nothing
-        budget, column = self._to_budget(min(limit, ceiling)), self.matrix.column_of[guess]
+        budget, column = self._to_budget(min(limit, ceiling)), self.matrix.find_column(guess)
         found = self.engine.search_after(self._query(state), column, budget, self._watch)
         return self._to_value(found, ceiling)
 
@@ -119,7 +120,7 @@ class KernelSolver(Divisible, RanksGuesses):
             column = self.engine.choose(query, _core.NEVER, self._watch)
         if column == _core.NONE:
             raise self.problem.no_strategy_error()
-        return self.matrix.guesses[column]
+        return self.matrix.get_guess(column)
 
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
         matrix = self.matrix
@@ -140,13 +141,13 @@ class KernelSolver(Divisible, RanksGuesses):
         if self.problem.objective.is_additive:
             return True
         # Proving that a large part cannot save a guess can cost far more than the optimum did.
-        cells = len(position.indices) * len(self.matrix.guesses)
+        cells = len(position.indices) * len(self.matrix.columns)
         return cells <= MAX_CELLS_PERFECTED and not self.beam_width
 
     def rank_guesses(self, state: State, value: Value, count: int) -> list[tuple[Guess, Value]]:
         least, budget = self._to_budget(value) - 1, self._to_budget(self._ceiling(state))
         ranked = self.engine.rank(self._query(state), count, least, budget, self._watch)
-        return [(self.matrix.guesses[column], self._to_value(found)) for column, found in ranked]
+        return [(self.matrix.get_guess(column), self._to_value(found)) for column, found in ranked]
 
     def fingerprint(self) -> int:
         return self.matrix.fingerprint()
@@ -163,17 +164,24 @@ class KernelSolver(Divisible, RanksGuesses):
     def dump_changes(self, max_records: int) -> bytes:
         return self.engine.dump_changes(max_records)
 
-    def with_beam(self, width: int) -> "KernelSolver":
+    def with_beam(self, width: int, shortlist_length: int = 0) -> "KernelSolver":
         """It shares this solver's engine, whose cache keeps each width's records apart."""
         other = copy.copy(self)
-        other.beam_width = width
+        other.beam_width, other._shortlist_length = width, shortlist_length  # noqa: SLF001
         return other
+
+    def extract(self, state: State, limit: Value) -> tuple[Value, Indices]:
+        """What a strategy that `search` has found costs, and its steps as a Plan has them."""
+        value, packed = self.engine.extract(self._query(state), self._to_budget(limit), self._watch)
+        depths, rows, columns = np.frombuffer(packed, np.uint32).reshape(-1, 3).T
+        steps = np.stack([depths, self.matrix.rows[rows], self.matrix.columns[columns]], axis=1)
+        return self._to_value(value, self._ceiling(state)), steps
 
     def list_guesses(self, state: State, limit: Value) -> GuessList:
         ceiling = self._ceiling(state)
         budget = self._to_budget(min(limit, ceiling))
         moves, others = self.engine.list_moves(self._query(state), budget, self._watch)
-        bounds = [(self.matrix.guesses[column], self._to_value(bound)) for column, bound in moves]
+        bounds = [(self.matrix.get_guess(column), self._to_value(bound)) for column, bound in moves]
         return GuessList(bounds, self._to_value(others, ceiling))
 
     def learn(self, state: State, bounds: Bounds = UNKNOWN) -> Bounds:
@@ -231,9 +239,10 @@ class KernelSolver(Divisible, RanksGuesses):
         left = NO_CAP if self._value_counts_guesses else state.left
         query = _core.Query(
             [self.matrix.row_of[index] for index in position.indices],
-            [self.matrix.column_of[guess] for guess in guesses_since_root],
+            [self.matrix.find_column(guess) for guess in guesses_since_root],
             int(min(left, _core.UNLIMITED)),
             self.beam_width,
+            self._shortlist_length,
         )
         self._latest = _Asked(state, self.beam_width, query)
         return query

@@ -14,6 +14,7 @@ from itertools import islice
 from fewest.core.game import Guess
 from fewest.core.objective import WORST
 from fewest.core.problem import Problem
+from fewest.core.rules import overlap_error
 from fewest.core.solver import Goal, ProofWriter
 from fewest.core.state import State
 from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList
@@ -213,10 +214,7 @@ class MemoSolver(Divisible):
         positions = self.rules.parts(state.position, guess).values()
         parts = [self.memo.look_up(state.after(position)) for position in positions]
         if self.objective.is_weighted and sum(part.weight for part in parts) != entry.weight:
-            raise InputError(
-                f"for the average, the parts of {quote(state.position)} must add up to its count "
-                f"or weight, and after {quote(self.problem.game.label(guess))} they do not"
-            )
+            raise overlap_error(self.rules, state.position, guess)
         charge = entry.weight if self.unit_costs else entry.weight * self.rules.cost(guess)
         self.memo.largest_charge = max(self.memo.largest_charge, charge)
         parts.sort(key=lambda part: -part.count)

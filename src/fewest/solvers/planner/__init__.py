@@ -1,0 +1,1 @@
+"""Finds good strategies quickly, at any size, and proves nothing about them."""

@@ -1,0 +1,129 @@
+"""A strategy for one position, as the planner holds it, and how it becomes a Tree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import cast
+
+from fewest.core.game import Guess, Position, Reply
+from fewest.core.notation import index_by_label
+from fewest.core.problem import ANY_GUESS, Problem
+from fewest.core.rules import Parts, Rules
+from fewest.core.table_rules import Candidates, TableRules
+from fewest.core.tree import Node, Tree, make_ending
+from fewest.games.registry import make_spec
+from fewest.matrix.tabulate import Indices
+from fewest.util.deadline import check_deadline
+from fewest.util.errors import InputError
+from fewest.util.numbers import INFINITY, Value
+from fewest.util.recursion import Recursion, run_recursion
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Plan:
+    """It never changes, and refers only to plans that were made before it, so it has no cycle.
+
+    It has a guess and a plan for each reply; or else `steps`, from the kernel; or the game has ended.
+    """
+
+    value: Value
+    guess: Guess = ANY_GUESS
+    parts: Mapping[Reply, "Plan"] | None = None
+    # A row for each position: its depth, and the numbers of its first candidate and of its guess.
+    steps: Indices | None = None
+
+
+NO_PLAN = Plan(INFINITY)
+
+
+def write_tree(problem: Problem, plan: Plan) -> Tree:
+    """The tree is played through the game's rules, so this catches a `table` that is at fault."""
+    writer = _TreeWriter(problem.rules)
+    writer.add_all(problem.position, plan)
+    tree = Tree(make_spec(problem), tuple(writer.nodes), writer.weights_add_up)
+    if tree.value != plan.value:
+        raise _disagreement_error()
+    return tree
+
+
+class _TreeWriter:
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.game = rules, rules.game
+        self.nodes: list[Node] = []
+        self.weights_add_up = True
+        self._reply_labels = cache(self.game.reply_label)
+
+    def add_all(self, position: Position, root: Plan) -> None:
+        positions = {root: position}
+        numbers: dict[Plan, int] = {}
+        links: list[tuple[dict[str, int], str, Plan]] = []
+        for plan in _sort_parents_first(root):
+            numbers[plan], position = len(self.nodes), positions.pop(plan)
+            if plan.steps is not None:
+                self._add_steps(position, plan.steps)
+            elif plan.parts is None:
+                self.nodes.append(make_ending(self.rules, position))
+            else:
+                replies, parts = self._add_guess(position, plan.guess)
+                if parts.keys() != plan.parts.keys():
+                    raise _disagreement_error()
+                for label, reply in zip(replies, parts, strict=True):
+                    positions[plan.parts[reply]] = parts[reply]
+                    links.append((replies, label, plan.parts[reply]))
+        for replies, label, plan in links:
+            replies[label] = numbers[plan]
+
+    def _add_steps(self, root: Candidates, steps: Indices) -> None:
+        rules, nodes = cast("TableRules", self.rules), self.nodes
+        guesses = {(depth, first): guess for depth, first, guess in steps.tolist()}
+        stack: list[tuple[Candidates, int, dict[str, int], str]] = [(root, 0, {}, "")]
+        while stack:
+            position, depth, siblings, label = stack.pop()
+            siblings[label] = len(nodes)
+            if rules.has_ended(position):
+                nodes.append(make_ending(rules, position))
+                continue
+            number = guesses.get((depth, position.indices[0]))
+            if number is not None:
+                guess = rules.all_guesses[number]
+            elif rules.must_guess_secret:
+                guess = rules.secrets[position.indices[0]]
+            else:
+                raise _disagreement_error()
+            replies, parts = self._add_guess(position, guess)
+            branches = zip(reversed(replies), reversed(list(parts.values())), strict=True)
+            stack += [(part, depth + 1, replies, label) for label, part in branches]
+
+    def _add_guess(self, position: Position, guess: Guess) -> tuple[dict[str, int], Parts]:
+        """Returns the new node's replies, whose nodes are still to be filled in, and the parts."""
+        rules = self.rules
+        parts = rules.parts(position, guess)
+        replies = dict.fromkeys(map(self._reply_labels, parts), 0)
+        if len(parts) > 1:
+            if len(replies) < len(parts):
+                index_by_label(parts, self.game.reply_label, "replies")  # it raises
+            check_deadline(f"writing out the strategy: {len(self.nodes):,} positions")
+        self.weights_add_up &= rules.divides_weight(position, parts.values())
+        label = self.game.label(guess)
+        self.nodes.append(Node(rules.count(position), label, replies, rules.cost(guess)))
+        return replies, parts
+
+
+def _sort_parents_first(root: Plan) -> list[Plan]:
+    finished: dict[Plan, None] = {}
+
+    def visit(plan: Plan) -> Recursion[None]:
+        for part in reversed(list((plan.parts or {}).values())):
+            if part not in finished:
+                yield visit(part)
+        finished[plan] = None
+
+    run_recursion(visit(root))
+    return list(reversed(finished))
+
+
+def _disagreement_error() -> InputError:
+    return InputError(
+        "replaying a strategy gave another result than the search: the game's table() and reply() "
+        "must agree, and its methods must always give the same results"
+    )

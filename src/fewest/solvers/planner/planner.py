@@ -1,0 +1,210 @@
+"""A greedy strategy first, and then better ones, in rounds of rising effort.
+
+In each round a position races its promising guesses by successive halving: many have their parts
+planned with little effort, and the better a guess does, the more effort its parts get.
+"""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import cast
+
+from fewest.core.game import Guess, Reply
+from fewest.core.problem import Problem
+from fewest.core.rules import overlap_error
+from fewest.core.state import State
+from fewest.core.table_rules import TableRules
+from fewest.solvers.planner.finisher import Finisher
+from fewest.solvers.planner.plan import NO_PLAN, Plan
+from fewest.solvers.planner.scout import Scout
+from fewest.util.numbers import INFINITY, Exact, Value
+from fewest.util.recursion import Recursion, run_recursion
+from fewest.util.resources import find_usable_memory
+
+# How many guesses get the round's full effort, how many get one step less, and so on.
+CONTENDERS = (1, 3, 8, 20, 50, 120)
+MAX_EFFORT = 12
+BYTES_PER_NODE = 1500
+
+
+@dataclass(slots=True, eq=False)
+class _Node:
+    state: State
+    count: int
+    plan: Plan = NO_PLAN  # the best so far
+    effort: int = -1  # of the last round that was finished here
+    options: "dict[Guess, _Option]" = field(default_factory=dict)
+    is_open: bool = False  # it is being worked on, higher up the line of play
+    misses: int = 0  # the kernel's latest searches, in a row, that found nothing better
+
+
+@dataclass(slots=True, eq=False)
+class _Option:
+    """A guess at a node."""
+
+    guess: Guess
+    charge: Exact
+    parts: dict[Reply, _Node]
+    values: list[Value] = field(default_factory=list)  # after each step of effort
+
+
+class Planner:
+    """It can be stopped at any moment, and goes on from there."""
+
+    def __init__(self, problem: Problem, scout: Scout, finisher: Finisher | None) -> None:
+        self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
+        self.rounds = 0  # finished since the first plan
+        self.is_exhausted = False
+        self._scout, self._finisher = scout, finisher
+        self._nodes: dict[State, _Node] = {}
+        self._max_nodes = max(find_usable_memory() // 3 // BYTES_PER_NODE, 1000)
+        self._root = self._look_up(problem.state)
+        if problem.has_first:  # so it is not the node that play may come back to
+            self._root = _Node(problem.state, self._root.count)
+
+    @property
+    def plan(self) -> Plan:
+        return self._root.plan
+
+    @property
+    def nodes(self) -> int:
+        return self._finisher.nodes if self._finisher else 0
+
+    def get_guess(self) -> Guess:
+        """The plan's first."""
+        steps = self.plan.steps
+        if steps is None:
+            return self.plan.guess
+        return cast("TableRules", self.rules).all_guesses[int(steps[0, 2])]
+
+    def run_round(self) -> None:
+        root = self._root
+        if not self.rounds and root.plan is not NO_PLAN:
+            self._start_improving()
+            return
+        run_recursion(self._improve(root, root.effort + 1))
+        if self.rounds:
+            self.rounds += 1
+        elif root.plan is not NO_PLAN:
+            self._start_improving()
+        self.is_exhausted |= root.effort >= MAX_EFFORT
+
+    def _start_improving(self) -> None:
+        """It may have taken much effort to meet the cap at all. Elsewhere, effort starts low."""
+        self.rounds = 1
+        for node in [self._root, *self._nodes.values()]:
+            if node.options and node.plan is not NO_PLAN:
+                node.effort = 0
+                for option in node.options.values():
+                    option.values = option.values[-1:]
+
+    def _look_up(self, state: State) -> _Node:
+        node = self._nodes.get(state)
+        if node is None:
+            node = self._nodes[state] = _Node(state, self.rules.count(state.position))
+            if self.rules.has_ended(state.position):
+                node.plan, node.effort = Plan(0), MAX_EFFORT
+            elif state.left == 0:
+                node.effort = MAX_EFFORT
+            self.is_exhausted |= len(self._nodes) > self._max_nodes
+        return node
+
+    def _is_for_kernel(self, node: _Node) -> bool:
+        is_forced = node is self._root and self.problem.has_first
+        return bool(self._finisher and not is_forced and self._finisher.takes(node.state.position))
+
+    def _improve(self, node: _Node, effort: int) -> Recursion[None]:
+        if self._is_for_kernel(node):
+            self._finish_all([node], effort)
+            return
+        node.is_open = True
+        try:
+            while node.effort < effort and not self.is_exhausted:
+                yield from self._race(node, node.effort + 1)
+                node.effort += 1
+        finally:
+            node.is_open = False
+
+    def _race(self, node: _Node, effort: int) -> Recursion[None]:
+        counts = [CONTENDERS[min(effort - step, len(CONTENDERS) - 1)] for step in range(effort + 1)]
+        for guess in self._list_guesses(node, counts[0], effort):
+            if guess not in node.options:
+                node.options[guess] = self._make_option(node, guess)
+            yield from self._try(node, node.options[guess], 0)
+        for step in range(1, effort + 1):
+            runners = [option for option in node.options.values() if len(option.values) >= step]
+            runners.sort(key=lambda option: option.values[step - 1])
+            for option in runners[: counts[step]]:
+                if option is runners[0] or self._may_catch_up(option, runners[0], step):
+                    yield from self._try(node, option, step)
+
+    def _list_guesses(self, node: _Node, count: int, effort: int) -> list[Guess]:
+        if node is self._root and self.problem.has_first:
+            return [self.problem.first]
+        return self._scout.look(node.state, count, effort).guesses
+
+    def _make_option(self, node: _Node, guess: Guess) -> _Option:
+        state, rules = node.state, self.rules
+        parts = rules.parts(state.position, guess)
+        if self.objective.is_weighted and not rules.divides_weight(state.position, parts.values()):
+            raise overlap_error(rules, state.position, guess)
+        nodes = {reply: self._look_up(state.after(part)) for reply, part in parts.items()}
+        return _Option(guess, self.problem.charge(state.position, guess), nodes)
+
+    def _may_catch_up(self, option: _Option, leader: _Option, step: int) -> bool:
+        """A step of effort gains much the same for every guess, so a wide gap is not closed."""
+        if not self.objective.is_additive or option.values[step - 1] == INFINITY:
+            return leader.values[-1] == INFINITY or not self.objective.is_additive
+        gain = leader.values[step - 1] - leader.values[step]
+        return option.values[step - 1] - leader.values[step - 1] <= gain / 2
+
+    def _try(self, node: _Node, option: _Option, effort: int) -> Recursion[None]:
+        if len(option.values) > effort:
+            return
+        parts = sorted(dict.fromkeys(option.parts.values()), key=lambda part: -part.count)
+        # Unless values add up, or until there is a plan, only a part that spoils the guess matters.
+        must_mend = not self.objective.is_additive or node.plan is NO_PLAN
+        to_beat = node.plan.value - option.charge if must_mend else INFINITY
+        if must_mend:
+            parts = [part for part in parts if part.plan.value >= to_beat]
+        try:
+            for part in parts:
+                if part.effort < effort and not part.is_open and not self._is_for_kernel(part):
+                    yield self._improve(part, effort)
+                if not self._is_for_kernel(part) and part.plan.value >= to_beat:
+                    break
+            else:
+                self._finish_all(
+                    [part for part in parts if self._is_for_kernel(part)], effort, to_beat
+                )
+        finally:  # what was gained before a deadline is kept
+            value = self._adopt_if_better(node, option)
+        option.values.append(value)
+
+    def _adopt_if_better(self, node: _Node, option: _Option) -> Value:
+        plans = {reply: part.plan for reply, part in option.parts.items()}
+        value = option.charge + self.objective.combine(plan.value for plan in plans.values())
+        if value < node.plan.value:
+            node.plan = Plan(value, option.guess, plans)
+        return value
+
+    def _finish_all(self, nodes: list[_Node], effort: int, to_beat: Value = INFINITY) -> None:
+        """Once one of them fails to beat `to_beat`, the rest are left."""
+        finisher, has_failed = self._finisher, False
+
+        def finish(node: _Node, threads: int) -> None:
+            nonlocal has_failed
+            assert finisher
+            if not has_failed and node.effort < effort:
+                # Time goes where it gains: a search that keeps finding nothing falls behind.
+                if node.plan is NO_PLAN or node.misses < 2 or (effort - node.misses) % 2:
+                    own_effort = effort if node.plan is NO_PLAN else effort - node.misses // 2
+                    plan = finisher.finish(node.state, own_effort, node.plan.value, threads)
+                    if plan.value < node.plan.value:
+                        node.plan, node.misses = plan, 0
+                    elif node.plan is not NO_PLAN:
+                        node.misses += 1
+                node.effort = effort
+            has_failed |= node.plan.value >= to_beat
+
+        if finisher:
+            finisher.run_all([partial(finish, node) for node in nodes])

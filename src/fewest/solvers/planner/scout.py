@@ -1,0 +1,175 @@
+"""Looks one guess ahead for the promising guesses at a position. Where there are many, it samples."""
+
+import heapq
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fewest.core.evident_bounds import find_evident_bound, list_assumptions
+from fewest.core.game import Guess, Position
+from fewest.core.problem import Problem
+from fewest.core.state import State
+from fewest.core.table_rules import Candidates, TableRules
+from fewest.matrix.reply_source import ReplySource, draw_rows, select
+from fewest.matrix.tabulate import CACHE_LINE, Indices
+from fewest.solvers.greedy_rules import ENTROPY
+from fewest.solvers.rating import rate_columns
+from fewest.util.deadline import check_deadline
+from fewest.util.numbers import Value, count_range
+
+PLANNING_SECONDS = 1.25e-6  # for each candidate of a position, at the least effort
+MIN_WIDTH, MAX_WIDTH = 12, 512  # guesses
+ROWS_PER_WIDTH = 4  # at least; fast games get more
+FINALISTS = 24
+POSITION_WIDTH = 128
+MAX_LISTED_GUESSES = 4096  # of a position game, unless they can be picked from a sequence
+
+
+class Sighting(NamedTuple):
+    guesses: list[Guess]  # the best first; none that changes nothing, and no two that look alike
+    tried: int  # guesses
+    legal: int | None  # guesses, if they were counted
+    sampled: int | None = None  # candidates, if not all
+    by_symmetry: bool = False  # those that were tried stand for all
+
+
+class Scout(ABC):
+    """A guess is the better, the more it tells for its cost."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.rules = problem, problem.rules
+
+    @abstractmethod
+    def look(self, state: State, count: int, effort: int) -> Sighting:
+        """Up to `count` guesses. Each step of effort doubles the guesses that are tried."""
+
+    @abstractmethod
+    def advise(self, state: State, seconds: float) -> Sighting:
+        """The best guess that about so much time can find."""
+
+
+class TableScout(Scout):
+    rules: TableRules
+
+    def __init__(self, problem: Problem, source: ReplySource) -> None:
+        super().__init__(problem)
+        self._source = source
+
+    @cached_property
+    def width(self) -> int:
+        """The guesses that are tried at the least effort."""
+        return min(max(int(PLANNING_SECONDS / self._source.seconds_per_cell), MIN_WIDTH), MAX_WIDTH)
+
+    def look(self, state: State, count: int, effort: int) -> Sighting:
+        width = self.width << effort
+        return self._look(
+            state.position, count, width, width * max(ROWS_PER_WIDTH, self.width // 4)
+        )
+
+    def advise(self, state: State, seconds: float) -> Sighting:
+        cells = seconds / self._source.seconds_per_cell
+        rows = max(int(math.sqrt(cells / 16)), 2 * MIN_WIDTH)
+        width = max(int(cells / min(rows, len(state.position.indices))), MIN_WIDTH)
+        finalists_rows = max(int(cells / 4 / CACHE_LINE), rows)
+        return self._look(state.position, 1, min(width, 1 << 17), rows, finalists_rows)
+
+    def _look(
+        self, position: Candidates, count: int, width: int, max_rows: int, finalists_rows: int = 0
+    ) -> Sighting:
+        source, size = self._source, len(position.indices)
+        legal, chance = source.count_legal(position), np.random.default_rng(width)
+        if self.rules.must_guess_secret and size <= 2:
+            return Sighting(list(self.rules.candidates(position))[:count], legal, legal)
+        openings = source.list_openings(position) if self.rules.unit_costs else None
+        while True:
+            columns = source.sample_legal(position, width, chance) if openings is None else openings
+            rows = np.sort(draw_rows(position, max_rows, chance))
+            best = self._rank(position, rows, columns, max(count, FINALISTS))
+            if len(rows) < min(size, finalists_rows):
+                rows = np.sort(draw_rows(position, finalists_rows, chance))
+                best = self._rank(position, rows, best, count)
+            has_seen_all = len(rows) == size and (openings is not None or len(columns) == legal)
+            if len(best) or has_seen_all:
+                break
+            width, max_rows = width * 4, max_rows * 4  # no guess of the sample splits it
+        if not len(best) and self.rules.rule == "any":
+            raise self.rules.inseparable_error(self.rules.candidates(position))
+        guesses = select(self.rules.all_guesses, best[:count])
+        sampled = len(rows) if len(rows) < size else None
+        return Sighting(guesses, len(columns), legal, sampled, openings is not None)
+
+    def _rank(self, position: Candidates, rows: Indices, columns: Indices, count: int) -> Indices:
+        size = len(rows)
+        ratings = rate_columns(self._source, rows, columns, ENTROPY)
+        is_useful = np.isfinite(ratings)
+        columns, ratings = columns[is_useful], ratings[is_useful]
+        if self.rules.must_guess_secret:  # a win spares the guess that its part would take
+            ratings -= np.isin(columns, self._source.find_own_columns(rows))
+        merits = math.log(size) - ratings / size
+        if not self.rules.unit_costs:
+            costs = [
+                float(self.rules.cost(each)) for each in select(self.rules.all_guesses, columns)
+            ]
+            merits /= np.maximum(costs, 1e-300)
+        _, firsts = np.unique(-merits.astype(np.float32), return_index=True)
+        return np.take(columns, firsts[:count])
+
+
+class PositionScout(Scout):
+    def look(self, state: State, count: int, effort: int) -> Sighting:
+        guesses, legal = self._sample(state.position, POSITION_WIDTH << effort)
+        sighting = self._rank(state, guesses, legal, count)
+        if not sighting.guesses and len(guesses) != legal and len(guesses) < MAX_LISTED_GUESSES:
+            return self.look(state, count, effort + 2)
+        return sighting
+
+    def advise(self, state: State, seconds: float) -> Sighting:
+        end, effort = time.monotonic() + seconds / 2, 0
+        sighting = self.look(state, 1, effort)
+        while time.monotonic() < end and sighting.tried == POSITION_WIDTH << effort:
+            effort += 1
+            sighting = self.look(state, 1, effort)
+        return sighting
+
+    def _sample(self, position: Position, width: int) -> tuple[list[Guess], int | None]:
+        """Evenly spaced guesses, and how many there are if that is known."""
+        guesses, is_all = self.rules.guesses(position), True
+        if not isinstance(guesses, Sequence):
+            most = max(width, MAX_LISTED_GUESSES)
+            guesses = list(islice(guesses, most + 1))
+            is_all = len(guesses) <= most
+        legal = count_range(guesses) if isinstance(guesses, range) else len(guesses)
+        tried = min(width, legal)
+        sample = [guesses[(2 * step + 1) * legal // (2 * tried)] for step in range(tried)]
+        return sample, legal if is_all else None
+
+    def _rank(self, state: State, guesses: list[Guess], legal: int | None, count: int) -> Sighting:
+        by_rating: dict[tuple[Value, float, object], Guess] = {}
+        for guess in guesses:
+            parts = self.rules.parts(state.position, guess).values()
+            if state.position not in parts:
+                bound, merit = self._rate(state, guess, parts)
+                by_rating.setdefault((bound, -merit, frozenset(parts)), guess)
+        check_deadline("looking for a good guess")
+        best = heapq.nsmallest(count, by_rating, key=lambda rating: rating[:2])
+        return Sighting([by_rating[rating] for rating in best], len(guesses), legal)
+
+    def _rate(self, state: State, guess: Guess, parts: Collection[Position]) -> tuple[Value, float]:
+        """What the game's author is sure that the parts cost, and what the guess tells for its cost."""
+        rules, sizes = self.rules, list(map(self.rules.count, parts))
+        merit = math.log(rules.count(state.position)) - ENTROPY.rate(sizes) / sum(sizes)
+        if not rules.unit_costs:
+            merit /= max(float(rules.cost(guess)), 1e-300)
+        if not self._has_authors_bounds:
+            return 0, merit
+        return max(find_evident_bound(self.problem, state.after(part)) for part in parts), merit
+
+    @cached_property
+    def _has_authors_bounds(self) -> bool:
+        return bool(list_assumptions(self.problem))

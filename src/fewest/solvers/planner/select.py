@@ -1,0 +1,24 @@
+"""Picks the scout and the planner that suit a game."""
+
+from fewest.core.problem import Problem
+from fewest.core.table_rules import TableRules
+from fewest.matrix.reply_source import FAST_SECONDS_PER_CELL, ReplySource
+from fewest.solvers.planner.finisher import Finisher
+from fewest.solvers.planner.planner import Planner
+from fewest.solvers.planner.scout import PositionScout, Scout, TableScout
+
+
+def make_scout(problem: Problem) -> Scout:
+    if isinstance(problem.rules, TableRules):
+        return TableScout(problem, ReplySource(problem.rules))
+    return PositionScout(problem)
+
+
+def make_planner(problem: Problem, threads: int) -> Planner:
+    if not isinstance(problem.rules, TableRules):
+        return Planner(problem, PositionScout(problem), None)
+    source = ReplySource(problem.rules)
+    if source.seconds_per_cell <= FAST_SECONDS_PER_CELL:
+        source.keep(problem.position)
+    scout = TableScout(problem, source)
+    return Planner(problem, scout, Finisher(problem, source, scout.width, threads))
