@@ -131,7 +131,7 @@ class CodeGame(PlaysUnlisted):
 
     # These two import NumPy, which `fewest games` and the like should not wait for.
 
-    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+    def _tabulate(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
         from fewest.games.code_arrays import make_code_array, tabulate_codes
 
         return tabulate_codes(make_code_array(guesses), make_code_array(secrets), self._whites)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations, product
+from typing import Any
 
 from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
@@ -55,6 +56,9 @@ class _PegGame(CodeGame, HasLook):
         symbols, length = self._notation.symbols, self._notation.length
         codes = symbols**length if self._notation.repeats else math.perm(symbols, length)
         return codes, codes
+
+    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+        return self._tabulate(guesses, secrets)
 
     def symmetries(self) -> Iterator[Mapper]:
         return make_symmetries(self._notation.length, self._notation.symbols)

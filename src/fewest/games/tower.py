@@ -1,9 +1,10 @@
 """The Riddler's tower."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 from string import ascii_uppercase
+from typing import Any
 
 from fewest.core.extras import HasLook, built_in
 from fewest.core.game import Mapper
@@ -49,6 +50,9 @@ class Tower(CodeGame, HasLook, HasStrategies):
     def size(self) -> tuple[int, int]:
         orders = math.factorial(self.pieces)
         return orders, orders
+
+    def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
+        return self._tabulate(guesses, secrets)
 
     def symmetries(self) -> list[Mapper]:
         return [*make_symmetries(self.pieces, self.pieces), _invert]

@@ -22,7 +22,8 @@ from fewest.util.resources import find_usable_memory, limit_threads
 
 CANDIDATES_PER_WIDTH = 3  # the largest position, in the guesses that a scout tries
 COLUMNS_PER_WIDTH = 2
-SHORTLIST = 128  # guesses; see cpp/search/shortlist.hpp
+BEAM = 4
+SHORTLIST = 256  # guesses; see cpp/search/shortlist.hpp
 MAX_CACHE_BYTES = 1 << 28
 
 
@@ -53,7 +54,7 @@ class Finisher:
             problem, threads, matrix=matrix, cache_bytes=min(self._room, MAX_CACHE_BYTES)
         )
         shortlist = wanted if to_beat == INFINITY and effort else SHORTLIST << effort
-        beam = solver.with_beam(1 << effort, shortlist)
+        beam = solver.with_beam(BEAM << effort, shortlist)
         limit = beam.below(to_beat)
         try:
             found = beam.search(state, limit)
