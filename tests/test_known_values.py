@@ -2,56 +2,62 @@
 
 import csv
 import shlex
+import tomllib
+from pathlib import Path
 
 import pytest
 
-LISTS = "answers=wordle/answers-2315.txt guesses=wordle/guesses-12972.txt"
-SLOW = {f"wordle {LISTS} --objective average --max-guesses 6", f"wordle {LISTS} --objective worst"}
+WORD_LISTS = "answers=wordle/answers-2315.txt guesses=wordle/guesses-12972.txt"
+SLOW = {
+    "mastermind pegs=4 colors=8 --objective average --max-guesses 6",
+    f"wordle {WORD_LISTS} --objective average --max-guesses 6",
+    f"wordle {WORD_LISTS} --objective worst",
+}
 
 
-def commands(data):
+def list_cases_without_files():
+    by_source = tomllib.loads((Path(__file__).parent / "known_optima.toml").read_text())
+    for source, optima in by_source.items():
+        for arguments, optimum in optima.items():
+            marks = [pytest.mark.slow] if arguments in SLOW else []
+            yield pytest.param(arguments, optimum, source, id=arguments, marks=marks)
+
+
+def list_cases_with_files(data):
+    """Word lists and tables. The data's other rows are in known_optima.toml."""
     with (data / "known-values.csv").open() as file:
         for row in csv.DictReader(file):
-            words = [row["game"], row["parameters"], "--objective", row["objective"]]
-            yield " ".join([*words, row["options"]]).strip(), float(row["value"])
+            if row["game"] == "wordle" or (data / row["game"]).is_file():
+                words = [row["game"], row["parameters"], "--objective", row["objective"]]
+                yield " ".join([*words, row["options"]]).strip(), float(row["value"]), row["source"]
+
+
+@pytest.fixture
+def check_optimum(run, tmp_path):
+    """The search must prove the optimum, and its saved strategy must reach it when replayed."""
+    saved = shlex.quote(str(tmp_path / "strategy.json"))
+
+    def check(arguments, optimum, source):
+        case = f"{arguments} is {optimum} ({source})"
+        solved = run(f"solve {arguments} --json -o {saved}").json
+        assert (solved["lower"], solved["upper"], solved["optimal"]) == (optimum, optimum, True), (
+            case
+        )
+        assert run(f"verify {saved} --json").json["upper"] == optimum, case
+
+    return check
+
+
+@pytest.mark.parametrize(("arguments", "optimum", "source"), list(list_cases_without_files()))
+def test_games_that_need_no_files(arguments, optimum, source, check_optimum):
+    check_optimum(arguments, optimum, source)
 
 
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("slow", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_known_values(slow, data, run, tmp_path, monkeypatch):
+def test_word_lists_and_tables(slow, data, check_optimum, monkeypatch):
     monkeypatch.chdir(data)
-    saved = shlex.quote(str(tmp_path / "strategy.json"))
-    rows = [(command, value) for command, value in commands(data) if (command in SLOW) == slow]
-    assert rows
-    for command, value in rows:
-        solved = run(f"solve {command} --json -o {saved}").json
-        assert (solved["lower"], solved["upper"], solved["optimal"]) == (value, value, True), (
-            command
-        )
-        assert run(f"verify {saved} --json").json["upper"] == value, command
-
-
-@pytest.mark.parametrize(
-    ("command", "value"),
-    [
-        ("tower", 5),
-        ("tower --rule consistent", 6),
-        ("tower count=misplaced --objective average", 86),
-        ("mastermind", 5),
-        ("mastermind --objective average", 5625),
-        ("mastermind --objective average --max-guesses 5", 5626),
-        # From the sources in docs/results.md.
-        ("mastermind pegs=2 colors=7 --objective average", 198),
-        ("mastermind pegs=5 colors=3 --objective average", 816),
-        ("mastermind pegs=6 colors=2 --objective average", 224),
-        ("mastermind pegs=3 colors=9 --objective average", 3596),
-        ("mastermind pegs=3 colors=5 --objective average --rule consistent", 455),
-        ("bulls-and-cows symbols=6 --objective average", 1446),
-        ("bulls-and-cows symbols=7 --objective average", 3639),
-        pytest.param(
-            "mastermind colors=8 --objective average --max-guesses 6", 20473, marks=pytest.mark.slow
-        ),
-    ],
-)
-def test_headline_values_without_the_data(command, value, run):
-    assert run(f"solve {command} --json").json["upper"] == value
+    cases = [case for case in list_cases_with_files(data) if (case[0] in SLOW) == slow]
+    assert cases, "known-values.csv has no such rows"
+    for case in cases:
+        check_optimum(*case)
