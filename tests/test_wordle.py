@@ -84,6 +84,8 @@ SPANISH = ["añejo", "cañón", "dueño", "señor"]
         json.dumps(SPANISH).encode(),
         json.dumps(SPANISH, indent=1, ensure_ascii=False).encode(),
         f"# my list\n{SPANISH}".encode(),
+        json.dumps(SPANISH).replace("]", ",]").encode(),
+        json.dumps([f"{word}\n" for word in SPANISH]).encode(),
     ],
 )
 def test_lists_as_people_keep_them(content, tmp_path):
@@ -115,6 +117,8 @@ def test_bad_lists(refused):
     assert "answers=FILE" in refused("solve wordle")
     assert "line 4: 'can' has 3 letters" in refused("solve wordle answers=a.txt")
     assert "line 4" in refused("solve wordle answers=b.txt guesses=a.txt")
+    Path("a.json").write_text('["cynic", "candy", "can"]')
+    assert "word 3: 'can' has 3 letters" in refused("solve wordle answers=a.json")
     assert "no words" in refused("solve wordle answers=empty.txt")
     assert "not in the word lists" in refused("solve wordle answers=b.txt --first zzzzz")
     assert "5 colours" in refused("solve wordle answers=b.txt --move cynic=GG")
