@@ -20,14 +20,14 @@ from fewest.files.proof import ProofRecord
 
 EXCESSES = (1, Fraction(1, 1000))
 PLENTY = 10_000  # claimed where the truth is infinite; more than any finite value here
-TERMS = ("objective", "rule", "max_guesses", "first", "moves")
+PROBLEM_KEYS = ("objective", "rule", "max_guesses", "first", "moves")
 
 
 class Checker:
     """All that the forger knows of the checker's insides. A refused line must leave no trace."""
 
     def __init__(self, game, header):
-        self.claims = start_claims(make_problem(game, *(header[term] for term in TERMS)))
+        self.claims = start_claims(make_problem(game, *(header[key] for key in PROBLEM_KEYS)))
 
     def refusal(self, line):
         """Why the line does not follow from those accepted so far, or None if it does."""
@@ -55,7 +55,8 @@ class Forgery:
         self.true, self.forged, self.tried = [], [], Counter()
 
     def accept(self, line):
-        assert (why := self.checker.refusal(line)) is None, f"{self.header}: true {line}: {why}"
+        why = self.checker.refusal(line)
+        assert why is None, f"{self.header}: true {line}: {why}"
         self.true.append(line)
 
     def offer(self, line):
@@ -130,10 +131,10 @@ def plain_header(rules, parameters):
     }
 
 
-def draw_problem(rules, parameters, chance, most_moves=2):
+def draw_problem(rules, parameters, chance, max_moves=2):
     """A header with some moves, perhaps a cap and a first guess; and the position that it names."""
     position, moves = rules.start, []
-    for _ in range(chance.choice([0, 0, *range(most_moves + 1)])):
+    for _ in range(chance.choice([0, 0, *range(max_moves + 1)])):
         if not rules.has_ended(position):
             guess = chance.choice(rules.guesses(position))
             parts = [each for each in rules.parts(position, guess).items() if each[1] != WON]
@@ -141,12 +142,12 @@ def draw_problem(rules, parameters, chance, most_moves=2):
                 reply, position = chance.choice(parts)
                 moves.append([str(guess), reply])
     has_first = not rules.has_ended(position) and chance.random() < 0.5
-    terms = {
+    options = {
         "max_guesses": chance.choice([None, len(moves) + chance.choice([0, 1, 2, 2, 3, 3, 4])]),
         "first": str(chance.choice(rules.guesses(position))) if has_first else None,
         "moves": moves,
     }
-    return Forgery(rules, plain_header(rules, parameters) | terms, position)
+    return Forgery(rules, plain_header(rules, parameters) | options, position)
 
 
 def capped(claim, left):
@@ -266,7 +267,8 @@ def forge_position_claims(forgery, caps=(0, 1, 2, 3, 4)):
     for left, (position, moves) in itertools.product(caps, routes.items()):
         forgery.accept_value({"moves": moves, "left": left}, rules.value(position, left))
     # Positions lie on cycles, so without a cap their claims must rise together, a guess at a time.
-    ceiling = 2 + max((v for p in routes if (v := rules.value(p, None)) < math.inf), default=0)
+    values = [rules.value(position, None) for position in routes]
+    ceiling = 2 + max((value for value in values if value < math.inf), default=0)
     shown, depth = dict.fromkeys(routes, 0), 0
     while any(shown[p] < min(rules.value(p, None), ceiling) for p in routes):
         depth += 1
@@ -287,7 +289,7 @@ def intervals(n):
 
 
 def give_interval_claims(forgery):
-    """Only the narrowest intervals of each value, so that all the others rest on dominance."""
+    """Only the shortest intervals of each value, so that all the others rest on dominance."""
     values = {p: forgery.rules.value(p, None) for p in intervals(forgery.rules.game.n)}
     for lower in range(1, max(values.values()) + 1):
         for (low, high, last), value in values.items():

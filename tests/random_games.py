@@ -51,8 +51,8 @@ class RandomTable(TableGame):
 
     def target(self, secret):
         """Secrets that no guess separates share a target."""
-        twin = next(s for s in self.secrets() if all(c[s] == c[secret] for c in self.cells))
-        return self.kinds[twin] if self.has["target"] else twin
+        first_alike = next(s for s in self.secrets() if all(c[s] == c[secret] for c in self.cells))
+        return self.kinds[first_alike] if self.has["target"] else first_alike
 
 
 class RandomCircle(TableGame):

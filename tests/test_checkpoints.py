@@ -71,7 +71,7 @@ def test_one_move_changed_in_the_games_data(seed, vouched, tmp_path, monkeypatch
             assert "rules have changed" in str(error)
         else:
             assert found.lower == found.upper == value_by_iteration(game, objective, None)
-            assert fewest.verify(found, game=game).valid
+            assert fewest.verify(found, game=game).upper == found.upper
 
 
 def test_an_edit_that_the_sample_misses_has_the_bounds_checked(tmp_path, monkeypatch):
@@ -102,7 +102,7 @@ def test_new_labels_on_the_same_table(run, refused):
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_a_saved_position_game_resumes_whole_and_never_lies(version, tmp_path, recwarn):
+def test_a_saved_position_game_resumes_in_full_and_never_lies(version, tmp_path, recwarn):
     name = f"eggs-v{version}.ckpt"
     assert json.loads((SAVED / name).read_bytes().partition(b"\n")[0])["version"] == version
     path = shutil.copy(SAVED / name, tmp_path)

@@ -54,7 +54,8 @@ class Fickle:
     def collect(self):
         if not self.running:
             return []
-        task = self.running.pop(worker := self.chance.choice(list(self.running)))
+        worker = self.chance.choice(list(self.running))
+        task = self.running.pop(worker)
         if self.chance.random() < 0.05:
             return [(worker, None)]
         answered = self.chance.choice([0, 0, 1, 3, 99])
@@ -158,7 +159,7 @@ def test_a_killed_worker_changes_nothing(cluster):
 
     with sending_progress_to(kill_in_mid_search):
         found = fewest.solve(game, objective="average", cluster=cluster.scheduler_address)
-    assert not victims
+    assert victims == []
     assert found.strategy == fewest.solve(game, objective="average").strategy
 
 
@@ -183,11 +184,11 @@ def test_a_fault_in_a_game_on_a_worker_is_the_authors(cluster, refused):
 
 
 def test_a_cluster_resumes_what_one_machine_began_and_the_reverse(cluster, tmp_path):
-    terms = {"objective": "average", "checkpoint": tmp_path / "c", "threads": 1}
+    options = {"objective": "average", "checkpoint": tmp_path / "c", "threads": 1}
     game, there = fewest.Mastermind(4, 7), cluster.scheduler_address
     lower = 0
     for place, seconds in ((None, 0.7), (there, 1.5), (None, 0.7), (there, None)):
-        found = fewest.solve(game, cluster=place, time_limit=seconds, **terms)
+        found = fewest.solve(game, cluster=place, time_limit=seconds, **options)
         assert lower <= found.lower <= 11228
         lower = found.lower
     assert fewest.verify(found).upper == lower == 11228

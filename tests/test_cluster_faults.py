@@ -105,7 +105,7 @@ class Site:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return self.start("-c", COMMAND.format(limits=limits), *words, **pipes)
 
-    def await_report(self, words):
+    def await_progress(self, words):
         wait_for(lambda: words in (self.folder / "heard").read_text())
 
     def install(self, edit=None):
@@ -173,11 +173,11 @@ def test_a_frozen_process_does_not_hold_the_command(site, moment, victim, how):
     if moment != "search":
         (frozen if moment == "before" else worker).send_signal(signal.SIGSTOP)
     command = site.solve(endless(how))
-    site.await_report("on 1 worker" if moment == "search" else "waiting for workers")
+    site.await_progress("on 1 worker" if moment == "search" else "waiting for workers")
     frozen.send_signal(signal.SIGSTOP)
     if (moment, victim) == ("start-up", "scheduler"):
         worker.send_signal(signal.SIGCONT)
-    site.await_report("at most")
+    site.await_progress("at most")
     time.sleep(1.5)  # so that some call is waiting for it
     stop(command, how)
 
@@ -189,12 +189,12 @@ def test_a_local_cluster_leaves_no_process_behind(site, moment, how):
     command = site.solve(f"{endless(how)} --threads 2", "local")
     wait_for(lambda: len(psutil.Process(command.pid).children()) >= 2)
     if moment == "search":
-        site.await_report("on 2 workers")
+        site.await_progress("on 2 workers")
     children = psutil.Process(command.pid).children(recursive=True)
     wait_for(lambda: "distributed.cli.dask_worker" in children[-1].cmdline())
     try:
         children[-1].suspend()
-        site.await_report("at most")
+        site.await_progress("at most")
         stop(command, how)
         assert [child for child in children if child.is_running()] == []
     finally:
@@ -221,7 +221,7 @@ def test_a_worker_that_thaws_is_used_again(site):
     site.start_scheduler()
     worker = site.start_worker("only")
     command = site.solve("mastermind colors=7 --objective average", MAX_LATENESS=1)
-    site.await_report("on 1 worker")
+    site.await_progress("on 1 worker")
     worker.send_signal(signal.SIGSTOP)
     wait_for(lambda: "waiting for" in (site.folder / "heard").read_text().splitlines()[-1])
     worker.send_signal(signal.SIGCONT)
@@ -243,8 +243,8 @@ def test_a_cluster_that_is_lost_gives_one_line(site, victim, how, message):
     site.start_scheduler()
     worker = site.start_worker("only")
     command = site.solve(ENDLESS, **({"MAX_SILENCE": 5} if how == signal.SIGSTOP else {}))
-    site.await_report("on 1 worker")
-    site.await_report("at most")
+    site.await_progress("on 1 worker")
+    site.await_progress("at most")
     (worker if victim == "worker" else site.scheduler).send_signal(how)
     ended = finish(command, 2)
     (line,) = ended.lines
@@ -254,7 +254,8 @@ def test_a_cluster_that_is_lost_gives_one_line(site, victim, how, message):
 
 def start_unfit_worker(site, fault):
     if fault == "table":
-        (folder := site.folder / "elsewhere").mkdir()
+        folder = site.folder / "elsewhere"
+        folder.mkdir()
         (folder / "ties.txt").write_text("<<")
         site.start_worker("bad", cwd=folder)
     elif fault == "import":
@@ -319,7 +320,7 @@ def test_an_unfit_worker_is_left_out_with_one_warning(site, fault):
     site.await_workers(1)
     start_unfit_worker(site, fault)
     command = site.solve(NUMBERS)
-    site.await_report("left out")
+    site.await_progress("left out")
     (site.folder / "go").touch()
     ended = finish(command, 0)
     assert ended.json["lower"] == ended.json["upper"] == OPTIMUM
@@ -357,7 +358,7 @@ def test_workers_keep_nothing_of_a_search(site):
 @slow
 def test_local_workers_do_not_outlive_a_killed_command(site):
     command = site.solve(f"{ENDLESS} --threads 1", "local")
-    site.await_report("on 1 worker")
+    site.await_progress("on 1 worker")
     (worker,) = psutil.Process(command.pid).children()
     command.kill()
 

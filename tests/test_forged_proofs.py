@@ -31,7 +31,7 @@ def table_problems(seed, chance):
     for (confirm, rule), objective in itertools.product(TABLES, OBJECTIVES):
         parameters = {"seed": seed, "confirm": confirm, "hard": rule == "hard"}
         rules = TableRules(TinyTable(**parameters), objective, rule)
-        yield forger.draw_problem(rules, parameters, chance, most_moves=1)
+        yield forger.draw_problem(rules, parameters, chance, max_moves=1)
 
 
 @functools.cache
@@ -55,8 +55,8 @@ def test_the_quick_seeds_try_every_kind_of_forgery():
     tried = sum((forgery.tried for forgery in done), Counter())
     kinds = ["too much", "ended", "by symmetry", "a symmetry that does not apply"]
     assert [kind for kind in kinds if not tried[kind]] == []
-    for term in ("first", "moves", "max_guesses"):
-        assert {f.header["rule"] for f in done if f.header[term]} == {"any", "consistent", "hard"}
+    for key in ("first", "moves", "max_guesses"):
+        assert {f.header["rule"] for f in done if f.header[key]} == {"any", "consistent", "hard"}
 
 
 def test_false_symmetries():
@@ -109,7 +109,7 @@ def test_interval_claims(n, tmp_path):
     forger.forge_interval_claims(forgery)
     forgery.check_files(tmp_path / "p.jsonl", chance)
     for _ in range(5 * n):
-        forger.give_interval_claims(forger.draw_problem(rules, {"n": n}, chance, most_moves=5))
+        forger.give_interval_claims(forger.draw_problem(rules, {"n": n}, chance, max_moves=5))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,8 @@ def test_interval_claims(n, tmp_path):
 def test_the_assumptions_must_be_the_games(kind, objective, false, tmp_path):
     rules = GraphRules(kind(0), objective)
     forgery = forger.Forgery(rules, forger.plain_header(rules, {"seed": 0}), rules.start)
-    assert forgery.verify(tmp_path / "p.jsonl", 1, []).valid
+    honest = forgery.verify(tmp_path / "p.jsonl", 1, [])
+    assert (honest.valid, honest.lower) == (True, 1)
     checked = forgery.verify(tmp_path / "p.jsonl", 1, [], assumptions=false)
     assert not checked.valid
     assert "line 1: its assumptions" in checked.reason

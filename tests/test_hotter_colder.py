@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fewest
-from fewest.contest.ioi.score import contest_bound, every_game, large_games
+from fewest.contest.ioi.score import compute_contest_bound, draw_large_games, list_all_games
 from fewest.core.problem import make_problem
 from fewest.core.state import State
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
@@ -14,7 +14,7 @@ from fewest.solvers.memo.solver import MemoSolver
 from fewest.solvers.values import find_optimum, find_value
 
 
-def plain_game(name, n, secret):
+def play_by_the_statement(name, n, secret):
     """Plays by the task's statement, with Python's own integers. Returns the number of calls."""
     turns = fewest.HotterColder(n).make_player(name).turns()
     last, reply, calls = None, None, 0
@@ -30,8 +30,8 @@ def plain_game(name, n, secret):
         last, reply, calls = guess, (gain > 0) - (gain < 0), calls + 1
 
 
-def worst_by_size(name, largest):
-    n, secrets = every_game(largest)
+def find_worst_by_size(name, largest):
+    n, secrets = list_all_games(largest)
     calls, won = play_all(CONSTRUCTIONS[name], n, secrets, largest)
     assert won.all()
     worst = np.zeros(largest + 1, int)
@@ -58,16 +58,16 @@ def test_the_exact_solver_equals_the_general_search_everywhere(n):
 
 @pytest.mark.parametrize(("name", "limit"), [("linear", 500), ("binary", 18), ("ternary", 16)])
 def test_the_simple_strategies_keep_their_limits(name, limit):
-    assert worst_by_size(name, 500).max() == limit
+    assert find_worst_by_size(name, 500).max() == limit
 
 
 def test_wall_keeps_the_contests_bound():
-    assert (worst_by_size("wall", 1500) <= contest_bound(np.arange(1, 1501))).all()
+    assert (find_worst_by_size("wall", 1500) <= compute_contest_bound(np.arange(1, 1501))).all()
 
 
 @pytest.mark.parametrize("sizes", [range(1, 200), range(200, 501)], ids=["small", "large"])
 def test_best_equals_the_optimum(sizes):
-    worst = worst_by_size("best", sizes[-1])
+    worst = find_worst_by_size("best", sizes[-1])
     assert [worst[n - 1] for n in sizes] == [Reach(n).count_calls((1, n, 0)) for n in sizes]
 
 
@@ -91,16 +91,18 @@ def huge_games(draw):
 @given(huge_games())
 def test_bounds_hold_up_to_a_quintillion(game):
     n, secret = game
-    assert plain_game("binary", n, secret) <= 2 * (n - 1).bit_length()
-    assert plain_game("ternary", n, secret) <= 2 * (n.bit_length() - 1)
-    assert plain_game("wall", n, secret) <= (3 * n).bit_length() - 1
-    assert plain_game("best", n, secret) <= next(k for k in range(5, 70) if n < 3 * 2 ** (k - 2))
+    assert play_by_the_statement("binary", n, secret) <= 2 * (n - 1).bit_length()
+    assert play_by_the_statement("ternary", n, secret) <= 2 * (n.bit_length() - 1)
+    assert play_by_the_statement("wall", n, secret) <= (3 * n).bit_length() - 1
+    assert play_by_the_statement("best", n, secret) <= next(
+        k for k in range(5, 70) if n < 3 * 2 ** (k - 2)
+    )
 
 
 @pytest.mark.parametrize("name", CONSTRUCTIONS)
 def test_one_game_goes_as_it_does_among_many(name):
     calls, _ = play_all(CONSTRUCTIONS[name], np.full(45, 45), np.arange(1, 46), 100)
-    assert calls.tolist() == [plain_game(name, 45, secret) for secret in range(1, 46)]
+    assert calls.tolist() == [play_by_the_statement(name, 45, secret) for secret in range(1, 46)]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,7 @@ def test_contest_points(name, points, run):
 
 
 def test_the_last_subtask_has_the_awkward_games():
-    games = set(zip(*(each.tolist() for each in large_games(0)), strict=True))
+    games = set(zip(*(each.tolist() for each in draw_large_games(0)), strict=True))
     step = 2**30 // 3
     assert {(step, 1), (step + 1, step + 1), (500_000_000, 250_000_000)} <= games
 

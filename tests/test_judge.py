@@ -119,5 +119,5 @@ while not (os.path.exists({str(record)!r}) and os.path.getsize({str(record)!r}))
 
 def test_there_is_no_shell(refused):
     assert "cannot run" in refused("judge tower -- 'echo hi > leak'")
-    assert not os.listdir()  # noqa: PTH208
+    assert os.listdir() == []  # noqa: PTH208
     assert "after --" in refused("judge tower")

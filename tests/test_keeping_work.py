@@ -67,7 +67,8 @@ def test_a_file_that_cannot_be_written_loses_no_other(run):
     assert "5 guesses" in failed.out
     assert failed.err.endswith("fewest: cannot write '/dev/full': no space left on device\n")
     assert "5 guesses" in run("solve tower -o /dev/full --proof p.jsonl", 2).out
-    assert run("verify s.json p.jsonl --json").json["optimal"]
+    checked = run("verify s.json p.jsonl --json").json
+    assert (checked["lower"], checked["upper"]) == (5, 5)
 
 
 def test_a_checkpoint_that_cannot_be_written_does_not_end_the_search(run, monkeypatch):
@@ -98,7 +99,8 @@ def test_ctrl_c_during_the_proof_leaves_the_strategy(run, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(KernelSolver, "prove", interrupt)
-    assert run("solve tower -o s.json --proof p.gz --json", 130).json["optimal"]
+    found = run("solve tower -o s.json --proof p.gz --json", 130).json
+    assert (found["upper"], found["optimal"]) == (5, True)
     assert os.listdir() == ["s.json"]  # noqa: PTH208
 
 

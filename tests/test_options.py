@@ -20,12 +20,12 @@ class Lopsided(fewest.TableGame):
 
 
 def test_a_match_keeps_its_cap():
-    terms = {"objective": "average", "max_guesses": 2}
+    options = {"objective": "average", "max_guesses": 2}
     assert fewest.assist(Lopsided(), objective="average").guess == "1"
-    match = fewest.Match(Lopsided(), **terms)
-    assert match.hint().guess == fewest.assist(Lopsided(), **terms).guess == "2"
+    match = fewest.Match(Lopsided(), **options)
+    assert match.hint().guess == fewest.assist(Lopsided(), **options).guess == "2"
     match.guess(1)
-    assert match.review() == fewest.review(Lopsided(), moves=match.moves, **terms)
+    assert match.review() == fewest.review(Lopsided(), moves=match.moves, **options)
     assert (match.review()[0].grade, match.review()[0].better) == ("mistake", "2")
     lost = match.hint()
     assert (lost.guess, lost.optimal) == ("2", False)

@@ -26,7 +26,8 @@ class Nasty(fewest.TableGame):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
@@ -49,7 +50,7 @@ def opened(browser, tmp_path):
 
     yield open_page
     page.close()
-    assert not troubles
+    assert troubles == []
 
 
 def html_of(game):

@@ -48,7 +48,7 @@ def test_a_long_game_needs_no_deep_stack():
 
     result = fewest.solve(OneByOne(), objective="average")
     assert (result.worst, result.secrets) == (1199, 1200)
-    assert fewest.verify(result.strategy).valid
+    assert fewest.verify(result.strategy).upper == sum(range(1, 1200)) + 1199
 
 
 def test_every_command_takes_a_position_game(run):

@@ -3,6 +3,7 @@ import itertools
 import json
 import math
 import random
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -19,7 +20,7 @@ SAVED = Path(__file__).parent / "saved"
 OBJECTIVES = ("worst", "average")
 
 
-def proved(path, game, **problem):
+def prove(path, game, **problem):
     """Solves with a proof, checks both files, and returns the optimum."""
     result = fewest.solve(game, proof=path, **problem)
     checked = fewest.verify(result.strategy, path, game=game)
@@ -34,7 +35,7 @@ def test_random_table_games(seed, tmp_path):
             expected = solve_by_reference(game, objective, rule, cap or math.inf)
             if expected != math.inf:
                 problem = {"objective": objective, "rule": rule, "max_guesses": cap}
-                assert proved(tmp_path / "p.jsonl", game, **problem) == expected
+                assert prove(tmp_path / "p.jsonl", game, **problem) == expected
                 assert "Why no strategy" in fewest.show(tmp_path / "p.jsonl", game=game)
 
 
@@ -42,8 +43,9 @@ def test_random_table_games(seed, tmp_path):
 def test_random_position_games(seed, tmp_path):
     game = RandomGraph(seed)
     for objective, cap in itertools.product(OBJECTIVES, (None, 4)):
-        if (expected := value_by_iteration(game, objective, cap)) != math.inf:
-            assert proved(tmp_path / "p.gz", game, objective=objective, max_guesses=cap) == expected
+        expected = value_by_iteration(game, objective, cap)
+        if expected != math.inf:
+            assert prove(tmp_path / "p.gz", game, objective=objective, max_guesses=cap) == expected
 
 
 WORDS = "bill fill hill mill pill will ball fall hall mall bell fell sell tell well till".split()
@@ -51,30 +53,32 @@ WORDS = "bill fill hill mill pill will ball fall hall mall bell fell sell tell w
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @pytest.mark.parametrize(
-    ("game", "problem"),
+    ("game", "problem", "worst", "average"),
     [
-        (fewest.Tower(5), {}),
-        (fewest.Tower(5), {"rule": "consistent", "moves": ["BACDE=1"], "first": "BCAED"}),
-        (fewest.Mastermind(3, 5), {"first": "111", "max_guesses": 6}),
-        (fewest.Mastermind(4, 4), {"moves": ["1122=1,0"]}),
-        (fewest.Tower(3), {"moves": ["ABC=3"]}),
-        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard"}),
-        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard", "moves": ["whmp=BBBB"]}),
-        (fewest.Wordle(WORDS), {"rule": "hard", "moves": ["till=BBGG"], "first": "ball"}),
-        (fewest.HotterColder(14), {}),
-        (fewest.HotterColder(12), {"moves": ["1=0"], "first": 12, "max_guesses": 6}),
-        (fewest.HotterColder(1), {}),
+        (fewest.Tower(5), {}, 6, 535),
+        (fewest.Tower(5), {"rule": "consistent", "moves": ["BACDE=1"], "first": "BCAED"}, 6, 170),
+        (fewest.Mastermind(3, 5), {"first": "111", "max_guesses": 6}, 5, 511),
+        (fewest.Mastermind(4, 4), {"moves": ["1122=1,0"]}, 3, 83),
+        (fewest.Tower(3), {"moves": ["ABC=3"]}, 0, 0),
+        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard"}, 4, 43),
+        (fewest.Wordle(WORDS, ["whmp", "abet"]), {"rule": "hard", "moves": ["whmp=BBBB"]}, 3, 19),
+        (fewest.Wordle(WORDS), {"rule": "hard", "moves": ["till=BBGG"], "first": "ball"}, 4, 21),
+        (fewest.HotterColder(14), {}, 5, 54),
+        (fewest.HotterColder(12), {"moves": ["1=0"], "first": 12, "max_guesses": 6}, 4, 41),
+        (fewest.HotterColder(1), {}, 0, 0),
     ],
 )
-def test_every_kind_of_problem(game, problem, objective, tmp_path):
-    path = tmp_path / "p.jsonl"
-    assert proved(path, game, objective=objective, **problem) is not None
-    assert fewest.show(path)
+def test_every_kind_of_problem(game, problem, worst, average, objective, tmp_path):
+    path, optimum = tmp_path / "p.jsonl", worst if objective == "worst" else average
+    assert prove(path, game, objective=objective, **problem) == optimum
+    assert re.search(rf"(less than|'at least) {optimum}\b", fewest.show(path))
 
 
 @pytest.mark.parametrize("n", [*range(2, 30), 47, 48, 96])
 def test_hotter_colder_by_dominance(n, tmp_path):
-    assert proved(tmp_path / "p.jsonl", fewest.HotterColder(n)) >= 2
+    largest_by_calls = {2: 3, 3: 5, 4: 13, 5: 23, 6: 47, 7: 95, 8: 191}
+    calls = min(calls for calls, largest in largest_by_calls.items() if n <= largest)
+    assert prove(tmp_path / "p.jsonl", fewest.HotterColder(n)) == calls
 
 
 def test_dominance_holds_in_hotter_colder():
@@ -93,7 +97,7 @@ def test_dominance_holds_in_hotter_colder():
 
 def test_a_cache_that_forgets_nearly_everything(tmp_path, monkeypatch):
     monkeypatch.setattr("fewest.solvers.kernel.solver.MAX_CACHE_BYTES", 512)
-    assert proved(tmp_path / "p.gz", fewest.Mastermind(4, 4), objective="average") == 905
+    assert prove(tmp_path / "p.gz", fewest.Mastermind(4, 4), objective="average") == 905
 
 
 def test_the_commands(run):
@@ -156,7 +160,8 @@ def mutants(lines, chance):
     for _ in range(12):
         changed = [raised(line) if chance.random() < 0.3 else line for line in rest[:-1]]
         changed.append(raised(rest[-1]))
-        line = changed[at := chance.choice(claims)]
+        at = chance.choice(claims)
+        line = changed[at]
         if "candidates" in line:
             changed[at] = line | chance.choice(
                 [
@@ -223,7 +228,8 @@ def swapped(count):
 )
 def test_a_rejection_names_the_line_and_the_cause(edit, words, run, refused):
     run("solve tower --rule consistent --proof p.jsonl")
-    edit(lines := read("p.jsonl"))
+    lines = read("p.jsonl")
+    edit(lines)
     write("p.jsonl", lines)
     assert words in refused("verify p.jsonl", 1)
     assert refused("show p.jsonl", 1) == refused("verify p.jsonl", 1)
@@ -329,6 +335,6 @@ def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):
 def test_the_large_proofs(data, tmp_path):
     path = tmp_path / "p.gz"
     wordle = fewest.Wordle(data / "wordle/answers-2315.txt", data / "wordle/guesses-12972.txt")
-    assert proved(path, fewest.HotterColder(500)) == 10
-    assert proved(path, fewest.Mastermind(4, 7), objective="average") == 11228
-    assert proved(path, wordle, objective="average", max_guesses=6, first="salet") == 7920
+    assert prove(path, fewest.HotterColder(500)) == 10
+    assert prove(path, fewest.Mastermind(4, 7), objective="average") == 11228
+    assert prove(path, wordle, objective="average", max_guesses=6, first="salet") == 7920

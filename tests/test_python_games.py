@@ -36,14 +36,15 @@ def test_the_examples(game, value, run):
 )
 def test_every_command_takes_a_python_game(game, run):
     shutil.copy(EXAMPLES / game.split()[0], ".")
-    value = run(f"solve {game} -o s.json --json").json["upper"]
+    solved = run(f"solve {game} -o s.json --json").json
+    value, first = solved["upper"], solved["first"]
     assert run(f"score {game} --strategy s.json --json").json["worst"] == value
     assert run(f"assist {game} --json").json["upper"] == value
     moves = " ".join(f"--move '{move}'" for move in run(f"sample {game} --count 1").out.split())
     assert {move["grade"] for move in run(f"review {game} {moves} --json").json["moves"]} == {
         "best"
     }
-    assert run("show s.json --format key").out
+    assert run("show s.json --format key").out.splitlines()[2].strip() == f"1. {first}"
 
 
 def test_opening_a_file_runs_no_code(run, refused):
@@ -52,7 +53,7 @@ def test_opening_a_file_runs_no_code(run, refused):
     run("solve mine.py -o s.json")
     Path("ran").unlink()
     assert "--game" in refused("verify s.json")
-    assert run("show s.json").out
+    assert "at most 7 guesses" in run("show s.json").out
     assert not Path("ran").exists()
 
 
@@ -109,11 +110,12 @@ def test_a_wrong_fast_table_proves_nothing(tmp_path, monkeypatch):
         fewest.solve(Coarse())
     monkeypatch.setattr("fewest.matrix.tabulate.SPOT_CHECKS", 0)
     assert fewest.solve(Coarse(), proof=tmp_path / "p.jsonl").lower == 7
-    assert not fewest.verify(tmp_path / "p.jsonl", game=Coarse()).valid
+    checked = fewest.verify(tmp_path / "p.jsonl", game=Coarse())
+    assert (checked.valid, checked.lower) == (False, None)
 
 
 def test_natural_arguments():
     result = fewest.solve(fewest.HotterColder(9), moves=None)
-    assert fewest.verify(result).valid
+    assert fewest.verify(result).upper == 4
     assert fewest.show(result) == fewest.show(result.strategy)
     assert result.strategy.guess(0, 1) == result.strategy.guess("same", "hotter")

@@ -41,7 +41,8 @@ def test_paths_are_true_games(run, tower):
     secrets = set()
     for line in run("show t.json --format paths").out.splitlines():
         moves = [move.split("=") for move in line.split()]
-        secrets.add(secret := game.parse_guess(moves[-1][0]))
+        secret = game.parse_guess(moves[-1][0])
+        secrets.add(secret)
         assert all(game.reply(game.parse_guess(g), secret) == int(r) for g, r in moves)
     assert len(secrets) == 24
 

@@ -14,7 +14,7 @@ from fewest.solvers.select import make_solver
 from fewest.solvers.values import find_optimum
 
 
-def plain_value(rows, targets, weights, costs, objective):
+def solve_by_definition(rows, targets, weights, costs, objective):
     """The definition, with weights carried along. A row is a list of sets of states."""
 
     @functools.cache
@@ -64,8 +64,9 @@ def test_random_tables_equal_the_definition(seed, tmp_path):
         result = fewest.solve(game, objective=objective, proof=tmp_path / "p.jsonl")
         result.strategy.save(tmp_path / "s.json")
         exact = [list(map(Fraction, numbers)) for numbers in (weights, costs)]
-        assert result.upper == plain_value(rows, targets, *exact, objective)
-        assert fewest.verify(tmp_path / "s.json", tmp_path / "p.jsonl").optimal
+        assert result.upper == solve_by_definition(rows, targets, *exact, objective)
+        checked = fewest.verify(tmp_path / "s.json", tmp_path / "p.jsonl")
+        assert checked.lower == checked.upper == result.upper
         assert fewest.score(game, result).wrong == 0
         if objective == "average":
             assert fewest.score(game, result).total == result.total
@@ -80,36 +81,36 @@ ROWS = [
 ]
 
 
-def joined(separator, rows=ROWS):
+def join_rows(separator, rows=ROWS):
     return "\n".join(separator.join(row) for row in rows)
 
 
-def contents(path, **options):
+def read_contents(path, **options):
     return fewest.read_table(path, **options).get_saved_parameters()
 
 
 @pytest.mark.parametrize(
     "saved",
     [
-        joined("\t").encode("utf-16"),
-        (joined(",") + "\nSource: Smith 1999,,,").encode(),
-        joined(";").replace("\n", "\r\n").encode("cp1252"),
-        ("sep=;\n" + joined(";")).encode("utf-8-sig"),
-        ("My animals\n\n" + joined(" , ") + "\n,,,\n\nSource: me\n").encode(),
-        ("My animals,,,,\n" + joined(",", [["", *row] for row in ROWS])).encode(),
-        joined(",").replace("bee,6,no", '"bee",6.0,no').replace("4,yes", "4, YES").encode(),
-        joined(";").replace("bee;6;no;0.5", "bee;6;no;0,50").encode(),
+        join_rows("\t").encode("utf-16"),
+        (join_rows(",") + "\nSource: Smith 1999,,,").encode(),
+        join_rows(";").replace("\n", "\r\n").encode("cp1252"),
+        ("sep=;\n" + join_rows(";")).encode("utf-8-sig"),
+        ("My animals\n\n" + join_rows(" , ") + "\n,,,\n\nSource: me\n").encode(),
+        ("My animals,,,,\n" + join_rows(",", [["", *row] for row in ROWS])).encode(),
+        join_rows(",").replace("bee,6,no", '"bee",6.0,no').replace("4,yes", "4, YES").encode(),
+        join_rows(";").replace("bee;6;no;0.5", "bee;6;no;0,50").encode(),
     ],
 )
 def test_files_as_people_save_them(saved, tmp_path):
-    (tmp_path / "plain.csv").write_text(joined(","))
+    (tmp_path / "plain.csv").write_text(join_rows(","))
     (tmp_path / "saved.csv").write_bytes(saved)
-    assert contents(tmp_path / "saved.csv") == contents(tmp_path / "plain.csv")
+    assert read_contents(tmp_path / "saved.csv") == read_contents(tmp_path / "plain.csv")
 
 
 def test_other_formats(tmp_path):
-    (tmp_path / "plain.csv").write_text(joined(","))
-    (tmp_path / "turned.tsv").write_text(joined("\t", zip(*ROWS, strict=True)))
+    (tmp_path / "plain.csv").write_text(join_rows(","))
+    (tmp_path / "turned.tsv").write_text(join_rows("\t", zip(*ROWS, strict=True)))
     (tmp_path / "t.json").write_text(
         json.dumps([dict(zip(ROWS[0], r, strict=True)) for r in ROWS[1:]])
     )
@@ -117,9 +118,9 @@ def test_other_formats(tmp_path):
     for row in [["A title"], [], *ROWS]:
         book.active.append([float(cell) if cell[0].isdigit() else cell for cell in row])
     book.save(tmp_path / "t.xlsx")
-    plain = contents(tmp_path / "plain.csv")
-    assert contents(tmp_path / "t.xlsx") == contents(tmp_path / "t.json") == plain
-    assert contents(tmp_path / "turned.tsv", transpose=True) == plain
+    plain = read_contents(tmp_path / "plain.csv")
+    assert read_contents(tmp_path / "t.xlsx") == read_contents(tmp_path / "t.json") == plain
+    assert read_contents(tmp_path / "turned.tsv", transpose=True) == plain
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_other_formats(tmp_path):
 def test_what_a_cell_means(cell, states, tmp_path):
     records = [{"name": str(at), "test": value} for at, value in enumerate([cell, "x", "y"])]
     (tmp_path / "t.json").write_text(json.dumps(records))
-    assert contents(tmp_path / "t.json")["cells"][0] == [states]
+    assert read_contents(tmp_path / "t.json")["cells"][0] == [states]
 
 
 def test_it_says_what_it_did(run):
@@ -188,9 +189,9 @@ def test_real_files(data, run):
 
 
 def test_totals_and_costs_in_either_order(tmp_path):
-    (tmp_path / "t.csv").write_text(joined(",") + "\nTotal,20,,32.5")
+    (tmp_path / "t.csv").write_text(join_rows(",") + "\nTotal,20,,32.5")
     (tmp_path / "c.csv").write_text("Prices\ncost;test\n1,5;Legs\n2;café\n€0,25;size")
-    found = contents(tmp_path / "t.csv", costs=tmp_path / "c.csv")
+    found = read_contents(tmp_path / "t.csv", costs=tmp_path / "c.csv")
     assert (len(found["names"]), found["costs"]) == (4, ["1.5", 2, "0.25"])
 
 
@@ -200,11 +201,11 @@ def test_merged_cells_and_formulas(tmp_path):
         book.active.append(row)
     book.active.merge_cells("B2:B3")
     book.save(tmp_path / "t.xlsx")
-    assert contents(tmp_path / "t.xlsx")["cells"] == [[["x"]], [["x"]], [["y"]]]
+    assert read_contents(tmp_path / "t.xlsx")["cells"] == [[["x"]], [["x"]], [["y"]]]
     book.active["B4"] = "=1+1"
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(fewest.InputError, match="B4 has no saved value"):
-        contents(tmp_path / "t.xlsx")
+        read_contents(tmp_path / "t.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -220,7 +221,10 @@ def test_merged_cells_and_formulas(tmp_path):
 def test_a_column_that_may_not_mean_what_it_says(text, warning, run):
     Path("t.csv").write_text(text)
     said = run("solve t.csv").err
-    assert warning in said if warning else "Warning" not in said
+    if warning is None:
+        assert "Warning" not in said
+    else:
+        assert warning in said
 
 
 def test_rows_that_overlap_in_every_test_are_named(run):

@@ -148,13 +148,13 @@ def test_the_first_order_that_fits_is_rejected(run):
 )
 def test_a_fault_at_either_end_is_found(searcher, hasty, kind, n):
     way = "hotter" if kind is fewest.HotterColder else "split"
-    terms = {"max_guesses": 130, "sample": 3, "seed": 1, "time_limit": 60}
+    options = {"max_guesses": 130, "sample": 3, "seed": 1, "time_limit": 60}
     for faulty in (1, 2, n - 1, n):
-        judged = fewest.judge(kind(n), [searcher, way, str(faulty)], **terms)
+        judged = fewest.judge(kind(n), [searcher, way, str(faulty)], **options)
         assert judged.verdict == "wrong-answer"
         assert f"not '{faulty}'" in judged.message
         assert "This verdict covers" in judged.message
-    judged = fewest.judge(kind(n), [searcher, way, "0"], **terms)
+    judged = fewest.judge(kind(n), [searcher, way, "0"], **options)
     assert (judged.verdict, judged.complete) == ("accepted", n == 21)
     assert ("covers 21 of 21 secrets" in judged.message) == (n == 21)
     assert ("not a guarantee" in judged.message) == (n != 21)
@@ -163,15 +163,17 @@ def test_a_fault_at_either_end_is_found(searcher, hasty, kind, n):
 @pytest.mark.parametrize("kind", [Positions, Listed])
 @pytest.mark.parametrize("oracle", ["thorough", "every"])
 def test_a_randomised_program_gets_a_verdict(searcher, kind, oracle):
-    terms = {"oracle": oracle, "max_guesses": 40, "time_limit": 60}
-    judged = fewest.judge(kind(30), [searcher, "random", "0"], **terms)
+    options = {"oracle": oracle, "max_guesses": 40, "time_limit": 60}
+    judged = fewest.judge(kind(30), [searcher, "random", "0"], **options)
     assert judged.verdict == "accepted"
     assert "does not always play alike" in judged.message
     assert "not a guarantee" in judged.message
     assert judged.complete == ("covers 30 of 30" in judged.message)
     assert judged.complete or kind is Positions
-    terms["max_guesses"] = 5
-    assert fewest.judge(kind(30), [searcher, "random", "0"], **terms).verdict == "too-many-guesses"
+    options["max_guesses"] = 5
+    assert (
+        fewest.judge(kind(30), [searcher, "random", "0"], **options).verdict == "too-many-guesses"
+    )
 
 
 def test_one_line_may_cover_many_secrets(searcher):
