@@ -15,6 +15,9 @@ if(FEWEST_SANITIZE)
   add_link_options(-fsanitize=${FEWEST_SANITIZE})
 endif()
 
+# The hot loops are a few instructions long. Unaligned, their speed changes with unrelated edits.
+add_compile_options(-falign-loops=32)
+
 include_directories(cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
 target_compile_options(_core PRIVATE -Wall -Wextra)

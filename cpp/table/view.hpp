@@ -75,8 +75,7 @@ struct View {
 
  private:
   void allocate(std::size_t rows, std::size_t columns) {
-    // An odd number of blocks, so that a column does not fall into one set of the processor's
-    // cache.
+    // With an odd number of blocks, a column's cells spread over the processor's cache sets.
     const std::size_t blocks = (columns + kBlock - 1) / kBlock;
     stride = (blocks | 1) * kBlock;
     const std::size_t needed = stride * rows;
@@ -84,7 +83,9 @@ struct View {
     cells = storage_.data();
   }
 
+  // Unrolled, because a loop this short takes twice as long if it straddles two cache lines.
   static void gather(const Cell* __restrict row, Indices columns, Cell* __restrict out) {
+#pragma GCC unroll 8
     for (const Index column : columns) *out++ = row[column];
   }
 
