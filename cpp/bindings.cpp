@@ -86,9 +86,9 @@ void bind_engine(nb::module_& module, const char* name) {
                  watch, [&](const Watcher& w) { return self.list_moves(query, budget, w); });
            })
       .def("learn", &Engine<Cell>::learn)
-      .def("start_journal", &Engine<Cell>::restart_journal)
+      .def("start_journal", &Engine<Cell>::start_journal)
       .def("dump_changes",
-           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_journal(limit)); })
+           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
       .def("dump",
            [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
       .def("load",

@@ -16,6 +16,7 @@ namespace fewest {
 
 // Called on the caller's thread, many times a second while a search runs. It ends the search by
 // throwing. It may read `progress`, `nodes` and `counters`, but ask nothing else of the engine.
+// A search of a tiny set ends without calling it.
 using Watcher = std::function<void()>;
 
 template <class Cell>
@@ -76,7 +77,7 @@ class Engine {
     return {known.lower, known.upper};
   }
 
-  // What it has learnt: the costliest `limit` records of the cache, and up to `limit` nogoods.
+  // What the engine has learnt: up to `limit` cache records, and up to `limit` nogoods.
   Words dump(std::size_t limit) const {
     Words words = shared_.cache.dump(limit);
     append_nogoods(shared_.nogoods, 0, limit, words);
@@ -90,13 +91,13 @@ class Engine {
     contexts_[0]->nogoods.load(table_, sections.nogoods);
   }
 
-  void restart_journal() {
+  void start_journal() {
     for (const auto& context : contexts_) context->cache.journal().restart();
     nogoods_before_journal_ = shared_.nogoods.size();
   }
 
-  // A dump of what it has learnt since `restart_journal`.
-  Words dump_journal(std::size_t limit) const {
+  // A dump of what the engine has learnt since `start_journal`.
+  Words dump_changes(std::size_t limit) const {
     std::vector<Record> records;
     for (const auto& context : contexts_) {
       std::ranges::copy(context->cache.journal().records(), std::back_inserter(records));

@@ -9,7 +9,7 @@
 
 namespace fewest {
 
-// As long as a record, and like none: no bound is negative.
+// It has the length of a record, but cannot be one: its lower bound would be negative.
 constexpr std::array<std::uint64_t, PackedRecord::kWords> kSeparator{~0ull, ~0ull, ~0ull, ~0ull};
 
 // Ends a dump with up to `limit` nogoods, leaving out the pool's `skipped` oldest.

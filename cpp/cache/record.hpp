@@ -20,7 +20,7 @@ struct Record {
 };
 
 // Checkpoints hold these four words. From its top bit down, `details` has the gap between the
-// bounds (32 bits), the effort (8), and 24 zero bits that are free for the holder's use.
+// bounds (32 bits), the effort (8), and 24 zero bits, where the cache keeps its lock.
 struct PackedRecord {
   static constexpr std::size_t kWords = 4;
   static constexpr int kGapShift = 32;

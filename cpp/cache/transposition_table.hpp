@@ -64,7 +64,7 @@ class TranspositionTable {
     for_each_record(old, [&](const Record& record) { store(record); });
   }
 
-  // The costliest records, `limit` at most. No search may be running.
+  // The records with the most effort behind them, `limit` at most. No search may be running.
   Words dump(std::size_t limit) const {
     const unsigned dropped_effort = highest_effort_dropped(limit);
     Words words;
@@ -126,9 +126,10 @@ class TranspositionTable {
   static constexpr std::size_t kGrowth = 4;
   static constexpr std::size_t kMinBuckets = 4096;
 
-  // The sizes end on four fifths of the cap: while it grows, the cache holds two of them at once.
+  // Growing needs the old buckets and the new at once, so the last size is four fifths of the cap.
   std::size_t final_size() const { return std::max<std::size_t>(max_buckets_ * 4 / 5, 1); }
   bool can_grow() const { return buckets_.size() < final_size(); }
+  // The next size up in the series that leads to the last one by factors of kGrowth.
   std::size_t size_after(std::size_t current) const {
     std::size_t size = final_size();
     while (size / kGrowth > std::max(current, kMinBuckets)) size /= kGrowth;

@@ -1,4 +1,5 @@
 // The `candidates` rule: bounds a small set of a classic game by guessing its candidates alone.
+// (counting.hpp says which games are classic.)
 //
 // Take n secrets. One at best is found with the first guess and the others need two, so the total
 // is at least 2n - 1 and the worst case at least 2. Only a candidate that separates all the others
@@ -23,7 +24,7 @@ class CandidateBound {
 
   // Tightens the position's bounds, if it is small enough for the rule to say anything.
   void tighten(Position& at) {
-    // Beyond this size, the other candidates leave more than one pair in the parts that there are.
+    // In a larger set, every candidate makes too few parts to leave just one pair together.
     const bool small = at.size() <= at.branching + 2;
     if (!enabled_ || !small || at.guesses_left < 2) return;
     const auto n = static_cast<Value>(at.size());

@@ -26,7 +26,7 @@ class Nogoods {
         present_(game_.secrets), parts_(game_.guesses + kBlock), refuted_(game_.guesses) {}
 
   // Whether the rule holds at a position with this budget: three guesses must do.
-  bool apply_to(Value budget) const { return enabled_ && budget == kNogoodCost + 1; }
+  bool applies_to(Value budget) const { return enabled_ && budget == kNogoodCost + 1; }
 
   // The guesses that leave a known nogood of the position's candidates in one part. The set is
   // valid until the next call to this object.
@@ -74,7 +74,7 @@ class Nogoods {
   }
 
  private:
-  static constexpr Value kNogoodCost = 3;  // at least
+  static constexpr Value kNogoodCost = 3;  // a nogood takes at least this many guesses
   static constexpr std::size_t kMinPendingMoves = 64;
 
   bool is_set_of_secrets(Indices secrets) const {

@@ -16,7 +16,7 @@
 
 namespace fewest {
 
-// The views of the positions that it is given must hold only legal guesses.
+// Every position passed in must have a view that holds only legal guesses.
 template <class Cell>
 class PartCounts {
  public:
@@ -43,8 +43,8 @@ class PartCounts {
     if (at.bounds.lower > lower_before) counters_.add(Event::scan_bound);
   }
 
-  // The p + 2 (for a guess that can win) or p (for any other) that a guess needs, at least, to cost
-  // less than the budget. Zero if the rule says nothing.
+  // The parts that a guess needs in order to cost less than the budget, where a win counts as two
+  // parts. Zero if the rule says nothing.
   Value parts_needed(const Position& at, Value budget) const {
     if (!counting_.classic()) return 0;
     const auto n = static_cast<Value>(at.size());
@@ -54,7 +54,7 @@ class PartCounts {
   }
 
   // Counts each guess's parts for `by_column`, limits the position's branching factor, and returns
-  // the largest count. A count that is below `wanted` with its win may be too high.
+  // the largest count. Counts under `wanted`, the win included, are only upper bounds.
   unsigned count_all(Position& at, unsigned wanted) {
     unsigned max_parts =
         scanner_.count_parts(at.slice(game_.replies), wanted, /*max_only=*/false, parts_.data());

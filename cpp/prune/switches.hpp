@@ -1,5 +1,5 @@
 // Each pruning rule can be switched off, and the answer must not change. The file named beside a
-// switch argues why its rule is sound.
+// switch argues why its rule is sound. bindings.cpp gives the names that Python uses.
 #pragma once
 
 namespace fewest {

@@ -15,7 +15,7 @@ namespace fewest {
 
 // A position, as a caller gives it.
 struct Query {
-  std::vector<Index> candidates;  // in order
+  std::vector<Index> candidates;  // ascending
   std::vector<Index> history;     // the guesses that led to them
   int guesses_left;
   std::size_t beam_width;  // the moves to try at each position, or 0 for all
@@ -62,7 +62,7 @@ struct Context {
     return root;
   }
 
-  // A node is one scan of all guesses at one position.
+  // A node is one pass over the guesses at one position: a look-ahead, or a list of moves.
   std::uint64_t nodes() const { return counters.nodes.value(); }
 
   // Counts a node, or throws if the search must end.
@@ -99,7 +99,7 @@ struct Context {
     enter_node();
     restrict_to_legal(at);
     Moves& moves = stack[at.depth].moves;
-    if (!nogoods.apply_to(budget)) return generator.generate(at, budget, moves);
+    if (!nogoods.applies_to(budget)) return generator.generate(at, budget, moves);
     return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
   }
 

@@ -19,7 +19,7 @@ class LegalGuesses {
   void restrict_view(Position& at, View<Cell>& storage) {
     if (game_.rule == Rule::any) return;
     if (game_.rule == Rule::hard && at.last_guess == kNone) return;
-    if (at.size() == at.view->width()) return;
+    if (at.size() == at.view->width()) return;        // only candidates are left
     columns_.assign(at.rows.begin(), at.rows.end());  // a candidate is legal under every rule
     if (game_.rule == Rule::hard) add_guesses_with_required_traits(at);
     at.rows = storage.copy(*at.view, at.rows, columns_);

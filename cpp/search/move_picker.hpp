@@ -11,7 +11,7 @@ namespace fewest {
 // From this size on, threads share out a position's moves, and single moves are cached.
 constexpr std::size_t kLargeSet = 40;
 
-// It works on the moves in the position's frame of the stack, and may give the position a new view.
+// Works on the moves in the position's frame of the stack, and may give the position a new view.
 template <class Cell>
 class MovePicker {
  public:

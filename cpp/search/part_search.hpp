@@ -2,7 +2,7 @@
 //
 // The `stages` rule. The guess's charge combined with lower bounds on its parts is a lower bound on
 // the guess, however weak those are. Most guesses fail, so all parts get the cheap bounds before
-// any gets a dear one, and the work ends as soon as the combination reaches the budget.
+// any gets a costly one, and the work ends as soon as the combination reaches the budget.
 #pragma once
 
 #include <cmath>
@@ -14,7 +14,7 @@ namespace fewest {
 template <class Cell>
 class Search;
 
-// It leaves the lower bounds that it finds in the parts, where nogoods and the prover read them.
+// The lower bounds that are found stay in the parts, where nogoods and the prover read them.
 template <class Cell>
 class PartSearch {
  public:

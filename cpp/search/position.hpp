@@ -11,7 +11,7 @@ namespace fewest {
 template <class Cell>
 struct Position {
   const View<Cell>* view;
-  Indices rows;  // the candidates, in order
+  Indices rows;  // the candidates, as ascending rows of the view
   int guesses_left;
   unsigned branching;  // no legal guess makes more parts than this, a win aside
   unsigned depth;      // below the position at which the search began

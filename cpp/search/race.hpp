@@ -16,7 +16,7 @@ namespace fewest {
 template <class Result>
 class Race {
  public:
-  // Lowers the flag that stops searches.
+  // Clears `stop`, the flag that ends every search.
   explicit Race(std::atomic<bool>& stop) : stop_(stop) { stop_ = false; }
   ~Race() { stop_and_join(); }
 

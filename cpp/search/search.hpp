@@ -111,7 +111,7 @@ class Search {
     if (lower >= budget) return lower;
     if (context_.game.average) return part_search().search_sum(split, budget);
     const Value result = part_search().search_worst(split, budget);
-    if (result >= budget && context_.nogoods.apply_to(budget))
+    if (result >= budget && context_.nogoods.applies_to(budget))
       context_.nogoods.learn_from_failure(at, split, budget, context_.stack[at.depth].moves);
     return result;
   }

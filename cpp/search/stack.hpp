@@ -18,7 +18,7 @@ class SearchStack {
     Moves moves;
     Index guess = kNone;              // the one being searched
     Split<Cell> split;                // by that guess
-    std::optional<Group> symmetries;  // that fix it and all before it, found when needed
+    std::optional<Group> symmetries;  // that fix the guesses up to it; found when needed
 
     void start_guess(Index next) {
       guess = next;

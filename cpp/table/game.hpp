@@ -22,7 +22,7 @@ struct Game {
   Rule rule = Rule::any;
   std::vector<Value> weights;  // by secret
   std::vector<Value> costs;    // by guess
-  std::vector<Index> targets;  // by secret; without `confirm`, the game ends when one is left
+  std::vector<Index> targets;  // by secret; without `confirm`, play ends at one target left
   // By guess, sorted. Under the hard rule, the traits that a guess shares with the secret are
   // required of every later guess.
   std::vector<std::vector<Index>> traits;

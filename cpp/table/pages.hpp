@@ -1,4 +1,4 @@
-// Zeroed memory that starts on a cache line and, when large, asks for huge pages.
+// Zeroed memory that starts on a page boundary, in huge pages where the system grants them.
 #pragma once
 
 #include <sys/mman.h>
