@@ -1,0 +1,274 @@
+"""The kernel's pruning rules, on games that are large enough to need them.
+
+The reference solver is too slow at these sizes. Instead the checker confirms each optimum, from a
+strategy and a proof, and the kernel's counters show that the games reach every rule.
+"""
+
+import bisect
+import collections
+import copy
+import functools
+import itertools
+import math
+import random
+from typing import NamedTuple
+
+import pytest
+
+import fewest
+from fewest.model.problem import pose
+from fewest.search._core import Pruning
+from fewest.search.table_solver import TableSolver
+
+SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
+OBJECTIVES = ("worst", "average")
+
+
+# Only these helpers use the solver's private interface.
+def make_solver(case, without=(), cache_bytes=4 << 20):
+    """One thread and a cache of a fixed size, so every run takes the same course."""
+    problem = pose(case.game, case.objective, case.rule, case.max_guesses)
+    return TableSolver(problem, threads=1, without=without, cache_bytes=cache_bytes)
+
+
+def find_optimum(solver):
+    return solver.optimum()
+
+
+def search(solver, limit):
+    return solver.search(solver.problem.position, solver.problem.left, limit)
+
+
+def search_with_beam(solver, width):
+    return search(solver.narrowed(width), math.inf)
+
+
+def rank_values(solver, count):
+    return [value for _, value in solver.top(count)]
+
+
+def read_counters(solver):
+    return solver.engine.counters
+
+
+class Noise(fewest.TableGame):
+    """Random replies. With `skew` above 1, each reply is that much likelier than the next."""
+
+    def __init__(self, seed, secrets, guesses, replies, *, skew=1, confirm=True):
+        self.chance = random.Random(seed)
+        self.count, self.confirm = secrets, confirm
+        odds = [skew**-reply for reply in range(replies)]
+        self.cells = [self.chance.choices(range(replies), odds, k=secrets) for _ in range(guesses)]
+
+    def secrets(self):
+        return range(self.count)
+
+    def guesses(self):
+        return range(len(self.cells))
+
+    def reply(self, guess, secret):
+        return -1 if self.confirm and guess == secret else self.cells[guess][secret]
+
+    def keep_secrets(self, count):
+        smaller = copy.copy(self)
+        smaller.count = count
+        return smaller
+
+
+class Priced(Noise):
+    """Has weights and costs. Each guess has a later copy, whose cost may be higher or lower."""
+
+    def __init__(self, *sizes, **options):
+        super().__init__(*sizes, **options)
+        self.cells *= 2
+        self.weights = [self.chance.randint(1, 9) for _ in self.secrets()]
+        self.costs = [self.chance.randint(2, 5) for _ in self.guesses()]
+
+    def weight(self, secret):
+        return self.weights[secret]
+
+    def cost(self, guess):
+        return self.costs[guess]
+
+
+class Families(Noise):
+    """Secrets come in fours that few guesses separate, as with fight, light, might and night."""
+
+    def __init__(self, seed, secrets, guesses, replies, *, together):
+        super().__init__(seed, secrets, guesses, replies)
+        for column, first in itertools.product(self.cells, range(0, secrets, 4)):
+            allowed = column[first : first + (1 if self.chance.random() < together else 2)]
+            column[first : first + 4] = self.chance.choices(allowed, k=4)
+
+
+class Rings(fewest.TableGame):
+    """Points on rings. A reply depends on the rings and the angle, so turning is a symmetry."""
+
+    def __init__(self, seed, rings, around, replies):
+        chance = random.Random(seed)
+        self.rings, self.around = rings, around
+        keys = itertools.product(range(rings), range(rings), range(around))
+        self.cells = {key: chance.randrange(replies) for key in keys}
+
+    def secrets(self):
+        return itertools.product(range(self.rings), range(self.around))
+
+    def reply(self, guess, secret):
+        angle = (guess[1] - secret[1]) % self.around
+        return -1 if guess == secret else self.cells[guess[0], secret[0], angle]
+
+    def symmetries(self):
+        yield lambda point: (point[0], (point[1] + 1) % self.around)
+
+
+class Traits(Noise):
+    """Defines the hard rule: a reply shows the traits that guess and secret share, and some noise."""
+
+    def __init__(self, *sizes):
+        super().__init__(*sizes)
+        self.sets = [frozenset(self.chance.sample(range(5), 2)) for _ in self.guesses()]
+
+    def traits(self, guess):
+        return self.sets[guess]
+
+    def reply(self, guess, secret):
+        shared = sorted(self.sets[guess] & self.sets[secret])
+        return f"{shared} {super().reply(guess, secret)}"
+
+
+class Trap(Noise):
+    """Under the hard rule, the same candidates are reached with more or fewer guesses still legal.
+
+    Every secret has the one trait, so a guess that has it too rules out all guesses that lack it.
+    The first half of the guesses have it. The second half copy them without it, and the last,
+    which splits more evenly, lacks it as well.
+    """
+
+    def __init__(self, seed, secrets, guesses):
+        super().__init__(seed, secrets, guesses, 3, skew=2)
+        self.with_trait = guesses
+        self.cells = [*self.cells, *self.cells, *Noise(seed, secrets, 1, 3).cells]
+
+    def traits(self, guess):
+        return {"trap"} if guess < self.with_trait else set()
+
+
+class Case(NamedTuple):
+    game: fewest.TableGame
+    objective: str
+    rule: str = "any"
+    max_guesses: int | None = None
+
+
+def straddle(game, guesses):
+    """The game with the most secrets for which so many guesses suffice, and with one secret more.
+
+    Very few strategies are left there, so a rule that wrongly drops a guess changes the worst case.
+    The kernel finds the place, but is not trusted: the checker confirms the value on both sides.
+    """
+
+    def is_too_hard(count):
+        return find_optimum(make_solver(Case(game.keep_secrets(count), "worst"))) > guesses
+
+    too_many = bisect.bisect_left(range(game.count), True, lo=2, key=is_too_hard)
+    return [Case(game.keep_secrets(count), "worst") for count in (too_many - 1, too_many)]
+
+
+def make_cases(game, rule="any", max_guesses=None):
+    return [Case(game, objective, rule, max_guesses) for objective in OBJECTIVES]
+
+
+# For each kind of game: how many seeds, and what makes a seed's cases.
+KINDS = {
+    "noise": (3, lambda seed: make_cases(Noise(seed, 60, 70, 4, skew=2.5))),
+    "capped": (2, lambda seed: make_cases(Noise(seed, 50, 60, 4, skew=2.5), max_guesses=5)),
+    "consistent": (2, lambda seed: make_cases(Noise(seed, 70, 70, 3, skew=2), "consistent")),
+    "hard": (2, lambda seed: make_cases(Traits(seed, 44, 60, 2), "hard")),
+    "hard-trap": (3, lambda seed: make_cases(Trap(seed, 40, 60), "hard")),
+    "known": (2, lambda seed: make_cases(Noise(seed, 44, 14, 3, skew=1.5, confirm=False))),
+    "priced-known": (2, lambda seed: make_cases(Priced(seed, 80, 10, 4, confirm=False))),
+    "priced": (2, lambda seed: make_cases(Priced(seed, 18, 18, 3))),
+    "rings": (4, lambda seed: make_cases(Rings(seed, 3, 16, 3))),
+    "mastermind": (2, lambda seed: make_cases(fewest.Mastermind(3, 5 + seed))),
+    "large": (2, lambda seed: make_cases(Noise(seed, 110, 140, 8, skew=1.8))),
+    "three-guesses": (6, lambda seed: straddle(Noise(seed, 40, 100, 5, skew=1.8), 3)),
+    "four-guesses": (6, lambda seed: straddle(Noise(seed, 80, 80, 4, skew=1.8), 4)),
+    "three-for-families": (8, lambda seed: straddle(Families(seed, 40, 200, 12, together=0.5), 3)),
+    "four-for-families": (4, lambda seed: straddle(Families(seed, 80, 80, 6, together=0.7), 4)),
+}
+GAMES = [(kind, seed) for kind, (seeds, _) in KINDS.items() for seed in range(seeds)]
+
+
+@functools.cache
+def list_cases(kind, seed):
+    _, cases_for_seed = KINDS[kind]
+    return cases_for_seed(seed)
+
+
+def prove_optimum(case, folder):
+    """The optimum, as the checker confirms it from a strategy and a proof."""
+    proof = folder / "proof.jsonl"
+    result = fewest.solve(
+        case.game,
+        objective=case.objective,
+        rule=case.rule,
+        max_guesses=case.max_guesses,
+        proof=proof,
+        threads=1,
+    )
+    checked = fewest.verify(result.strategy, proof, game=case.game)
+    assert checked.valid, checked.reason
+    assert checked.lower == checked.upper == result.upper
+    return checked.upper
+
+
+def check_answers(solver, optimum):
+    """Asks questions that would each trip over a false bound that an earlier one had cached."""
+    assert search_with_beam(solver, 2) >= optimum
+    # A search that just fails returns a lower bound, and the optimum is the only true one.
+    assert search(solver, optimum - 1) == optimum
+    assert find_optimum(solver) == optimum
+    assert rank_values(solver, 2)[0] == optimum
+
+
+def count_events(cases, without=()):
+    totals = collections.Counter()
+    for case in cases:
+        solver = make_solver(case, without)
+        check_answers(solver, find_optimum(make_solver(case)))
+        totals.update(read_counters(solver))
+    return totals
+
+
+@pytest.mark.parametrize(("kind", "seed"), GAMES)
+def test_the_checker_confirms_the_optimum_with_each_rule_on_or_off(kind, seed, tmp_path):
+    for case in list_cases(kind, seed):
+        optimum = prove_optimum(case, tmp_path)
+        check_answers(make_solver(case), optimum)
+        for switch in SWITCHES:
+            assert find_optimum(make_solver(case, without=[switch])) == optimum, switch
+
+
+def test_these_games_reach_every_rule_and_path():
+    totals = count_events(case for game in GAMES for case in list_cases(*game))
+    never = [event for event, count in totals.items() if count == 0]
+    assert never == ["cache_growth"]  # which takes the longer search of the next test
+
+
+def test_the_checker_confirms_a_search_that_outgrows_its_cache(tmp_path):
+    case = Case(Noise(1, 170, 170, 4, skew=2), "average")
+    solver = make_solver(case, cache_bytes=1_320_000)  # grows at about 4,000 records
+    check_answers(solver, prove_optimum(case, tmp_path))
+    assert read_counters(solver)["cache_growth"] > 0
+
+
+def test_each_switch_silences_the_counters_of_one_rule():
+    cases = [*list_cases("mastermind", 0), *list_cases("three-for-families", 0)]
+
+    def list_active_rules(without):
+        totals = count_events(cases, without)
+        return {event.split("_")[0] for event, count in totals.items() if count > 0} - {"path"}
+
+    rules = list_active_rules([])
+    silenced = [sorted(rules - list_active_rules([switch])) for switch in SWITCHES]
+    assert sorted(silenced) == [[rule] for rule in sorted(rules)]
