@@ -1,0 +1,109 @@
+"""Solves a few problems with each speed-up switched off in turn, and prints a Markdown table.
+
+A cell holds the nodes, and the processor time as a multiple of the time with everything on.
+Only the search for the optimum is timed, on one thread. FEWEST_DATA may name the folder that
+holds the word lists.
+"""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import fewest
+from fewest.model.problem import pose
+from fewest.search._core import Pruning
+from fewest.search.table_solver import TableSolver
+
+SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
+ANSWERS = Path(os.environ.get("FEWEST_DATA", "data")) / "wordle/answers-2315.txt"
+CACHE_BYTES = 1 << 28  # fixed, because the cache's size has a slight effect on the nodes
+MAX_SECONDS = 8  # for one search
+SHORT_RUN, REPEATS = 2, 3  # a search of fewer seconds is repeated, and the fastest counts
+
+
+class Run(NamedTuple):
+    seconds: float
+    nodes: int
+    optimum: int | None  # None if time ran out
+
+
+def make_solver(game, objective, without):
+    return TableSolver(pose(game, objective), threads=1, without=without, cache_bytes=CACHE_BYTES)
+
+
+def find_optimum(solver):
+    return solver.optimum()
+
+
+def list_problems():
+    problems = {
+        "Mastermind 4x7, average": (fewest.Mastermind(4, 7), "average"),
+        "Mastermind 3x7 without whites, worst": (fewest.Mastermind(3, 7, whites=False), "worst"),
+    }
+    if ANSWERS.exists():
+        problems["Wordle, worst"] = (fewest.Wordle(ANSWERS, ANSWERS), "worst")
+    else:
+        print("Wordle is skipped: set FEWEST_DATA", file=sys.stderr)
+    return problems
+
+
+def raise_timeout(signal_number, frame):
+    raise TimeoutError
+
+
+def measure_once(problem, without):
+    solver = make_solver(*problem, without)
+    started = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
+    try:
+        optimum = find_optimum(solver)
+    except TimeoutError:
+        optimum = None
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return Run(time.process_time() - started, solver.nodes, optimum)
+
+
+def measure(problem, without=()):
+    runs = [measure_once(problem, without)]
+    if runs[0].seconds < SHORT_RUN:
+        runs += [measure_once(problem, without) for _ in range(REPEATS - 1)]
+    return min(runs, key=lambda run: run.seconds)
+
+
+def compare(run, full):
+    ratio = run.seconds / full.seconds
+    if run.optimum is None:
+        return f"stopped at {run.nodes:,} ({ratio:.0f}x)"
+    if run.optimum != full.optimum:
+        sys.exit(f"the optimum changed from {full.optimum} to {run.optimum}")
+    return f"{run.nodes:,} ({ratio:.1f}x)"
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main():
+    signal.signal(signal.SIGPROF, raise_timeout)
+    problems = list_problems()
+    print_row("switched off", *problems)
+    print_row(*["---"] * (1 + len(problems)))
+    full_runs = [measure(problem) for problem in problems.values()]
+    print_row("nothing", *(f"{run.nodes:,} ({run.seconds:.2f} s)" for run in full_runs))
+
+    def compare_all(without):
+        for problem, full in zip(problems.values(), full_runs, strict=True):
+            yield compare(measure(problem, without), full)
+
+    for switch in SWITCHES:
+        print_row(f"`{switch}`", *compare_all([switch]))
+    with mock.patch.dict(os.environ, FEWEST_SIMD="baseline"):
+        print_row("wide vectors", *compare_all([]))
+
+
+if __name__ == "__main__":
+    main()
