@@ -140,14 +140,14 @@ class Trap(Noise):
     """Under the hard rule, the same candidates are reached with more or fewer guesses still legal.
 
     Every secret has the one trait, so a guess that has it too rules out all guesses that lack it.
-    The first half of the guesses have it. The second half copy them without it, and the last,
-    which splits more evenly, lacks it as well.
+    Guessing a secret tells only whether it is right. Some of the other guesses, which all lack the
+    trait, have an earlier copy that has it.
     """
 
-    def __init__(self, seed, secrets, guesses):
+    def __init__(self, seed, secrets, guesses, *, copies):
         super().__init__(seed, secrets, guesses, 3, skew=2)
-        self.with_trait = guesses
-        self.cells = [*self.cells, *self.cells, *Noise(seed, secrets, 1, 3).cells]
+        self.with_trait = secrets + copies
+        self.cells = [[0] * secrets] * secrets + self.cells[:copies] + self.cells
 
     def traits(self, guess):
         return {"trap"} if guess < self.with_trait else set()
@@ -178,13 +178,19 @@ def make_cases(game, rule="any", max_guesses=None):
     return [Case(game, objective, rule, max_guesses) for objective in OBJECTIVES]
 
 
+def cap_tightly(game):
+    """The average under the least cap that can be met, where the guesses left matter most."""
+    return [Case(game, "average", max_guesses=find_optimum(make_solver(Case(game, "worst"))))]
+
+
 # For each kind of game: how many seeds, and what makes a seed's cases.
 KINDS = {
     "noise": (3, lambda seed: make_cases(Noise(seed, 60, 70, 4, skew=2.5))),
     "capped": (2, lambda seed: make_cases(Noise(seed, 50, 60, 4, skew=2.5), max_guesses=5)),
+    "tightly-capped": (8, lambda seed: cap_tightly(Noise(seed, 40, 40, 3, skew=4))),
     "consistent": (2, lambda seed: make_cases(Noise(seed, 70, 70, 3, skew=2), "consistent")),
     "hard": (2, lambda seed: make_cases(Traits(seed, 44, 60, 2), "hard")),
-    "hard-trap": (3, lambda seed: make_cases(Trap(seed, 40, 60), "hard")),
+    "hard-trap": (5, lambda seed: make_cases(Trap(seed, 40, 18, copies=12), "hard")),
     "known": (2, lambda seed: make_cases(Noise(seed, 44, 14, 3, skew=1.5, confirm=False))),
     "priced-known": (2, lambda seed: make_cases(Priced(seed, 80, 10, 4, confirm=False))),
     "priced": (2, lambda seed: make_cases(Priced(seed, 18, 18, 3))),
@@ -227,6 +233,7 @@ def check_answers(solver, optimum):
     assert search_with_beam(solver, 2) >= optimum
     # A search that just fails returns a lower bound, and the optimum is the only true one.
     assert search(solver, optimum - 1) == optimum
+    assert search(solver, optimum) == optimum
     assert find_optimum(solver) == optimum
     assert rank_values(solver, 2)[0] == optimum
 
