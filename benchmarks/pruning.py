@@ -14,9 +14,10 @@ from typing import NamedTuple
 from unittest import mock
 
 import fewest
-from fewest.model.problem import pose
-from fewest.search._core import Pruning
-from fewest.search.table_solver import TableSolver
+from fewest.core.problem import make_problem
+from fewest.solvers.kernel._core import Pruning
+from fewest.solvers.kernel.solver import KernelSolver
+from fewest.solvers.values import find_optimum
 
 SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 ANSWERS = Path(os.environ.get("FEWEST_DATA", "data")) / "wordle/answers-2315.txt"
@@ -32,11 +33,9 @@ class Run(NamedTuple):
 
 
 def make_solver(game, objective, without):
-    return TableSolver(pose(game, objective), threads=1, without=without, cache_bytes=CACHE_BYTES)
-
-
-def find_optimum(solver):
-    return solver.optimum()
+    return KernelSolver(
+        make_problem(game, objective), threads=1, without=without, cache_bytes=CACHE_BYTES
+    )
 
 
 def list_problems():

@@ -16,9 +16,10 @@ from typing import NamedTuple
 import pytest
 
 import fewest
-from fewest.model.problem import pose
-from fewest.search._core import Pruning
-from fewest.search.table_solver import TableSolver
+from fewest.core.problem import make_problem
+from fewest.solvers.kernel._core import Pruning
+from fewest.solvers.kernel.solver import KernelSolver
+from fewest.solvers.values import find_optimum, rank_guesses
 
 SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")
@@ -27,24 +28,20 @@ OBJECTIVES = ("worst", "average")
 # Only these helpers use the solver's private interface.
 def make_solver(case, without=(), cache_bytes=4 << 20):
     """One thread and a cache of a fixed size, so every run takes the same course."""
-    problem = pose(case.game, case.objective, case.rule, case.max_guesses)
-    return TableSolver(problem, threads=1, without=without, cache_bytes=cache_bytes)
-
-
-def find_optimum(solver):
-    return solver.optimum()
+    problem = make_problem(case.game, case.objective, case.rule, case.max_guesses)
+    return KernelSolver(problem, threads=1, without=without, cache_bytes=cache_bytes)
 
 
 def search(solver, limit):
-    return solver.search(solver.problem.position, solver.problem.left, limit)
+    return solver.search(solver.problem.state, limit)
 
 
 def search_with_beam(solver, width):
-    return search(solver.narrowed(width), math.inf)
+    return search(solver.with_beam(width), math.inf)
 
 
 def rank_values(solver, count):
-    return [value for _, value in solver.top(count)]
+    return [value for _, value in rank_guesses(solver, solver.problem.state, count)]
 
 
 def read_counters(solver):
