@@ -23,7 +23,19 @@ SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 ANSWERS = Path(os.environ.get("FEWEST_DATA", "data")) / "wordle/answers-2315.txt"
 CACHE_BYTES = 1 << 28  # fixed, because the cache's size has a slight effect on the nodes
 MAX_SECONDS = 8  # for one search
-SHORT_RUN, REPEATS = 2, 3  # a search of fewer seconds is repeated, and the fastest counts
+SHORT_RUN, ROUNDS = 2, 3  # a search of fewer seconds is repeated, and the fastest counts
+
+
+class Change(NamedTuple):
+    without: list[str]
+    environment: dict[str, str]
+
+
+CHANGES = {
+    "nothing": Change([], {}),
+    **{f"`{switch}`": Change([switch], {}) for switch in SWITCHES},
+    "wide vectors": Change([], {"FEWEST_SIMD": "baseline"}),
+}
 
 
 class Run(NamedTuple):
@@ -54,8 +66,9 @@ def raise_timeout(signal_number, frame):
     raise TimeoutError
 
 
-def measure_once(problem, without):
-    solver = make_solver(*problem, without)
+def measure(problem, change):
+    with mock.patch.dict(os.environ, change.environment):
+        solver = make_solver(*problem, change.without)
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
     try:
@@ -66,11 +79,15 @@ def measure_once(problem, without):
     return Run(time.process_time() - started, solver.nodes, optimum)
 
 
-def measure(problem, without=()):
-    runs = [measure_once(problem, without)]
-    if runs[0].seconds < SHORT_RUN:
-        runs += [measure_once(problem, without) for _ in range(REPEATS - 1)]
-    return min(runs, key=lambda run: run.seconds)
+def measure_column(problem):
+    """Repeats go in rounds, so that a slow spell of the machine does not fall on one row."""
+    best = {name: measure(problem, change) for name, change in CHANGES.items()}
+    for _ in range(ROUNDS - 1):
+        for name, change in CHANGES.items():
+            if best[name].seconds < SHORT_RUN:
+                best[name] = min(best[name], measure(problem, change), key=lambda run: run.seconds)
+    full, *others = best.values()
+    return [f"{full.nodes:,} ({full.seconds:.2f} s)", *(compare(run, full) for run in others)]
 
 
 def compare(run, full):
@@ -82,26 +99,14 @@ def compare(run, full):
     return f"{run.nodes:,} ({ratio:.1f}x)"
 
 
-def print_row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def main():
     signal.signal(signal.SIGPROF, raise_timeout)
-    problems = list_problems()
-    print_row("switched off", *problems)
-    print_row(*["---"] * (1 + len(problems)))
-    full_runs = [measure(problem) for problem in problems.values()]
-    print_row("nothing", *(f"{run.nodes:,} ({run.seconds:.2f} s)" for run in full_runs))
-
-    def compare_all(without):
-        for problem, full in zip(problems.values(), full_runs, strict=True):
-            yield compare(measure(problem, without), full)
-
-    for switch in SWITCHES:
-        print_row(f"`{switch}`", *compare_all([switch]))
-    with mock.patch.dict(os.environ, FEWEST_SIMD="baseline"):
-        print_row("wide vectors", *compare_all([]))
+    columns = [["switched off", "---", *CHANGES]]
+    for name, problem in list_problems().items():
+        print(f"measuring {name}", file=sys.stderr)
+        columns.append([name, "---", *measure_column(problem)])
+    for row in zip(*columns, strict=True):
+        print("|", " | ".join(row), "|")
 
 
 if __name__ == "__main__":
