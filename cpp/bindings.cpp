@@ -89,8 +89,7 @@ void bind_engine(nb::module_& module, const char* name) {
       .def("start_journal", &Engine<Cell>::start_journal)
       .def("dump_changes",
            [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
-      .def("dump",
-           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
+      .def("dump", [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
       .def("load",
            [](Engine<Cell>& self,
               nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {

@@ -147,3 +147,18 @@ def test_the_prompts_on_a_terminal():
         terminal.sendintr()
         terminal.expect(pexpect.EOF)
     assert terminal.exitstatus == 130
+
+
+class CountingTower(fewest.Tower):
+    cells_tabulated = 0
+
+    def table(self, guesses, secrets):
+        self.cells_tabulated += len(guesses) * len(secrets)
+        return super().table(guesses, secrets)
+
+
+def test_one_reply_matrix_serves_a_whole_review():
+    game, alone = CountingTower(count="misplaced"), CountingTower(count="misplaced")
+    assert len(fewest.review(game, moves=EXAMPLE)) == 5
+    fewest.review(alone, moves=EXAMPLE.split()[:1])
+    assert game.cells_tabulated == alone.cells_tabulated >= 24 * 24

@@ -60,9 +60,10 @@ def test_the_table_is_the_plain_reply(game):
 @pytest.mark.parametrize("game", TABLES)
 def test_symmetries_keep_the_plain_reply(game):
     for symmetry in game.symmetries():
+        on_guess, on_secret = symmetry if isinstance(symmetry, tuple) else (symmetry, symmetry)
         for guess in game.guesses():
             for secret in game.secrets():
-                assert game.reply(symmetry(guess), symmetry(secret)) == game.reply(guess, secret)
+                assert game.reply(on_guess(guess), on_secret(secret)) == game.reply(guess, secret)
 
 
 @pytest.mark.parametrize("game", EVERY)

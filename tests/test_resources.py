@@ -1,6 +1,7 @@
 import json
 import mmap
 import re
+import resource
 import subprocess
 import sys
 
@@ -68,3 +69,43 @@ def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
     needed = re.search(r"would need (\S+) MB of memory, and `ulimit -v` allows", refusal)
     assert needed, refusal
     assert json.loads(solve_within(float(needed[1])).stdout)["upper"] == 14914
+
+
+SOLVE_WITH_FEW_THREADS = """
+import threading
+import fewest
+
+done, started = threading.Event(), 0
+try:
+    while started < 8:
+        threading.Thread(target=done.wait).start()
+        started += 1
+except RuntimeError:
+    pass
+done.set()
+for thread in set(threading.enumerate()) - {threading.main_thread()}:
+    thread.join()
+print(started)
+print(fewest.solve(fewest.Mastermind(4, 6), objective="average", threads=8).upper)
+print(fewest.solve(fewest.Tower(7), objective="average", threads=8, time_limit=1).optimal)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="relies on how Linux sizes a thread's stack")
+@pytest.mark.parametrize(("stack_gigabytes", "threads"), [(32, 0), (6, 2)])
+def test_the_search_goes_on_with_the_threads_that_start(stack_gigabytes, threads, monkeypatch):
+    """Each thread reserves a stack of the limit's size, and only so many fit the address space."""
+
+    def set_limits():
+        resource.setrlimit(resource.RLIMIT_STACK, (stack_gigabytes << 30, resource.RLIM_INFINITY))
+        resource.setrlimit(resource.RLIMIT_AS, (16 << 30, 16 << 30))
+
+    if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
+        pytest.skip("the stack's limit cannot be raised")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    command = [sys.executable, "-c", SOLVE_WITH_FEW_THREADS]
+    done = subprocess.run(command, preexec_fn=set_limits, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    started, optimum, finished_in_time = done.stdout.split()
+    assert int(started) <= threads
+    assert (optimum, finished_in_time) == ("5625", "False")

@@ -47,6 +47,20 @@ def test_paths_are_true_games(run, tower):
     assert len(secrets) == 24
 
 
+def test_walking_the_tree_plays_every_secret():
+    game = fewest.Tower()
+    result = fewest.solve(game)
+    lengths = []
+    for secret in game.secrets():
+        step, guesses = result.strategy.root, 0
+        while step.guess is not None:
+            step = step.replies[str(game.reply(game.parse_guess(step.guess), secret))]
+            guesses += 1
+        assert (step.answer, step.candidates) == (game.label(secret), 1)
+        lengths.append(guesses)
+    assert (max(lengths), sum(lengths)) == (result.worst, result.total)
+
+
 def test_depth_folds_the_tree(run, tower):
     assert "... 9 candidates" in run("show t.json --depth 2").out
 
@@ -58,6 +72,8 @@ def test_depth_folds_the_tree(run, tower):
         (lambda f: f["nodes"][0].update(guess="AABC"), 1, "repeated"),
         (lambda f: f["nodes"][0].update(count=23), 1, "there are 24"),
         (lambda f: f["nodes"][0].update(cost=0), 1, "cost"),
+        (lambda f: f["nodes"][0].update(won=True), 1, "mark of a win"),
+        (lambda f: f["nodes"][0].update(weight=99), 1, "cannot have a weight"),
         (lambda f: f["nodes"][-1].update(answer="DCBA"), 1, "the answer is"),
         (lambda f: f["nodes"][-1].update(weight=0), 1, "weight"),
         (lambda f: f.update(max_guesses=4), 1, "more than the 4"),

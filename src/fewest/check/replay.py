@@ -54,6 +54,8 @@ def _check_node(problem: Problem, node: Node, state: State, is_root: bool) -> di
     count = rules.count(position)
     if node.count != count:
         raise InputError(f"it counts {pluralize(node.count, 'candidate')}, but there are {count:,}")
+    if node.won or node.weight is not None:
+        raise InputError("it has a guess, so it cannot have a weight or the mark of a win")
     if node.cost != rules.cost(guess):
         raise InputError(f"its cost for {quote(node.guess)} is not the game's")
     return {label: parts[reply] for label, reply in replies.items()}

@@ -54,7 +54,7 @@ def get_extra(game: Game, extra: Callable[[], E]) -> E | None:
 
 
 class HasLook(Extra):
-    """How pages and contest statements draw the game."""
+    """How pages draw the game."""
 
     look: ClassVar[str]  # one of the looks in render/page/page.js
 

@@ -44,7 +44,9 @@ def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator
     yield f"'best' and 'played' are {what} from there, with best play and with that guess."
     mistakes = sum(move.grade == "mistake" for move in moves)
     skill = pluralize(mistakes, "mistake") if mistakes else "no mistakes"
-    if any(move.grade == "unknown" for move in moves):
+    if not any(move.grade in ("best", "mistake") for move in moves):
+        skill = "no move was graded"
+    elif any(move.grade == "unknown" for move in moves):
         skill += " among the moves graded"
     luck = _describe_luck(sum(move.luck or 0 for move in moves))
     if objective.is_additive:

@@ -42,7 +42,7 @@ class Analyst:
         return values.find_value(self.open_solver(state.position), state)
 
     def find_value_after(self, state: State, guess: Guess) -> Value:
-        """What best play costs if it starts with `guess`."""
+        """What best play costs if it starts with `guess`. That guess counts even if the game has ended."""
         return values.find_value_after(self.open_solver(state.position), state, guess)
 
     def bound_after(self, state: State, guess: Guess, limit: Value) -> Value:
