@@ -64,14 +64,15 @@ class Fickle:
 
 
 def outcome(problem, pool=None):
-    search = Anytime(make_solver(problem, 1), problem)
-    if pool and isinstance(search.solver, Divisible):
-        search.search = Coordinator(search.solver, pool).search
+    search = Anytime(problem, lambda: make_solver(problem, 1))
+    exact = search.open()
+    if pool and isinstance(exact.solver, Divisible):
+        exact.search = Coordinator(exact.solver, pool).search
     try:
         search.run(math.inf)
     except fewest.NoStrategyError:
         return None
-    return search.tree
+    return search.best.tree
 
 
 def problems(seed):

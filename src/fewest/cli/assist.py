@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fewest.core.notation import GivenMove
     from fewest.play.assist import Coach, Hint
 
-KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "reason")
+KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "reason", "basis")
 
 
 @click.command()
@@ -75,7 +75,7 @@ class _Conversation:
     def _say_hint(self) -> None:
         from fewest.explain.play import describe_hint
 
-        say(describe_hint(self.turns[-1].hint, follows_strategy=self.coach.strategy is not None))
+        say(describe_hint(self.turns[-1].hint))
 
     def _make_turn(self, moves: tuple[GivenMove, ...]) -> _Turn:
         return _Turn(moves, self.coach.advise(moves, self.max_guesses))

@@ -16,7 +16,7 @@ def review(game: Any, json: bool, **keywords: Any) -> None:
     from fewest.core.objective import OBJECTIVES
     from fewest.explain.play import describe_review
 
-    moves = fewest.review(game, **keywords)
+    moves = fewest.review(game, **options.drop_unset(keywords))
     if json:
         say_json(None, moves=[vars(move) for move in moves])
     else:

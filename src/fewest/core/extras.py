@@ -12,6 +12,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from fewest.core.game import Game, Guess, Position, Reply, Secret, TableGame
+from fewest.util.numbers import Exact
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -111,6 +112,18 @@ class NamesCandidates(Extra, ABC):
 
     @abstractmethod
     def list_candidates(self, position: Position) -> Sequence[Secret]: ...
+
+
+class CountsEndings(Extra, ABC):
+    """A position game that can tell how many endings a strategy must have."""
+
+    @abstractmethod
+    def weigh_separate(self, position: Position) -> list[Exact]:
+        """The weights of some candidates, each of which has one ending, and no two the same."""
+
+    @abstractmethod
+    def count_most_replies(self) -> int:
+        """That any guess can get."""
 
 
 class HasIntervals(Extra):

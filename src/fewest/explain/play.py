@@ -1,6 +1,8 @@
 """Advice, reviews and scores in words."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from fewest.core.objective import Objective
 from fewest.core.tree import Tally
@@ -14,7 +16,7 @@ from fewest.util.wording import make_printable, pluralize
 MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
 
 
-def describe_hint(hint: Hint, *, follows_strategy: bool = False) -> Iterator[str]:
+def describe_hint(hint: Hint) -> Iterator[str]:
     advice = hint.advice
     if advice.guess is None:
         yield make_printable(f"The answer is {advice.answer}.")
@@ -25,9 +27,10 @@ def describe_hint(hint: Hint, *, follows_strategy: bool = False) -> Iterator[str
     sentences = [f"Try {advice.guess}."]
     if advice.upper is not None:
         sentences.append(f"That takes {_describe_upper(advice.upper, hint)} from here.")
-    if not follows_strategy:
-        unproved = "It is the best found so far, not proved optimal."
-        sentences.append("Nothing is better." if advice.optimal else unproved)
+    if advice.optimal:
+        sentences.append("Nothing is better.")
+    elif advice.basis:
+        sentences += ["It is not proved optimal.", advice.basis]
     yield make_printable(" ".join(sentences))
     if advice.reason:
         yield advice.reason
@@ -39,9 +42,11 @@ def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-    what = "the total over the candidates" if objective.is_additive else "the worst case"
+    what = "the average" if objective.is_additive else "the worst case"
     yield ""
     yield f"'best' and 'played' are {what} from there, with best play and with that guess."
+    if any(move.best_bounds for move in moves):
+        yield "A single number is exact. A range runs from a proved bound to the best strategy found."
     mistakes = sum(move.grade == "mistake" for move in moves)
     skill = pluralize(mistakes, "mistake") if mistakes else "no mistakes"
     if not any(move.grade in ("best", "mistake") for move in moves):
@@ -72,31 +77,65 @@ def _describe_upper(upper: Exact, hint: Hint) -> str:
 
 
 def _make_row(number: int, move: ReviewedMove, objective: Objective) -> list[str]:
-    values = ["-" if value is None else format_exact(value) for value in (move.best, move.played)]
+    best = _format_value(move.best, move.best_bounds, move.weight)
+    played = _format_value(move.played, move.played_bounds, move.weight)
     counts = f"{move.before:,} → {move.after:,}"
-    cells = [
-        f"{number}.",
-        move.guess,
-        move.reply,
-        counts,
-        *values,
-        _describe_grade(move, objective),
-    ]
-    return list(map(make_printable, cells))
+    cells = [f"{number}.", move.guess, move.reply, counts, best, played]
+    return list(map(make_printable, [*cells, _describe_grade(move, objective)]))
+
+
+def _format_value(
+    value: Exact | None, bounds: tuple[Exact, Exact | None] | None, weight: Exact | None
+) -> str:
+    if bounds is None:
+        return "-" if value is None else _format_mean(value, weight, round)
+    lower, upper = bounds
+    if lower == upper:
+        return _format_mean(lower, weight, round)
+    if upper is None:
+        return f"{_format_mean(lower, weight, math.floor)} or more" if lower else "-"
+    return f"{_format_mean(lower, weight, math.floor)} to {_format_mean(upper, weight, math.ceil)}"
+
+
+def _format_mean(total: Exact, weight: Exact | None, rounding: Callable[[Exact], int]) -> str:
+    if not weight:
+        return format_exact(total)
+    return f"{rounding(Fraction(total) * 100 / weight) / 100:.2f}"
 
 
 def _describe_grade(move: ReviewedMove, objective: Objective) -> str:
+    if move.grade == "unknown":
+        return _describe_estimate(move)
     remark = {
         "best": "sound",
         "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
         "lost": "too few guesses were left",
-        "unknown": "not graded: the search is too long",
     }[move.grade]
+    if move.weight and move.best is not None and move.played is not None:
+        if 0 < (move.played - move.best) * 100 < move.weight:
+            remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
         remark += (
             f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {_describe_luck(move.luck)}"
         )
     return remark
+
+
+def _describe_estimate(move: ReviewedMove) -> str:
+    if move.best_bounds is None or move.played_bounds is None:
+        return "not graded: the search is too long"
+    (_, best_upper), (played_lower, played_upper) = move.best_bounds, move.played_bounds
+    if best_upper is None:
+        if move.better:
+            return f"estimate: {move.better} splits the candidates better"
+        return "estimate: no guess was found that splits the candidates better"
+    if move.better and played_lower > best_upper:
+        return f"by the bounds, {move.better} was better"
+    if played_upper is None:
+        return "estimate: no strategy was found after this guess"
+    if move.better:
+        return f"estimate: {move.better} looks better"
+    return "estimate: as good as any guess that was found"
 
 
 def _describe_luck(luck: Exact) -> str:

@@ -40,7 +40,7 @@ class Behaviour(msgspec.Struct, forbid_unknown_fields=True):
 class SearchState(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """How far the search has come."""
 
-    fingerprint: Count  # of a table game's reply matrix
+    fingerprint: Count | None  # of a table game's reply matrix, if the search has had one
     lower: EncodedNumber
     step: EncodedNumber  # above the lower bound, for the next refutation
     beam_width: Count = msgspec.field(name="breadth")  # of the next beam search; 0 for none

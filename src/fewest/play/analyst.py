@@ -1,21 +1,26 @@
 """One warm solver for a whole game. Sampling, reviews, hints, the adversary and the judge ask it."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from fewest.core.game import Guess, Position, Reply
+from fewest.core.limits import MAX_SOLVED
 from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, Solver
 from fewest.core.state import State
-from fewest.search.anytime import Anytime
+from fewest.search.anytime import MAX_PROMPT_SECONDS, Anytime
 from fewest.solvers import values
 from fewest.solvers.select import analyse_without_search, count_threads, make_solver
-from fewest.util.deadline import stop_at
+from fewest.solvers.size import measure_problem
+from fewest.util.deadline import get_seconds_left, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import Value
 
 T = TypeVar("T")
+PLANNING_SECONDS_PER_CANDIDATE = 10e-6  # for a table game's first strategy, on a fast machine
 
 
 class Analyst:
@@ -28,11 +33,15 @@ class Analyst:
 
     def open_solver(self, position: Position) -> Solver:
         """The first position asked about decides how much is tabulated. Later ones reuse that."""
-        solver = self._solver
-        if solver and self.rules.can_search_from(solver.problem.position, position):
-            return solver
-        solver = self._solver = None  # so that its memory is free for the next
-        self._solver = make_solver(Problem(self.rules, position, self.objective), self._threads)
+        if self._solver and self._has_solver_for(position):
+            return self._solver
+        problem = Problem(self.rules, position, self.objective)
+        if measure_problem(problem).seconds_to_open > max(
+            2 * get_seconds_left(), MAX_PROMPT_SECONDS
+        ):
+            raise TooLargeError("there is no time to tabulate the replies")
+        self._solver = None  # so that its memory is free for the next
+        self._solver = make_solver(problem, self._threads)
         return self._solver
 
     def find_value(self, state: State) -> Value:
@@ -42,7 +51,7 @@ class Analyst:
         return values.find_value(self.open_solver(state.position), state)
 
     def find_value_after(self, state: State, guess: Guess) -> Value:
-        """What best play costs if it starts with `guess`. That guess counts even if the game has ended."""
+        """What best play costs if it starts with `guess`, which counts even if the game has ended."""
         return values.find_value_after(self.open_solver(state.position), state, guess)
 
     def bound_after(self, state: State, guess: Guess, limit: Value) -> Value:
@@ -57,19 +66,31 @@ class Analyst:
         """The replies after which the worst case is highest."""
         return values.find_worst_replies(self.open_solver(state.position), state, guess)
 
+    def can_plan(self, problem: Problem, seconds: float) -> bool:
+        """Whether a whole strategy may be found in so much time."""
+        if not measure_problem(problem).is_table:
+            return True
+        count = self.rules.count(problem.position)
+        return count <= MAX_SOLVED and count * PLANNING_SECONDS_PER_CANDIDATE <= max(seconds, 0.1)
+
     def analyse(self, problem: Problem, deadline: float) -> Analysis:
         """The bounds and the best guess that can be found in time. It may raise NoStrategyError."""
         known = analyse_without_search(problem)
         if known:
             return known
-        solver = None
-        with stop_at(deadline):
-            solver = self.open_solver(problem.position)
-        if solver is None:
+        if not self.can_plan(problem, deadline - time.monotonic()):
             return Analysis()
-        anytime = Anytime(solver, problem, wants_tree=False)
-        anytime.run(deadline)
-        return Analysis(anytime.lower, anytime.upper, anytime.guess)
+        open_solver = partial(self.open_solver, problem.position)
+        anytime = Anytime(problem, open_solver, self._threads, wants_tree=False)
+        if self._has_solver_for(problem.position):
+            anytime.open()
+        with suppress(TooLargeError):
+            anytime.run(deadline)
+        return Analysis(anytime.best.lower, anytime.best.upper, anytime.best.guess)
+
+    def _has_solver_for(self, position: Position) -> bool:
+        solver = self._solver
+        return solver is not None and self.rules.can_search_from(solver.problem.position, position)
 
 
 def attempt(deadline: float, work: Callable[[], T]) -> T | None:

@@ -1,16 +1,15 @@
 """Tells a player what to guess next."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
-from fewest.core.extras import PlaysUnlisted, get_extra
+from fewest.core.extras import PlaysUnlisted
 from fewest.core.game import Game, Guess, Position, Reply
 from fewest.core.notation import GivenMove, label_move, list_given_moves, read_guess
 from fewest.core.objective import ObjectiveName
-from fewest.core.player import HasStrategies, Outlook, Player
+from fewest.core.player import Outlook, Player
 from fewest.core.problem import (
     ANY_GUESS,
     Problem,
@@ -25,6 +24,7 @@ from fewest.core.state import Cap, decode_cap
 from fewest.play import unlisted
 from fewest.play.analyst import Analyst
 from fewest.play.contradiction import diagnose
+from fewest.play.glance import glance
 from fewest.play.players import GivenStrategy, is_greedy_rule, make_player
 from fewest.solvers.select import count_threads
 from fewest.util.deadline import make_deadline
@@ -35,7 +35,9 @@ from fewest.util.wording import pluralize, quote
 
 THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
 MAX_NAMED = 20  # candidates
-MAX_GLANCED = 200  # guesses
+GLANCE_SECONDS = 0.1  # before a search, in case that finds nothing
+MAX_GLANCE_SECONDS = 10.0  # instead of one
+MAX_EXPLAINED = 1_000_000  # candidates
 MAX_RIVALS = 100  # candidates that a guess is compared with
 
 
@@ -51,6 +53,7 @@ class Advice:
     names: list[str] | None = None  # of the candidates, if they are few
     answer: str | None = None
     reason: str | None = None  # for a guess that cannot win
+    basis: str | None = None  # how far the search looked, if the guess is not proved best
 
 
 class Hint(NamedTuple):
@@ -113,10 +116,7 @@ class Coach:
         if self.strategy is not None:
             return _follow(problem, self.strategy)
         assert self.analyst
-        analysis = self.analyst.analyse(problem, deadline)
-        if analysis.guess is ANY_GUESS:
-            return _make_unproved_hint(problem, _guess_at_a_glance(problem))
-        return _make_hint(problem, analysis)
+        return _search(self.analyst, problem, deadline)
 
     def _make_problem(self, given: Sequence[GivenMove], max_guesses: int | None) -> Problem:
         if self.analyst:
@@ -135,10 +135,24 @@ class Coach:
         return problem
 
 
+def _search(analyst: Analyst, problem: Problem, deadline: float) -> Hint:
+    seconds = deadline - time.monotonic()
+    if analyst.can_plan(problem, seconds):
+        fallback = glance(problem, min(GLANCE_SECONDS, seconds / 4))
+        analysis = analyst.analyse(problem, deadline)
+        if analysis.guess is not ANY_GUESS:
+            return _make_hint(problem, analysis)
+    else:
+        fallback = glance(problem, min(MAX_GLANCE_SECONDS, seconds / 4))
+    hint = _make_unproved_hint(problem, fallback.guess)
+    return hint._replace(advice=replace(hint.advice, basis=fallback.basis))
+
+
 def _make_hint(problem: Problem, analysis: Analysis) -> Hint:
     hint = _make_unproved_hint(problem, analysis.guess, make_exact(analysis.upper))
     lower, is_optimal = make_exact(analysis.lower), analysis.lower == analysis.upper
-    return hint._replace(advice=replace(hint.advice, lower=lower, optimal=is_optimal))
+    basis = None if is_optimal else "It begins the best whole strategy that was found."
+    return hint._replace(advice=replace(hint.advice, lower=lower, optimal=is_optimal, basis=basis))
 
 
 def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = None) -> Hint:
@@ -156,18 +170,6 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
     )
     weight = rules.weight(position) if problem.objective.is_weighted else None
     return Hint(advice, weight, has_costs=not rules.unit_costs)
-
-
-def _guess_at_a_glance(problem: Problem) -> Guess:
-    """When there was no time to search: a candidate, a construction's guess, or an even split."""
-    rules, position = problem.rules, problem.position
-    if rules.must_guess_secret:
-        return rules.candidates(position)[0]
-    game = get_extra(problem.game, HasStrategies)
-    if game:
-        return game.make_player(game.strategy_names[-1]).suggest(problem.played)
-    glanced = islice(rules.guesses(position), MAX_GLANCED)
-    return min(glanced, key=partial(_count_largest_part, rules, position))
 
 
 def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
@@ -224,7 +226,7 @@ def _ask_player(player: Player, played: Sequence[tuple[Guess, Reply]]) -> Guess:
 
 def _explain_guess(rules: Rules, position: Position, guess: Guess) -> str | None:
     """Why a guess is worth making although it cannot win."""
-    if not rules.must_guess_secret:
+    if not rules.must_guess_secret or rules.count(position) > MAX_EXPLAINED:
         return None
     parts = rules.parts(position, guess).values()
     if any(map(rules.is_won, parts)):

@@ -6,28 +6,35 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from fewest.core.game import Game
+from fewest.core.game import Game, Guess
 from fewest.core.notation import GivenMove, label_move, list_given_moves
 from fewest.core.objective import ObjectiveName
-from fewest.core.problem import Move, check_options, make_problem
-from fewest.core.rules import RuleName, Rules
+from fewest.core.problem import ANY_GUESS, Move, Problem, check_options, make_problem
+from fewest.core.rules import RuleName
+from fewest.core.solver import Analysis
 from fewest.core.state import Cap, State, decode_cap
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.contradiction import diagnose
+from fewest.play.glance import glance
+from fewest.solvers.greedy_rules import ENTROPY, is_tied
 from fewest.util.deadline import make_deadline
-from fewest.util.errors import ContradictionError, InputError
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact, make_finite
 from fewest.util.user_errors import reporting_user_errors
 
-SHARE_FOR_OPENING = 1 / 3  # of the time, in which to make one solver for all the moves
+REVIEW_TIME = 9.0  # seconds; with start-up, the review comes within ten
+SHARE_FOR_OPENING = 0.1  # of the time, in which to make one solver for all the moves
+SHARE_FOR_EXACT = 0.2  # of the time that is left, for one move, before it is bounded instead
+GLANCE_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewedMove:
-    """`best` and `played` are the position's value under best play, and after this guess.
+    """`best` and `played` are the position's exact value under best play, and after this guess.
 
     `luck` is what the reply saved: against the worst reply, or per secret against the average one.
     A value is None if no strategy meets the cap, or if the grade is "unknown" for want of time.
+    Then `best_bounds` and `played_bounds` hold what is known, and `better` is only likely to be.
     """
 
     guess: str
@@ -39,6 +46,10 @@ class ReviewedMove:
     played: Exact | None = None
     better: str | None = None
     luck: Exact | None = None
+    # A lower bound, and what the best strategy that was found costs, if one was.
+    best_bounds: tuple[Exact, Exact | None] | None = None
+    played_bounds: tuple[Exact, Exact | None] | None = None
+    weight: Exact | None = None  # of the candidates before, if the values are totals
 
 
 @reporting_user_errors
@@ -49,7 +60,7 @@ def review(
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
     max_guesses: int | None = None,
-    time_limit: float | None = None,
+    time_limit: float | None = REVIEW_TIME,
     threads: int | None = None,
 ) -> list[ReviewedMove]:
     """Grades the moves. `time_limit` is for all of them, and the later, easier ones come first."""
@@ -68,34 +79,47 @@ def review(
 def review_moves(
     analyst: Analyst, moves: Sequence[Move], max_guesses: Cap, deadline: float
 ) -> list[ReviewedMove]:
-    _open_earliest(analyst, moves, deadline)
+    _open_earliest(analyst, moves, _take_share(deadline, SHARE_FOR_OPENING))
     reviewed = []
+    is_easy = True  # once a move is not, the earlier ones are taken to be harder
     for made, move in reversed(list(enumerate(moves))):
-        state = State(move.before, max(max_guesses - made, 0))
-        graded = attempt(deadline, partial(_grade, analyst, state, move))
-        reviewed.append(graded or _make_ungraded(analyst.rules, move))
+        cap = max(max_guesses, made)
+        problem = Problem(analyst.rules, move.before, analyst.objective, cap, tuple(moves[:made]))
+        grade = partial(_grade, analyst, problem.state, move)
+        graded = attempt(_take_share(deadline, SHARE_FOR_EXACT), grade) if is_easy else None
+        is_easy = graded is not None
+        reviewed.append(
+            graded or _bound(analyst, problem, move, _take_share(deadline, 1 / (made + 1)))
+        )
     return reviewed[::-1]
 
 
-def _open_earliest(analyst: Analyst, moves: Sequence[Move], deadline: float) -> None:
-    """A solver for an early position serves every later one too."""
+def _take_share(deadline: float, share: float) -> float:
     now = time.monotonic()
-    end = now + (deadline - now) * SHARE_FOR_OPENING
+    return now + (deadline - now) * share
+
+
+def _open_earliest(analyst: Analyst, moves: Sequence[Move], end: float) -> None:
+    """A solver for an early position serves every later one too."""
     for move in moves:
         if attempt(end, partial(analyst.open_solver, move.before)) or time.monotonic() >= end:
             return
 
 
-def _make_ungraded(rules: Rules, move: Move) -> ReviewedMove:
+def _make_ungraded(analyst: Analyst, move: Move) -> ReviewedMove:
+    rules = analyst.rules
     guess, reply = label_move(rules.game, move.guess, move.reply)
     before, after = rules.count(move.before), rules.count(move.after)
-    return ReviewedMove(guess=guess, reply=reply, before=before, after=after)
+    weight = rules.weight(move.before) if analyst.objective.is_weighted else None
+    return ReviewedMove(guess=guess, reply=reply, before=before, after=after, weight=weight)
 
 
 def _grade(analyst: Analyst, state: State, move: Move) -> ReviewedMove:
     rules = analyst.rules
     best, played = analyst.find_value(state), analyst.find_value_after(state, move.guess)
-    facts = replace(_make_ungraded(rules, move), best=make_finite(best), played=make_finite(played))
+    facts = replace(
+        _make_ungraded(analyst, move), best=make_finite(best), played=make_finite(played)
+    )
     if best == INFINITY:
         return replace(facts, grade="lost")
     if played != INFINITY:
@@ -115,3 +139,51 @@ def _measure_luck(analyst: Analyst, state: State, move: Move, played: Value) -> 
     weight = rules.weight(move.before)
     expected = (Fraction(played) - cost * weight) / (weight or 1)
     return make_exact(expected - actual / (rules.weight(move.after) or 1))
+
+
+def _bound(analyst: Analyst, problem: Problem, move: Move, end: float) -> ReviewedMove:
+    """What can be found out by `end`. If the bounds meet, the move is graded after all."""
+    facts = _make_ungraded(analyst, move)
+    if time.monotonic() >= end or analyst.rules.has_ended(move.before) or problem.state.left == 0:
+        return facts
+    played = _analyse(analyst, replace(problem, first=move.guess), _take_share(end, 0.35))
+    best = _analyse(analyst, problem, _take_share(end, 0.9))
+    if best.lower == INFINITY:
+        return replace(facts, grade="lost")
+    best_upper, played_lower = min(best.upper, played.upper), max(best.lower, played.lower)
+    better = best.guess if best.upper < played.upper else ANY_GUESS
+    if best_upper == INFINITY:
+        better = attempt(end, partial(_find_better_split, problem, move)) or ANY_GUESS
+    if better is not ANY_GUESS and better != move.guess:
+        facts = replace(facts, better=problem.game.label(better))
+    if best.lower == best_upper and played_lower == played.upper:
+        grade = "best" if played.upper == best_upper else "mistake"
+        facts = replace(
+            facts, grade=grade, best=make_finite(best_upper), played=make_finite(played.upper)
+        )
+        return attempt(end, partial(_grade, analyst, problem.state, move)) or facts
+    if played_lower == INFINITY:
+        played_lower = best.lower
+    return replace(
+        facts,
+        best_bounds=(make_exact(best.lower), make_finite(best_upper)),
+        played_bounds=(make_exact(played_lower), make_finite(played.upper)),
+    )
+
+
+def _analyse(analyst: Analyst, problem: Problem, end: float) -> Analysis:
+    try:
+        return analyst.analyse(problem, end)
+    except NoStrategyError:
+        return Analysis(INFINITY)
+
+
+def _find_better_split(problem: Problem, move: Move) -> Guess:
+    """The guess that `assist` would suggest at a glance, if it tells more than the one played."""
+    rules = problem.rules
+    guess = glance(problem, GLANCE_SECONDS).guess
+
+    def rate(each: Guess) -> float:
+        return ENTROPY.rate(map(rules.count, rules.parts(move.before, each).values()))
+
+    return ANY_GUESS if is_tied(rate(move.guess), rate(guess)) else guess

@@ -1,235 +1,258 @@
-"""Works towards the optimum from both sides, so that it can be stopped at any time.
+"""First a sensible strategy, then a better one, then the proof. It can be stopped at any time.
 
-Three kinds of work take turns: the exact search; beam searches, ever wider, for a better strategy;
-and refutations of a value a little above the lower bound. Each picks up where it stopped, through
-the solver's cache.
+A small game gets its solver at once. A large one first gets a strategy from the planner and a lower
+bound by counting, and then a solver if one fits the memory and the time. From there the kinds of
+work in schedule.py take turns.
 """
 
 import math
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from fractions import Fraction
-from functools import partial
-from typing import Any
 
-from fewest.core.game import Guess
-from fewest.core.problem import ANY_GUESS, Problem
+from fewest.core.problem import Problem
 from fewest.core.solver import Solver
-from fewest.core.tree import Tree
-from fewest.search.extract import extract_optimal_tree, extract_tree
+from fewest.search.best import Best
+from fewest.search.exact_work import ExactWork
+from fewest.search.schedule import PLAN, REFUTE, Schedule
 from fewest.solvers.base import Divisible
-from fewest.solvers.values import find_least, search_from
-from fewest.util.deadline import stop_at
-from fewest.util.errors import NoStrategyError
-from fewest.util.numbers import INFINITY, Exact, Value, format_rounded, make_exact
+from fewest.solvers.counting_bound import make_counting_bound
+from fewest.solvers.planner.planner import Planner
+from fewest.solvers.planner.select import make_planner
+from fewest.solvers.size import measure_problem
+from fewest.util.deadline import get_seconds_left, stop_at
+from fewest.util.errors import TooLargeError
+from fewest.util.numbers import INFINITY
 
-# The kinds of work, under the names that checkpoints know them by.
-EXACT, BEAM, REFUTE = "exact", "narrow", "lower"
-SHARES_WITH_DEADLINE = {EXACT: 0.74, BEAM: 0.16, REFUTE: 0.10}  # of the time
-SHARES_WITHOUT_DEADLINE = {EXACT: 0.92, BEAM: 0.05, REFUTE: 0.03}
-
-SHORTEST_TURN = 0.15  # seconds
-LONGEST_TURN = 20.0
-# With no deadline the exact search first has some seconds alone. It has fewer with so many secrets
-# that a strategy could not be made in the moment after Ctrl-C.
+MAX_PROMPT_SECONDS = 0.25  # a solver that takes longer to make waits for the first strategy
+# With no deadline the exact search first has some seconds alone. It has fewer where a strategy
+# could not be made in the moment after Ctrl-C.
 HEAD_START = 5.0
 SHORT_HEAD_START = 1.0
 MANY_SECRETS = 6000
-MAX_BEAM_WIDTH = 1 << 12
-MIN_STEPS = 10  # in which to close the gap between the bounds
+PLANNING_WITHOUT_DEADLINE = 10.0  # seconds, where no exact search can follow
+PATIENCE = 30.0  # seconds for which a position game's first plan comes before all else
+WORK_PER_WRITING = 8  # a better plan waits this many times as long as the last took to write out
 
 
 class Anytime:
-    """`lower`, `upper` and `tree` hold at every moment."""
-
-    def __init__(self, solver: Solver, problem: Problem, *, wants_tree: bool = True) -> None:
-        """Without `wants_tree` only `guess` is kept, and `problem` may lie after the solver's own."""
-        self.solver, self.problem, self.wants_tree = solver, problem, wants_tree
-        self.lower: Value = 0
-        self.upper: Value = INFINITY
-        self.tree: Tree | None = None
-        self.guess: Guess = ANY_GUESS
+    def __init__(
+        self,
+        problem: Problem,
+        open_solver: Callable[[], Solver],
+        threads: int = 1,
+        *,
+        wants_tree: bool = True,
+    ) -> None:
+        self.problem, self._open_solver, self._threads = problem, open_solver, threads
+        self.best = Best(problem, wants_tree=wants_tree)
+        self.schedule = Schedule()
         self.solved = False
-        self.seconds = dict.fromkeys(SHARES_WITH_DEADLINE, 0.0)
-        self.step: Exact = 0  # above the lower bound, for the next refutation
-        self.beam: Divisible | None = None  # for the next beam search
-        self.set_beam_width(1)
-        self.search: Callable[[Any, Value], Value] = self.search_here  # or a cluster's
+        self.exact: ExactWork | None = None
+        self.obstacle: str | None = None  # why there is no solver, and will be none
+        self.after_opening: Callable[[ExactWork], None] = lambda exact: None
         self.after_turn: Callable[[], None] = lambda: None
+        self._size = measure_problem(problem)
+        self._planner: Planner | None = None
+        self._counting = make_counting_bound(problem)
+        self._deadline = math.inf
+        self._written_at = 0.0
 
-        self._has_deadline = False
-        self._has_time_for_strategy = True
-        self._overrun = 0.0  # seconds by which the last work ended late
-        self._seconds_on_step = 0.0
-        self._seconds_on_earlier_steps = 0.0
+    @property
+    def nodes(self) -> int:
+        planned = self._planner.nodes if self._planner else 0
+        return planned + (self.exact.solver.nodes if self.exact else 0)
 
-    def search_here(self, solver: Solver, limit: Value) -> Value:
-        return search_from(solver, self.problem.state, self.problem.first, limit)
-
-    def set_beam_width(self, width: int) -> None:
-        """With 0, there are no more beam searches."""
-        self.beam = None
-        if isinstance(self.solver, Divisible) and 0 < width <= MAX_BEAM_WIDTH:
-            self.beam = self.solver.with_beam(width)
+    def open(self) -> ExactWork:
+        """Makes the solver now, however long that takes. It may raise TooLargeError."""
+        if self.exact is None:
+            with stop_at(math.inf, self.best.describe()):
+                exact = ExactWork(self._open_solver(), self.best)
+                self.after_opening(exact)
+            self.exact = exact
+            exact.sizer.start(self.schedule.charged[REFUTE])
+        return self.exact
 
     def run(self, deadline: float) -> None:
         """Raises NoStrategyError if it proves that there is none."""
-        self._has_deadline = deadline < math.inf
-        # An earlier run may have spent all its time failing to write a strategy out.
-        self._has_time_for_strategy = deadline - time.monotonic() > 1.5 * self.seconds[BEAM]
-        self._seconds_on_earlier_steps = max(self.seconds[REFUTE], SHORTEST_TURN)
+        self._deadline, self.schedule.has_deadline = deadline, deadline < math.inf
         with stop_at(deadline):
-            if not self.lower:
-                self._refute_once(math.inf)
-            shortest_turn = SHORTEST_TURN
-            while not self.solved:
-                self._take_turn(self._choose_work(), shortest_turn)
-                # A turn that cannot stop on time is on a table so large that starting again is slow.
-                shortest_turn = max(shortest_turn, min(self._overrun * 10, LONGEST_TURN))
+            if self._size.seconds_to_open <= MAX_PROMPT_SECONDS:
+                self._try_to_open()
+            if self.exact and not self.best.lower:
+                self.exact.refute_once(math.inf)
+            while not self.solved and not self._is_closing():
+                kind = self._choose_work()
+                if kind is None:
+                    break
+                self._take_turn(kind)
                 if not self.solved:
                     self.after_turn()
+            self._take_plan()
 
-    def search_beam(self, end: float) -> None:
-        """One beam search. If it finishes by `end`, the next will be wider."""
-        beam = self.beam
-        if beam is None:
+    def salvage(self) -> None:
+        """For the moment after Ctrl-C: writes out a better plan, or tries for a first strategy."""
+        if self.best.tree is None and not self._uses_planner() and self.exact:
+            self.exact.search_beam(math.inf)
             return
-        limit = self.upper
-        if not self.problem.objective.is_additive and limit != INFINITY:
-            limit = limit - 1 if beam.unit_costs else limit * Fraction(99, 100)
-        found = self._work_until(end, partial(self.search, beam, limit))
-        if found is None:
-            return
-        if found <= limit and found < self.upper:
-            started = time.monotonic()
-            with suppress(NoStrategyError):
-                self._adopt(beam, found)
-            if self._has_deadline:  # a good strategy soon is worth more than its share
-                self.seconds[BEAM] -= time.monotonic() - started
-        self.set_beam_width(beam.beam_width * 2)
+        if self.best.tree is None and self.exact:
+            self._plan_until(math.inf)
+        if self.best.writing_seconds < get_seconds_left():
+            self._take_plan()
 
-    def _choose_work(self) -> str:
-        if self.lower >= self.upper or not isinstance(self.solver, Divisible):
-            return EXACT
-        is_large = self.problem.rules.count(self.problem.position) > MANY_SECRETS
-        head_start = SHORT_HEAD_START if is_large and self.upper == INFINITY else HEAD_START
-        if not self._has_deadline and self.seconds[EXACT] < head_start:
-            return EXACT
-        if self._needs_first_strategy():
-            return BEAM
-        shares = SHARES_WITH_DEADLINE if self._has_deadline else SHARES_WITHOUT_DEADLINE
-        kinds = [kind for kind in shares if kind != BEAM or self.beam]
-        return min(kinds, key=lambda kind: self.seconds[kind] / shares[kind])
-
-    def _needs_first_strategy(self) -> bool:
-        is_untried = self.beam is not None and self.beam.beam_width == 1
-        return self.upper == INFINITY and is_untried and self._has_time_for_strategy
-
-    def _take_turn(self, kind: str, shortest: float) -> None:
-        started = time.monotonic()
-        seconds = max(min(sum(self.seconds.values()) / 8, LONGEST_TURN), shortest)
+    def _try_to_open(self) -> None:
         try:
-            if kind == EXACT:
-                self._search_exactly(started + (4 * seconds if self.wants_tree else seconds))
-            elif kind == BEAM:
-                self.search_beam(math.inf if self._needs_first_strategy() else started + seconds)
-            else:
-                self._refute(started + seconds)
-        finally:
-            self.seconds[kind] += time.monotonic() - started + 0.001
+            self.open()
+        except TooLargeError as error:
+            if not self._size.is_table:
+                raise
+            self.obstacle = str(error).removeprefix("too large: ")
 
-    def _search_exactly(self, end: float) -> None:
-        optimum: Value | None = self.upper
-        if self.lower < self.upper:
-            search = partial(self.search, self.solver)
-            optimum = self._work_until(
-                end, lambda: find_least(self.solver, search, upper=self.upper)
-            )
-        if optimum is None:
-            self._take_cached_bounds()
-            return
-        if optimum == INFINITY:
-            raise self.problem.no_strategy_error()
-        self.lower = optimum
-        self._adopt(self.solver, optimum, extract_optimal_tree)
-        self.solved = True
+    def _is_closing(self) -> bool:
+        """Time is kept back to write the best plan out, and to save it."""
+        return self.best.writing_seconds > 0 and time.monotonic() >= self._get_closing_time()
 
-    def _take_cached_bounds(self) -> None:
-        """An unfinished search may have proved something on the way."""
-        if self.problem.has_first or not isinstance(self.solver, Divisible):
-            return
-        known = self.solver.learn(self.problem.state)
-        if known.lower != INFINITY:
-            self.lower = max(self.lower, known.lower)
-        if self.problem.objective.is_additive and known.upper < self.upper < INFINITY:
-            self._adopt(self.solver, known.upper)
+    def _get_closing_time(self) -> float:
+        writing = self.best.writing_seconds
+        return self._deadline - 1.4 * writing - max(0.5 * writing - 0.4, 0)
 
-    def _refute(self, end: float) -> None:
-        while self.lower < self.upper and time.monotonic() < end and self._refute_once(end):
-            if self.problem.objective.is_additive or not self.solver.unit_costs:
-                self._set_step(self._choose_next_step())
-
-    def _refute_once(self, end: float) -> bool:
-        """Tries to show that the optimum is above `lower + step`, and says whether it has."""
-        started, limit = time.monotonic(), min(self.lower + self.step, self.upper)
-        found = self._work_until(end, partial(self.search, self.solver, limit))
-        self._seconds_on_step += time.monotonic() - started
-        if found is None:
-            if self._seconds_on_step > 2 * self._seconds_on_earlier_steps:
-                self._set_step(Fraction(self.step) / 2)
+    def _uses_planner(self) -> bool:
+        """In a small table, a beam search on the whole problem does its job."""
+        if self._planner and self._planner.is_exhausted:
             return False
-        if found == INFINITY:
-            raise self.problem.no_strategy_error()
-        if found > limit or self.problem.objective.is_additive:
-            self.lower = max(self.lower, found)
-        if found <= limit:  # the optimum is within reach, so leave the time to the exact search
-            self.step = 0
-            self.seconds[REFUTE] += sum(self.seconds.values())
-        return found > limit
+        if self.exact is None:
+            return True
+        is_small_table = self._size.is_table and not self._size.is_huge
+        return isinstance(self.exact.solver, Divisible) and not is_small_table
 
-    def _choose_next_step(self) -> Exact:
-        """The time grows steeply with the bound. A step should cost about half of all before it."""
-        if not self.step:
-            return Fraction(self.lower) / 2000
-        share = self._seconds_on_step / self._seconds_on_earlier_steps
-        if share < 1 / 4:
-            return self.step * 2
-        return self.step if share < 1 else Fraction(self.step) / 2
+    def _choose_work(self) -> str | None:
+        best, exact = self.best, self.exact
+        if best.gap <= 0 and (self._size.is_huge or not (exact or self._should_open())):
+            self.solved = True  # by a strategy that the exact search might never find again
+            return None
+        if exact is None:
+            return self._choose_work_without_solver()
+        if best.gap <= 0 or not isinstance(exact.solver, Divisible):
+            return EXACT
+        if self.schedule.charged[EXACT] < self._get_head_start():
+            return EXACT
+        uses_planner = self._uses_planner()
+        if best.upper == INFINITY and not uses_planner and self._may_try_first_beam(exact):
+            return BEAM
+        kinds = [PLAN] if uses_planner else []
+        kinds += [EXACT, REFUTE]
+        if exact.beam and not self._size.is_huge:
+            kinds.append(BEAM)
+        return self.schedule.choose(kinds)
 
-    def _set_step(self, step: Exact) -> None:
-        if self.upper != INFINITY:
-            step = min(step, Fraction(max(self.upper - self.lower, 0)) / MIN_STEPS)
-        self.step = make_exact(step)
-        self._seconds_on_earlier_steps += self._seconds_on_step
-        self._seconds_on_step = 0.0
+    def _choose_work_without_solver(self) -> str | None:
+        can_plan = self._uses_planner()
+        if self.best.upper == INFINITY and can_plan and not self.schedule.spent[PLAN]:
+            return PLAN
+        if self._should_open():
+            return EXACT
+        if not self._counting.is_finished:
+            return self.schedule.choose([REFUTE, PLAN] if can_plan else [REFUTE])
+        has_had_enough = self.schedule.spent[PLAN] > PLANNING_WITHOUT_DEADLINE
+        if not can_plan or (has_had_enough and not self.schedule.has_deadline):
+            return None
+        return PLAN
 
-    def _adopt(
-        self, solver: Solver, value: Value, extract: Callable[[Solver, Value], Tree] = extract_tree
-    ) -> None:
-        """Takes the strategy that the solver has found, which meets `value`."""
-        with stop_at(math.inf, self._describe_bounds()):
-            if self.wants_tree:
-                tree = extract(solver, value)
-                if tree.value <= self.upper:
-                    self.tree, self.upper = tree, tree.value
+    def _should_open(self) -> bool:
+        """The exact search seldom finishes on a huge table, so less of the time is risked on one."""
+        share = 0.15 if self._size.is_huge else 0.6
+        return self.obstacle is None and self._size.seconds_to_open <= share * get_seconds_left()
+
+    def _get_head_start(self) -> float:
+        if self.schedule.has_deadline or self._size.is_huge:
+            return 0
+        is_large = self.problem.rules.count(self.problem.position) > MANY_SECRETS
+        is_slow = is_large or not self._size.is_table
+        return SHORT_HEAD_START if is_slow and self.best.upper == INFINITY else HEAD_START
+
+    def _may_try_first_beam(self, exact: ExactWork) -> bool:
+        """An earlier run may have spent all its time failing to write a strategy out."""
+        earlier = self.schedule.charged[BEAM] - self.schedule.spent[BEAM]
+        is_untried = exact.beam is not None and exact.beam.beam_width == 1
+        return is_untried and get_seconds_left() > 1.5 * earlier
+
+    def _take_turn(self, kind: str) -> None:
+        started, is_paying, free_seconds = time.monotonic(), self._is_paying(kind), 0.0
+        seconds = self.schedule.measure_turn()
+        if kind == PLAN or (kind == EXACT and self.best.wants_tree):
+            seconds *= 4
+        try:
+            free_seconds = self._work(kind, min(started + seconds, self._get_closing_time()))
+        finally:
+            self.schedule.charge(
+                kind, time.monotonic() - started - free_seconds, is_paying=is_paying
+            )
+
+    def _work(self, kind: str, end: float) -> float:
+        """Returns the seconds that are not to count against this kind of work."""
+        exact, free_seconds = self.exact, 0.0
+        if kind == PLAN:
+            is_first = self.best.upper == INFINITY and self._size.is_table
+            self._plan_until(math.inf if is_first and not self._planner else end)
+        elif exact is None and kind == EXACT:
+            self._try_to_open()
+        elif exact is None or (kind == REFUTE and not self._counting.is_finished):
+            self._count_until(end)
+        else:
+            if kind == EXACT:
+                self.solved = exact.search_exactly(end)
+            elif kind == REFUTE:
+                self._refute(exact, end)
             else:
-                self.guess, self.upper = solver.choose(self.problem.state, value), value
-        self._overrun = 0.0
+                is_first = self.best.upper == INFINITY and not self._uses_planner()
+                writing = exact.search_beam(
+                    math.inf if is_first and self._may_try_first_beam(exact) else end
+                )
+                # Against a deadline, a good strategy soon is worth more than its share.
+                free_seconds = writing if self.schedule.has_deadline else 0
+            self.schedule.note_overrun(exact.overrun)
+        return free_seconds
 
-    def _work_until(self, end: float, work: Callable[[], Value]) -> Value | None:
-        """None if it has not finished by then."""
-        result = None
-        with stop_at(end, self._describe_bounds()):
-            result = work()
-        self._overrun = time.monotonic() - end
-        return result
+    def _is_paying(self, kind: str) -> bool:
+        best, schedule = self.best, self.schedule
+        if kind == PLAN:
+            value = self._planner.plan.value if self._planner else INFINITY
+            schedule.note_value(PLAN, value)
+            if value == INFINITY:
+                return best.upper == INFINITY and schedule.spent[PLAN] < PATIENCE
+            return value <= best.upper and schedule.measure_gain(PLAN, value, 2 / 3) > 0
+        if kind == REFUTE and schedule.has_deadline and best.wants_tree and best.upper != INFINITY:
+            schedule.note_value(REFUTE, best.lower)
+            is_additive = self.problem.objective.is_additive
+            return is_additive and schedule.measure_gain(REFUTE, best.lower, 1 / 2) > best.gap / 10
+        return False
 
-    def _describe_bounds(self) -> str:
-        """It goes before each line of progress."""
-        if not self.lower:
-            return ""
-        text = f"at least {format_rounded(make_exact(self.lower), math.floor)}"
-        if self.upper != INFINITY:
-            text += f", at most {format_rounded(make_exact(self.upper), math.ceil)}"
-        return f"{text}; "
+    def _refute(self, exact: ExactWork, end: float) -> None:
+        exact.refute(end)
+        if exact.is_within_reach:  # so leave the time to the exact search
+            exact.is_within_reach = False
+            self.schedule.charged[REFUTE] += sum(self.schedule.charged.values())
+
+    def _count_until(self, end: float) -> None:
+        max_seconds = min(get_seconds_left() / 4, PLANNING_WITHOUT_DEADLINE * 6)
+        with stop_at(end, self.best.describe()):
+            self._counting.work(0 if self.exact else max_seconds)
+        self.best.raise_lower(self._counting.lower)
+
+    def _plan_until(self, end: float) -> None:
+        """It stops early with a first plan, or with one that meets the lower bound."""
+        best = self.best
+        planner = self._planner = self._planner or make_planner(self.problem, self._threads)
+        is_first = planner.plan.value == INFINITY
+        with stop_at(end, best.describe()):
+            while not planner.is_exhausted and planner.plan.value > best.lower:
+                planner.run_round()
+                if is_first and (planner.plan.value != INFINITY or end == math.inf):
+                    break
+        has_waited = time.monotonic() - self._written_at > WORK_PER_WRITING * best.writing_seconds
+        if has_waited or planner.plan.value <= best.lower:
+            self._take_plan()
+
+    def _take_plan(self) -> None:
+        if self._planner and self._planner.plan.value < self.best.upper:
+            self.best.take_from_planner(self._planner)
+            self._written_at = time.monotonic()

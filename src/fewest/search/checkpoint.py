@@ -18,6 +18,7 @@ from fewest.games.registry import make_spec
 from fewest.render.words import describe_problem
 from fewest.search.anytime import Anytime
 from fewest.search.behaviour import BehaviourSample
+from fewest.search.exact_work import ExactWork
 from fewest.solvers.base import Resumable
 from fewest.solvers.memo.recheck import recheck_cache
 from fewest.util.arguments import PathLike
@@ -42,7 +43,7 @@ class Checkpointer:
         self.lower: Exact = 0
         self.tree: Tree | None = None
         self._search: Anytime | None = None
-        self._fingerprint = 0
+        self._fingerprint: int | None = None
         self._started = self._due = time.monotonic()
         self._is_failing = False
         self._saved = load_checkpoint(path) if Path(path).exists() else None
@@ -57,8 +58,10 @@ class Checkpointer:
 
     @property
     def is_unchecked(self) -> bool:
-        """Whether the file has a lower bound that there was no time to hold against the game."""
-        return self._saved is not None and not is_built_in(self.problem.game)
+        """Whether the file holds work that only a solver can hold against the game as it is now."""
+        saved = self._saved
+        has_cache = saved is not None and saved.search.fingerprint is not None
+        return has_cache and not is_built_in(self.problem.game)
 
     def replay_tree(self) -> None:
         """This needs no solver, so it comes first."""
@@ -70,30 +73,50 @@ class Checkpointer:
                 raise self._other_problem_error(f"{RULES_CHANGED}; {error}") from None
             self.tree = saved.tree
 
-    def resume(self, search: Anytime) -> None:
-        """Nothing is saved until this has finished, so a file that it refuses stays as it is."""
-        if isinstance(search.solver, Resumable):
-            self._fingerprint = search.solver.fingerprint()
-        if self._saved:
-            self._restore(search, self._hold_against_game(self._saved))
-        self._search, self._saved = search, None
+    def attach(self, search: Anytime) -> None:
+        """Gives the search what needs no solver. The rest waits for `resume`."""
+        self._search = search
         search.after_turn = self._save_if_due
+        search.best.lower = self.lower
+        if self.tree:
+            search.best.take_tree(self.tree)
+        if self._saved:
+            search.schedule.charged |= self._saved.search.seconds
+            search.solved = self._saved.search.solved and search.best.gap <= 0
+
+    def resume(self, exact: ExactWork) -> None:
+        """Nothing is saved over an unchecked file, so one that this refuses stays as it is."""
+        solver = exact.solver
+        fingerprint = solver.fingerprint() if isinstance(solver, Resumable) else 0
+        if self._saved and self._saved.search.fingerprint is not None:
+            self._restore(exact, self._hold_against_game(self._saved, fingerprint))
+        self._fingerprint, self._saved = fingerprint, None
 
     def save(self) -> None:
         search = self._search
-        if search is None:
+        if search is None or self.is_unchecked:
             return
+        best, exact = search.best, search.exact
         state = SearchState(
-            fingerprint=self._fingerprint,
-            lower=encode_number(make_exact(search.lower)),
-            step=encode_number(search.step),
-            beam_width=search.beam.beam_width if search.beam else 0,
-            seconds=search.seconds,
+            fingerprint=None,
+            lower=encode_number(make_exact(best.lower)),
+            step=0,
+            beam_width=1,
+            seconds=search.schedule.charged,
             solved=search.solved,
             behaviour=self._sample.behaviour if self._sample else None,
         )
-        cache = search.solver.dump(MAX_RECORDS) if isinstance(search.solver, Resumable) else b""
-        save_checkpoint(Checkpoint(self.spec, state, search.tree, cache), self.path)
+        cache = b""
+        if exact:
+            state.fingerprint, state.step = self._fingerprint, encode_number(exact.sizer.step)
+            state.beam_width = exact.beam.beam_width if exact.beam else 0
+            if isinstance(exact.solver, Resumable):
+                cache = exact.solver.dump(MAX_RECORDS)
+        elif self._saved:  # this run has had no solver, so an earlier run's work is kept
+            earlier, cache = self._saved.search, self._saved.cache
+            state.fingerprint, state.step = earlier.fingerprint, earlier.step
+            state.beam_width = earlier.beam_width
+        save_checkpoint(Checkpoint(self.spec, state, best.tree, cache), self.path)
 
     def extend_sample(self, deadline: float = math.inf) -> None:
         """A longer search gets a larger sample, and resuming takes a small part of a run."""
@@ -102,10 +125,10 @@ class Checkpointer:
             least = min(MIN_SAMPLE_SECONDS, (deadline - self._started) / 4)
             self._sample.extend(seconds=max(share, least))
 
-    def _hold_against_game(self, saved: Checkpoint) -> Checkpoint:
+    def _hold_against_game(self, saved: Checkpoint, fingerprint: int) -> Checkpoint:
         """The checkpoint without what cannot be vouched for. Refuses that of another game."""
         if not self._sample:
-            if saved.search.fingerprint != self._fingerprint:
+            if saved.search.fingerprint != fingerprint:
                 raise self._other_problem_error(RULES_CHANGED)
             return saved
         earlier = saved.search.behaviour
@@ -131,15 +154,15 @@ class Checkpointer:
         state = msgspec.structs.replace(saved.search, lower=lower, solved=False)
         return replace(saved, search=state, cache=confirmed.cache)
 
-    def _restore(self, search: Anytime, saved: Checkpoint) -> None:
+    def _restore(self, exact: ExactWork, saved: Checkpoint) -> None:
         state = saved.search
-        if isinstance(search.solver, Resumable):
-            search.solver.load(saved.cache)
-        search.lower, search.step = make_exact(state.lower), make_exact(state.step)
-        search.set_beam_width(state.beam_width)
-        search.seconds |= state.seconds
-        if self.tree:
-            search.tree, search.upper, search.solved = self.tree, self.tree.value, state.solved
+        if isinstance(exact.solver, Resumable):
+            exact.solver.load(saved.cache)
+        exact.best.raise_lower(make_exact(state.lower))
+        exact.sizer.step = make_exact(state.step)
+        exact.set_beam_width(state.beam_width)
+        if self._search:
+            self._search.solved = state.solved and exact.best.gap <= 0
 
     def _save_if_due(self) -> None:
         """A full disk does not end the search: there may be room again later."""

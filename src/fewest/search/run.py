@@ -1,26 +1,28 @@
 """One call of `solve`: search, then save and report. No later failure loses an earlier result."""
 
-import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from fewest.check.replay import check_tree
 from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Game
-from fewest.core.limits import MAX_ITEMS
+from fewest.core.limits import MAX_ITEMS, check_strategy_fits
 from fewest.core.notation import GivenMove
 from fewest.core.origin import get_origin
 from fewest.core.problem import ANY_GUESS, Problem, make_problem
 from fewest.core.solver import Analysis
+from fewest.core.table_rules import TableRules
 from fewest.core.tree import Tree
 from fewest.files.strategy import load_tree, save_tree
 from fewest.files.writing import check_writable
 from fewest.games.registry import make_spec
 from fewest.search.anytime import Anytime
+from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
 from fewest.search.prove import write_proof
 from fewest.search.result import Interrupted, Result
@@ -35,6 +37,7 @@ from fewest.util.errors import (
     FewestError,
     InputError,
     NoStrategyError,
+    TooLargeError,
     WriteError,
     warn,
 )
@@ -42,7 +45,8 @@ from fewest.util.numbers import INFINITY, Exact, make_exact, make_finite
 from fewest.util.resources import capping_memory, parse_memory
 from fewest.util.user_errors import reporting_user_errors
 
-LAST_CHANCE = 0.85  # seconds after Ctrl-C in which to find some strategy, if there is none yet
+LISTING_GRACE = 0.7  # seconds past the deadline: without a list of the secrets there is no result
+LAST_CHANCE = 0.7  # seconds after Ctrl-C in which to find some strategy, if there is none yet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +67,11 @@ class Options:
     cluster: str | None
     output: PathLike | None = None
 
+    @property
+    def needs_solver(self) -> bool:
+        """Whether it asks for something that only the exact search can give."""
+        return any(each is not None for each in (self.top, self.proof, self.cluster))
+
 
 @reporting_user_errors
 def run_search(
@@ -75,9 +84,7 @@ def run_search(
     deadline = make_deadline(options.time_limit)
     _check_options(game, options)
     with capping_memory(parse_memory(options.memory)):
-        problem = make_problem(
-            game, options.objective, options.rule, options.max_guesses, options.first, options.moves
-        )
+        problem = _make_problem(game, options, deadline)
         run = _Run(problem, options)
         with run.deferring_failures(), stop_at(deadline):
             run.search(deadline)
@@ -92,6 +99,23 @@ def run_search(
         note(line)
     run.raise_failures()
     return run.make_result()
+
+
+def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
+    with stop_at(deadline + LISTING_GRACE):
+        problem = make_problem(
+            game,
+            options.objective,
+            options.rule,
+            options.max_guesses,
+            options.first,
+            options.moves,
+            needs_matrix=options.needs_solver,
+        )
+        if isinstance(problem.rules, TableRules):
+            check_strategy_fits(problem.rules.count(problem.position))
+        return problem
+    raise TooLargeError("the time ran out before the game's secrets and guesses were listed")
 
 
 def _check_options(game: Game, options: Options) -> None:
@@ -149,7 +173,7 @@ class _Run:
         options = self.options
         if self.checkpointer:
             self.checkpointer.replay_tree()
-        if options.top is None and options.proof is None:  # only a solver can give those
+        if options.top is None and options.proof is None:
             self.analysis = analyse_without_search(self.problem)
             if self.analysis:
                 return
@@ -166,9 +190,9 @@ class _Run:
             ) from None
 
     def save(self) -> None:
-        if self.failures and self.anytime and not self.anytime.tree:
+        if self.failures and self.anytime and not self.anytime.solved:
             with suppress(KeyboardInterrupt, MemoryError), stop_at(make_deadline(LAST_CHANCE)):
-                self.anytime.search_beam(math.inf)
+                self.anytime.salvage()
         if self.options.output is not None:
             with self.deferring_failures():
                 self._save_tree(self.options.output)
@@ -181,7 +205,7 @@ class _Run:
         if count is None or self.is_interrupted or not (anytime and anytime.solved):
             return
         has_ended = problem.rules.has_ended(problem.position)
-        ranked = [] if has_ended else rank_guesses(anytime.solver, problem.state, count)
+        ranked = [] if has_ended else rank_guesses(anytime.open().solver, problem.state, count)
         self.top = [(problem.game.label(guess), make_exact(value)) for guess, value in ranked]
 
     def prove(self) -> None:
@@ -189,7 +213,7 @@ class _Run:
         if path is None or self.is_interrupted or not (anytime and anytime.solved):
             return
         self.note_on_proof = f"The proof was not finished, so it is not saved in {os.fspath(path)}."
-        write_proof(anytime.solver, make_exact(anytime.upper), path)
+        write_proof(anytime.open().solver, make_exact(anytime.best.upper), path)
         self.note_on_proof = f"Saved the proof in {os.fspath(path)}."
 
     def list_notes(self) -> list[str]:
@@ -210,7 +234,7 @@ class _Run:
             raise errors[0]
 
     def make_result(self) -> Result:
-        problem, source, tree = self.problem, self.anytime or self.checkpointer, self._get_tree()
+        problem, source, tree = self.problem, self._get_source(), self._get_tree()
         lower = source.lower if source else 0
         upper, first = (tree.value, tree.nodes[0].guess) if tree else (INFINITY, None)
         if self.analysis:
@@ -224,19 +248,23 @@ class _Run:
             strategy=Strategy(tree, problem.game) if tree else None,
             top=self.top,
             assumptions=tuple(list_assumptions(problem)),
-            nodes=(self.anytime.solver.nodes if self.anytime else 0) + self.nodes_on_workers,
+            nodes=(self.anytime.nodes if self.anytime else 0) + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,
             _spec=self.spec,
             _remark=None if self.is_solved else self._explain_unsolved(),
         )
 
     def _start_search(self, deadline: float) -> Anytime:
-        anytime = Anytime(make_solver(self.problem, self.options.threads), self.problem)
-        if self.checkpointer:
-            self.checkpointer.resume(anytime)
+        checkpointer, threads = self.checkpointer, count_threads(self.options.threads)
+        anytime = Anytime(self.problem, partial(make_solver, self.problem, threads), threads)
+        if checkpointer:
+            checkpointer.attach(anytime)
+            anytime.after_opening = checkpointer.resume
+        if self.options.needs_solver or (checkpointer and checkpointer.is_unchecked):
+            anytime.open()
         self.anytime = anytime
-        if self.checkpointer:
-            self.checkpointer.extend_sample(deadline)
+        if checkpointer:
+            checkpointer.extend_sample(deadline)
         return anytime
 
     def _search_on_cluster(self, address: str, deadline: float) -> None:
@@ -247,18 +275,22 @@ class _Run:
         workers, memory = count_threads(self.options.threads), parse_memory(self.options.memory)
         with opening_pool(address, self.problem, workers, memory) as pool:
             anytime = self._start_search(deadline)
-            if not isinstance(anytime.solver, Divisible):
+            exact = anytime.open()
+            if not isinstance(exact.solver, Divisible):
                 anytime.run(deadline)
                 return
-            coordinator = Coordinator(anytime.solver, pool)
-            anytime.search = coordinator.search
+            coordinator = Coordinator(exact.solver, pool)
+            exact.search = coordinator.search
             try:
                 anytime.run(deadline)
             finally:
-                anytime.search, self.nodes_on_workers = anytime.search_here, coordinator.nodes
+                exact.search, self.nodes_on_workers = exact.search_here, coordinator.nodes
+
+    def _get_source(self) -> Best | Checkpointer | None:
+        return self.anytime.best if self.anytime else self.checkpointer
 
     def _get_tree(self) -> Tree | None:
-        source = self.anytime or self.checkpointer
+        source = self._get_source()
         return self.kept_tree or (source.tree if source else None)
 
     def _save_tree(self, path: PathLike) -> None:
@@ -296,4 +328,9 @@ class _Run:
             return "the search could not go on"
         if self.checkpointer and self.checkpointer.is_unchecked:
             return "the time ran out before the checkpoint could be compared with the game"
+        if self.anytime and self.anytime.obstacle:
+            remark = f"there is no room for a proof: {self.anytime.obstacle}"
+            if self.options.time_limit is None:
+                return f"{remark}. With --time-limit, the search for a better strategy goes on"
+            return remark
         return "the time ran out"

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from fewest.core.extras import HasData, HasNotation, HasRemarks, NamesCandidates, built_in
+from fewest.core.extras import (
+    CountsEndings,
+    HasData,
+    HasNotation,
+    HasRemarks,
+    NamesCandidates,
+    built_in,
+)
 from fewest.core.game import Game, PositionGame, TableGame
 from fewest.files.header import EncodedNumber
 from fewest.util.errors import InputError
@@ -141,7 +148,7 @@ class ClearTable(Table, TableGame):
 
 
 @built_in(TABLE)
-class OverlappingTable(Table, PositionGame, NamesCandidates):
+class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
 
     def __init__(self, things: Things) -> None:
@@ -209,6 +216,17 @@ class OverlappingTable(Table, PositionGame, NamesCandidates):
         return make_exact(
             sum(share if ways == 1 else Fraction(share, ways) for ways, share in shares.items())
         )
+
+    def weigh_separate(self, position: Position) -> list[Exact]:
+        """Rows with one state in every cell, of which no two have the same cells or target."""
+        rows, _ = position
+        rows &= ~reduce(or_, self.vague)
+        by_cells = {str(self.things.cells[row]): row for row in _list_bits(rows)}
+        by_target = {self.same_target[row].bit_length(): row for row in by_cells.values()}
+        return [self.row_weights[row] for row in by_target.values()]
+
+    def count_most_replies(self) -> int:
+        return max(map(len, self.fitting))
 
     def remark_on_solution(self) -> list[str]:
         pairs = [

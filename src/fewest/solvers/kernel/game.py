@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import shrink_cells
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
-from fewest.util.numbers import Exact
 
 MAX_CELLS_CHECKED = 1 << 26
 
@@ -67,10 +66,10 @@ class KernelGame(ReplyMatrix):
         weights, weight_scale = _scale_to_whole(self.weights)
         costs, cost_scale = _scale_to_whole(self.costs)
         self.scale = weight_scale * cost_scale
-        self.unit_costs = set(self.costs) <= {1}
+        self.unit_costs = self.costs.count(1) == len(self.costs)
         heaviest = max(sum(weights), 1) if self.problem.objective.is_weighted else 1
         longest_game = min(len(self.rows), len(self.columns) + 1)
-        if heaviest * max([1, *costs]) * longest_game >= _core.NEVER:
+        if heaviest * (1 if self.unit_costs else max(1, *costs)) * longest_game >= _core.NEVER:
             raise InputError(
                 "the weights and costs have too many digits to add up exactly; round them"
             )
@@ -126,6 +125,8 @@ class KernelGame(ReplyMatrix):
             raise InputError(f"{name} is false: {fault}")
 
 
-def _scale_to_whole(numbers: Sequence[Exact]) -> tuple[list[int], int]:
+def _scale_to_whole(numbers: list[Any]) -> tuple[list[int], int]:
+    if numbers.count(1) == len(numbers):
+        return [1] * len(numbers), 1
     scale = math.lcm(*{number.denominator for number in numbers})
     return [int(number * scale) for number in numbers], scale

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import cast
 
 from fewest.core.game import Guess, Position, Reply
@@ -51,7 +51,7 @@ class _TreeWriter:
         self.rules, self.game = rules, rules.game
         self.nodes: list[Node] = []
         self.weights_add_up = True
-        self._reply_labels = cache(self.game.reply_label)
+        self._reply_labels = lru_cache(maxsize=None, typed=True)(self.game.reply_label)
 
     def add_all(self, position: Position, root: Plan) -> None:
         positions = {root: position}
@@ -83,6 +83,9 @@ class _TreeWriter:
             if rules.has_ended(position):
                 nodes.append(make_ending(rules, position))
                 continue
+            if len(position.indices) == 1:
+                self._add_sure_guess(position)
+                continue
             number = guesses.get((depth, position.indices[0]))
             if number is not None:
                 guess = rules.all_guesses[number]
@@ -93,6 +96,14 @@ class _TreeWriter:
             replies, parts = self._add_guess(position, guess)
             branches = zip(reversed(replies), reversed(list(parts.values())), strict=True)
             stack += [(part, depth + 1, replies, label) for label, part in branches]
+
+    def _add_sure_guess(self, position: Candidates) -> None:
+        """Most of a tree is made of these, so they take a short cut."""
+        rules, [index] = cast("TableRules", self.rules), position.indices
+        secret, weight = rules.secrets[index], rules.weights[index]
+        label, win = self.game.label(secret), self._reply_labels(rules.game.reply(secret, secret))
+        self.nodes.append(Node(1, label, {win: len(self.nodes) + 1}, rules.cost(secret)))
+        self.nodes.append(Node(1, answer=label, won=True, weight=None if weight == 1 else weight))
 
     def _add_guess(self, position: Position, guess: Guess) -> tuple[dict[str, int], Parts]:
         """Returns the new node's replies, whose nodes are still to be filled in, and the parts."""

@@ -33,6 +33,7 @@ class _Node:
     plan: Plan = NO_PLAN  # the best so far
     effort: int = -1  # of the last round that was finished here
     options: "dict[Guess, _Option]" = field(default_factory=dict)
+    guesses: dict[int, list[Guess]] = field(default_factory=dict)  # of the latest round, by effort
     is_open: bool = False  # it is being worked on, higher up the line of play
     misses: int = 0  # the kernel's latest searches, in a row, that found nothing better
 
@@ -140,7 +141,9 @@ class Planner:
     def _list_guesses(self, node: _Node, count: int, effort: int) -> list[Guess]:
         if node is self._root and self.problem.has_first:
             return [self.problem.first]
-        return self._scout.look(node.state, count, effort).guesses
+        if effort not in node.guesses:  # a round that is stopped need not look again
+            node.guesses = {effort: self._scout.look(node.state, count, effort).guesses}
+        return node.guesses[effort]
 
     def _make_option(self, node: _Node, guess: Guess) -> _Option:
         state, rules = node.state, self.rules

@@ -1,0 +1,73 @@
+"""The bounds so far, and the strategy that meets the upper one."""
+
+import math
+import time
+from collections.abc import Callable
+
+from fewest.core.game import Guess
+from fewest.core.problem import ANY_GUESS, Problem
+from fewest.core.solver import Solver
+from fewest.core.tree import Tree
+from fewest.search.extract import extract_tree
+from fewest.solvers.planner.plan import write_tree
+from fewest.solvers.planner.planner import Planner
+from fewest.util.deadline import stop_at
+from fewest.util.numbers import INFINITY, Value, format_rounded, make_exact
+
+
+class Best:
+    """`lower`, `upper`, `tree` and `guess` hold at every moment."""
+
+    def __init__(self, problem: Problem, *, wants_tree: bool) -> None:
+        """Without `wants_tree` only the strategy's first guess is kept."""
+        self.problem, self.wants_tree = problem, wants_tree
+        self.lower: Value = 0
+        self.upper: Value = INFINITY
+        self.tree: Tree | None = None
+        self.guess: Guess = ANY_GUESS
+        self.writing_seconds = 0.0  # that the latest plan took to write out
+
+    @property
+    def gap(self) -> Value:
+        return self.upper - self.lower
+
+    def raise_lower(self, lower: Value) -> None:
+        if lower == INFINITY:
+            raise self.problem.no_strategy_error()
+        self.lower = max(self.lower, lower)
+
+    def take_tree(self, tree: Tree) -> None:
+        if tree.value <= self.upper:
+            self.tree, self.upper = tree, tree.value
+
+    def take_from_solver(
+        self, solver: Solver, value: Value, extract: Callable[[Solver, Value], Tree] = extract_tree
+    ) -> None:
+        """The strategy that the solver has found, which meets `value`."""
+        problem = self.problem
+        with stop_at(math.inf, self.describe()):
+            if self.wants_tree:
+                self.take_tree(extract(solver, value))
+            else:
+                guess = problem.first if problem.has_first else solver.choose(problem.state, value)
+                self.guess, self.upper = guess, value
+
+    def take_from_planner(self, planner: Planner) -> None:
+        if planner.plan.value >= self.upper:
+            return
+        if not self.wants_tree:
+            self.guess, self.upper = planner.get_guess(), planner.plan.value
+            return
+        started = time.monotonic()
+        with stop_at(math.inf, self.describe()):
+            self.take_tree(write_tree(self.problem, planner.plan))
+        self.writing_seconds = time.monotonic() - started
+
+    def describe(self) -> str:
+        """It goes before each line of progress."""
+        bounds = []
+        if self.lower:
+            bounds.append(f"at least {format_rounded(make_exact(self.lower), math.floor)}")
+        if self.upper != INFINITY:
+            bounds.append(f"at most {format_rounded(make_exact(self.upper), math.ceil)}")
+        return f"{', '.join(bounds)}; " if bounds else ""
