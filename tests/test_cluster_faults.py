@@ -118,7 +118,7 @@ class Site:
         if edit:
             shutil.copytree(Path(fewest.__file__).parent, packages / "fewest")
             for built in Path(_core.__file__).parent.glob("_core.*"):
-                shutil.copy(built, packages / "fewest/search")
+                shutil.copy(built, packages / "fewest/solvers/kernel")
             with (packages / "fewest" / edit).open("a") as file:
                 file.write("# another release\n")
         return packages
