@@ -111,9 +111,9 @@ def _describe_grade(move: ReviewedMove, objective: Objective) -> str:
         "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
         "lost": "too few guesses were left",
     }[move.grade]
-    if move.weight and move.best is not None and move.played is not None:
-        if 0 < (move.played - move.best) * 100 < move.weight:
-            remark += ", by under 0.01"
+    loss = 0 if move.best is None or move.played is None else move.played - move.best
+    if move.weight and 0 < loss * 100 < move.weight:
+        remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
         remark += (
             f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {_describe_luck(move.luck)}"

@@ -13,7 +13,7 @@ from fewest.core.problem import Problem
 from fewest.core.solver import Solver
 from fewest.search.best import Best
 from fewest.search.exact_work import ExactWork
-from fewest.search.schedule import PLAN, REFUTE, Schedule
+from fewest.search.schedule import BEAM, EXACT, PLAN, REFUTE, Schedule
 from fewest.solvers.base import Divisible
 from fewest.solvers.counting_bound import make_counting_bound
 from fewest.solvers.planner.planner import Planner

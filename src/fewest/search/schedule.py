@@ -50,4 +50,4 @@ class Schedule:
         earlier = [each for seconds, each in self._values[kind] if seconds <= since]
         if not earlier:
             return INFINITY
-        return 0 if earlier[-1] == value else abs(value - earlier[-1])
+        return 0 if earlier[-1] == value else max(value, earlier[-1]) - min(value, earlier[-1])

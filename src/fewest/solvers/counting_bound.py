@@ -95,7 +95,7 @@ class TableCountingBound(CountingBound):
         if rules.must_guess_secret:
             return [rules.weights[index] for index in indices]
         for index in watch_items(indices, "counting the targets"):
-            by_target[rules.game.target(rules.secrets[index])] += rules.weights[index]  # type: ignore[assignment]
+            by_target[rules.game.target(rules.secrets[index])] += rules.weights[index]
         return list(by_target.values())
 
     @cached_property

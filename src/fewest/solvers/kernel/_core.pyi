@@ -10,7 +10,16 @@ UNLIMITED: int
 
 def instruction_sets() -> list[str]: ...
 def relabel(table: NDArray[Any], watch: Callable[[], None], /) -> int: ...
-def rate_columns(table: NDArray[Any], rows: NDArray[Any], replies: int, scores: NDArray[Any], take_largest: bool, simd: str, ratings: NDArray[Any], /) -> None: ...
+def rate_columns(
+    table: NDArray[Any],
+    rows: NDArray[Any],
+    replies: int,
+    scores: NDArray[Any],
+    take_largest: bool,
+    simd: str,
+    ratings: NDArray[Any],
+    /,
+) -> None: ...
 def stabilizer(group: Sequence[Sequence[int]], point: int, /) -> list[list[int]]: ...
 
 class Rule(Enum):
@@ -37,7 +46,13 @@ class Game:
 
 class Query:
     def __init__(
-        self, candidates: Sequence[int], history: Sequence[int], left: int, beam_width: int, shortlist_length: int, /
+        self,
+        candidates: Sequence[int],
+        history: Sequence[int],
+        left: int,
+        beam_width: int,
+        shortlist_length: int,
+        /,
     ) -> None: ...
 
 class Proof:
@@ -55,7 +70,9 @@ class Engine8:
         self, query: Query, guess: int, budget: int, watch: Callable[[], None], /
     ) -> int: ...
     def choose(self, query: Query, budget: int, watch: Callable[[], None], /) -> int: ...
-    def extract(self, query: Query, budget: int, watch: Callable[[], None], /) -> tuple[int, bytes]: ...
+    def extract(
+        self, query: Query, budget: int, watch: Callable[[], None], /
+    ) -> tuple[int, bytes]: ...
     def rank(
         self, query: Query, keep: int, least: int, budget: int, watch: Callable[[], None], /
     ) -> list[tuple[int, int]]: ...
