@@ -118,32 +118,88 @@ Bytes look_up(std::uint64_t low, std::uint64_t high, Bytes index) {
 #endif
 }
 
+Bytes add_saturated(Bytes a, Bytes b) {
+#if defined(__AVX512BW__)
+  return (Bytes)_mm512_adds_epu8((__m512i)a, (__m512i)b);
+#else
+  return (Bytes)_mm256_adds_epu8((__m256i)a, (__m256i)b);
+#endif
+}
+
 Bytes count_bits(Bytes bits) {
   constexpr std::uint64_t low = 0x0302020102010100, high = 0x0403030203020201;
   return look_up(low, high, bits & 15) + look_up(low, high, bits >> 4);
 }
 
+// The replies, of the sixteen from some number on, that each lane has seen.
+struct SeenReplies {
+  Bytes low{}, high{};
+
+  void mark(Bytes index) {
+    constexpr std::uint64_t bits = 0x8040201008040201;
+    low |= look_up(bits, 0, index);
+    high |= look_up(0, bits, index);
+  }
+  // The sixteen replies become 0x70 to 0x7f, and all others 0x80, which looks up zero.
+  void mark_from(Bytes first, Bytes cells) { mark(lesser(cells ^ first, Bytes{} + 16) + 0x70); }
+  Bytes count() const { return count_bits(low) + count_bits(high); }
+};
+
 // ORs 1 << reply over the rows, sixteen replies to a pass, and counts the bits.
 Bytes count_by_replies(const Slice<std::uint8_t>& slice, std::size_t column) {
-  constexpr std::uint64_t bits = 0x8040201008040201;
   Bytes parts{};
   for (unsigned first = 0; first < slice.replies; first += 16) {
-    Bytes low{}, high{};
-    const auto mark = [&](Bytes index) {
-      low |= look_up(bits, 0, index);
-      high |= look_up(0, bits, index);
-    };
+    SeenReplies seen;
     if (slice.replies <= 16) {
-      for (std::size_t row = 0; row < slice.size; ++row) mark(load(slice, row, column));
+      for (std::size_t row = 0; row < slice.size; ++row) seen.mark(load(slice, row, column));
     } else {
-      // This pass's replies become 0x70 to 0x7f, and all others 0x80, which looks up zero.
       const Bytes base = Bytes{} + static_cast<std::uint8_t>(first);
       for (std::size_t row = 0; row < slice.size; ++row)
-        mark(lesser(load(slice, row, column) ^ base, Bytes{} + 16) + 0x70);
+        seen.mark_from(base, load(slice, row, column));
     }
-    parts += count_bits(low) + count_bits(high);
+    parts += seen.count();
   }
   return parts;
+}
+
+// As `count_by_replies`, but gives up, with upper bounds, as soon as no column can have more than
+// `to_beat` parts. Common replies have low numbers, so after a few passes few rows are uncounted,
+// and each of those adds one part at most.
+Bytes count_to_beat(const Slice<std::uint8_t>& slice, std::size_t column, Bytes to_beat) {
+  constexpr std::size_t kBytesAhead = 128;
+  Bytes parts{};
+  for (unsigned first = 0; first < slice.replies; first += 16) {
+    const Bytes base = Bytes{} + static_cast<std::uint8_t>(first);
+    const Bytes last = base + 15;
+    SeenReplies seen;
+    Bytes uncounted{};
+    for (std::size_t row = 0; row < slice.size; ++row) {
+      const std::uint8_t* cells = slice.cells + slice.rows[row] * slice.stride + column;
+      if (first == 0) __builtin_prefetch(cells + kBytesAhead);
+      const Bytes replies = load(slice, row, column);
+      seen.mark_from(base, replies);
+      uncounted = add_saturated(uncounted, lesser(replies - lesser(replies, last), Bytes{} + 1));
+    }
+    parts += seen.count();
+    const Bytes bound = add_saturated(parts, uncounted);
+    if (!any_above(bound, to_beat)) return bound;
+    if (!any_above(uncounted, Bytes{})) break;
+  }
+  return parts;
+}
+
+constexpr unsigned kManyReplies = 48, kManyRows = 32;
+
+// `count_parts` with `max_only`, for many rows and many replies.
+unsigned find_most_parts(const Slice<std::uint8_t>& slice, std::uint8_t* parts) {
+  unsigned most = 1;
+  for (std::size_t column = 0; column < slice.width && most < slice.size; column += kBytes) {
+    const Bytes to_beat = Bytes{} + static_cast<std::uint8_t>(most - 1);
+    const Bytes counts = count_to_beat(slice, column, to_beat);
+    __builtin_memcpy(parts + column, &counts, kBytes);
+    if (any_above(counts, to_beat)) most = largest<std::uint8_t>(counts);
+  }
+  return most;
 }
 #endif
 
@@ -175,6 +231,12 @@ bool pairs_are_cheaper(const Slice<Cell>& slice) {
 template <class Cell>
 unsigned count_parts(const Slice<Cell>& slice, unsigned wanted, bool max_only, Cell* parts) {
   using V = Vector<Cell>;
+#if defined(__AVX2__)
+  if constexpr (sizeof(Cell) == 1) {
+    if (max_only && slice.replies >= kManyReplies && slice.size >= kManyRows)
+      return find_most_parts(slice, parts);
+  }
+#endif
   const bool by_pairs = pairs_are_cheaper(slice);
   if (wanted > slice.size) wanted = static_cast<unsigned>(slice.size);
   const auto short_of_wanted = static_cast<Cell>(wanted ? wanted - 1 : 0);

@@ -178,7 +178,7 @@ class Anytime:
     def _take_turn(self, kind: str) -> None:
         started, is_paying, free_seconds = time.monotonic(), self._is_paying(kind), 0.0
         seconds = self.schedule.measure_turn()
-        if kind == PLAN or (kind == EXACT and self.best.wants_tree):
+        if kind == PLAN or is_paying or (kind == EXACT and self.best.wants_tree):
             seconds *= 4
         try:
             free_seconds = self._work(kind, min(started + seconds, self._get_closing_time()))
@@ -222,8 +222,9 @@ class Anytime:
             return value <= best.upper and schedule.measure_gain(PLAN, value, 2 / 3) > 0
         if kind == REFUTE and schedule.has_deadline and best.wants_tree and best.upper != INFINITY:
             schedule.note_value(REFUTE, best.lower)
-            is_additive = self.problem.objective.is_additive
-            return is_additive and schedule.measure_gain(REFUTE, best.lower, 1 / 2) > best.gap / 10
+            is_young = schedule.spent[REFUTE] < SHORT_HEAD_START / 2
+            is_gaining = schedule.measure_gain(REFUTE, best.lower, 2 / 3) > best.gap / 8
+            return self.problem.objective.is_additive and (is_young or is_gaining)
         return False
 
     def _refute(self, exact: ExactWork, end: float) -> None:

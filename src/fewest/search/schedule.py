@@ -8,7 +8,7 @@ from fewest.util.numbers import INFINITY, Value
 EXACT, BEAM, REFUTE, PLAN = "exact", "narrow", "lower", "plan"
 SHARES_WITH_DEADLINE = {EXACT: 0.74, BEAM: 0.16, REFUTE: 0.10, PLAN: 0.16}
 SHARES_WITHOUT_DEADLINE = {EXACT: 0.92, BEAM: 0.05, REFUTE: 0.03, PLAN: 0.05}
-BOOST = 30  # times its share, for work that is paying off
+BOOST = 60  # times its share, for work that is paying off
 
 SHORTEST_TURN = 0.15  # seconds
 LONGEST_TURN = 20.0
