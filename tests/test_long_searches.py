@@ -150,7 +150,7 @@ def test_each_version_still_resumes_with_its_memory(name, game, objective, optim
 
 @pytest.mark.parametrize(("rule", "optimum"), [("any", 11228), ("consistent", 11362)])
 def test_the_memory_that_a_refusal_asks_for_is_enough(rule, optimum):
-    line = f"solve mastermind colors=7 --objective average --rule {rule} --json --memory"
+    line = f"solve mastermind colors=7 --objective average --rule {rule} --top 1 --json --memory"
     with started(f"{line} 20MB") as process:
         needed = re.search(r"would need (\S+) MB", process.communicate()[1])[1]
     with started(f"{line} {needed}MB") as process:

@@ -56,9 +56,9 @@ def test_nested_control_groups_version_1(cgroups):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce ulimit -v")
 def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
-    def solve_within(megabytes):
-        line = "solve bulls-and-cows symbols=9 --objective average --threads 64 --json"
-        command = f"ulimit -v {int(megabytes * 10**6 / 1024)}; '{sys.executable}' -m fewest {line}"
+    def solve_within(megabytes, more=""):
+        line = "solve bulls-and-cows symbols=9 --objective average --threads 64 --json "
+        command = f"ulimit -v {int(megabytes * 10**6 / 1024)}; '{sys.executable}' -m fewest {line}{more}"
         return subprocess.run(["sh", "-c", command], capture_output=True, text=True)
 
     program = "import fewest.cli, fewest.search.run; print(open('/proc/self/statm').read())"
@@ -68,6 +68,9 @@ def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
     refusal = solve_within(int(pages.split()[0]) * mmap.PAGESIZE / 10**6 + 10).stderr
     needed = re.search(r"would need (\S+) MB of memory, and `ulimit -v` allows", refusal)
     assert needed, refusal
+    planned = json.loads(solve_within(float(needed[1]), "--time-limit 1.5").stdout)
+    assert planned["lower"] <= 14914 <= planned["upper"]
+    needed = re.search(r"no room for a proof: .* would need (\S+) MB", planned["remark"])
     assert json.loads(solve_within(float(needed[1])).stdout)["upper"] == 14914
 
 

@@ -45,4 +45,4 @@ def _say_json(result: Any) -> None:
     more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
     if result.top is not None:
         more["top"] = [{"guess": guess, "value": value} for guess, value in result.top]
-    say_json(result, *KEYS, "nodes", "seconds", "assumptions", **more)
+    say_json(result, *KEYS, "nodes", "seconds", "assumptions", "remark", **more)

@@ -77,6 +77,10 @@ class Rules(ABC):
     def unit_costs(self) -> bool:
         return has_unit_costs(self.game)
 
+    def is_dead_end(self, position: Position) -> bool:
+        """Whether the game has not ended, and yet there is no legal guess."""
+        return not any(True for _ in self.guesses(position)) and not self.has_ended(position)
+
     def is_won(self, position: Position) -> bool:
         """Whether the position came from guessing the secret."""
         return False

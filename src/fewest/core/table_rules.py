@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from fewest.core.game import Guess, Reply, Secret, TableGame
@@ -47,6 +47,7 @@ class TableRules(Rules):
         self.must_guess_secret = bool(game.confirm)
         self.secrets_are_guesses = self.must_guess_secret or rule == "consistent"
         self._traits: dict[Guess, frozenset[Hashable]] = {}
+        self._latest_legal: tuple[frozenset[Hashable], list[Guess]] = frozenset(), []
         self._list_items()
         if rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
             raise InputError("this game does not define the rule 'hard'")
@@ -54,7 +55,6 @@ class TableRules(Rules):
         if is_inherited(game, TableGame.parse_guess):
             labelled = watch_items(self.all_guesses, "labelling the guesses")
             self._by_label = index_by_label(labelled, game.label, "guesses")
-        self._list_with_traits = lru_cache(maxsize=64)(self._list_with_traits)  # type: ignore[method-assign]
 
     def _list_items(self) -> None:
         game = self.game
@@ -95,8 +95,13 @@ class TableRules(Rules):
         return self.all_guesses
 
     def _list_with_traits(self, required: frozenset[Hashable]) -> list[Guess]:
-        guesses = watch_items(self.all_guesses, "listing the legal guesses")
-        return [guess for guess in guesses if required <= self.traits(guess)]
+        """One position is often asked about several times in a row."""
+        latest_required, legal = self._latest_legal
+        if required != latest_required:
+            guesses = watch_items(self.all_guesses, "listing the legal guesses")
+            legal = [guess for guess in guesses if required <= self.traits(guess)]
+            self._latest_legal = required, legal
+        return legal
 
     def parts(self, position: Candidates, guess: Guess) -> dict[Reply, Candidates]:
         groups = self._group_by_reply(position.indices, guess)

@@ -130,7 +130,9 @@ def _describe_estimate(move: ReviewedMove) -> str:
             return f"estimate: {move.better} splits the candidates better"
         return "estimate: no guess was found that splits the candidates better"
     if move.better and played_lower > best_upper:
-        return f"by the bounds, {move.better} was better"
+        remark = f"by the bounds, {move.better} was better"
+        is_close = move.weight and played_upper and (played_upper - best_upper) * 100 < move.weight
+        return f"{remark}, though barely" if is_close else remark
     if played_upper is None:
         return "estimate: no strategy was found after this guess"
     if move.better:

@@ -70,7 +70,7 @@ def make_game_spec(game: Game) -> GameSpec:
     if not isinstance(game, Game):
         raise not_a_game_error(game)
     data = get_extra(game, HasData)
-    parameters = _make_plain(data.get_saved_parameters() if data else get_arguments(game))
+    parameters = data.get_saved_parameters() if data else _make_plain(get_arguments(game))
     name = get_saved_name(type(game))
     if name is None:
         return GameSpec(name=PYTHON, class_name=type(game).__name__, parameters=parameters)

@@ -10,7 +10,7 @@ from fewest.solvers.planner.scout import Sighting
 from fewest.solvers.planner.select import make_scout
 from fewest.util.wording import format_count, quote
 
-MIN_SECONDS = 0.01
+MIN_SECONDS = 0.03
 
 
 class Glance(NamedTuple):

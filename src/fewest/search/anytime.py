@@ -126,8 +126,8 @@ class Anytime:
 
     def _choose_work(self) -> str | None:
         best, exact = self.best, self.exact
-        if best.gap <= 0 and (self._size.is_huge or not (exact or self._should_open())):
-            self.solved = True  # by a strategy that the exact search might never find again
+        if best.gap <= 0 and self._settles_for_plan():
+            self.solved = True
             return None
         if exact is None:
             return self._choose_work_without_solver()
@@ -143,6 +143,13 @@ class Anytime:
         if exact.beam and not self._size.is_huge:
             kinds.append(BEAM)
         return self.schedule.choose(kinds)
+
+    def _settles_for_plan(self) -> bool:
+        """Whether to keep an optimal plan. The exact search's own strategy may take far longer."""
+        if self._size.is_table:
+            return self._size.is_huge or not (self.exact or self._should_open())
+        has_plan = self._planner is not None and self._planner.plan.value == self.best.upper
+        return has_plan and self.problem.rules.count(self.problem.position) > MANY_SECRETS
 
     def _choose_work_without_solver(self) -> str | None:
         can_plan = self._uses_planner()

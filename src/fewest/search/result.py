@@ -33,10 +33,10 @@ class Result:
     strategy: Strategy | None = field(repr=False)
     top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
     assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
+    remark: str | None = field(default=None, repr=False)  # why the search did not finish
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _spec: Spec = field(repr=False)
-    _remark: str | None = field(default=None, repr=False)  # why the search did not finish
 
     @property
     def optimal(self) -> bool:
@@ -91,8 +91,8 @@ class Result:
             yield f"Not proved optimal: the optimum is at least {self._describe_lower()}."
         for name in self.assumptions:
             yield f"This assumes that {name} is right."
-        if self._remark:
-            yield f"{capitalize(self._remark)}."
+        if self.remark:
+            yield f"{capitalize(self.remark)}."
         if self.first is not None:
             yield f"{'Next' if self._spec.moves else 'First'} guess: {make_printable(self.first)}"
 

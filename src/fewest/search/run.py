@@ -251,7 +251,9 @@ class _Run:
             nodes=(self.anytime.nodes if self.anytime else 0) + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,
             _spec=self.spec,
-            _remark=None if self.is_solved else self._explain_unsolved(),
+            remark=None
+            if self.is_solved or (tree and lower == upper)
+            else self._explain_unsolved(),
         )
 
     def _start_search(self, deadline: float) -> Anytime:

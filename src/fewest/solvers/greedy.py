@@ -16,7 +16,7 @@ from fewest.core.table_rules import Candidates, TableRules
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.solvers.greedy_rules import FIRST_CANDIDATE, GREEDY_RULES, GreedyRule, is_tied
 from fewest.solvers.rating import rate_columns
-from fewest.util.deadline import check_deadline
+from fewest.util.deadline import watch_items
 from fewest.util.errors import NoStrategyError, TooLargeError
 from fewest.util.wording import quote
 
@@ -57,18 +57,33 @@ class GreedyPlayer(Player):
         return self.choose(position)
 
     def choose(self, position: Position) -> Guess:
-        rated = []
-        for guess in self._list_guesses(position):
+        rated, idle = [], []
+        for guess in watch_items(self._list_guesses(position), "rating guesses"):
             parts = self.rules.parts(position, guess).values()
-            if position not in parts:
+            if len(parts) == 1 and not self.rules.has_ended(*parts):
+                idle.append(guess)
+            elif position not in parts and not any(map(self.rules.is_dead_end, parts)):
                 if self.rule is FIRST_CANDIDATE:
                     return guess
                 rated.append((guess, self.rule.rate(map(self.rules.count, parts))))
-            check_deadline("rating guesses")
         if not rated:
-            raise NoStrategyError(f"no guess changes the position {quote(position)}")
+            return self._choose_preparation(position, idle)
         best = min(rating for _, rating in rated)
         return next(guess for guess, rating in rated if is_tied(rating, best))
+
+    def _choose_preparation(self, position: Position, idle: list[Guess]) -> Guess:
+        """No guess splits the position. So this is the first after which one does, if there is one."""
+        moving = []
+        for guess in idle:
+            [after] = self.rules.parts(position, guess).values()
+            if after != position:
+                later = watch_items(self._list_guesses(after), "rating guesses")
+                if any(len(self.rules.parts(after, each)) > 1 for each in later):
+                    return guess
+                moving.append(guess)
+        if not moving:
+            raise NoStrategyError(f"the greedy rule has no useful guess at {quote(position)}")
+        return moving[0]
 
     def _list_guesses(self, position: Position) -> list[Guess]:
         guesses = list(islice(self.rules.guesses(position), MAX_RATED + 1))

@@ -71,12 +71,9 @@ class GraphReferee(Referee):
         """It sees one guess ahead, so it avoids a part that has no legal guess."""
         rules = self.rules
 
-        def is_dead_end(part: Position) -> bool:
-            return not rules.has_ended(part) and not any(True for _ in rules.guesses(part))
-
         def rate(guess: Guess) -> tuple[bool, int]:
             parts = rules.parts(position, guess).values()
-            may_get_stuck = position in parts or any(map(is_dead_end, parts))
+            may_get_stuck = position in parts or any(map(rules.is_dead_end, parts))
             return may_get_stuck, max(map(rules.count, parts))
 
         return min(rules.guesses(position), key=rate, default=None)

@@ -210,6 +210,9 @@ class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings):
         rows, asked = position
         shares: dict[int, Exact] = {}
         tests = list(_list_bits(asked))
+        if not self.things.weights:  # then only the divided rows need a look
+            divided = rows & reduce(or_, (self.vague[test] for test in tests), 0)
+            shares[1], rows = (rows ^ divided).bit_count(), divided
         for row in _list_bits(rows):
             ways = math.prod(len(self.things.cells[row][test]) for test in tests) if tests else 1
             shares[ways] = shares.get(ways, 0) + self.row_weights[row]

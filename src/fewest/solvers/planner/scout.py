@@ -1,11 +1,11 @@
 """Looks one guess ahead for the promising guesses at a position. Where there are many, it samples."""
 
-import heapq
 import math
+import operator
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,13 +20,14 @@ from fewest.matrix.reply_source import ReplySource, draw_rows, select
 from fewest.matrix.tabulate import CACHE_LINE, Indices
 from fewest.solvers.greedy_rules import ENTROPY
 from fewest.solvers.rating import rate_columns
-from fewest.util.deadline import check_deadline
+from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.numbers import Value, count_range
 
 PLANNING_SECONDS = 1.25e-6  # for each candidate of a position, at the least effort
 MIN_WIDTH, MAX_WIDTH = 12, 512  # guesses
 ROWS_PER_WIDTH = 4  # at least; fast games get more
 FINALISTS = 24
+TINY_COST = 1e-12  # stands in for a cost of 0
 POSITION_WIDTH = 128
 MAX_LISTED_GUESSES = 4096  # of a position game, unless they can be picked from a sequence
 
@@ -37,6 +38,14 @@ class Sighting(NamedTuple):
     legal: int | None  # guesses, if they were counted
     sampled: int | None = None  # candidates, if not all
     by_symmetry: bool = False  # those that were tried stand for all
+
+
+class _Rating(NamedTuple):
+    """Of a position game's guess. The least is best."""
+
+    bound: Value  # that the game's author gives for its parts
+    largest_part: int  # for the worst case
+    lack_of_information: float  # for its cost
 
 
 class Scout(ABC):
@@ -116,7 +125,7 @@ class TableScout(Scout):
             costs = [
                 float(self.rules.cost(each)) for each in select(self.rules.all_guesses, columns)
             ]
-            merits /= np.maximum(costs, 1e-300)
+            merits /= np.maximum(costs, TINY_COST)
         _, firsts = np.unique(-merits.astype(np.float32), return_index=True)
         return np.take(columns, firsts[:count])
 
@@ -138,38 +147,57 @@ class PositionScout(Scout):
         return sighting
 
     def _sample(self, position: Position, width: int) -> tuple[list[Guess], int | None]:
-        """Evenly spaced guesses, and how many there are if that is known."""
+        """Evenly spaced guesses from the first to the last, and how many there are if that is known."""
         guesses, is_all = self.rules.guesses(position), True
         if not isinstance(guesses, Sequence):
             most = max(width, MAX_LISTED_GUESSES)
             guesses = list(islice(guesses, most + 1))
             is_all = len(guesses) <= most
         legal = count_range(guesses) if isinstance(guesses, range) else len(guesses)
-        tried = min(width, legal)
-        sample = [guesses[(2 * step + 1) * legal // (2 * tried)] for step in range(tried)]
+        gaps = max(min(width, legal) - 1, 1)
+        sample = [guesses[step * (legal - 1) // gaps] for step in range(min(width, legal))]
         return sample, legal if is_all else None
 
     def _rank(self, state: State, guesses: list[Guess], legal: int | None, count: int) -> Sighting:
-        by_rating: dict[tuple[Value, float, object], Guess] = {}
-        for guess in guesses:
+        distinct: dict[object, tuple[_Rating, Guess]] = {}
+        for guess in watch_items(guesses, "looking for a good guess"):
             parts = self.rules.parts(state.position, guess).values()
             if state.position not in parts:
-                bound, merit = self._rate(state, guess, parts)
-                by_rating.setdefault((bound, -merit, frozenset(parts)), guess)
+                rating = self._rate(state, guess, parts)
+                distinct.setdefault((rating, frozenset(parts)), (rating, guess))
         check_deadline("looking for a good guess")
-        best = heapq.nsmallest(count, by_rating, key=lambda rating: rating[:2])
-        return Sighting([by_rating[rating] for rating in best], len(guesses), legal)
+        ranked = [guess for _, guess in sorted(distinct.values(), key=operator.itemgetter(0))]
+        safe = filter(partial(self._is_safe, state.position), _spread(ranked, count))
+        return Sighting(list(islice(safe, count)), len(guesses), legal)
 
-    def _rate(self, state: State, guess: Guess, parts: Collection[Position]) -> tuple[Value, float]:
-        """What the game's author is sure that the parts cost, and what the guess tells for its cost."""
-        rules, sizes = self.rules, list(map(self.rules.count, parts))
-        merit = math.log(rules.count(state.position)) - ENTROPY.rate(sizes) / sum(sizes)
+    def _is_safe(self, position: Position, guess: Guess) -> bool:
+        return not any(map(self.rules.is_dead_end, self.rules.parts(position, guess).values()))
+
+    def _rate(self, state: State, guess: Guess, parts: Collection[Position]) -> _Rating:
+        problem, rules = self.problem, self.rules
+        sizes = list(map(rules.count, parts))
+        bound: Value = 0
+        if self._has_authors_bounds:
+            bound = max(find_evident_bound(problem, state.after(part)) for part in parts)
+        information = math.log(rules.count(state.position)) - ENTROPY.rate(sizes) / sum(sizes)
         if not rules.unit_costs:
-            merit /= max(float(rules.cost(guess)), 1e-300)
-        if not self._has_authors_bounds:
-            return 0, merit
-        return max(find_evident_bound(self.problem, state.after(part)) for part in parts), merit
+            return _Rating(bound, 0, -information / max(float(rules.cost(guess)), TINY_COST))
+        return _Rating(bound, 0 if problem.objective.is_additive else max(sizes), -information)
 
     @cached_property
     def _has_authors_bounds(self) -> bool:
         return bool(list_assumptions(self.problem))
+
+
+def _spread(ranked: list[Guess], count: int) -> list[Guess]:
+    """The best guesses and then ever fewer of the others, `count` in all; and after them the rest.
+
+    In a position game the most even split may be far from best, as when it breaks one of two eggs.
+    """
+    if count >= len(ranked) or count < 3:
+        return ranked
+    last, places = 0.9 * len(ranked), [0]
+    for step in range(1, count):
+        places.append(max(places[-1] + 1, int(last * (step / (count - 1)) ** 3)))
+    chosen = {place: None for place in places if place < len(ranked)}
+    return [ranked[place] for place in chosen | dict.fromkeys(range(len(ranked)))]
