@@ -11,6 +11,7 @@ from fewest.core.game import Position
 from fewest.core.objective import OBJECTIVES
 from fewest.core.rules import Rules
 from fewest.core.spec import Spec
+from fewest.util.deadline import watch_items
 from fewest.util.numbers import Exact, make_exact
 
 
@@ -94,7 +95,7 @@ class Tree:
         builder = TallyBuilder()
         # For each node that is still to come, how many paths reach it having spent each amount.
         arrivals: dict[int, dict[Exact, int]] = {0: {0: 1}}
-        for index, node in enumerate(self.nodes):
+        for index, node in enumerate(watch_items(self.nodes, "adding up the strategy")):
             paths_by_spent = arrivals.pop(index, {})
             if node.guess is None:
                 for spent, paths in paths_by_spent.items():

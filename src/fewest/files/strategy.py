@@ -18,6 +18,7 @@ from fewest.files.header import (
 from fewest.files.reading import read_bytes
 from fewest.files.writing import writing
 from fewest.util.arguments import PathLike
+from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError
 from fewest.util.numbers import encode_number, make_exact
 from fewest.util.wording import quote
@@ -56,7 +57,9 @@ def encode_tree(tree: Tree) -> bytes:
     encode = msgspec.json.encode
     fields = list_header_fields(STRATEGY_FORMAT, tree.spec)
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
-    nodes = b",\n  ".join(encode(_make_entry(node)) for node in tree.nodes)
+    nodes = b",\n  ".join(
+        encode(_make_entry(node)) for node in watch_items(tree.nodes, "saving the strategy")
+    )
     return b'{\n%s "nodes": [\n  %s\n ]\n}\n' % (header, nodes)
 
 

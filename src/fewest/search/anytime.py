@@ -80,7 +80,9 @@ class Anytime:
                 self._try_to_open()
             if self.exact and not self.best.lower:
                 self.exact.refute_once(math.inf)
-            while not self.solved and not self._is_closing():
+            while not self.solved and time.monotonic() < self._get_saving_time():
+                if time.monotonic() >= self._get_closing_time():
+                    self._take_plan()
                 kind = self._choose_work()
                 if kind is None:
                     break
@@ -107,17 +109,19 @@ class Anytime:
                 raise
             self.obstacle = str(error).removeprefix("too large: ")
 
-    def _is_closing(self) -> bool:
-        """Time is kept back to write the best plan out, and to save it."""
-        return self.best.writing_seconds > 0 and time.monotonic() >= self._get_closing_time()
+    def _get_saving_time(self) -> float:
+        """When all work ends. Saving a large strategy takes a part of what writing it out did."""
+        return self._deadline - max(0.3 * self.best.writing_seconds - 0.3, 0)
 
     def _get_closing_time(self) -> float:
-        writing = self.best.writing_seconds
-        return self._deadline - 1.4 * writing - max(0.5 * writing - 0.4, 0)
+        """When planning ends, so that the best plan can still be written out."""
+        return self._get_saving_time() - 1.4 * self.best.writing_seconds
 
     def _uses_planner(self) -> bool:
         """In a small table, a beam search on the whole problem does its job."""
         if self._planner and self._planner.is_exhausted:
+            return False
+        if self.best.writing_seconds and time.monotonic() >= self._get_closing_time():
             return False
         if self.exact is None:
             return True
@@ -153,6 +157,8 @@ class Anytime:
 
     def _choose_work_without_solver(self) -> str | None:
         can_plan = self._uses_planner()
+        if not self.schedule.spent[REFUTE]:  # one short turn gives some bound
+            return REFUTE
         if self.best.upper == INFINITY and can_plan and not self.schedule.spent[PLAN]:
             return PLAN
         if self._should_open():
@@ -187,8 +193,10 @@ class Anytime:
         seconds = self.schedule.measure_turn()
         if kind == PLAN or is_paying or (kind == EXACT and self.best.wants_tree):
             seconds *= 4
+        closing = self._get_closing_time()
+        end = min(started + seconds, closing if started < closing else self._get_saving_time())
         try:
-            free_seconds = self._work(kind, min(started + seconds, self._get_closing_time()))
+            free_seconds = self._work(kind, end)
         finally:
             self.schedule.charge(
                 kind, time.monotonic() - started - free_seconds, is_paying=is_paying

@@ -8,7 +8,7 @@ from fewest.core.game import Guess
 from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
 from fewest.core.tree import Tree
-from fewest.search.extract import extract_tree
+from fewest.search.extract import extract_tree, false_bound_error
 from fewest.solvers.planner.plan import write_tree
 from fewest.solvers.planner.planner import Planner
 from fewest.util.deadline import stop_at
@@ -35,10 +35,12 @@ class Best:
         if lower == INFINITY:
             raise self.problem.no_strategy_error()
         self.lower = max(self.lower, lower)
+        self._check_order()
 
     def take_tree(self, tree: Tree) -> None:
         if tree.value <= self.upper:
             self.tree, self.upper = tree, tree.value
+        self._check_order()
 
     def take_from_solver(
         self, solver: Solver, value: Value, extract: Callable[[Solver, Value], Tree] = extract_tree
@@ -57,11 +59,16 @@ class Best:
             return
         if not self.wants_tree:
             self.guess, self.upper = planner.get_guess(), planner.plan.value
+            self._check_order()
             return
         started = time.monotonic()
         with stop_at(math.inf, self.describe()):
             self.take_tree(write_tree(self.problem, planner.plan))
         self.writing_seconds = time.monotonic() - started
+
+    def _check_order(self) -> None:
+        if self.lower > self.upper:
+            raise false_bound_error(self.problem, self.lower, self.upper)
 
     def describe(self) -> str:
         """It goes before each line of progress."""

@@ -3,7 +3,7 @@
 from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Guess
 from fewest.core.notation import index_by_label
-from fewest.core.problem import ANY_GUESS
+from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
 from fewest.core.state import State
 from fewest.core.tree import Node, Tree, make_ending
@@ -33,11 +33,15 @@ def extract_optimal_tree(solver: Solver, optimum: Value) -> Tree:
     tree = extract_tree(solver, optimum)
     if tree.value == optimum:
         return tree
-    if list_assumptions(solver.problem):
-        raise InputError("the game's lower_bound() is too high: a strategy does better")
-    raise InputError(
-        f"the search found {format_exact(make_exact(optimum))}, but replaying it gives "
-        f"{format_exact(tree.value)}: the game's table() and reply() must agree, "
+    raise false_bound_error(solver.problem, optimum, tree.value)
+
+
+def false_bound_error(problem: Problem, bound: Value, replayed: Value) -> InputError:
+    if list_assumptions(problem):
+        return InputError("the game's lower_bound() is too high: a strategy does better")
+    return InputError(
+        f"the search found {format_exact(make_exact(bound))}, but replaying it gives "
+        f"{format_exact(make_exact(replayed))}: the game's table() and reply() must agree, "
         "and always give the same replies"
     )
 

@@ -21,6 +21,7 @@ from fewest.core.tree import Tree
 from fewest.files.strategy import load_tree, save_tree
 from fewest.files.writing import check_writable
 from fewest.games.registry import make_spec
+from fewest.matrix.reply_source import ReplySource
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
@@ -113,6 +114,8 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             needs_matrix=options.needs_solver,
         )
         if isinstance(problem.rules, TableRules):
+            if options.needs_solver:
+                ReplySource(problem.rules).check_fits(problem.position)
             check_strategy_fits(problem.rules.count(problem.position))
         return problem
     raise TooLargeError("the time ran out before the game's secrets and guesses were listed")
@@ -262,7 +265,7 @@ class _Run:
         if checkpointer:
             checkpointer.attach(anytime)
             anytime.after_opening = checkpointer.resume
-        if self.options.needs_solver or (checkpointer and checkpointer.is_unchecked):
+        if checkpointer and checkpointer.is_unchecked:
             anytime.open()
         self.anytime = anytime
         if checkpointer:

@@ -59,8 +59,9 @@ class Planner:
         self._nodes: dict[State, _Node] = {}
         self._max_nodes = max(find_usable_memory() // 3 // BYTES_PER_NODE, 1000)
         self._root = self._look_up(problem.state)
-        if problem.has_first:  # so it is not the node that play may come back to
+        if problem.has_first and problem.state.left > 0:  # play may come back without that guess
             self._root = _Node(problem.state, self._root.count)
+        self.is_exhausted = self._root.effort >= MAX_EFFORT
 
     @property
     def plan(self) -> Plan:
@@ -79,6 +80,8 @@ class Planner:
 
     def run_round(self) -> None:
         root = self._root
+        if self.is_exhausted:
+            return
         if not self.rounds and root.plan is not NO_PLAN:
             self._start_improving()
             return

@@ -1,0 +1,214 @@
+"""The planner and the counting bound, on games small enough to have a known optimum.
+
+The limits that make a game large are lowered, so that these games take the paths of large ones.
+"""
+
+import itertools
+import math
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from random_games import RandomGraph, random_problems, value_by_iteration
+
+import fewest
+from fewest.check.replay import check_tree
+from fewest.core.problem import make_problem
+from fewest.solvers.counting_bound import make_counting_bound
+from fewest.solvers.planner.plan import write_tree
+from fewest.solvers.planner.select import make_planner
+from fewest.solvers.reference import solve_by_reference
+from fewest.solvers.select import make_solver
+from fewest.solvers.values import find_optimum
+from fewest.util.deadline import DeadlinePassed, sending_progress_to
+
+OBJECTIVES = ("worst", "average")
+
+
+@pytest.fixture
+def narrowly(monkeypatch):
+    """The planner samples two guesses, and gives the kernel at most six candidates."""
+    monkeypatch.setattr("fewest.solvers.planner.scout.MAX_WIDTH", 2)
+
+
+def plan(problem, rounds, threads=1):
+    """The value after each round. Every strategy is replayed by the checker."""
+    planner, values = make_planner(problem, threads), []
+    for _ in range(rounds):
+        planner.run_round()
+        values.append(planner.plan.value)
+    if planner.plan.value < math.inf:
+        tree = write_tree(problem, planner.plan)
+        check_tree(tree, problem)
+        assert tree.value == planner.plan.value
+    assert values == sorted(values, reverse=True)
+    return values
+
+
+def count(problem):
+    bound = make_counting_bound(problem)
+    bound.work(math.inf)
+    return bound.lower
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_optimum_lies_between_counting_and_planning(seed, narrowly):
+    found = []
+    for (game, rule), objective, cap in itertools.product(
+        random_problems(seed), OBJECTIVES, (None, 3)
+    ):
+        optimum = solve_by_reference(game, objective, rule, cap or math.inf)
+        problem = make_problem(game, objective, rule, cap)
+        planned = plan(problem, rounds=4)[-1]
+        assert count(problem) <= optimum <= planned, (game, rule, objective, cap)
+        found.append(planned == optimum)
+    assert sum(found) >= 0.9 * len(found)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_same_after_moves_and_with_a_first_guess(seed, narrowly):
+    chance = random.Random(seed)
+    games = [
+        *random_problems(seed),
+        (fewest.Mastermind(3, 3), "any"),
+        (fewest.Tower(), "consistent"),
+    ]
+    for (game, rule), objective in itertools.product(games, OBJECTIVES):
+        guess = chance.choice(list(game.secrets()))
+        move = (guess, game.reply(guess, chance.choice(list(game.secrets()))))
+        for moves in ([], [move]):
+            problem = make_problem(game, objective, rule, chance.choice([None, 4, 5]), moves=moves)
+            if not problem.rules.has_ended(problem.position):
+                first = chance.choice(problem.rules.guesses(problem.position))
+                for each in (problem, replace(problem, first=first)):
+                    assert count(each) <= find_optimum(make_solver(each, 1)) <= plan(each, 2)[-1]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_position_games_with_cycles(seed):
+    game = RandomGraph(seed)
+    for objective, cap in itertools.product(OBJECTIVES, (None, 4)):
+        optimum = value_by_iteration(game, objective, cap)
+        planned = plan(make_problem(game, objective, max_guesses=cap), rounds=6)[-1]
+        assert optimum <= planned
+        assert (planned == math.inf) == (optimum == math.inf)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_overlapping_tables(seed, tmp_path):
+    chance = random.Random(seed)
+    rows = [
+        [
+            f"row {row}",
+            chance.choice("pqrstu"),
+            *chance.choices(["a", "b", "c", "?"], [5, 5, 2, 1], k=5),
+        ]
+        for row in range(9)
+    ]
+    rows[0][2] = "?"
+    path = tmp_path / "t.csv"
+    path.write_text("\n".join(map(",".join, [["name", "kind", *"ABCDE"], *rows])))
+    for options, objective in itertools.product(
+        ({"target": "kind"}, {"ignore": "kind"}), OBJECTIVES
+    ):
+        problem = make_problem(fewest.read_table(path, name="name", **options), objective)
+        assert 0 < count(problem) <= find_optimum(make_solver(problem)) <= plan(problem, 3)[-1]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_effort_pays(threads, monkeypatch):
+    """Koyama and Lai's optimum is 5625, and Knuth's worst case 5."""
+    monkeypatch.setattr("fewest.solvers.planner.scout.MAX_WIDTH", 48)
+    first, *_, last = plan(make_problem(fewest.Mastermind(), "average"), 3, threads)
+    assert 5625 <= last < min(first, 5660)
+    assert plan(make_problem(fewest.Mastermind()), 4, threads)[-1] == 5
+
+
+def test_a_shortlist_changes_the_work_and_keeps_the_strategy_true(monkeypatch):
+    problem = make_problem(fewest.Mastermind(4, 7), "average")
+    monkeypatch.setattr("fewest.solvers.planner.finisher.SHORTLIST", 2)
+    [short] = plan(problem, 1)
+    monkeypatch.setattr("fewest.solvers.planner.finisher.SHORTLIST", 10**6)
+    [long] = plan(problem, 1)
+    assert 11228 <= long < short
+
+
+def test_counting_by_hand():
+    """Mastermind's guesses make 13 parts at most, a win aside: 1 + 13 + 169 secrets fit three levels."""
+    by_levels = 1 + 2 * 13 + 3 * 169 + 4 * (1296 - 183)
+    assert by_levels < count(make_problem(fewest.Mastermind(), "average")) < 5625
+    assert count(make_problem(fewest.Mastermind())) == 5
+    assert count(make_problem(fewest.Mastermind(), max_guesses=4)) == math.inf
+
+
+def test_it_goes_on_from_wherever_it_is_stopped(narrowly):
+    problem = make_problem(fewest.Mastermind(3, 4), "average")
+    planner, calls = make_planner(problem, 1), itertools.count()
+
+    def stop_often(activity):
+        if next(calls) % 13 == 12:
+            raise DeadlinePassed
+
+    stops = 0
+    while planner.rounds < 2:
+        try:
+            with sending_progress_to(stop_often):
+                planner.run_round()
+        except DeadlinePassed:
+            stops += 1
+    assert stops > 5
+    assert planner.plan.value == plan(problem, 2)[-1]
+    check_tree(write_tree(problem, planner.plan), problem)
+
+
+CODE_GAMES = [
+    fewest.Mastermind(3, 4),
+    fewest.Mastermind(5, 2),
+    fewest.Mastermind(3, 3, whites=False),
+    fewest.Mastermind(1, 300),
+    fewest.BullsAndCows(3, 6),
+    fewest.Tower(5, count="misplaced"),
+]
+
+
+@pytest.mark.parametrize("game", CODE_GAMES)
+def test_codes_by_number_are_the_listed_ones(game):
+    secrets = list(game.secrets())
+    numbers = np.arange(len(secrets))
+    assert [game.make_secret(number) for number in range(len(secrets))] == secrets
+    assert list(map(game.find_number, secrets)) == numbers.tolist()
+    for columns in (numbers, numbers[3:5]):
+        cells = game.tabulate_numbers(columns, numbers)
+        pairs = {
+            (cells[row, at], game.reply(secrets[column], secret))
+            for row, secret in enumerate(secrets)
+            for at, column in enumerate(columns)
+        }
+        assert len(pairs) == len(dict(pairs)) == len({reply for _, reply in pairs})
+
+
+@pytest.mark.parametrize("game", CODE_GAMES)
+def test_openings_stand_for_every_guess(game):
+    reached = game.list_openings()
+    seen = set(reached)
+    for guess in reached:
+        for image in {symmetry(guess) for symmetry in game.symmetries()} - seen:
+            seen.add(image)
+            reached.append(image)
+    assert seen == set(game.secrets())
+
+
+@pytest.mark.parametrize("rule", ["any", "consistent"])
+@pytest.mark.parametrize("game", CODE_GAMES[::2])
+def test_a_game_that_is_not_listed_gives_the_same_results(game, rule, monkeypatch, tmp_path):
+    first, last = game.make_secret(1), game.make_secret(game.size()[0] - 1)
+    terms = {"objective": "average", "rule": rule, "moves": [(first, game.reply(first, last))]}
+    listed = fewest.solve(game, **terms), fewest.score(game, "knuth", rule=rule)
+    monkeypatch.setattr("fewest.core.problem.MAX_LISTED", 0)
+    monkeypatch.setattr("fewest.core.numbered_rules.MAX_UNPACKED", 3)
+    monkeypatch.setattr("fewest.core.numbered_rules.ROWS_AT_ONCE", 7)
+    assert not make_problem(game).rules.is_listed
+    result = fewest.solve(game, proof=tmp_path / "p.jsonl", **terms)
+    assert (result.upper, fewest.score(game, "knuth", rule=rule)) == (listed[0].upper, listed[1])
+    assert fewest.verify(result, tmp_path / "p.jsonl").optimal
