@@ -201,7 +201,7 @@ def test_a_greedy_rule_finds_binary_search(name):
 
 def test_a_review_bounds_what_it_cannot_grade(run, no_room):
     game = "mastermind --move 1111=1,0 --move 1234=0,2 --objective average"
-    first, second = run(f"review {game} --time-limit 3 --json").json["moves"]
+    first, _ = run(f"review {game} --time-limit 3 --json").json["moves"]
     assert (first["grade"], first["best"], first["weight"]) == ("unknown", None, 1296)
     lower, upper = first["best_bounds"]
     assert 1296 < lower <= 5625 <= (upper or 5625)

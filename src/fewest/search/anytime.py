@@ -165,7 +165,8 @@ class Anytime:
             return EXACT
         if not self._counting.is_finished:
             return self.schedule.choose([REFUTE, PLAN] if can_plan else [REFUTE])
-        has_had_enough = self.schedule.spent[PLAN] > PLANNING_WITHOUT_DEADLINE
+        enough = PLANNING_WITHOUT_DEADLINE if self.best.upper != INFINITY else math.inf
+        has_had_enough = self.schedule.spent[PLAN] > enough
         if not can_plan or (has_had_enough and not self.schedule.has_deadline):
             return None
         return PLAN

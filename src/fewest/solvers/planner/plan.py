@@ -42,7 +42,7 @@ def write_tree(problem: Problem, plan: Plan) -> Tree:
     writer.add_all(problem.position, plan)
     tree = Tree(make_spec(problem), tuple(writer.nodes), writer.weights_add_up)
     if tree.value != plan.value:
-        raise _disagreement_error()
+        raise disagreement_error()
     return tree
 
 
@@ -66,7 +66,7 @@ class _TreeWriter:
             else:
                 replies, parts = self._add_guess(position, plan.guess)
                 if parts.keys() != plan.parts.keys():
-                    raise _disagreement_error()
+                    raise disagreement_error()
                 for label, reply in zip(replies, parts, strict=True):
                     positions[plan.parts[reply]] = parts[reply]
                     links.append((replies, label, plan.parts[reply]))
@@ -92,7 +92,7 @@ class _TreeWriter:
             elif rules.must_guess_secret:
                 guess = rules.secrets[position.indices[0]]
             else:
-                raise _disagreement_error()
+                raise disagreement_error()
             replies, parts = self._add_guess(position, guess)
             branches = zip(reversed(replies), reversed(list(parts.values())), strict=True)
             stack += [(part, depth + 1, replies, label) for label, part in branches]
@@ -133,7 +133,7 @@ def _sort_parents_first(root: Plan) -> list[Plan]:
     return list(reversed(finished))
 
 
-def _disagreement_error() -> InputError:
+def disagreement_error() -> InputError:
     return InputError(
         "replaying a strategy gave another result than the search: the game's table() and reply() "
         "must agree, and its methods must always give the same results"

@@ -14,7 +14,7 @@ from fewest.core.rules import overlap_error
 from fewest.core.state import State
 from fewest.core.table_rules import TableRules
 from fewest.solvers.planner.finisher import Finisher
-from fewest.solvers.planner.plan import NO_PLAN, Plan
+from fewest.solvers.planner.plan import NO_PLAN, Plan, disagreement_error
 from fewest.solvers.planner.scout import Scout
 from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.recursion import Recursion, run_recursion
@@ -113,8 +113,11 @@ class Planner:
         return node
 
     def _is_for_kernel(self, node: _Node) -> bool:
-        is_forced = node is self._root and self.problem.has_first
-        return bool(self._finisher and not is_forced and self._finisher.takes(node.state.position))
+        finisher = self._finisher
+        return bool(finisher and not self._is_forced(node) and finisher.takes(node.state.position))
+
+    def _is_forced(self, node: _Node) -> bool:
+        return node is self._root and self.problem.has_first
 
     def _improve(self, node: _Node, effort: int) -> Recursion[None]:
         if self._is_for_kernel(node):
@@ -142,7 +145,7 @@ class Planner:
                     yield from self._try(node, option, step)
 
     def _list_guesses(self, node: _Node, count: int, effort: int) -> list[Guess]:
-        if node is self._root and self.problem.has_first:
+        if self._is_forced(node):
             return [self.problem.first]
         if effort not in node.guesses:  # a round that is stopped need not look again
             node.guesses = {effort: self._scout.look(node.state, count, effort).guesses}
@@ -151,6 +154,8 @@ class Planner:
     def _make_option(self, node: _Node, guess: Guess) -> _Option:
         state, rules = node.state, self.rules
         parts = rules.parts(state.position, guess)
+        if state.position in parts.values() and not self._is_forced(node):
+            raise disagreement_error()  # no scout suggests a guess that changes nothing
         if self.objective.is_weighted and not rules.divides_weight(state.position, parts.values()):
             raise overlap_error(rules, state.position, guess)
         nodes = {reply: self._look_up(state.after(part)) for reply, part in parts.items()}
