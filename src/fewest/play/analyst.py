@@ -11,7 +11,7 @@ from fewest.core.limits import MAX_SOLVED
 from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, Solver
 from fewest.core.state import State
-from fewest.search.anytime import MAX_PROMPT_SECONDS, Anytime
+from fewest.search.anytime import Anytime
 from fewest.solvers import values
 from fewest.solvers.select import analyse_without_search, count_threads, make_solver
 from fewest.solvers.size import measure_problem
@@ -36,9 +36,8 @@ class Analyst:
         if self._solver and self._has_solver_for(position):
             return self._solver
         problem = Problem(self.rules, position, self.objective)
-        if measure_problem(problem).seconds_to_open > max(
-            2 * get_seconds_left(), MAX_PROMPT_SECONDS
-        ):
+        size = measure_problem(problem)
+        if not size.opens_promptly and size.seconds_to_open > 2 * get_seconds_left():
             raise TooLargeError("there is no time to tabulate the replies")
         self._solver = None  # so that its memory is free for the next
         self._solver = make_solver(problem, self._threads)

@@ -1,7 +1,6 @@
 """The bounds so far, and the strategy that meets the upper one."""
 
 import math
-import time
 from collections.abc import Callable
 
 from fewest.core.game import Guess
@@ -9,8 +8,6 @@ from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
 from fewest.core.tree import Tree
 from fewest.search.extract import extract_tree, false_bound_error
-from fewest.solvers.planner.plan import write_tree
-from fewest.solvers.planner.planner import Planner
 from fewest.util.deadline import stop_at
 from fewest.util.numbers import INFINITY, Value, format_rounded, make_exact
 
@@ -25,7 +22,6 @@ class Best:
         self.upper: Value = INFINITY
         self.tree: Tree | None = None
         self.guess: Guess = ANY_GUESS
-        self.writing_seconds = 0.0  # that the latest plan took to write out
 
     @property
     def gap(self) -> Value:
@@ -42,6 +38,10 @@ class Best:
             self.tree, self.upper = tree, tree.value
         self._check_order()
 
+    def take_guess(self, guess: Guess, value: Value) -> None:
+        self.guess, self.upper = guess, value
+        self._check_order()
+
     def take_from_solver(
         self, solver: Solver, value: Value, extract: Callable[[Solver, Value], Tree] = extract_tree
     ) -> None:
@@ -52,19 +52,7 @@ class Best:
                 self.take_tree(extract(solver, value))
             else:
                 guess = problem.first if problem.has_first else solver.choose(problem.state, value)
-                self.guess, self.upper = guess, value
-
-    def take_from_planner(self, planner: Planner) -> None:
-        if planner.plan.value >= self.upper:
-            return
-        if not self.wants_tree:
-            self.guess, self.upper = planner.get_guess(), planner.plan.value
-            self._check_order()
-            return
-        started = time.monotonic()
-        with stop_at(math.inf, self.describe()):
-            self.take_tree(write_tree(self.problem, planner.plan))
-        self.writing_seconds = time.monotonic() - started
+                self.take_guess(guess, value)
 
     def _check_order(self) -> None:
         if self.lower > self.upper:

@@ -13,6 +13,7 @@ from typing import Any
 from fewest.core.solver import Solver
 from fewest.search.best import Best
 from fewest.search.extract import extract_optimal_tree
+from fewest.search.schedule import BEAM, REFUTE, Schedule
 from fewest.search.step_sizer import StepSizer
 from fewest.solvers.base import Divisible
 from fewest.solvers.values import find_least, search_from
@@ -24,15 +25,14 @@ MAX_BEAM_WIDTH = 1 << 12
 
 
 class ExactWork:
-    def __init__(self, solver: Solver, best: Best) -> None:
+    def __init__(self, solver: Solver, best: Best, schedule: Schedule) -> None:
         """The best's problem may lie after the solver's own, unless a whole tree is wanted."""
         self.solver, self.best, self.problem = solver, best, best.problem
         self.search: Callable[[Any, Value], Value] = self.search_here  # or a cluster's
-        self.sizer = StepSizer()
+        self.sizer = StepSizer(schedule.charged[REFUTE])
         self.beam: Divisible | None = None  # for the next beam search
         self.set_beam_width(1)
-        self.overrun = 0.0  # seconds by which the latest search ended late
-        self.is_within_reach = False  # a refutation has failed, so the optimum is near
+        self._schedule = schedule
 
     def search_here(self, solver: Solver, limit: Value) -> Value:
         return search_from(solver, self.problem.state, self.problem.first, limit)
@@ -59,22 +59,23 @@ class ExactWork:
         best.take_from_solver(self.solver, optimum, extract_optimal_tree)
         return True
 
-    def search_beam(self, end: float) -> float:
-        """One beam search; the next is wider if it ends in time. Returns the seconds spent writing."""
+    def search_beam(self, end: float) -> None:
+        """One beam search. If it finishes by `end`, the next will be wider."""
         beam, limit = self.beam, self.best.upper
         if beam is None:
-            return 0
+            return
         if not self.problem.objective.is_additive and limit != INFINITY:
             limit = limit - 1 if beam.unit_costs else limit * Fraction(99, 100)
         found = self._work_until(end, partial(self.search, beam, limit))
         if found is None:
-            return 0
+            return
         started = time.monotonic()
         if found <= limit and found < self.best.upper:
             with suppress(NoStrategyError):
                 self.best.take_from_solver(beam, found)
         self.set_beam_width(beam.beam_width * 2)
-        return time.monotonic() - started
+        if self._schedule.has_deadline:  # a good strategy soon is worth more than its share
+            self._schedule.charged[BEAM] -= time.monotonic() - started
 
     def refute(self, end: float) -> None:
         best = self.best
@@ -98,8 +99,9 @@ class ExactWork:
             return None
         if found > limit or found == INFINITY or self.problem.objective.is_additive:
             best.raise_lower(found)
-        if found <= limit:
-            self.sizer.step, self.is_within_reach = 0, True
+        if found <= limit:  # the optimum is within reach, so leave the time to the exact search
+            self.sizer.step = 0
+            self._schedule.charged[REFUTE] += sum(self._schedule.charged.values())
         return found > limit
 
     def _take_cached_bounds(self) -> None:
@@ -117,5 +119,5 @@ class ExactWork:
         result = None
         with stop_at(end, self.best.describe()):
             result = work()
-        self.overrun = time.monotonic() - end
+        self._schedule.note_overrun(time.monotonic() - end)
         return result

@@ -5,9 +5,16 @@ from collections.abc import Iterable
 from fewest.util.numbers import INFINITY, Value
 
 # The kinds, under the names that checkpoints know them by.
-EXACT, BEAM, REFUTE, PLAN = "exact", "narrow", "lower", "plan"
-SHARES_WITH_DEADLINE = {EXACT: 0.74, BEAM: 0.16, REFUTE: 0.10, PLAN: 0.16}
-SHARES_WITHOUT_DEADLINE = {EXACT: 0.92, BEAM: 0.05, REFUTE: 0.03, PLAN: 0.05}
+COUNT = "count"  # a lower bound that needs no solver
+PLAN = "plan"  # a strategy that needs no solver
+OPEN = "open"  # making the solver, which is never shared out
+EXACT = "exact"
+BEAM = "narrow"
+REFUTE = "lower"
+SHARES_WITH_DEADLINE = {EXACT: 0.74, BEAM: 0.16, REFUTE: 0.10, PLAN: 0.16, COUNT: 1.0}
+SHARES_WITHOUT_DEADLINE = {EXACT: 0.92, BEAM: 0.05, REFUTE: 0.03, PLAN: 0.05, COUNT: 1.0}
+KINDS = (*SHARES_WITH_DEADLINE, OPEN)
+RECENT = 2 / 3  # of a kind's time, over which its gain is measured
 BOOST = 60  # times its share, for work that is paying off
 
 SHORTEST_TURN = 0.15  # seconds
@@ -17,8 +24,8 @@ LONGEST_TURN = 20.0
 class Schedule:
     def __init__(self) -> None:
         self.has_deadline = False
-        self.charged = dict.fromkeys(SHARES_WITH_DEADLINE, 0.0)  # seconds; a checkpoint has them
-        self.spent = dict.fromkeys(SHARES_WITH_DEADLINE, 0.0)  # seconds, in this run
+        self.charged = dict.fromkeys(KINDS, 0.0)  # seconds; a checkpoint has them
+        self.spent = dict.fromkeys(KINDS, 0.0)  # seconds, in this run
         self._shortest_turn = SHORTEST_TURN
         self._values: dict[str, list[tuple[float, Value]]] = {kind: [] for kind in self.spent}
 
@@ -40,14 +47,11 @@ class Schedule:
         self.spent[kind] += seconds
         self.charged[kind] += (seconds / BOOST if is_paying else seconds) + 0.001
 
-    def note_value(self, kind: str, value: Value) -> None:
-        """The bound that this kind of work has reached."""
-        self._values[kind].append((self.spent[kind], value))
-
-    def measure_gain(self, kind: str, value: Value, share: float) -> Value:
-        """How far its bound has moved in the latest `share` of its time."""
-        since = self.spent[kind] * (1 - share)
-        earlier = [each for seconds, each in self._values[kind] if seconds <= since]
+    def measure_gain(self, kind: str, value: Value) -> Value:
+        """Notes the bound that this kind of work has reached, and says how far that has moved lately."""
+        history, spent = self._values[kind], self.spent[kind]
+        history.append((spent, value))
+        earlier = [each for seconds, each in history if seconds <= spent * (1 - RECENT)]
         if not earlier:
             return INFINITY
         return 0 if earlier[-1] == value else max(value, earlier[-1]) - min(value, earlier[-1])

@@ -1,4 +1,4 @@
-"""Raises the lower bound in steps, each by refuting a value a little above it."""
+"""Chooses how far above the lower bound the next refutation aims."""
 
 from fractions import Fraction
 
@@ -11,12 +11,9 @@ MIN_STEPS = 10  # in which to close the gap between the bounds
 class StepSizer:
     """The time grows steeply with the bound. A step should cost about half of all before it."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds_before: float) -> None:
         self.step: Exact = 0  # above the lower bound
         self._seconds_on_step = 0.0
-        self._seconds_before = SHORTEST_TURN
-
-    def start(self, seconds_before: float) -> None:
         self._seconds_before = max(seconds_before, SHORTEST_TURN)
 
     def note_timeout(self, seconds: float, gap: Value) -> None:

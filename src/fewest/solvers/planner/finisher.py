@@ -21,8 +21,8 @@ from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import find_usable_memory, limit_threads
 
 CANDIDATES_PER_WIDTH = 3  # the largest position, in the guesses that a scout tries
+BEAM_WIDTH = 4  # like the next two, at the least effort
 COLUMNS_PER_WIDTH = 2
-BEAM = 4
 SHORTLIST = 256  # guesses; see cpp/search/shortlist.hpp
 MAX_CACHE_BYTES = 1 << 28
 
@@ -41,11 +41,11 @@ class Finisher:
         return 2 < len(position.indices) <= self._max_candidates
 
     def finish(self, state: State, effort: int, to_beat: Value, threads: int) -> Plan:
-        """A plan that is better than `to_beat`, or else any that is not."""
+        """NO_PLAN unless the beam search finds one that beats `to_beat`."""
         position = state.position
-        wanted = COLUMNS_PER_WIDTH * self._width << effort
-        if to_beat == INFINITY and effort:
-            wanted *= 8
+        wanted, shortlist = COLUMNS_PER_WIDTH * self._width << effort, SHORTLIST << effort
+        if to_beat == INFINITY and effort:  # a tight cap may need a rare guess
+            wanted = shortlist = wanted * 8
         size = min(wanted, self._room // len(position.indices))
         columns = self._source.sample_legal(position, size, np.random.default_rng(effort))
         problem = Problem(self._problem.rules, position, self._problem.objective)
@@ -53,8 +53,7 @@ class Finisher:
         solver = KernelSolver(
             problem, threads, matrix=matrix, cache_bytes=min(self._room, MAX_CACHE_BYTES)
         )
-        shortlist = wanted if to_beat == INFINITY and effort else SHORTLIST << effort
-        beam = solver.with_beam(BEAM << effort, shortlist)
+        beam = solver.with_beam(BEAM_WIDTH << effort, shortlist)
         limit = beam.below(to_beat)
         try:
             found = beam.search(state, limit)
