@@ -3,7 +3,7 @@ BIN := .venv/bin
 KERNEL := $(shell find cpp -name '[a-z]*.[ch]pp') CMakeLists.txt
 FORMATTED := $(filter cpp/%,$(KERNEL)) $(shell find examples/players src/fewest/contest/templates -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: demo install test test-slow lint format bench results clean
+.PHONY: demo install test test-slow lint format bench bench-large results clean
 
 demo: install
 	$(BIN)/fewest solve tower
@@ -18,6 +18,9 @@ test-slow: .venv/testers
 
 bench: install
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+bench-large: install
+	$(BIN)/python benchmarks/large.py $(ARGS)
 
 results: install
 	$(BIN)/python benchmarks/results.py $(ARGS)
