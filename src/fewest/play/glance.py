@@ -33,7 +33,7 @@ def glance(problem: Problem, seconds: float) -> Glance:
 
 def _describe(sighting: Sighting, candidates: int) -> str:
     if sighting.by_symmetry:
-        guesses = "every guess, up to symmetry"
+        guesses = "every guess, up to symmetry,"
     elif sighting.tried == sighting.legal:
         guesses = "every guess"
     elif sighting.legal is None:
