@@ -76,10 +76,10 @@ void bind_engine(nb::module_& module, const char* name) {
              return std::pair(value, nb::bytes(steps.data(), steps.size() * sizeof(Step)));
            })
       .def("rank",
-           [](Engine<Cell>& self, const Query& query, std::size_t keep, Value optimum, Value budget,
+           [](Engine<Cell>& self, const Query& query, std::size_t keep, bool one_per_orbit, Value optimum, Value budget,
               const nb::callable& watch) {
              return run_watched(watch, [&](const Watcher& w) {
-               return self.rank(query, keep, optimum, budget, w);
+               return self.rank(query, keep, one_per_orbit, optimum, budget, w);
              });
            })
       .def("prove",
@@ -92,6 +92,7 @@ void bind_engine(nb::module_& module, const char* name) {
              return run_watched(
                  watch, [&](const Watcher& w) { return self.list_moves(query, budget, w); });
            })
+      .def("find_orbits", &Engine<Cell>::find_orbits)
       .def("learn", &Engine<Cell>::learn)
       .def("start_journal", &Engine<Cell>::start_journal)
       .def("dump_changes",
@@ -160,6 +161,14 @@ NB_MODULE(_core, module) {
       .value("any", Rule::any)
       .value("consistent", Rule::consistent)
       .value("hard", Rule::hard);
+  nb::enum_<Objective>(module, "Objective")
+      .value("worst", Objective::worst)
+      .value("average", Objective::average)
+      .value("size", Objective::size)
+      .value("losses", Objective::losses)
+      .value("exceptions", Objective::exceptions);
+  nb::class_<GreedyRule>(module, "GreedyRule")
+      .def(nb::init<std::vector<double>, bool, double, std::vector<Index>, std::vector<Index>>());
   nb::class_<Pruning>(module, "Pruning")
       .def_rw("scan", &Pruning::scan)
       .def_rw("symmetry", &Pruning::symmetry)
@@ -174,7 +183,8 @@ NB_MODULE(_core, module) {
       .def_rw("secrets", &Game::secrets)
       .def_rw("guesses", &Game::guesses)
       .def_rw("replies", &Game::replies)
-      .def_rw("average", &Game::average)
+      .def_rw("objective", &Game::objective)
+      .def_rw("greedy", &Game::greedy)
       .def_rw("confirm", &Game::confirm)
       .def_rw("rule", &Game::rule)
       .def_rw("weights", &Game::weights)

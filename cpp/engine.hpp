@@ -70,14 +70,27 @@ class Engine {
   }
 
   // The `keep` best guesses that cost less than the budget, with their values.
-  std::vector<Ranking::Entry> rank(const Query& query, std::size_t keep, Value optimum,
-                                   Value budget, const Watcher& watch) {
+  std::vector<Ranking::Entry> rank(const Query& query, std::size_t keep, bool one_per_orbit,
+                                   Value optimum, Value budget, const Watcher& watch) {
+    using Result = std::vector<Ranking::Entry>;
     Ranking ranking(keep, budget);
-    return run<std::vector<Ranking::Entry>>(query, watch, contexts_.size(),
-                                            [&](auto& context, auto at) {
-                                              Root(context, at).rank(optimum, ranking);
-                                              return ranking.entries();
-                                            });
+    return run<Result>(query, watch, contexts_.size(), [&](auto& context, auto at) {
+      Root(context, at).rank(optimum, one_per_orbit, ranking);
+      return ranking.entries();
+    });
+  }
+
+  // For each of the game's guesses, the one that stands for its orbit under the symmetries that fix
+  // the guesses so far.
+  std::vector<Index> find_orbits(const Query& query) {
+    Context<Cell>& context = *contexts_[0];
+    context.begin(table_, query);
+    Orbits orbits(shared_.game.guesses);
+    for (const Permutation& symmetry : context.stack.symmetries_at(0))
+      for (Index guess = 0; guess < symmetry.size(); ++guess) orbits.join(guess, symmetry[guess]);
+    std::vector<Index> roots;
+    for (Index guess = 0; guess < shared_.game.guesses; ++guess) roots.push_back(orbits.find(guess));
+    return roots;
   }
 
   Listing list_moves(const Query& query, Value budget, const Watcher& watch) {

@@ -79,7 +79,7 @@ class Prover {
     Targets shown;  // what the checker knows already
     for (const Position& part : split.parts) shown.push_back(part.bounds.lower);
     const Targets targets =
-        game_.average ? plan_sum(split, shown, target) : plan_worst(split, target);
+        game_.additive() ? plan_sum(split, shown, target) : plan_worst(split, target);
     symmetries_.push_guess(at.view->guess[column]);
     for (std::size_t i = 0; i < targets.size(); ++i)
       if (targets[i] > shown[i]) prove(split.parts[i], targets[i]);

@@ -4,7 +4,8 @@
 // Take n secrets. One at best is found with the first guess and the others need two, so the total
 // is at least 2n - 1 and the worst case at least 2. Only a candidate that separates all the others
 // achieves that total. If there is none, the total is at least 2n. A candidate that leaves just one
-// pair together achieves 2n, with three guesses at worst.
+// pair together achieves 2n, with three guesses at worst. Either candidate also loses nothing if
+// those guesses are left, and takes the fewest steps, one for each secret.
 #pragma once
 
 #include "prune/counters.hpp"
@@ -19,7 +20,9 @@ class CandidateBound {
   using Position = fewest::Position<Cell>;
 
   CandidateBound(const Game& game, const CountingBound& counting, Counters& counters)
-      : game_(game), counters_(counters), enabled_(game.pruning.candidates && counting.classic()),
+      : game_(game), counters_(counters),
+        enabled_(game.pruning.candidates && counting.classic() &&
+                 !game.minimises(Objective::exceptions)),
         last_seen_(game.replies) {}
 
   // Tightens the position's bounds, if it is small enough for the rule to say anything.
@@ -33,12 +36,18 @@ class CandidateBound {
       min_repeats = count_repeats(at, at.rows[i], min_repeats);
     if (min_repeats == 0) {
       counters_.add(Event::candidates_exact);
-      at.bounds = Bounds::exactly(game_.average ? 2 * n - 1 : 2);
+      at.bounds = Bounds::exactly(value_if_separated(game_.objective, n, /*guess_can_win=*/true));
       return;
     }
     counters_.add(Event::candidates_bound);
-    at.bounds.raise_lower(game_.average ? 2 * n : 2);
-    if (min_repeats == 1 && at.guesses_left >= 3) at.bounds.reduce_upper(game_.average ? 2 * n : 3);
+    const bool leaves_one_pair = min_repeats == 1 && at.guesses_left >= 3;
+    if (game_.minimises(Objective::average)) {
+      at.bounds.raise_lower(2 * n);
+      if (leaves_one_pair) at.bounds.reduce_upper(2 * n);
+    } else if (leaves_one_pair) {
+      at.bounds.reduce_upper(game_.additive() ? value_if_separated(game_.objective, n, true) : 3);
+    }
+    if (game_.minimises(Objective::worst)) at.bounds.raise_lower(2);
   }
 
   // The first candidate that separates all the others, or kNone. It would head the list of moves.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -25,9 +26,13 @@ class CountingBound {
 
   // A lower bound on any set of this size, in a uniform game.
   Value lower_by_size(std::size_t size, unsigned branching, int guesses_left) {
+    const auto n = static_cast<Value>(size);
+    if (!game_.cap_is_strict()) return n - most_wins(n, branching, guesses_left);
     const Tree tree = best_tree(size, branching);
     if (tree.depth > guesses_left) return kNever;
-    return game_.average ? tree.total_depth : tree.depth;
+    if (game_.minimises(Objective::average)) return tree.total_depth;
+    if (game_.minimises(Objective::worst)) return tree.depth;
+    return game_.minimises(Objective::size) ? fewest_steps(n, branching) : 0;
   }
 
   // Bounds on a set of rows, in any game; exact where the set leaves nothing to choose.
@@ -35,12 +40,16 @@ class CountingBound {
   Bounds bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
     if (rows.size() == 1 && game_.confirm) {
       const Index only = secret[rows[0]];
-      return Bounds::exactly(guesses_left < 1 ? kNever : game_.costs[only] * game_.weights[only]);
+      const Value weight = game_.weights[only];
+      if (guesses_left < 1) return Bounds::exactly(game_.cap_is_strict() ? kNever : weight);
+      return Bounds::exactly(
+          charge_of(game_.objective, game_.costs[only], weight, /*follows_rule=*/true));
     }
     if (!uniform_) return weighted_bounds(rows, secret, branching, guesses_left);
     const Value lower = lower_by_size(rows.size(), branching, guesses_left);
     // Of two secrets that must be guessed, guess one and then the other.
-    const bool attained = rows.size() <= (game_.confirm ? 2 : 1);
+    const bool attained =
+        rows.size() <= (game_.confirm ? 2 : 1) || losses_are_certain(guesses_left);
     return {lower, attained ? lower : kNever};
   }
 
@@ -102,13 +111,46 @@ class CountingBound {
     return {depth, size * depth - shallow_leaves};
   }
 
+  // Each secret that must be guessed takes a step. Otherwise a step adds at most b - 1 leaves.
+  Value fewest_steps(Value targets, Value branching) const {
+    if (game_.confirm) return targets;
+    return targets <= 1 ? 0 : (targets - 2) / (branching - 1) + 1;
+  }
+
+  // How many of the targets can be found with the guesses that are left.
+  Value most_wins(Value targets, Value branching, int guesses_left) const {
+    const Value own_node = game_.confirm ? 1 : 0;
+    Value room = 1 - own_node;
+    for (int depth = 0; depth < guesses_left && room < targets; ++depth) {
+      const Value grown = own_node + room * branching;
+      if (grown <= room) break;
+      room = grown;
+    }
+    if (room >= targets) return targets;
+    return game_.confirm ? room : room - 1;  // the lost targets need a leaf too
+  }
+
+  // With no guess left all is lost. With one that must win, all but the heaviest secret is.
+  bool losses_are_certain(int guesses_left) const {
+    return !game_.cap_is_strict() && guesses_left <= (game_.confirm ? 1 : 0);
+  }
+
+  // At best the heaviest targets are won.
+  Bounds weighted_losses(unsigned branching, int guesses_left) {
+    const Value wins = most_wins(std::ssize(weights_), branching, guesses_left);
+    std::ranges::nth_element(weights_, weights_.begin() + wins, std::greater{});
+    const Value lost = std::accumulate(weights_.begin() + wins, weights_.end(), Value{0});
+    return {lost, losses_are_certain(guesses_left) ? lost : kNever};
+  }
+
   // Charges every guess as if it were the cheapest.
   Bounds weighted_bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
     gather_weights(rows, secret);
     if (weights_.size() == 1) return Bounds::exactly(0);
-    const Value depth = best_tree(weights_.size(), branching).depth;
-    if (depth > guesses_left) return Bounds::exactly(kNever);
-    if (!game_.average) return {.lower = depth * min_cost_};
+    if (!game_.cap_is_strict()) return weighted_losses(branching, guesses_left);
+    const Value lower = lower_by_size(weights_.size(), branching, guesses_left);
+    if (lower >= kNever) return Bounds::exactly(kNever);
+    if (!game_.minimises(Objective::average)) return {.lower = lower * min_cost_};
     const Value total = game_.confirm ? heaviest_first_total(branching) : huffman_total(branching);
     return {.lower = total * min_cost_};
   }

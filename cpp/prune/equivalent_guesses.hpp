@@ -5,6 +5,7 @@
 // more. A candidate can stand in for a guess that is not one, since winning only saves guesses, but
 // is never dropped itself. A guess that makes one part and cannot win changes nothing, here or
 // below. All this needs any guess to be legal: otherwise the two may leave different guesses legal.
+// Nor does it hold for exceptions, as a greedy rule prefers one of the two.
 #pragma once
 
 #include <bit>
@@ -28,7 +29,7 @@ class EquivalentGuesses {
   // to split it. Then drops the moves whose columns are gone, and renumbers the rest.
   void drop_from(Position& at, Moves& moves, View<Cell>& compact) {
     if (!game_.pruning.equivalent_guesses || game_.rule != Rule::any) return;
-    if (!worth_a_copy(at, moves.size())) return;
+    if (game_.minimises(Objective::exceptions) || !worth_a_copy(at, moves.size())) return;
     if (cells_of(at) > kFewCells) counters_.add(Event::path_large_compaction);
 
     const View<Cell>& source = *at.view;

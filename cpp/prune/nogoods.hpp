@@ -21,7 +21,7 @@ class Nogoods {
 
   Nogoods(Shared& shared, const CountingBound& counting, Counters& counters)
       : game_(shared.game), pool_(shared.nogoods), scanner_(shared.scanner<Cell>()),
-        counters_(counters), enabled_(game_.pruning.nogoods && !game_.average &&
+        counters_(counters), enabled_(game_.pruning.nogoods && !game_.additive() &&
                                       game_.rule == Rule::any && counting.classic()),
         present_(game_.secrets), parts_(game_.guesses + kBlock), refuted_(game_.guesses) {}
 

@@ -3,7 +3,7 @@
 // `scan`, for classic games. Say a guess makes p parts of n secrets. Each part can find at most one
 // secret with the second guess, and its other secrets need three, so the total is at least 3n - p.
 // If the guess can also win, one secret takes one guess, and the total is at least 3n - p - 2. Two
-// guesses finish the set only if the first separates all n.
+// guesses win one secret for each part of the first, so they finish only if it separates all n.
 //
 // `branching`, for any game. A guess makes no more parts of a subset than of the set, and a subset
 // has no new legal guesses. So the most parts that any guess makes here limits the branching of the
@@ -35,7 +35,8 @@ class PartCounts {
     if (counting_.classic() && max_parts == at.size()) {
       // The scan may have stopped at this guess, and has nothing on the others.
       const auto n = static_cast<Value>(at.size());
-      if (at.guesses_left >= 2) at.bounds.reduce_upper(game_.average ? 2 * n : 2);
+      if (at.guesses_left >= 2)
+        at.bounds.reduce_upper(value_if_separated(game_.objective, n, /*guess_can_win=*/false));
       return;
     }
     limit_branching(at, max_parts);
@@ -48,9 +49,9 @@ class PartCounts {
   Value parts_needed(const Position& at, Value budget) const {
     if (!counting_.classic()) return 0;
     const auto n = static_cast<Value>(at.size());
-    const bool two_guesses_must_do = at.guesses_left == 2 || (!game_.average && budget == 3);
-    if (two_guesses_must_do) return n;
-    return game_.average ? std::max<Value>(3 * n - budget + 1, 0) : 0;
+    if (at.guesses_left == 2) return game_.cap_is_strict() ? n : std::max<Value>(n - budget + 1, 0);
+    if (game_.minimises(Objective::worst)) return budget == 3 ? n : 0;
+    return game_.minimises(Objective::average) ? std::max<Value>(3 * n - budget + 1, 0) : 0;
   }
 
   // Counts each guess's parts for `by_column`, limits the position's branching factor, and returns
@@ -69,17 +70,16 @@ class PartCounts {
  private:
   // For a classic set that no guess separates. Here the counts include wins.
   void bound_inseparable(Position& at, Value max_parts) const {
+    const auto n = static_cast<Value>(at.size());
     if (at.guesses_left < 3) {
-      at.bounds = Bounds::exactly(kNever);
+      if (game_.cap_is_strict()) at.bounds = Bounds::exactly(kNever);
+      else if (at.guesses_left == 2) at.bounds = Bounds::exactly(n - max_parts);
       return;
     }
-    if (!game_.average) {
-      at.bounds.raise_lower(3);
-      return;
-    }
+    if (game_.minimises(Objective::worst)) at.bounds.raise_lower(3);
+    if (!game_.minimises(Objective::average)) return;
     Cell max_by_candidate = 0;
     for (const Index row : at.rows) max_by_candidate = std::max(max_by_candidate, parts_[row]);
-    const auto n = static_cast<Value>(at.size());
     at.bounds.raise_lower(3 * n - std::max<Value>(max_parts, max_by_candidate + 1));
     // A guess that leaves one pair finds one secret with the third guess, and the rest sooner.
     if (max_parts == n - 1) at.bounds.reduce_upper(2 * n + 1);

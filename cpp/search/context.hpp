@@ -7,6 +7,7 @@
 #include "cache/client.hpp"
 #include "prune/candidates.hpp"
 #include "prune/nogoods.hpp"
+#include "search/greedy_rule.hpp"
 #include "search/legal_guesses.hpp"
 #include "search/move_generator.hpp"
 #include "search/move_picker.hpp"
@@ -33,6 +34,7 @@ struct Context {
   Splitter<Cell> splitter{game, counting};
   SearchStack<Cell> stack{game};
   LegalGuesses<Cell> legal_guesses{game};
+  GreedyChoice<Cell> greedy{game, shared.scanner<Cell>()};
   CacheClient cache{shared, counters};
   CandidateBound<Cell> candidate_bound{game, counting, counters};
   PartCounts<Cell> part_counts{game, shared.scanner<Cell>(), counting, counters};
@@ -83,6 +85,14 @@ struct Context {
     if (game.rule != Rule::any) legal_guesses.restrict_view(at, stack[at.depth].view);
   }
 
+  // What must be known of a position before one of its guesses is made.
+  void prepare_to_move(Position& at) {
+    restrict_to_legal(at);
+    if (!game.minimises(Objective::exceptions)) return;
+    const Index column = greedy.find(at);
+    at.greedy_guess = column == kNone ? kNone : at.view->guess[column];
+  }
+
   // Tightens a position's bounds by one scan of its guesses, unless that has been done.
   void look_ahead(Position& at) {
     if (at.looked_ahead) return;
@@ -99,8 +109,9 @@ struct Context {
   // Lists the position's moves in its frame. Returns a lower bound on the guesses left out.
   Value expand(Position& at, Value budget) {
     enter_node();
-    restrict_to_legal(at);
+    prepare_to_move(at);
     Moves& moves = stack[at.depth].moves;
+    if (at.greedy_guess != kNone) return generator.generate_with_greedy(at, budget, moves);
     if (!nogoods.applies_to(budget)) return generator.generate(at, budget, moves);
     return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
   }
@@ -121,7 +132,7 @@ struct Context {
   // What a result of `Search` under this budget says about the value.
   Bounds bounds_from(Value result, Value budget) const {
     if (result >= budget) return {.lower = result};
-    return game.average ? Bounds::exactly(result) : Bounds{.upper = result};
+    return game.additive() ? Bounds::exactly(result) : Bounds{.upper = result};
   }
 };
 

@@ -8,8 +8,8 @@
 namespace fewest {
 
 // A position's depth, its first candidate, and its guess. Positions of one depth share no
-// candidate, so the first two name it. Where counting settles a position, any candidate will do as
-// its guess, and it has no step.
+// candidate, so the first two name it. Where counting settles a position, it has no step: its
+// heaviest candidate will do as its guess, unless no guess is left.
 using Step = std::array<Index, 3>;
 
 template <class Cell>
@@ -35,13 +35,10 @@ class Extractor {
     steps.push_back({at.depth, first_candidate, at.view->guess[column]});
 
     const Split<Cell>& split = context_.make_move(at, column);
-    const bool average = context_.game.average;
-    const Value part_budget = average ? kNever : budget - split.charge;
+    const Value part_budget = context_.game.additive() ? kNever : budget - split.charge;
     Value rest = split.settled;
-    for (const Position& part : split.parts) {
-      const Value value = extract(part, part_budget, steps);
-      rest = average ? std::min(rest + value, kNever) : std::max(rest, value);
-    }
+    for (const Position& part : split.parts)
+      rest = context_.game.combine(rest, extract(part, part_budget, steps));
     return std::min(split.charge + rest, kNever);
   }
 

@@ -57,12 +57,27 @@ class MoveGenerator {
     return std::min(others, budget);
   }
 
+  // `generate`, where exceptions are counted. The greedy rule's guess comes first.
+  Value generate_with_greedy(Position& at, Value budget, Moves& moves) {
+    moves.clear();
+    const Value others = budget > 1 ? generate(at, budget, moves) : 1;
+    const Index column = at.view->column_of(at.greedy_guess);
+    std::erase_if(moves, [&](const Move& move) { return move.column == column; });
+    moves.push_back({.lower = 0, .estimate = -1, .column = column});
+    return others;
+  }
+
  private:
   static constexpr std::size_t kColumnsPerSplit = 32;  // a scan covers so many in a split's time
   // On a set below this size, a beam search makes do with some of the guesses that make the most
   // parts: so many for each place in the beam.
   static constexpr std::size_t kSampledSet = 32;
   static constexpr std::size_t kSamplePerPlace = 512;
+
+  // For these objectives a guess that tells less may well be better, as when it can win.
+  bool orders_by_bound() const {
+    return game_.minimises(Objective::size) || game_.minimises(Objective::losses);
+  }
 
   bool scores_by_sizes() const { return counting_.uniform() && game_.pruning.scan; }
 
@@ -76,14 +91,18 @@ class MoveGenerator {
     scorer_.begin_position(at, budget);
     mark_winners(at);
 
-    const bool samples = beam_width_ > 0 && at.size() < kSampledSet;
+    const bool counts_guesses =
+        game_.minimises(Objective::worst) || game_.minimises(Objective::average);
+    const bool samples = beam_width_ > 0 && at.size() < kSampledSet && counts_guesses;
     const Value sample_parts = beam_width_ > 2 ? max_parts - 1 : max_parts;
     const Value min_parts = samples ? std::max(needed, sample_parts) : needed;
 
-    // A skipped guess costs at least the budget. For the average it may be useless, or unable to
-    // finish with two guesses left, and then it bounds nothing.
-    const bool skips_only_hopeless = game_.average && (needed == 0 || at.guesses_left == 2);
+    // A skipped guess costs at least the budget. In a sum it may be useless, or unable to finish
+    // with two guesses left, and then it bounds nothing.
+    const bool must_separate = at.guesses_left == 2 && game_.cap_is_strict();
+    const bool skips_only_hopeless = game_.additive() && (needed == 0 || must_separate);
     Value others = skips_only_hopeless ? kNever : budget;
+    const bool by_bound = orders_by_bound();
     for (Index first = 0; first < at.view->width(); first += kBlock) {
       shared_.throw_if_stopped();
       if (samples && moves.size() > beam_width_ * kSamplePerPlace) break;
@@ -92,7 +111,8 @@ class MoveGenerator {
       if (columns.empty()) continue;
       scorer_.begin_block(at, first, columns.size());
       for (const Index column : columns) {
-        const Move move = scorer_.score(at, column, wins_[column], budget);
+        Move move = scorer_.score(at, column, wins_[column], budget);
+        if (by_bound) move.estimate = order_by_bound(move.lower, move.estimate);
         if (move.lower < budget) moves.push_back(move);
         else others = std::min(others, move.lower);
       }
@@ -131,7 +151,7 @@ class MoveGenerator {
       splitter_.split(at, column, split_, [&](Index size) { estimate += scorer_.estimate(size); });
       if (split_.useless()) continue;
       const Value lower = splitter_.lower_bound(split_);
-      if (!counting_.uniform()) estimate = order_by_bound(lower, estimate);
+      if (!counting_.uniform() || orders_by_bound()) estimate = order_by_bound(lower, estimate);
       if (lower < budget) moves.push_back({lower, estimate, column});
       else others = std::min(others, lower);
     }

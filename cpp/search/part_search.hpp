@@ -44,8 +44,10 @@ class PartSearch {
     return std::min(split.charge + worst, kNever);
   }
 
-  // For the average.
+  // For an additive objective.
   Value search_sum(Split<Cell>& split, Value budget) {
+    // Small parts seldom lose anything, so there the large ones end a guess soonest.
+    if (context_.game.minimises(Objective::losses)) std::ranges::reverse(split.parts);
     Sum sum{split.parts, context_.splitter.lower_bound(split), budget};
     if (context_.game.pruning.stages) {
       raise_cheaply(sum);
@@ -91,7 +93,14 @@ class PartSearch {
     sum.raise_each([&](Position& part) {
       if (!part.looked_ahead) context_.candidate_bound.tighten(part);
     });
-    sum.raise_each([&](Position& part) { context_.look_ahead(part); });
+    if (context_.game.minimises(Objective::exceptions)) {
+      // Within a budget of 1 only the greedy rule is played, which is quicker than any scan.
+      sum.raise_each([&](Position& part) {
+        if (part.bounds.lower == 0) search_for_rise(part, 1);
+      });
+    } else {
+      sum.raise_each([&](Position& part) { context_.look_ahead(part); });
+    }
   }
 
   // The last steps up to a part's value cost the most. So each part is first asked only for its

@@ -16,6 +16,7 @@ struct Position {
   unsigned branching;  // no legal guess makes more parts than this, a win aside
   unsigned depth;      // below the position at which the search began
   Index last_guess;    // or kNone
+  Index greedy_guess = kNone;  // where exceptions are counted, once the position is expanded
   Key key{};
   Bounds bounds{};
   bool looked_ahead = false;  // the cheap bounds are in `bounds`, or the cache had better ones
@@ -48,7 +49,7 @@ using Moves = std::vector<Move>;
 template <class Cell>
 struct Split {
   std::vector<Position<Cell>> parts;  // those that counting does not settle, smallest first
-  Value charge = 0;   // the guess's cost: for the average, times the weight of the candidates
+  Value charge = 0;   // what the guess itself adds
   Value settled = 0;  // the sum, or the largest, of the other parts' values
   std::size_t part_count = 0;  // of all parts, a win included
   bool wins = false;

@@ -21,7 +21,7 @@ class Root {
 
   // `search` among the strategies that start with a legal guess.
   Value search_after(Index guess, Value budget) {
-    context_.restrict_to_legal(at_);
+    context_.prepare_to_move(at_);
     moves_.clear();
     return search_.search_guess(at_, at_.view->column_of(guess), budget);
   }
@@ -39,12 +39,15 @@ class Root {
   }
 
   // Enters every guess that may be among the best, with its exact value. None is below `optimum`.
-  void rank(Value optimum, Ranking& ranking) {
+  // With `one_per_orbit`, a guess stands for its mirror images too.
+  void rank(Value optimum, bool one_per_orbit, Ranking& ranking) {
     Shared& shared = context_.shared;
     context_.expand(at_, kNever);
     Moves moves = moves_;
     std::sort(moves.begin(), moves.end());
-    Orbits orbits = orbits_of_moves(context_.game, at_, moves_, context_.stack.symmetries_at(0));
+    const Group& symmetries = context_.stack.symmetries_at(0);
+    Orbits orbits = orbits_of_moves(context_.game, at_, moves_, symmetries);
+    if (one_per_orbit) drop_symmetric_moves(context_.game, at_, moves, symmetries);
     std::vector<Bounds> by_orbit(at_.view->width());
     shared.moves_at_root = moves.size();
     for (const bool defer_busy : {true, false}) {

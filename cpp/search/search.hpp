@@ -2,7 +2,7 @@
 // part_search.hpp combines the parts of one guess, and calls back for each part.
 //
 // The contract of every search function: a result below the budget is what some strategy costs,
-// and for the average it is the optimum. Any other result is a lower bound. So the budget is the
+// and for an additive objective it is the optimum. Any other result is a lower bound. So the budget is the
 // beta of a fail-soft alpha-beta search. In the worst case any strategy within the budget will do,
 // as with a null window.
 //
@@ -61,7 +61,7 @@ class Search {
   // Whether these bounds are enough to meet the contract.
   bool decided(Bounds bounds, Value budget) const {
     if (bounds.lower >= budget) return true;
-    return context_.game.average ? bounds.exact() : bounds.upper < budget;
+    return context_.game.additive() ? bounds.exact() : bounds.upper < budget;
   }
 
   static Value result_from(Bounds decided, Value budget) {
@@ -109,7 +109,7 @@ class Search {
     Split<Cell>& split = context_.make_move(at, column);
     const Value lower = context_.splitter.lower_bound(split);
     if (lower >= budget) return lower;
-    if (context_.game.average) return part_search().search_sum(split, budget);
+    if (context_.game.additive()) return part_search().search_sum(split, budget);
     const Value result = part_search().search_worst(split, budget);
     if (result >= budget && context_.nogoods.applies_to(budget))
       context_.nogoods.learn_from_failure(at, split, budget, context_.stack[at.depth].moves);

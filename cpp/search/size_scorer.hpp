@@ -29,11 +29,12 @@ class SizeScorer {
   // columns, then `score` for columns in that block.
   void begin_position(const Position& at, Value budget) {
     // In the worst case, all that matters is whether a part is too big for the budget.
-    const Value too_costly = game_.average ? kNever : budget - 1;
+    const Value too_costly = game_.additive() ? kNever : budget - 1;
+    charge_ = charge_of(game_.objective, 1, static_cast<Value>(at.size()), /*follows_rule=*/false);
     by_size_.assign(at.size() + 1, Score{});
     for (std::size_t size = 1; size <= at.size(); ++size) {
       const Value lower = counting_.lower_by_size(size, at.branching, at.guesses_left - 1);
-      const Value summand = game_.average ? lower : 0;
+      const Value summand = game_.additive() ? lower : 0;
       by_size_[size] = Score{lower >= too_costly ? kTooBig : summand, estimates_[size]};
     }
   }
@@ -50,9 +51,8 @@ class SizeScorer {
   Move score(const Position& at, Index column, bool wins, Value budget) {
     Score sum = block_is_sized_ ? sum_from_block(column % kBlock) : sum_from_column(at, column);
     if (wins) sum -= by_size_[1];  // a win is a part of one secret that costs nothing more
-    if (sum[kLower] >= kTooBig) return {game_.average ? kNever : budget, sum[kEstimate], column};
-    const Value charge = game_.average ? static_cast<Value>(at.size()) : 1;
-    return {charge + sum[kLower], sum[kEstimate], column};
+    if (sum[kLower] >= kTooBig) return {game_.additive() ? kNever : budget, sum[kEstimate], column};
+    return {charge_ + sum[kLower], sum[kEstimate], column};
   }
 
  private:
@@ -93,6 +93,7 @@ class SizeScorer {
   std::vector<Score> by_size_;
   std::vector<std::uint16_t> block_sizes_;  // by reply, then by column of the block
   std::vector<Index> tally_;                // by reply; all zero between calls
+  Value charge_ = 0;
   bool block_is_sized_ = false;
 };
 

@@ -37,7 +37,7 @@ class Splitter {
   // What a guess costs at least, by the bounds that its parts have now.
   Value lower_bound(const Split<Cell>& split) const {
     Value rest = split.settled;
-    for (const Position& part : split.parts) rest = combine(rest, part.bounds.lower);
+    for (const Position& part : split.parts) rest = game_.combine(rest, part.bounds.lower);
     return std::min(split.charge + rest, kNever);
   }
 
@@ -48,7 +48,8 @@ class Splitter {
     const Index guess = view.guess[column];
     const int guesses_left = at.guesses_left - 1;
     out.part_count = sort_by_reply(at, column, out.rows);
-    out.charge = game_.costs[guess] * weight(at);
+    out.charge =
+        charge_of(game_.objective, game_.costs[guess], weight(at), guess == at.greedy_guess);
     out.settled = 0;
     out.wins = false;
     unsettled_.clear();
@@ -62,7 +63,7 @@ class Splitter {
       }
       on_size(size);
       const Bounds bounds = counting_.bounds(rows, view.secret.data(), at.branching, guesses_left);
-      if (bounds.exact()) out.settled = combine(out.settled, bounds.lower);
+      if (bounds.exact()) out.settled = game_.combine(out.settled, bounds.lower);
       else insert_by_size({rows, bounds.lower});
     }
     out.parts.clear();
@@ -88,12 +89,9 @@ class Splitter {
     Value lower;
   };
 
-  Value combine(Value a, Value b) const {
-    return game_.average ? std::min(a + b, kNever) : std::max(a, b);
-  }
-
+  // Only the average's charge depends on it.
   Value weight(const Position& at) const {
-    if (!game_.average) return 1;
+    if (!game_.minimises(Objective::average)) return 1;
     if (counting_.uniform()) return static_cast<Value>(at.size());
     Value total = 0;
     for (const Index row : at.rows) total += game_.weights[at.view->secret[row]];

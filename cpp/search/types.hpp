@@ -8,7 +8,7 @@
 
 namespace fewest {
 
-using Value = std::int64_t;  // guesses or scaled cost; for the average, their weighted sum
+using Value = std::int64_t;  // see search/objective.hpp; costs and weights are scaled
 using Index = std::uint32_t;
 using Indices = std::span<const Index>;
 

@@ -22,6 +22,8 @@ from .play.review import review as review
 from .play.sample import sample as sample
 from .play.score import score as score
 from .play.scoresheet import Score as Score
+from .search.distill.result import Distillation as Distillation
+from .search.distill.run import distill as distill
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result
 from .search.solve import solve as solve

@@ -46,7 +46,7 @@ class Claims(ABC):
         if not problem.has_first:
             return self.get_bound(state)
         if state.left == 0:
-            return problem.objective.out_of_guesses
+            return problem.forfeit(state.position)
         return self.bound_guess(state, problem.first)
 
     def bound_guess(self, state: State, guess: Guess) -> Value:

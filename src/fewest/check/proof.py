@@ -10,7 +10,7 @@ from fewest.check.position_claims import PositionClaims
 from fewest.check.table_claims import TableClaims
 from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Game
-from fewest.core.objective import WORST
+from fewest.core.objective import OBJECTIVES, WORST
 from fewest.core.position_rules import IntervalRules
 from fewest.core.problem import Problem
 from fewest.core.spec import Spec
@@ -39,6 +39,8 @@ def check_proof(
     reader: ProofReader, game: Game | str | None, max_lines: int | None = None
 ) -> Proof:
     """Raises RejectedError, naming the line, for anything that it cannot confirm."""
+    if not OBJECTIVES[reader.spec.objective].has_proofs:
+        raise reader.rejection_error(f"the objective {reader.spec.objective!r} has no proofs")
     problem = rebuild_checked_problem(reader.spec, game, "line 1", needs_matrix=True)
     trusted = list_assumptions(problem)
     if reader.assumptions != trusted:

@@ -43,7 +43,7 @@ def _check_node(problem: Problem, node: Node, state: State, is_root: bool) -> di
         return {}
     if rules.has_ended(position):
         raise InputError("it guesses again after the game has ended")
-    if state.left == 0:
+    if state.left == 0 and problem.objective.has_strict_cap:
         raise InputError(f"it needs more than the {problem.max_guesses} guesses allowed")
     guess = read_guess(rules, position, node.guess)
     if is_root and problem.has_first and guess != problem.first:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fewest.check.headers import check_same_problem, rebuild_checked_problem
 from fewest.check.proof import check_proof
+from fewest.check.recipes import check_recipes
 from fewest.check.replay import check_tree
 from fewest.core.game import Game
 from fewest.core.spec import Spec
@@ -47,7 +48,7 @@ class Verifier:
     def __init__(self, game: Game | str | None) -> None:
         self.spec: Spec | None = None  # what the files are about
         self._game = game
-        self._trees: list[Tree] = []
+        self.trees: list[Tree] = []
         self._proofs: list[tuple[Exact, list[str]]] = []  # each one's bound and assumptions
 
     @reporting_user_errors
@@ -60,7 +61,7 @@ class Verifier:
         except RejectedError as error:
             return Verification(valid=False, reason=str(error))
         lower, assumptions = max(self._proofs, default=(None, []))
-        upper = min((tree.value for tree in self._trees), default=None)
+        upper = min((tree.value for tree in self.trees), default=None)
         if lower is not None and upper is not None and lower > upper:
             reason = "the strategy beats the proof: the game is at fault"
             return Verification(valid=False, reason=reason)
@@ -79,8 +80,10 @@ class Verifier:
             check_same_problem(self.spec, saved.spec)
         self.spec = saved.spec
         if isinstance(saved, Tree):
-            check_tree(saved, rebuild_checked_problem(saved.spec, game, "its header"))
-            self._trees.append(saved)
+            problem = rebuild_checked_problem(saved.spec, game, "its header")
+            check_tree(saved, problem)
+            check_recipes(saved, problem)
+            self.trees.append(saved)
         else:
             proof = check_proof(saved, game)
             self._proofs.append((proof.lower, proof.assumptions))

@@ -10,6 +10,7 @@ import click
 
 from fewest.cli import (
     assist,
+    distill,
     games,
     judge,
     package,
@@ -42,6 +43,7 @@ INTERRUPTED = 130
     commands=[
         games.games,
         solve.solve,
+        distill.distill,
         show.show,
         verify.verify,
         sample.sample,

@@ -6,21 +6,32 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from fewest.cli import options
-from fewest.cli.output import ask, note, say, say_json
+from fewest.cli.output import ask, list_ranking_keys, note, say, say_json
 from fewest.util.errors import ContradictionError, FewestError, InputError
 
 if TYPE_CHECKING:
     from fewest.core.notation import GivenMove
     from fewest.play.assist import Coach, Hint
 
-KEYS = ("candidates", "guess", "optimal", "lower", "upper", "names", "answer", "reason", "basis")
+KEYS = (
+    "candidates",
+    "guess",
+    "optimal",
+    "lower",
+    "upper",
+    "names",
+    "answer",
+    "reason",
+    "basis",
+    "chance",
+)
 
 
 @click.command()
 @options.game
 @options.together(options.objective, options.rule, options.max_guesses, options.moves)
 @click.option("--strategy", metavar="NAME|FILE", help="Follow this instead of searching.")
-@options.together(options.time_limit, options.threads, options.json)
+@options.together(options.top, options.time_limit, options.threads, options.json)
 def assist(
     game: Any, moves: tuple[str, ...], max_guesses: int | None, json: bool, **keywords: Any
 ) -> None:
@@ -29,15 +40,21 @@ def assist(
 
     coach = Coach(game, **options.drop_unset(keywords))
     try:
-        hint = coach.advise(moves, max_guesses)
+        hint = (coach.advise if json else coach.advise_anyway)(moves, max_guesses)
     except ContradictionError as error:
         if json:
             say_json(error, "suspects", candidates=0, guess=None, optimal=False, reason=str(error))
         raise
     if json:
-        say_json(hint.advice, *KEYS)
+        say_json(hint.advice, *KEYS, **list_ranking_keys(hint.advice))
+        _note_missing_ranking(coach, hint)
     else:
         _Conversation(coach, max_guesses, _Turn(moves, hint)).run()
+
+
+def _note_missing_ranking(coach: Coach, hint: Hint) -> None:
+    if coach.top and hint.advice.top is None and hint.advice.guess is not None and hint.left:
+        note("There was no time to rank the guesses: give a longer --time-limit.")
 
 
 class _Turn(NamedTuple):
@@ -76,9 +93,10 @@ class _Conversation:
         from fewest.explain.play import describe_hint
 
         say(describe_hint(self.turns[-1].hint))
+        _note_missing_ranking(self.coach, self.turns[-1].hint)
 
     def _make_turn(self, moves: tuple[GivenMove, ...]) -> _Turn:
-        return _Turn(moves, self.coach.advise(moves, self.max_guesses))
+        return _Turn(moves, self.coach.advise_anyway(moves, self.max_guesses))
 
     def _read_turn(self, line: str) -> _Turn:
         """The line is a reply to the suggestion, or else a whole move."""

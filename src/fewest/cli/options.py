@@ -60,7 +60,10 @@ game = together(
     _making_game,
 )
 objective = click.option(
-    "--objective", default="worst", metavar="worst|average", help="What to minimise [worst]."
+    "--objective",
+    default="worst",
+    metavar="worst|average|size|losses",
+    help="What to minimise [worst].",
 )
 rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
@@ -73,6 +76,7 @@ moves = click.option(
     "--move", "moves", multiple=True, metavar="GUESS=REPLY", help="The game so far; repeat it."
 )
 problem = together(objective, rule, max_guesses, first, moves)
+top = click.option("--top", type=Whole(), metavar="K", help="Rank the K best next guesses.")
 seed = click.option("--seed", type=Whole(), metavar="S", help="Makes random choices repeatable.")
 
 

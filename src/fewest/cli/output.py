@@ -164,6 +164,14 @@ def say_json(source: object, *keys: str, **more: object) -> None:
         sys.stdout.buffer.write(encoder.encode(_make_encodable(fields)) + b"\n")
 
 
+def list_ranking_keys(source: Any) -> dict[str, object]:
+    """What --top adds to the JSON of a result or of advice."""
+    if source.top is None:
+        return {}
+    top = [{"guess": guess, "value": value} for guess, value in source.top]
+    return {"top": top, "groups": list(map(vars, source.groups))}
+
+
 def _make_encodable(value: Any) -> Any:
     """A fraction is written exactly if its decimals end, and otherwise as the nearest float."""
     if isinstance(value, Fraction):

@@ -28,7 +28,7 @@ def score(game: Any, strategy: str, ioi: bool, json: bool, **keywords: Any) -> N
         return
     result = fewest.score(game, strategy, **keywords)
     if json:
-        say_json(result, *KEYS, "histogram", "message")
+        say_json(result, *KEYS, "histogram", "message", "lost", "chance")
     else:
         say(describe_score(result, has_costs=not has_unit_costs(game)))
     if result.wrong:

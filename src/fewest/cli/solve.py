@@ -5,16 +5,17 @@ from typing import Any
 import click
 
 from fewest.cli import options
-from fewest.cli.output import note, say, say_json
+from fewest.cli.output import list_ranking_keys, note, say, say_json
 
 KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "average", "histogram")
-EXACT = ("lower", "upper", "total", "average")
+MORE_KEYS = ("steps", "chance", "guesses", "nodes", "seconds", "assumptions", "remark")
+EXACT = ("lower", "upper", "total", "average", "chance")
 
 
 @click.command()
 @options.game
 @options.problem
-@click.option("--top", type=options.Whole(), metavar="K", help="Rank the K best first guesses.")
+@options.top
 @click.option("--proof", metavar="FILE", help="Save why no strategy is better (.jsonl or .gz).")
 @options.time_limit
 @click.option("--memory", metavar="2GB", help="A cap on the whole process.")
@@ -43,6 +44,4 @@ def _say_words(result: Any) -> None:
 def _say_json(result: Any) -> None:
     values = {key: getattr(result, key) for key in EXACT}
     more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
-    if result.top is not None:
-        more["top"] = [{"guess": guess, "value": value} for guess, value in result.top]
-    say_json(result, *KEYS, "nodes", "seconds", "assumptions", "remark", **more)
+    say_json(result, *KEYS, *MORE_KEYS, **more, **list_ranking_keys(result))

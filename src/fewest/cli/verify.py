@@ -12,7 +12,8 @@ from fewest.util.errors import FewestError
 def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     """Check saved strategies and proofs, without the solver."""
     from fewest.check.verify import Verifier
-    from fewest.render.words import describe_problem
+    from fewest.core.objective import OBJECTIVES
+    from fewest.render.words import describe_problem, describe_recipes, describe_strategy
     from fewest.util.numbers import format_exact
 
     verifier = Verifier(game)
@@ -28,6 +29,10 @@ def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     bounds = []
     if checked.upper is not None:
         say("Valid strategy: replayed on every secret.")
+        for tree in verifier.trees:
+            if not OBJECTIVES[tree.spec.objective].uses_costs:
+                say(describe_strategy(tree))
+            say(describe_recipes(tree))
         bounds.append(f"at most {format_exact(checked.upper)}")
     if checked.lower is not None:
         say("Valid proof: every claim follows from the rules of the game.")

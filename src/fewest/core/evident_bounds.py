@@ -18,8 +18,8 @@ def find_evident_bound(problem: Problem, state: State) -> Value:
     if rules.has_ended(state.position):
         return 0
     if state.left <= 0:
-        return problem.objective.out_of_guesses
-    one_guess = problem.weigh(state.position) if rules.unit_costs else 0
+        return problem.forfeit(state.position)
+    one_guess = problem.objective.find_least_value(rules, state.position)
     if not _trusts_author(problem):
         return one_guess
     return max(one_guess, _ask_author(rules, state.position))

@@ -63,6 +63,14 @@ class HasLook(Extra):
     look: ClassVar[str]  # one of the looks in render/page/page.js
 
 
+class HasWords(Extra):
+    """How sentences speak of its guesses. The defaults hold for every other game."""
+
+    verb: ClassVar[str] = "play"
+    noun: ClassVar[str] = "guess"
+    link: ClassVar[str] = "gets"  # between a guess and its reply
+
+
 class HasNotation(Extra):
     """Finer points of writing replies and answers. The defaults hold for every other game."""
 
@@ -179,6 +187,10 @@ class PlaysUnlisted(Extra, TableGame):
 
 def get_notation(game: Game) -> HasNotation:
     return get_extra(game, HasNotation) or HasNotation()
+
+
+def get_words(game: Game) -> HasWords:
+    return get_extra(game, HasWords) or HasWords()
 
 
 def get_remarks(game: Game) -> HasRemarks:

@@ -7,19 +7,10 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 from fewest.core.extras import Extra
 from fewest.core.game import Guess, Reply, Secret
 from fewest.core.notation import GivenMove
-from fewest.util.numbers import Exact
+from fewest.core.tree import Tree
 
 # One game: it yields guesses, is sent the replies, and returns its answer.
 Turns: TypeAlias = Generator[Guess, Reply, Any]
-
-
-class Outlook(NamedTuple):
-    """What a player will spend from some position on."""
-
-    guesses: int  # at most
-    worst: Exact  # cost
-    total: Exact  # cost, by weight
-    weight: Exact
 
 
 class Batch(NamedTuple):
@@ -34,6 +25,7 @@ class Batch(NamedTuple):
 
 class Player(ABC):
     opening: tuple[GivenMove, ...] = ()  # the moves after which it takes over
+    soft_cap: int | None = None  # past which it is meant to play on, though the game is then lost
 
     @abstractmethod
     def turns(self) -> Turns: ...
@@ -50,8 +42,8 @@ class Player(ABC):
             return None
         return wanted
 
-    def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Outlook | None:
-        """What it will spend after these moves, if it knows."""
+    def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Tree | None:
+        """How it will play after these moves, if it knows."""
         return None
 
     def play_batches(

@@ -17,7 +17,7 @@ from fewest.core.state import NO_CAP, Cap, State, decode_cap
 from fewest.core.table_rules import TableRules
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
-from fewest.util.numbers import Exact
+from fewest.util.numbers import Exact, Value
 from fewest.util.wording import pluralize, quote
 
 
@@ -52,7 +52,8 @@ class Problem:
 
     @property
     def state(self) -> State:
-        return State(self.position, self.max_guesses - len(self.moves))
+        left = self.max_guesses - len(self.moves)
+        return State(self.position, left if self.objective.has_strict_cap else max(left, 0))
 
     @property
     def has_first(self) -> bool:
@@ -63,19 +64,25 @@ class Problem:
         return [(move.guess, move.reply) for move in self.moves]
 
     def weigh(self, position: Position) -> Exact:
-        """How many times a guess at the position is charged."""
+        """The position's weight, if the objective has weights, and otherwise 1."""
         return self.rules.weight(position) if self.objective.is_weighted else 1
 
     def charge(self, position: Position, guess: Guess) -> Exact:
         """What the guess itself adds to the position's value."""
-        return self.rules.cost(guess) * self.weigh(position)
+        return self.objective.charge(self.rules, position, guess)
+
+    def forfeit(self, position: Position) -> Value:
+        """The value of a position where no guess is left."""
+        return self.objective.forfeit(self.rules, position)
 
     def no_strategy_error(self) -> NoStrategyError:
         which = "strategy that starts so" if self.moves or self.has_first else "strategy"
-        if self.max_guesses == NO_CAP:
+        if self.max_guesses == NO_CAP or not self.objective.has_strict_cap:
             return NoStrategyError(f"no {which} always ends the game")
         cap = pluralize(int(self.max_guesses), "guess")
-        return NoStrategyError(f"no {which} always ends the game within {cap}")
+        return NoStrategyError(
+            f"no {which} always ends the game within {cap}; --objective losses gives the best chance"
+        )
 
 
 def make_problem(
@@ -113,6 +120,8 @@ def with_moves(problem: Problem, given: Iterable[GivenMove], first: object = Non
             raise InputError(f"the game has ended before the guess {quote(first)}")
         guess = read_guess(rules, position, first)
     problem = replace(problem, position=position, moves=moves, first=guess)
+    if problem.has_first and problem.state.left == 0 and not problem.objective.has_strict_cap:
+        raise InputError(f"no guess is left for {quote(first)}, so every secret is lost")
     if problem.state.left < 0:
         raise problem.no_strategy_error()
     return problem
@@ -123,6 +132,10 @@ def check_options(objective: str, rule: str, max_guesses: int | None) -> None:
     require_choice("rule", rule, RULE_NAMES)
     if max_guesses is not None:
         require_int("max_guesses", max_guesses, 0)
+    elif not OBJECTIVES[objective].has_strict_cap:
+        raise InputError(
+            f"the objective {quote(objective)} needs --max-guesses K: a secret that takes more is lost"
+        )
 
 
 def make_rules(game: Game, rule: str) -> Rules:

@@ -52,7 +52,7 @@ class Solver(ABC):
         """`search`, among the strategies that start with `guess`."""
         problem, objective = self.problem, self.problem.objective
         if state.left == 0:
-            return objective.out_of_guesses
+            return problem.forfeit(state.position)
         charge = problem.charge(state.position, guess)
         parts = problem.rules.parts(state.position, guess).values()
         # The largest part is the likeliest to refute a worst case. In a sum, it gains most from

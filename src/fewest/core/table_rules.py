@@ -46,6 +46,7 @@ class TableRules(Rules):
         self.game, self.rule = game, rule
         self.must_guess_secret = bool(game.confirm)
         self.secrets_are_guesses = self.must_guess_secret or rule == "consistent"
+        self.has_dead_ends = rule == "consistent" and not self.must_guess_secret
         self._traits: dict[Guess, frozenset[Hashable]] = {}
         self._latest_legal: tuple[frozenset[Hashable], list[Guess]] = frozenset(), []
         self._list_items()

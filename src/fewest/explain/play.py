@@ -3,17 +3,25 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 
-from fewest.core.objective import Objective
+from fewest.core.objective import AVERAGE, LOSSES, SIZE, WORST, Objective
 from fewest.core.tree import Tally
 from fewest.play.assist import Hint
 from fewest.play.review import ReviewedMove
 from fewest.play.scoresheet import Score
-from fewest.render.words import describe_spending, describe_tally, draw_bar_chart
-from fewest.util.numbers import Exact, format_exact
+from fewest.render.words import describe_chance, describe_spending, describe_tally, draw_bar_chart
+from fewest.search.ranking import describe_groups
+from fewest.util.numbers import Exact, Rounding, format_exact, format_percent, format_rounded
 from fewest.util.wording import make_printable, pluralize
 
 MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
+REVIEWED_AS = {
+    WORST: "the worst case",
+    AVERAGE: "the average",
+    SIZE: "the steps in the whole tree",
+    LOSSES: "the chance of running out of guesses",
+}
 
 
 def describe_hint(hint: Hint) -> Iterator[str]:
@@ -24,16 +32,19 @@ def describe_hint(hint: Hint) -> Iterator[str]:
     if advice.candidates is not None:
         count = pluralize(advice.candidates, "candidate")
         yield make_printable(f"{count}: {', '.join(advice.names)}" if advice.names else f"{count}.")
+    if hint.warning:
+        yield hint.warning
     sentences = [f"Try {advice.guess}."]
     if advice.upper is not None:
-        sentences.append(f"That takes {_describe_upper(advice.upper, hint)} from here.")
-    if advice.optimal:
+        sentences.append(_describe_upper(advice.upper, hint))
+    if advice.optimal and hint.left:
         sentences.append("Nothing is better.")
     elif advice.basis:
         sentences += ["It is not proved optimal.", advice.basis]
     yield make_printable(" ".join(sentences))
     if advice.reason:
         yield advice.reason
+    yield from describe_groups(advice.groups or (), partial(_format_ranked, hint))
 
 
 def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator[str]:
@@ -42,7 +53,7 @@ def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-    what = "the average" if objective.is_additive else "the worst case"
+    what = REVIEWED_AS[objective]
     yield ""
     yield f"'best' and 'played' are {what} from there, with best play and with that guess."
     if any(move.best_bounds for move in moves):
@@ -53,10 +64,10 @@ def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator
         skill = "no move was graded"
     elif any(move.grade == "unknown" for move in moves):
         skill += " among the moves graded"
-    luck = _describe_luck(sum(move.luck or 0 for move in moves))
+    luck = _describe_luck(sum(move.luck or 0 for move in moves), objective)
     if objective.is_additive:
         luck += " in this one game"
-    yield f"Skill: {skill}. Luck: the replies {luck}."
+    yield f"Skill: {skill}." if objective == SIZE else f"Skill: {skill}. Luck: the replies {luck}."
 
 
 def describe_score(score: Score, has_costs: bool) -> Iterator[str]:
@@ -65,41 +76,64 @@ def describe_score(score: Score, has_costs: bool) -> Iterator[str]:
         tally = Tally(score.worst, score.total, score.average, score.histogram)
         subject = "The others" if score.wrong else "They"
         yield f"{subject} took {describe_tally(tally, has_costs)}."
+        if score.lost is not None and score.chance is not None:
+            lost, won = format_rounded(score.lost), format_percent(score.chance)
+            yield f"Games past the cap, by weight: {lost}. So {won} were won in time."
         yield ""
         yield from draw_bar_chart(tally, has_costs, "games")
 
 
 def _describe_upper(upper: Exact, hint: Hint) -> str:
+    if not hint.left:
+        return "No guess is left within the cap, so it only aims to finish soon."
+    if hint.advice.chance is not None:
+        return f"That gives {describe_chance(hint.advice.chance, hint.left)} from here."
+    if hint.objective == SIZE:
+        return f"That takes a tree of {pluralize(upper, 'step')} from here."
     if not hint.weight:
-        return f"at most {describe_spending(upper, hint.has_costs)}"
+        return f"That takes at most {describe_spending(upper, hint.has_costs)} from here."
     unit = "in cost" if hint.has_costs else "guesses"
-    return f"{float(upper / hint.weight):.3f} {unit} on average"
+    return f"That takes {float(upper / hint.weight):.3f} {unit} on average from here."
+
+
+def _format_ranked(hint: Hint, value: Exact) -> str:
+    if not hint.weight:
+        return format_exact(value)
+    mean = Fraction(value) / hint.weight
+    return format_percent(1 - mean) if hint.objective == LOSSES else f"{float(mean):.3f}"
 
 
 def _make_row(number: int, move: ReviewedMove, objective: Objective) -> list[str]:
-    best = _format_value(move.best, move.best_bounds, move.weight)
-    played = _format_value(move.played, move.played_bounds, move.weight)
+    write = partial(_format_mean, objective, move.weight)
+    best = _format_value(move.best, move.best_bounds, write)
+    played = _format_value(move.played, move.played_bounds, write)
     counts = f"{move.before:,} → {move.after:,}"
     cells = [f"{number}.", move.guess, move.reply, counts, best, played]
     return list(map(make_printable, [*cells, _describe_grade(move, objective)]))
 
 
 def _format_value(
-    value: Exact | None, bounds: tuple[Exact, Exact | None] | None, weight: Exact | None
+    value: Exact | None,
+    bounds: tuple[Exact, Exact | None] | None,
+    write: Callable[[Exact, Rounding], str],
 ) -> str:
     if bounds is None:
-        return "-" if value is None else _format_mean(value, weight, round)
+        return "-" if value is None else write(value, round)
     lower, upper = bounds
     if lower == upper:
-        return _format_mean(lower, weight, round)
+        return write(lower, round)
     if upper is None:
-        return f"{_format_mean(lower, weight, math.floor)} or more" if lower else "-"
-    return f"{_format_mean(lower, weight, math.floor)} to {_format_mean(upper, weight, math.ceil)}"
+        return f"{write(lower, math.floor)} or more" if lower else "-"
+    return f"{write(lower, math.floor)} to {write(upper, math.ceil)}"
 
 
-def _format_mean(total: Exact, weight: Exact | None, rounding: Callable[[Exact], int]) -> str:
+def _format_mean(
+    objective: Objective, weight: Exact | None, total: Exact, rounding: Rounding
+) -> str:
     if not weight:
         return format_exact(total)
+    if objective == LOSSES:
+        return format_percent(Fraction(total) / weight, rounding)
     return f"{rounding(Fraction(total) * 100 / weight) / 100:.2f}"
 
 
@@ -112,12 +146,11 @@ def _describe_grade(move: ReviewedMove, objective: Objective) -> str:
         "lost": "too few guesses were left",
     }[move.grade]
     loss = 0 if move.best is None or move.played is None else move.played - move.best
-    if move.weight and 0 < loss * 100 < move.weight:
+    if objective == AVERAGE and move.weight and 0 < loss * 100 < move.weight:
         remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
-        remark += (
-            f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {_describe_luck(move.luck)}"
-        )
+        luck = _describe_luck(move.luck, objective)
+        remark += f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {luck}"
     return remark
 
 
@@ -140,7 +173,10 @@ def _describe_estimate(move: ReviewedMove) -> str:
     return "estimate: as good as any guess that was found"
 
 
-def _describe_luck(luck: Exact) -> str:
+def _describe_luck(luck: Exact, objective: Objective) -> str:
     if not luck:
         return "saved nothing"
-    return f"{'cost' if luck < 0 else 'saved'} {abs(float(luck)):.3g}"
+    verb = "cost" if luck < 0 else "saved"
+    if objective == LOSSES:
+        return f"{verb} {abs(float(luck)) * 100:.3g} percentage points"
+    return f"{verb} {abs(float(luck)):.3g}"

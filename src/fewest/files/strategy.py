@@ -6,7 +6,7 @@ from typing import Annotated
 
 import msgspec
 
-from fewest.core.tree import Node, Tree
+from fewest.core.tree import Distilled, Node, Tree
 from fewest.files.header import (
     EncodedNumber,
     FileFormat,
@@ -23,7 +23,10 @@ from fewest.util.errors import InputError
 from fewest.util.numbers import encode_number, make_exact
 from fewest.util.wording import quote
 
-STRATEGY_FORMAT = FileFormat("fewest-strategy", 1)
+STRATEGY_FORMAT = FileFormat("fewest-strategy", 2)
+# A strategy that needs no more is saved in the first version, which every release reads.
+FIRST_FORMAT = FileFormat(STRATEGY_FORMAT.format, 1)
+FIRST_OBJECTIVES = ("worst", "average")
 MAX_BYTES = 500 * 10**6
 
 
@@ -39,6 +42,8 @@ class NodeEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 class StrategyFile(Header, frozen=True):
     nodes: Annotated[list[NodeEntry], msgspec.Meta(min_length=1)]
+    static: tuple[str, ...] | None = None
+    distilled: Distilled | None = None
 
 
 def save_tree(tree: Tree, path: PathLike) -> None:
@@ -55,7 +60,10 @@ def load_tree(path: PathLike) -> Tree:
 def encode_tree(tree: Tree) -> bytes:
     """A line for each field of the header, and for each node."""
     encode = msgspec.json.encode
-    fields = list_header_fields(STRATEGY_FORMAT, tree.spec)
+    recipes = {"static": tree.fixed_guesses, "distilled": tree.distilled}
+    recipes = {key: recipe for key, recipe in recipes.items() if recipe is not None}
+    is_plain = not recipes and tree.spec.objective in FIRST_OBJECTIVES
+    fields = list_header_fields(FIRST_FORMAT if is_plain else STRATEGY_FORMAT, tree.spec) | recipes
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
     nodes = b",\n  ".join(
         encode(_make_entry(node)) for node in watch_items(tree.nodes, "saving the strategy")
@@ -77,7 +85,8 @@ def decode_tree(data: bytes, name: str) -> Tree:
         if fault:
             raise InputError(f"{name} is damaged: node {index} {fault}")
         reached.update(entry.replies.values())
-    return Tree(file.get_spec(), tuple(map(_make_node, file.nodes)))
+    nodes = tuple(map(_make_node, file.nodes))
+    return Tree(file.get_spec(), nodes, fixed_guesses=file.static, distilled=file.distilled)
 
 
 def _find_fault(entry: NodeEntry, index: int, count: int) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 from typing import Any
 
-from fewest.core.extras import HasLook, built_in
+from fewest.core.extras import HasLook, HasWords, built_in
 from fewest.core.game import Mapper
 from fewest.games.codes import (
     Code,
@@ -25,10 +25,11 @@ MAX_SYMBOLS = 10_000
 TWO_COUNTS = re.compile(r"\(?(\d+)[,\s]+(\d+)\)?")
 
 
-class _PegGame(CodeGame, HasLook):
+class _PegGame(CodeGame, HasLook, HasWords):
     """The reply counts symbols in the right place, then right symbols in a wrong place."""
 
     look = "pegs"
+    noun = "code"
 
     def __init__(self, notation: Notation, whites: bool) -> None:
         if not notation.repeats and notation.length > notation.symbols:
@@ -106,6 +107,8 @@ class Mastermind(_PegGame):
 @built_in("bulls-and-cows")
 class BullsAndCows(_PegGame):
     """Find the number whose digits all differ. The reply counts bulls, then cows."""
+
+    noun = "number"
 
     def __init__(self, digits: int = 4, symbols: int = 10) -> None:
         self.digits = require_int("digits", digits, 1, MAX_PLACES)

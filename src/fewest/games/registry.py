@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from fewest.core.extras import HasData, HasLook, get_extra, get_saved_name
 from fewest.core.game import Game
 from fewest.core.game_checks import not_a_game_error
 from fewest.core.notation import label_move
+from fewest.core.objective import ObjectiveName
 from fewest.core.origin import get_arguments, get_origin
 from fewest.core.problem import Problem, make_problem
 from fewest.core.spec import GameSpec, Spec
@@ -57,7 +58,7 @@ def make_spec(problem: Problem) -> Spec:
     game = problem.game
     return Spec(
         game=make_game_spec(game),
-        objective=problem.objective.name,
+        objective=cast(ObjectiveName, problem.objective.name),
         rule=problem.rules.rule,
         max_guesses=encode_cap(problem.max_guesses),
         first=game.label(problem.first) if problem.has_first else None,

@@ -6,7 +6,7 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Any
 
-from fewest.core.extras import HasLook, built_in
+from fewest.core.extras import HasLook, HasWords, built_in
 from fewest.core.game import Mapper
 from fewest.core.player import FunctionPlayer, HasStrategies, Player
 from fewest.games.codes import Code, CodeGame, Notation, count_in_place, make_symmetries
@@ -19,10 +19,11 @@ COUNTS = ("placed", "misplaced")
 
 
 @built_in("tower")
-class Tower(CodeGame, HasLook, HasStrategies):
+class Tower(CodeGame, HasLook, HasStrategies, HasWords):
     """Find the order of the pieces. The reply counts those placed, or those misplaced."""
 
     look = "blocks"
+    verb, noun = "offer", "order"
     strategy_names = ("halving",)
 
     def __init__(self, pieces: int = 4, count: str = "placed") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from fewest.core.extras import HasData, HasLook, HasRemarks, built_in
+from fewest.core.extras import HasData, HasLook, HasRemarks, HasWords, built_in
 from fewest.core.game import TableGame
 from fewest.core.origin import get_origin
 from fewest.files.word_list import normalise, read_words, split_letters
@@ -20,10 +20,11 @@ GREEN_DIGIT = 2  # in a reply in base 3, where black is 0 and yellow is 1
 
 
 @built_in("wordle")
-class Wordle(TableGame, HasData, HasLook, HasRemarks):
+class Wordle(TableGame, HasData, HasLook, HasRemarks, HasWords):
     """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
 
     look = "tiles"
+    noun = "word"
     file_parameters = ("answers", "guesses")
 
     def __init__(

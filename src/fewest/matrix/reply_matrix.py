@@ -30,7 +30,8 @@ class ReplyMatrix:
         self.weights = (
             [rules.weights[index] for index in indices] if is_weighted else [1] * len(indices)
         )
-        self.costs = [1] * len(columns) if rules.unit_costs else list(map(rules.cost, self.guesses))
+        has_costs = problem.objective.uses_costs and not rules.unit_costs
+        self.costs = list(map(rules.cost, self.guesses)) if has_costs else [1] * len(columns)
         self.targets = self._number_targets()
         self.table = source.take(self.rows, columns)
         if rules.must_guess_secret and not is_built_in(rules.game):

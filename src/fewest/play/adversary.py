@@ -49,7 +49,7 @@ class Adversary(PositionOracle):
         return [reply for reply, value in values.items() if value == highest]
 
     def _value_part(self, state: State) -> Value:
-        """For the average, the part's mean."""
+        """Where weights count, the part's mean: its average, or its chance of a loss."""
         value = self._analyst.find_value(state)
         if self._analyst.objective.is_weighted and value != INFINITY:
             return Fraction(value) / (self.rules.weight(state.position) or 1)

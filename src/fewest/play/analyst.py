@@ -8,10 +8,12 @@ from typing import TypeVar
 
 from fewest.core.game import Guess, Position, Reply
 from fewest.core.limits import MAX_SOLVED
+from fewest.core.objective import Objective
 from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, Solver
 from fewest.core.state import State
 from fewest.search.anytime import Anytime
+from fewest.search.ranking import Ranking, make_ranking
 from fewest.solvers import values
 from fewest.solvers.select import analyse_without_search, count_threads, make_solver
 from fewest.solvers.size import measure_problem
@@ -30,6 +32,19 @@ class Analyst:
         self.rules, self.objective = problem.rules, problem.objective
         self._threads = count_threads(threads)
         self._solver: Solver | None = None
+        self._others: dict[Objective, Analyst] = {}
+
+    def with_objective(self, objective: Objective) -> "Analyst":
+        """An analyst of the same game, with a solver of its own."""
+        if objective == self.objective:
+            return self
+        if objective not in self._others:
+            problem = Problem(self.rules, self.rules.start(), objective)
+            self._others[objective] = Analyst(problem, self._threads)
+        return self._others[objective]
+
+    def rank(self, state: State, count: int) -> Ranking:
+        return make_ranking(self.open_solver(state.position), state, count)
 
     def open_solver(self, position: Position) -> Solver:
         """The first position asked about decides how much is tabulated. Later ones reuse that."""

@@ -3,13 +3,16 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from fewest.core.extras import PlaysUnlisted
 from fewest.core.game import Game, Guess, Position, Reply
+from fewest.core.limits import MAX_ITEMS
 from fewest.core.notation import GivenMove, label_move, list_given_moves, read_guess
-from fewest.core.objective import ObjectiveName
-from fewest.core.player import Outlook, Player
+from fewest.core.objective import AVERAGE, LOSSES, OBJECTIVES, WORST, Objective, ObjectiveName
+from fewest.core.player import Player
 from fewest.core.problem import (
     ANY_GUESS,
     Problem,
@@ -20,13 +23,16 @@ from fewest.core.problem import (
 )
 from fewest.core.rules import RuleName, Rules
 from fewest.core.solver import Analysis
-from fewest.core.state import Cap, decode_cap
+from fewest.core.state import NO_CAP, Cap, decode_cap
+from fewest.core.tree import Tree
 from fewest.play import unlisted
-from fewest.play.analyst import Analyst
+from fewest.play.analyst import Analyst, attempt
 from fewest.play.contradiction import diagnose
 from fewest.play.glance import glance
 from fewest.play.players import GivenStrategy, is_greedy_rule, make_player
+from fewest.search.ranking import GuessGroup
 from fewest.solvers.select import count_threads
+from fewest.util.arguments import require_int
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import Exact, make_exact
@@ -54,6 +60,9 @@ class Advice:
     answer: str | None = None
     reason: str | None = None  # for a guess that cannot win
     basis: str | None = None  # how far the search looked, if the guess is not proved best
+    chance: Fraction | None = None  # of finishing within the cap, under the objective "losses"
+    top: list[tuple[str, Exact]] | None = None  # as in a Result, if there was time
+    groups: list[GuessGroup] | None = None
 
 
 class Hint(NamedTuple):
@@ -62,6 +71,9 @@ class Hint(NamedTuple):
     advice: Advice
     weight: Exact | None = None  # of the candidates, if the bounds are totals
     has_costs: bool = False
+    objective: Objective = WORST
+    left: Cap = NO_CAP
+    warning: str | None = None  # that the cap can no longer be assured
 
 
 def assist(
@@ -72,14 +84,16 @@ def assist(
     rule: RuleName = "any",
     max_guesses: int | None = None,
     strategy: GivenStrategy | None = None,
+    top: int | None = None,
     time_limit: float | None = THINKING_TIME,
     threads: int | None = None,
 ) -> Advice:
     """The best guess after `moves` that can be found in time, or the one that `strategy` makes.
 
-    If no secret fits the moves, the ContradictionError says which may be mistyped.
+    `top` ranks that many best guesses, if there is time. If no secret fits the moves, the
+    ContradictionError says which may be mistyped.
     """
-    coach = Coach(game, objective, rule, strategy, time_limit, threads)
+    coach = Coach(game, objective, rule, strategy, time_limit, threads, top)
     return coach.advise(moves, max_guesses).advice
 
 
@@ -93,6 +107,7 @@ class Coach:
     strategy: GivenStrategy | None = None
     time_limit: float | None = THINKING_TIME
     threads: int | None = None
+    top: int | None = None
     analyst: Analyst | None = None  # made when it is first needed
 
     @reporting_user_errors
@@ -101,9 +116,10 @@ class Coach:
         deadline, given = make_deadline(self.time_limit), list_given_moves(moves)
         check_options(self.objective, self.rule, max_guesses)
         count_threads(self.threads)
+        self._check_top()
         huge_game = get_huge_game(self.game)
         if huge_game and self.strategy is not None:
-            cap = decode_cap(max_guesses)
+            cap = decode_cap(max_guesses) if OBJECTIVES[self.objective].has_strict_cap else NO_CAP
             return Hint(_follow_unlisted(huge_game, self.rule, given, self.strategy, cap))
         try:
             problem = self._make_problem(given, max_guesses)
@@ -111,12 +127,40 @@ class Coach:
             raise diagnose(self.game, given) from None
         if problem.rules.has_ended(problem.position):
             return _make_hint(problem, Analysis(0, 0))
-        if problem.state.left == 0:
+        if problem.state.left == 0 and problem.objective.has_strict_cap:
             raise problem.no_strategy_error()
         if self.strategy is not None:
             return _follow(problem, self.strategy)
         assert self.analyst
-        return _search(self.analyst, problem, deadline)
+        if problem.state.left == 0:
+            return _play_on(self.analyst, problem, deadline)
+        hint = _search(self.analyst, problem, deadline)
+        return (
+            hint
+            if self.top is None
+            else _add_ranking(hint, self.analyst, problem, self.top, deadline)
+        )
+
+    def advise_anyway(self, moves: Iterable[GivenMove], max_guesses: int | None) -> Hint:
+        """As `advise`, but once the cap cannot be assured, it plays for the best chance."""
+        try:
+            return self.advise(moves, max_guesses)
+        except NoStrategyError:
+            if max_guesses is None or self.objective == LOSSES.name:
+                raise
+        analyst = self.analyst.with_objective(LOSSES) if self.analyst else None
+        hint = replace(self, objective=LOSSES.name, analyst=analyst).advise(moves, max_guesses)
+        who = "No guess is" if self.strategy is None else "This strategy is not"
+        cap = pluralize(max_guesses, "guess")
+        return hint._replace(warning=f"{who} sure to end the game within {cap}.")
+
+    def _check_top(self) -> None:
+        if self.top is not None:
+            require_int("top", self.top, 1, MAX_ITEMS)
+            if self.strategy is not None:
+                raise InputError(
+                    "--top ranks guesses by a search, so it cannot be used with --strategy"
+                )
 
     def _make_problem(self, given: Sequence[GivenMove], max_guesses: int | None) -> Problem:
         if self.analyst:
@@ -148,6 +192,25 @@ def _search(analyst: Analyst, problem: Problem, deadline: float) -> Hint:
     return hint._replace(advice=replace(hint.advice, basis=fallback.basis))
 
 
+def _play_on(analyst: Analyst, problem: Problem, deadline: float) -> Hint:
+    """The game is lost whatever comes, so the guess is chosen for a small total."""
+    uncapped = replace(problem, objective=AVERAGE, max_guesses=NO_CAP)
+    label = _search(analyst.with_objective(AVERAGE), uncapped, deadline).advice.guess
+    lost = problem.forfeit(problem.position)
+    return _make_hint(
+        problem, Analysis(lost, lost, read_guess(problem.rules, problem.position, label))
+    )
+
+
+def _add_ranking(
+    hint: Hint, analyst: Analyst, problem: Problem, count: int, deadline: float
+) -> Hint:
+    ranking = attempt(deadline, partial(analyst.rank, problem.state, count))
+    if ranking is None:
+        return hint
+    return hint._replace(advice=replace(hint.advice, top=ranking.top, groups=ranking.groups))
+
+
 def _make_hint(problem: Problem, analysis: Analysis) -> Hint:
     hint = _make_unproved_hint(problem, analysis.guess, make_exact(analysis.upper))
     lower, is_optimal = make_exact(analysis.lower), analysis.lower == analysis.upper
@@ -159,6 +222,8 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
     rules, position, label = problem.rules, problem.position, problem.game.label
     count, has_ended = rules.count(position), rules.has_ended(position)
     named = rules.candidates(position) if count <= MAX_NAMED else ()
+    weight = rules.weight(position) if problem.objective.is_weighted else None
+    has_chance = upper is not None and not problem.objective.has_strict_cap
     advice = Advice(
         candidates=count,
         guess=None if has_ended else label(guess),
@@ -167,9 +232,9 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
         names=list(map(label, named)) or None,
         answer=rules.answer(position),
         reason=None if has_ended else _explain_guess(rules, position, guess),
+        chance=1 - Fraction(upper or 0) / (weight or 1) if has_chance else None,
     )
-    weight = rules.weight(position) if problem.objective.is_weighted else None
-    return Hint(advice, weight, has_costs=not rules.unit_costs)
+    return Hint(advice, weight, not rules.unit_costs, problem.objective, problem.state.left)
 
 
 def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
@@ -187,17 +252,17 @@ def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
     return _make_unproved_hint(problem, guess, _find_upper(problem, outlook) if outlook else None)
 
 
-def _find_upper(problem: Problem, outlook: Outlook) -> Exact | None:
-    left = problem.state.left
-    if outlook.guesses > left:
+def _find_upper(problem: Problem, outlook: Tree) -> Exact | None:
+    objective, left = problem.objective, problem.state.left
+    if outlook.depth > left and objective.has_strict_cap:
         raise NoStrategyError(
-            f"the strategy may need {pluralize(outlook.guesses, 'guess')} more, "
-            f"and the cap leaves {left}"
+            f"the strategy may need {pluralize(outlook.depth, 'guess')} more, "
+            f"and the cap leaves {left}; --objective losses gives its chance"
         )
-    if not problem.objective.is_additive:
-        return outlook.worst
     # If the weights differ, guesses that were not the strategy's have told us more than it knows.
-    return outlook.total if outlook.weight == problem.rules.weight(problem.position) else None
+    if objective.is_weighted and outlook.weight != problem.rules.weight(problem.position):
+        return None
+    return outlook.measure(objective, left)
 
 
 def _follow_unlisted(

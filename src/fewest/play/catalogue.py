@@ -8,7 +8,7 @@ from fewest.core.game import Game
 from fewest.core.player import HasStrategies
 from fewest.games.parameters import inspect_parameters
 from fewest.games.registry import GAMES
-from fewest.solvers.greedy_rules import GREEDY_RULES
+from fewest.greedy.rules import GREEDY_RULES
 
 
 @dataclass(frozen=True)

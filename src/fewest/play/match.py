@@ -19,9 +19,8 @@ from fewest.play.review import ReviewedMove, review_moves
 from fewest.solvers.select import count_threads
 from fewest.util.arguments import require_choice
 from fewest.util.deadline import make_deadline
-from fewest.util.errors import InputError, NoStrategyError
+from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
-from fewest.util.wording import pluralize
 
 ORACLES = ("adversary", "random")
 REVIEW_TIMES = 5  # the time for one move
@@ -90,8 +89,11 @@ class Match:
         return reply_label
 
     def hint(self) -> Advice:
-        """What `assist` would say. Once the cap cannot be assured, the best guess without it."""
-        return self._find_hint().advice
+        """What `assist` would say. Once the cap cannot be assured, the guess with the best chance."""
+        hint = self._find_hint()
+        if hint.warning is None:
+            return hint.advice
+        return replace(hint.advice, optimal=False, reason=hint.warning)
 
     @reporting_user_errors
     def review(self) -> list[ReviewedMove]:
@@ -104,12 +106,4 @@ class Match:
         return review_moves(analyst, moves, decode_cap(self._max_guesses), deadline)
 
     def _find_hint(self) -> Hint:
-        cap = self._max_guesses
-        try:
-            return self._coach.advise(self.moves, cap)
-        except NoStrategyError:
-            if cap is None:
-                raise
-        hint = self._coach.advise(self.moves, None)
-        reason = f"No guess is sure to end the game within {pluralize(cap, 'guess')}."
-        return hint._replace(advice=replace(hint.advice, optimal=False, reason=reason))
+        return self._coach.advise_anyway(self.moves, self._max_guesses)

@@ -10,14 +10,15 @@ from fewest.core.extras import get_extra
 from fewest.core.game import Game, Guess, Reply
 from fewest.core.game_checks import accepts_arguments
 from fewest.core.notation import GivenMove
-from fewest.core.player import FunctionPlayer, HasStrategies, Outlook, Player, Turns
+from fewest.core.objective import OBJECTIVES
+from fewest.core.player import FunctionPlayer, HasStrategies, Player, Turns
 from fewest.core.problem import make_problem
 from fewest.core.tree import Tree
 from fewest.files.saved import open_tree
 from fewest.games.registry import check_same_game
+from fewest.greedy.rules import GREEDY_RULES
 from fewest.play.catalogue import list_strategy_names
 from fewest.solvers.greedy import make_greedy_player
-from fewest.solvers.greedy_rules import GREEDY_RULES
 from fewest.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
@@ -73,7 +74,9 @@ def _open_strategy(given: Strategy | PathLike, game: Game) -> Tree:
 class TreePlayer(Player):
     def __init__(self, tree: Tree, game: Game) -> None:
         self.opening = tree.spec.moves
-        self._nodes, self._game = tree.nodes, game
+        self._tree, self._nodes, self._game = tree, tree.nodes, game
+        if not OBJECTIVES[tree.spec.objective].has_strict_cap:
+            self.soft_cap = tree.spec.max_guesses
 
     def turns(self) -> Turns:
         node = self._nodes[0]
@@ -88,23 +91,8 @@ class TreePlayer(Player):
     def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> str | None:
         return self._nodes[self._find_node(moves)].guess
 
-    def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Outlook:
-        start = self._find_node(moves)
-        outlooks: dict[int, Outlook] = {}
-        for index in reversed(range(start, len(self._nodes))):
-            node = self._nodes[index]
-            if node.guess is None:
-                outlooks[index] = Outlook(0, 0, 0, node.ending_weight)
-                continue
-            parts = [outlooks[child] for child in node.replies.values()]
-            weight = sum(part.weight for part in parts)
-            outlooks[index] = Outlook(
-                guesses=1 + max(part.guesses for part in parts),
-                worst=node.cost + max(part.worst for part in parts),
-                total=node.cost * weight + sum(part.total for part in parts),
-                weight=weight,
-            )
-        return outlooks[start]
+    def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Tree:
+        return self._tree.cut(self._find_node(moves))
 
     def _find_node(self, moves: Sequence[tuple[Guess, Reply]]) -> int:
         index = 0

@@ -8,15 +8,15 @@ from functools import partial
 
 from fewest.core.game import Game, Guess
 from fewest.core.notation import GivenMove, label_move, list_given_moves
-from fewest.core.objective import ObjectiveName
+from fewest.core.objective import SIZE, ObjectiveName
 from fewest.core.problem import ANY_GUESS, Move, Problem, check_options, make_problem
 from fewest.core.rules import RuleName
 from fewest.core.solver import Analysis
 from fewest.core.state import Cap, State, decode_cap
+from fewest.greedy.rules import ENTROPY, is_tied
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.contradiction import diagnose
 from fewest.play.glance import glance
-from fewest.solvers.greedy_rules import ENTROPY, is_tied
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact, make_finite
@@ -33,6 +33,7 @@ class ReviewedMove:
     """`best` and `played` are the position's exact value under best play, and after this guess.
 
     `luck` is what the reply saved: against the worst reply, or per secret against the average one.
+    The size of a tree has no luck.
     A value is None if no strategy meets the cap, or if the grade is "unknown" for want of time.
     Then `best_bounds` and `played_bounds` hold what is known, and `better` is only likely to be.
     """
@@ -120,9 +121,9 @@ def _grade(analyst: Analyst, state: State, move: Move) -> ReviewedMove:
     facts = replace(
         _make_ungraded(analyst, move), best=make_finite(best), played=make_finite(played)
     )
-    if best == INFINITY:
+    if best == INFINITY or (state.left == 0 and best > 0):
         return replace(facts, grade="lost")
-    if played != INFINITY:
+    if played != INFINITY and analyst.objective != SIZE:
         facts = replace(facts, luck=_measure_luck(analyst, state, move, played))
     if played == best:
         return replace(facts, grade="best")
@@ -132,12 +133,12 @@ def _grade(analyst: Analyst, state: State, move: Move) -> ReviewedMove:
 
 
 def _measure_luck(analyst: Analyst, state: State, move: Move, played: Value) -> Exact:
-    rules, cost = analyst.rules, analyst.rules.cost(move.guess)
-    actual = Fraction(analyst.find_value(state.after(move.after)))
+    rules = analyst.rules
+    rest = Fraction(played) - analyst.objective.charge(rules, move.before, move.guess)
+    actual = Fraction(analyst.find_value(state.after(move.after))) if state.left else rest
     if not analyst.objective.is_weighted:
-        return make_exact(Fraction(played) - cost - actual)
-    weight = rules.weight(move.before)
-    expected = (Fraction(played) - cost * weight) / (weight or 1)
+        return make_exact(rest - actual)
+    expected = rest / (rules.weight(move.before) or 1)
     return make_exact(expected - actual / (rules.weight(move.after) or 1))
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 from fewest.core.game import Game, Guess, Reply
 from fewest.core.notation import GivenMove, label_move
-from fewest.core.objective import ObjectiveName
+from fewest.core.objective import AVERAGE, ObjectiveName
 from fewest.core.problem import ANY_GUESS, Problem, make_problem
 from fewest.core.rules import RuleName
 from fewest.core.state import State
@@ -40,7 +40,7 @@ def sample(
     """Plays `count` games from the position after `moves`; each is a list of (guess, reply).
 
     The player picks at random among best guesses. For the worst case the oracle picks at random
-    among the replies that keep the game longest; for the average it holds a random secret.
+    among the replies that keep the game longest; otherwise it holds a random secret.
     """
     require_int("count", count, 0, MAX_GAMES)
     problem = make_problem(game, objective, rule, max_guesses, first, moves, needs_matrix=True)
@@ -60,10 +60,12 @@ def sample(
 def _play(analyst: Analyst, problem: Problem, chance: Random) -> Iterator[tuple[Guess, Reply]]:
     rules, state, guess = problem.rules, problem.state, problem.first
     while not rules.has_ended(state.position):
+        if state.left == 0:  # past a cap that is not strict, for a small total
+            analyst, state = analyst.with_objective(AVERAGE), State(state.position)
         if guess is ANY_GUESS:
             guess = _draw_best_guess(analyst, state, chance)
         parts = rules.parts(state.position, guess)
-        if problem.objective.is_weighted:
+        if problem.objective.is_additive:
             reply = draw_reply(rules, chance, parts)
         else:
             reply = chance.choice(analyst.find_worst_replies(state, guess))
@@ -76,6 +78,17 @@ def _draw_best_guess(analyst: Analyst, state: State, chance: Random) -> Guess:
     value = analyst.find_value(state)
     guesses = list(islice(analyst.rules.guesses(state.position), MAX_LISTED))
     for guess in chance.sample(guesses, min(len(guesses), MAX_TRIED)):
-        if analyst.rules.cost(guess) and analyst.bound_after(state, guess, value) <= value:
+        if (
+            _is_purposeful(analyst, state, guess)
+            and analyst.bound_after(state, guess, value) <= value
+        ):
             return guess
     return analyst.choose(state, value)
+
+
+def _is_purposeful(analyst: Analyst, state: State, guess: Guess) -> bool:
+    """A guess that is not charged may tie with the best, and yet change nothing."""
+    rules, position = analyst.rules, state.position
+    if analyst.objective.uses_costs:
+        return rules.cost(guess) > 0
+    return position not in rules.parts(position, guess).values()

@@ -49,6 +49,7 @@ def score(
 
     The strategy is a name, a saved file, a Strategy, or a generator function of your own that takes
     the game, yields guesses, is sent the replies, and returns its answer if the game needs one.
+    A strategy for the objective "losses" may play on past the cap, and `lost` weighs those games.
     """
     if sample is not None:
         require_int("sample", sample, 1, MAX_GAMES)
@@ -57,11 +58,18 @@ def score(
     if sample is None and dealer.count > MAX_GAMES:
         count = format_count(dealer.count)
         raise InputError(f"{count} secrets are too many to play: give --sample K")
+    if max_guesses is not None:
+        require_int("max_guesses", max_guesses, 0)
+    soft_cap = None
+    if player.soft_cap is not None:
+        soft_cap, max_guesses = player.soft_cap if max_guesses is None else max_guesses, None
     if max_guesses is None:
         cap = min(4 * dealer.count + 100, MAX_GAME_LENGTH)
     else:
-        cap = max(require_int("max_guesses", max_guesses, 0) - len(player.opening), 0)
+        cap = max(max_guesses - len(player.opening), 0)
     sheet = Scoresheet(sample or dealer.count, cap, is_cap_given=max_guesses is not None)
+    if soft_cap is not None:
+        sheet.soft_cap = max(soft_cap - len(player.opening), 0)
     batches = player.play_batches(cap, sample, seed)
     if batches is None:
         _play_one_by_one(player, dealer, sheet, sample)
@@ -112,7 +120,7 @@ def _play_one_by_one(player: Player, dealer: Dealer, sheet: Scoresheet, sample: 
         count, weight = oracle.measure_share() if sample is None else (1, 1)
         sheet.has_average &= oracle.has_average
         if outcome.fault is None:
-            sheet.add_wins(outcome.spent, count, weight)
+            sheet.add_wins(outcome.guesses, outcome.spent, count, weight)
         else:
             sheet.add_losses(outcome.fault, count, outcome.guesses)
         if not sheet.should_go_on():
@@ -122,7 +130,7 @@ def _play_one_by_one(player: Player, dealer: Dealer, sheet: Scoresheet, sample: 
 def _add_batches(batches: Iterable[Batch], game: Game, sheet: Scoresheet) -> None:
     for batch in batches:
         for guesses, count in batch.wins.items():
-            sheet.add_wins(guesses, count, count)
+            sheet.add_wins(guesses, guesses, count, count)
         if batch.losses:
             ran_over = batch.first_lost_guesses == sheet.cap
             fault = _describe_overrun(sheet.cap) if ran_over else "it went wrong"

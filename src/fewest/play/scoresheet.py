@@ -1,11 +1,11 @@
 """How a strategy did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from fewest.core.tree import TallyBuilder
 from fewest.util.deadline import check_deadline
-from fewest.util.numbers import Exact
+from fewest.util.numbers import Exact, make_exact
 
 MAX_WASTED_GUESSES = 2_000_000  # in endless games
 
@@ -21,6 +21,10 @@ class Score:
     average: Fraction | None
     histogram: dict[Exact, int]
     message: str | None  # what went wrong first
+    # Of a strategy for the objective "losses": the weight of the games that went past the cap, and
+    # the share of the weight that did not.
+    lost: Exact | None = None
+    chance: Fraction | None = None
 
 
 class Scoresheet:
@@ -30,12 +34,18 @@ class Scoresheet:
         """A game is lost at `cap` guesses: a limit that the user gave, or one for endless games."""
         self.cap = cap
         self.has_average = True
+        self.soft_cap: int | None = None  # a game that takes more is right, but lost
+        self._weight: Exact = 0
+        self._lost_weight: Exact = 0
         self._planned, self._is_cap_given = planned, is_cap_given
         self._wins = TallyBuilder()
         self._games = self._wrong = self._wasted_guesses = 0
         self._first_fault: str | None = None
 
-    def add_wins(self, spent: Exact, count: int, weight: Exact) -> None:
+    def add_wins(self, guesses: int, spent: Exact, count: int, weight: Exact) -> None:
+        self._weight += weight
+        if self.soft_cap is not None and guesses > self.soft_cap:
+            self._lost_weight += weight
         self._games += count
         self._wins.add(spent, count, weight)
 
@@ -55,7 +65,11 @@ class Scoresheet:
         if self._has_given_up():
             message = f"{message}; gave up after {self._describe_progress()}"
         tally = self._wins.build(self.has_average)
-        return Score(games=self._games, wrong=self._wrong, message=message, **vars(tally))
+        score = Score(games=self._games, wrong=self._wrong, message=message, **vars(tally))
+        if self.soft_cap is None:
+            return score
+        lost = make_exact(self._lost_weight)
+        return replace(score, lost=lost, chance=1 - Fraction(lost) / (self._weight or 1))
 
     def _has_given_up(self) -> bool:
         return self._wasted_guesses > MAX_WASTED_GUESSES and self._games < self._planned

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fewest.core.tree import Node, Tree
-from fewest.render.words import describe_problem, describe_tally
+from fewest.render.words import (
+    describe_problem,
+    describe_recipes,
+    describe_strategy,
+)
 from fewest.util.errors import InputError
 from fewest.util.wording import format_count, make_printable, pluralize
 
@@ -27,7 +31,8 @@ def render_tree(tree: Tree, depth: int | None = None) -> Iterator[str]:
     _check_length(tree, depth)
     nodes = tree.nodes
     yield describe_problem(tree.spec)
-    yield f"This strategy takes {describe_tally(tree.tally, tree.has_costs)}."
+    yield from describe_strategy(tree)
+    yield from describe_recipes(tree)
     ending = "'!' marks a guess that must be right" if nodes[-1].won else "'=' gives the answer"
     yield f"Read 'reply → next guess'; {ending}."
     yield ""

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 
-from fewest.core.objective import OBJECTIVES
+from fewest.core.objective import OBJECTIVES, SIZE
 from fewest.core.spec import Spec
-from fewest.core.tree import Tally
+from fewest.core.state import Cap
+from fewest.core.tree import Tally, Tree
 from fewest.games.registry import format_title
-from fewest.util.numbers import Exact, format_exact
-from fewest.util.wording import make_printable, pluralize
+from fewest.util.numbers import Exact, format_exact, format_percent
+from fewest.util.wording import join_names, make_printable, pluralize, quote
 
 BAR_WIDTH = 40
 MAX_BARS = 30
@@ -35,6 +36,30 @@ def describe_tally(tally: Tally, has_costs: bool) -> str:
     if tally.total is None or tally.average is None:
         return worst
     return f"{worst}; {format_exact(tally.total)} in total, {float(tally.average):.4f} on average"
+
+
+def describe_strategy(tree: Tree) -> Iterator[str]:
+    """What it achieves."""
+    yield f"This strategy takes {describe_tally(tree.tally, tree.has_costs)}."
+    if tree.spec.objective == SIZE.name:
+        yield f"It has {pluralize(tree.steps, 'step')}."
+    if tree.chance is not None:
+        yield f"It has {describe_chance(tree.chance, tree.left)}."
+
+
+def describe_recipes(tree: Tree) -> Iterator[str]:
+    """How it can be remembered, if it says."""
+    if tree.fixed_guesses:
+        yield make_printable(f"Whatever the replies, it asks {join_names(tree.fixed_guesses)}.")
+    if tree.distilled:
+        exceptions = pluralize(len(tree.distilled.exceptions), "exception")
+        yield f"It follows the rule {quote(tree.distilled.strategy)}, with {exceptions}."
+
+
+def describe_chance(chance: Exact, guesses: Cap) -> str:
+    return (
+        f"a chance of {format_percent(chance)} to finish within {pluralize(int(guesses), 'guess')}"
+    )
 
 
 def measure_bars(tally: Tally) -> dict[str, int]:

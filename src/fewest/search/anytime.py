@@ -46,6 +46,7 @@ class Anytime:
         self.best = Best(problem, wants_tree=wants_tree)
         self.schedule = Schedule()
         self.solved = False
+        self.takes_any_strategy = False  # and so stops at the first
         self.exact: ExactWork | None = None
         self.obstacle: str | None = None  # why there is no solver, and will be none
         self.after_opening: Callable[[ExactWork], None] = lambda exact: None
@@ -110,6 +111,8 @@ class Anytime:
 
     def _choose_work(self) -> str | None:
         """None if there is nothing more to do."""
+        if self.takes_any_strategy and self.best.tree:
+            return None
         if self.exact is None:
             return self._choose_work_without_solver()
         if self.best.gap <= 0 or not isinstance(self.exact.solver, Divisible):

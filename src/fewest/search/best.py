@@ -6,8 +6,9 @@ from collections.abc import Callable
 from fewest.core.game import Guess
 from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
-from fewest.core.tree import Tree
+from fewest.core.tree import Sequel, Tree
 from fewest.search.extract import extract_tree, false_bound_error
+from fewest.search.play_on import PlayOn
 from fewest.util.deadline import stop_at
 from fewest.util.numbers import INFINITY, Value, format_rounded, make_exact
 
@@ -22,6 +23,7 @@ class Best:
         self.upper: Value = INFINITY
         self.tree: Tree | None = None
         self.guess: Guess = ANY_GUESS
+        self.sequel = None if problem.objective.has_strict_cap else PlayOn(problem).write
 
     @property
     def gap(self) -> Value:
@@ -43,13 +45,16 @@ class Best:
         self._check_order()
 
     def take_from_solver(
-        self, solver: Solver, value: Value, extract: Callable[[Solver, Value], Tree] = extract_tree
+        self,
+        solver: Solver,
+        value: Value,
+        extract: Callable[[Solver, Value, Sequel | None], Tree] = extract_tree,
     ) -> None:
         """The strategy that the solver has found, which meets `value`."""
         problem = self.problem
         with stop_at(math.inf, self.describe()):
             if self.wants_tree:
-                self.take_tree(extract(solver, value))
+                self.take_tree(extract(solver, value, self.sequel))
             else:
                 guess = problem.first if problem.has_first else solver.choose(problem.state, value)
                 self.take_guess(guess, value)

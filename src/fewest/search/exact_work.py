@@ -10,9 +10,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from fewest.core.objective import SIZE
 from fewest.core.solver import Solver
+from fewest.core.state import State
 from fewest.search.best import Best
-from fewest.search.extract import extract_optimal_tree
+from fewest.search.extract import extract_optimal_tree, extract_tree
 from fewest.search.schedule import BEAM, REFUTE, Schedule
 from fewest.search.step_sizer import StepSizer
 from fewest.solvers.base import Divisible
@@ -22,6 +24,7 @@ from fewest.util.errors import NoStrategyError
 from fewest.util.numbers import INFINITY, Value
 
 MAX_BEAM_WIDTH = 1 << 12
+MIN_FLATTENING = 3.0  # seconds
 
 
 class ExactWork:
@@ -57,7 +60,20 @@ class ExactWork:
             return False
         best.raise_lower(optimum)
         best.take_from_solver(self.solver, optimum, extract_optimal_tree)
+        if self.problem.objective == SIZE:
+            self._flatten(optimum)
         return True
+
+    def _flatten(self, size: Value) -> None:
+        """Many trees have the fewest steps. This seeks the shallowest, for as long as the search took."""
+        best, solver, problem = self.best, self.solver, self.problem
+        seconds = max(sum(self._schedule.spent.values()), MIN_FLATTENING)
+        with stop_at(time.monotonic() + seconds, "making the tree shallower; "):
+            while best.tree and best.tree.depth > 1:
+                state = State(problem.position, best.tree.depth - 1)
+                if search_from(solver, state, problem.first, size) > size:
+                    return
+                best.take_tree(extract_tree(solver, size, cap=state.left))
 
     def search_beam(self, end: float) -> None:
         """One beam search. If it finishes by `end`, the next will be wider."""

@@ -1,12 +1,14 @@
 """Writes out a strategy once its value is known. It is the same however the search went."""
 
+from collections.abc import Sequence
+
 from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Guess
 from fewest.core.notation import index_by_label
 from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
-from fewest.core.state import State
-from fewest.core.tree import Node, Tree, make_ending
+from fewest.core.state import NO_CAP, Cap, State
+from fewest.core.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.games.registry import make_spec
 from fewest.solvers.values import find_value
 from fewest.util.deadline import check_deadline
@@ -15,22 +17,26 @@ from fewest.util.numbers import Value, format_exact, make_exact
 from fewest.util.recursion import Recursion, run_recursion
 
 
-def extract_tree(solver: Solver, value: Value) -> Tree:
+def extract_tree(
+    solver: Solver, value: Value, sequel: Sequel | None = None, cap: Cap = NO_CAP
+) -> Tree:
     """A strategy for the solver's problem that keeps within `value`.
 
-    A beam search may not find its way again, so its tree can turn out worse.
+    A beam search may not find its way again, so its tree can turn out worse. Where the problem's
+    cap is not strict, `sequel` plays on past it. `cap` leaves fewer guesses than the problem does.
     """
-    problem, builder = solver.problem, _TreeBuilder(solver)
-    root = run_recursion(builder.add(problem.state, value, problem.first))
+    problem, builder = solver.problem, _TreeBuilder(solver, sequel)
+    state = State(problem.position, min(problem.state.left, cap))
+    root = run_recursion(builder.add(state, value, problem.first))
     for node in builder.nodes:  # a Tree has parents first
         for label, number in node.replies.items():
             node.replies[label] = root - number
     return Tree(make_spec(problem), tuple(reversed(builder.nodes)), builder.weights_add_up)
 
 
-def extract_optimal_tree(solver: Solver, optimum: Value) -> Tree:
+def extract_optimal_tree(solver: Solver, optimum: Value, sequel: Sequel | None = None) -> Tree:
     """The tree is played through the game's own `reply`, so this catches a game that is at fault."""
-    tree = extract_tree(solver, optimum)
+    tree = extract_tree(solver, optimum, sequel)
     if tree.value == optimum:
         return tree
     raise false_bound_error(solver.problem, optimum, tree.value)
@@ -47,8 +53,8 @@ def false_bound_error(problem: Problem, bound: Value, replayed: Value) -> InputE
 
 
 class _TreeBuilder:
-    def __init__(self, solver: Solver) -> None:
-        self.solver, self.rules = solver, solver.problem.rules
+    def __init__(self, solver: Solver, sequel: Sequel | None) -> None:
+        self.solver, self.rules, self.sequel = solver, solver.problem.rules, sequel
         self.nodes: list[Node] = []  # children first
         self.numbers: dict[tuple[State, Value | None], int] = {}
         self.weights_add_up = True
@@ -60,6 +66,8 @@ class _TreeBuilder:
             return number
         if self.rules.has_ended(state.position):
             node = make_ending(self.rules, state.position)
+        elif state.left <= 0 and guess is ANY_GUESS and self.sequel:
+            node = self._add_sequel(self.sequel(state.position))
         else:
             allowed = find_value(self.solver, state) if limit is None else limit
             if guess is ANY_GUESS:
@@ -68,6 +76,13 @@ class _TreeBuilder:
         self.numbers[state, limit] = len(self.nodes)
         self.nodes.append(node)
         return len(self.nodes) - 1
+
+    def _add_sequel(self, nodes: Sequence[Node]) -> Node:
+        """Adds all but the first, and returns that."""
+        last = len(self.nodes) + len(nodes) - 1
+        first, *others = renumber(nodes, lambda number: last - number)
+        self.nodes += reversed(others)
+        return first
 
     def _add_parts(self, state: State, guess: Guess, limit: Value) -> Recursion[Node]:
         rules, game, position = self.rules, self.rules.game, state.position

@@ -65,6 +65,6 @@ class PlanWork:
             return
         started = time.monotonic()
         with stop_at(math.inf, best.describe()):
-            best.take_tree(write_tree(best.problem, planner.plan))
+            best.take_tree(write_tree(best.problem, planner.plan, best.sequel))
         self._written_at = time.monotonic()
         self._writing_seconds = self._written_at - started

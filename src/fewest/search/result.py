@@ -7,13 +7,19 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from fewest.core.extras import get_remarks
-from fewest.core.objective import AVERAGE, WORST
+from fewest.core.objective import AVERAGE, SIZE, WORST
 from fewest.core.spec import Spec
 from fewest.core.tree import Tree
 from fewest.render.html import render_frame
-from fewest.render.words import describe_problem, describe_spending, draw_bar_chart
+from fewest.render.words import (
+    describe_chance,
+    describe_problem,
+    describe_spending,
+    draw_bar_chart,
+)
+from fewest.search.ranking import GuessGroup, describe_groups
 from fewest.strategy import Strategy, get_game, get_tree
-from fewest.util.numbers import Exact, format_exact, format_rounded
+from fewest.util.numbers import Exact, format_exact, format_percent, format_rounded
 from fewest.util.wording import capitalize, make_printable, pluralize
 
 
@@ -22,7 +28,8 @@ class Result:
     """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
 
     They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
-    average. With no strategy, `upper` and the strategy's figures are None; a construction too large
+    average; steps for the size, and the weight that is lost for losses; and the length or cost of
+    a static list. With no strategy, `upper` and the strategy's figures are None; a construction too large
     to write out has `upper`, `worst` and `first` alone.
     """
 
@@ -32,11 +39,13 @@ class Result:
     first: str | None
     strategy: Strategy | None = field(repr=False)
     top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
+    groups: list[GuessGroup] | None = field(default=None, repr=False)  # as many, up to symmetry
     assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
     remark: str | None = field(default=None, repr=False)  # why the search did not finish
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _spec: Spec = field(repr=False)
+    _is_static: bool = field(default=False, repr=False)
 
     @property
     def optimal(self) -> bool:
@@ -48,7 +57,7 @@ class Result:
         """The most that the strategy spends on any secret."""
         if self._tree:
             return self._tree.tally.worst
-        return self.upper if self._spec.objective == WORST.name else None
+        return self.upper if self._spec.objective == WORST.name and not self._is_static else None
 
     @property
     def total(self) -> Exact | None:
@@ -65,11 +74,27 @@ class Result:
         """How many secrets take each number of guesses, or each cost."""
         return self._tree.tally.histogram if self._tree else None
 
+    @property
+    def steps(self) -> int | None:
+        """The positions in the whole tree where a guess is made."""
+        return self._tree.steps if self._tree else None
+
+    @property
+    def chance(self) -> Fraction | None:
+        """Under the objective "losses", the share of the weight that is found within the cap."""
+        return self._tree.chance if self._tree else None
+
+    @property
+    def guesses(self) -> list[str] | None:
+        """The fixed list of a static strategy."""
+        fixed = self._tree.fixed_guesses if self._tree else None
+        return None if fixed is None else list(fixed)
+
     def __str__(self) -> str:
         paragraphs = [
             [describe_problem(self._spec)],
             list(self._describe_bounds()),
-            list(self._describe_top()),
+            list(describe_groups(self.groups or (), format_exact)),
             list(self._draw_histogram()),
             self._list_game_remarks(),
         ]
@@ -93,7 +118,9 @@ class Result:
             yield f"This assumes that {name} is right."
         if self.remark:
             yield f"{capitalize(self.remark)}."
-        if self.first is not None:
+        if self.guesses:
+            yield make_printable(f"Guesses: {', '.join(self.guesses)}")
+        elif self.first is not None:
             yield f"{'Next' if self._spec.moves else 'First'} guess: {make_printable(self.first)}"
 
     def _describe_upper(self) -> str:
@@ -101,6 +128,12 @@ class Result:
             return "no strategy was found"
         secrets = pluralize(self.secrets, "secret")
         has_costs = self._tree is not None and self._tree.has_costs
+        if self._is_static:
+            return f"{describe_spending(self.upper, has_costs)}, fixed beforehand, over {secrets}"
+        if self._spec.objective == SIZE.name:
+            return f"{pluralize(self.upper, 'step')} in the whole tree, over {secrets}"
+        if self._tree and self.chance is not None:
+            return self._describe_losses(self._tree, self.chance)
         if self._spec.objective == WORST.name:
             return f"{describe_spending(self.upper, has_costs)} in the worst case, over {secrets}"
         amount, average = format_exact(self.upper), self.average or 0
@@ -111,20 +144,23 @@ class Result:
             total += ", by weight,"
         return f"{total} over {secrets}, {float(average):.4f} on average"
 
+    def _describe_losses(self, tree: Tree, chance: Fraction) -> str:
+        won, lost = tree.weight - tree.value, tree.value
+        if tree.weight == self.secrets and isinstance(lost, int):
+            counts = f"it wins {won:,} of {pluralize(self.secrets, 'secret')}, and loses {lost:,}"
+        else:
+            counts = f"by weight it wins {format_rounded(won)}, and loses {format_rounded(lost)}"
+        return f"{describe_chance(chance, tree.left)}: {counts}"
+
     def _describe_lower(self) -> str:
         text = format_rounded(self.lower, math.floor)
+        if self._tree and self.chance is not None:
+            best_chance = 1 - Fraction(self.lower) / (self._tree.weight or 1)
+            text += f" lost, or a chance of at most {format_percent(best_chance, math.ceil)}"
         if self._spec.objective == AVERAGE.name and self.average and self.total:
             mean = self.lower * self.average / self.total
             text += f", or {math.floor(mean * 10**4) / 10**4:.4f} on average"
         return text
-
-    def _describe_top(self) -> Iterator[str]:
-        if not self.top:
-            return
-        yield "Best guesses, and their values:"
-        width = max(len(guess) for guess, _ in self.top)
-        for place, (guess, value) in enumerate(self.top, 1):
-            yield f"{place:4}. {make_printable(guess):{width}}  {format_exact(value)}"
 
     def _draw_histogram(self) -> Iterator[str]:
         if self._tree and self.first is not None:

@@ -13,6 +13,7 @@ from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Game
 from fewest.core.limits import MAX_ITEMS, check_strategy_fits
 from fewest.core.notation import GivenMove
+from fewest.core.objective import OBJECTIVES
 from fewest.core.origin import get_origin
 from fewest.core.problem import ANY_GUESS, Problem, make_problem
 from fewest.core.solver import Analysis
@@ -26,10 +27,10 @@ from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
 from fewest.search.prove import write_proof
+from fewest.search.ranking import Ranking, make_ranking
 from fewest.search.result import Interrupted, Result
 from fewest.solvers.base import Divisible
 from fewest.solvers.select import analyse_without_search, count_threads, make_solver
-from fewest.solvers.values import rank_guesses
 from fewest.strategy import Strategy
 from fewest.util.arguments import PathLike, require_int
 from fewest.util.deadline import check_deadline, make_deadline, stop_at
@@ -42,7 +43,7 @@ from fewest.util.errors import (
     WriteError,
     warn,
 )
-from fewest.util.numbers import INFINITY, Exact, make_exact, make_finite
+from fewest.util.numbers import INFINITY, make_exact, make_finite
 from fewest.util.resources import capping_memory, parse_memory
 from fewest.util.user_errors import reporting_user_errors
 
@@ -126,6 +127,11 @@ def _check_options(game: Game, options: Options) -> None:
         require_int("top", options.top, 1, MAX_ITEMS)
         if options.first is not None:
             raise InputError("--top ranks first guesses, so it cannot be used with --first")
+    objective = OBJECTIVES.get(options.objective)
+    if options.proof is not None and objective and not objective.has_proofs:
+        raise InputError(
+            f"a proof can be saved for the worst case and the average, but not for {objective.name!r}"
+        )
     spoken_for = list(get_origin(game).files) if isinstance(game, Game) else []
     for path in (options.proof, options.checkpoint, options.output):
         if path is not None:
@@ -145,7 +151,7 @@ class _Run:
         self.anytime: Anytime | None = None
         self.analysis: Analysis | None = None  # of a problem that is too large to search
         self.kept_tree: Tree | None = None  # from the output file, if it beats this search's
-        self.top: list[tuple[str, Exact]] | None = None
+        self.ranking: Ranking | None = None
         self.failures: list[BaseException] = []
         self.note_on_output = self.note_on_proof = ""
         if options.proof is not None:
@@ -207,9 +213,7 @@ class _Run:
         anytime, count, problem = self.anytime, self.options.top, self.problem
         if count is None or self.is_interrupted or not (anytime and anytime.solved):
             return
-        has_ended = problem.rules.has_ended(problem.position)
-        ranked = [] if has_ended else rank_guesses(anytime.open().solver, problem.state, count)
-        self.top = [(problem.game.label(guess), make_exact(value)) for guess, value in ranked]
+        self.ranking = make_ranking(anytime.open().solver, problem.state, count)
 
     def prove(self) -> None:
         anytime, path = self.anytime, self.options.proof
@@ -222,7 +226,7 @@ class _Run:
     def list_notes(self) -> list[str]:
         """What was saved, and what was asked for and not done."""
         notes = [note for note in (self.note_on_output, self.note_on_proof) if note]
-        if self.options.top is not None and self.top is None:
+        if self.options.top is not None and self.ranking is None:
             return ["There was no time to rank the guesses.", *notes]
         return notes
 
@@ -249,7 +253,8 @@ class _Run:
             secrets=problem.rules.count(problem.position),
             first=first,
             strategy=Strategy(tree, problem.game) if tree else None,
-            top=self.top,
+            top=self.ranking.top if self.ranking else None,
+            groups=self.ranking.groups if self.ranking else None,
             assumptions=tuple(list_assumptions(problem)),
             nodes=(self.anytime.nodes if self.anytime else 0) + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,

@@ -78,5 +78,13 @@ class RanksGuesses(Solver):
     """It can rank guesses faster than by valuing each in turn."""
 
     @abstractmethod
-    def rank_guesses(self, state: State, value: Value, count: int) -> list[tuple[Guess, Value]]:
-        """The best guesses at a state that has this value, each with its own value."""
+    def rank_guesses(
+        self, state: State, least: Value, count: int, limit: Value = INFINITY
+    ) -> list[tuple[Guess, Value]]:
+        """The best guesses within the limit, with their values. None is known to be below `least`."""
+
+    @abstractmethod
+    def rank_orbits(
+        self, state: State, least: Value, count: int
+    ) -> list[tuple[list[Guess], Value]]:
+        """As `rank_guesses`, but a guess and its mirror images take one place together."""

@@ -4,8 +4,11 @@ One pass over the guesses finds b. Where only sizes matter, a second pass bounds
 parts. No bound rests on a sample.
 """
 
+import bisect
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +16,14 @@ import numpy as np
 from fewest.check.counting import find_least_depth, find_least_total
 from fewest.core.extras import CountsEndings, get_extra
 from fewest.core.limits import MAX_SOLVED
+from fewest.core.objective import AVERAGE, LOSSES, SIZE
 from fewest.core.problem import Problem
+from fewest.core.state import Cap
 from fewest.core.table_rules import TableRules
+from fewest.greedy.player import Ratings
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.tabulate import Indices
-from fewest.solvers.rating import Ratings, score_parts
+from fewest.solvers.rating import score_parts
 from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Exact, Value
 
@@ -45,14 +51,21 @@ class CountingBound:
 
     def _count(self, weights: Sequence[Exact], branches: int, cheapest: Exact) -> None:
         """No two of these weights can share an ending."""
-        must_guess = self.problem.rules.must_guess_secret
-        depth = find_least_depth(len(weights), branches, must_guess)
-        if depth == INFINITY or depth > self.problem.state.left:
-            self.lower = INFINITY
-        elif self.problem.objective.is_additive:
-            self.lower = max(self.lower, find_least_total(weights, branches, must_guess) * cheapest)
+        objective, left = self.problem.objective, self.problem.state.left
+        must_guess, count = self.problem.rules.must_guess_secret, len(weights)
+        depth = find_least_depth(count, branches, must_guess)
+        lower: Value
+        if objective == LOSSES:
+            lower = sum(sorted(weights)[: count - _count_wins(count, branches, must_guess, left)])
+        elif depth == INFINITY or depth > left:
+            lower = INFINITY
+        elif objective == SIZE:  # a step guesses one secret, or adds at most b - 1 leaves
+            lower = count if must_guess else math.ceil(Fraction(count - 1, max(branches - 1, 1)))
+        elif objective == AVERAGE:
+            lower = find_least_total(weights, branches, must_guess) * cheapest
         else:
-            self.lower = max(self.lower, depth * cheapest)
+            lower = depth * cheapest
+        self.lower = max(self.lower, lower)
 
 
 class TableCountingBound(CountingBound):
@@ -106,7 +119,8 @@ class TableCountingBound(CountingBound):
     @cached_property
     def _only_size_matters(self) -> bool:
         weights_are_alike = not self.problem.objective.is_weighted or set(self._weights) == {1}
-        return self._rules.must_guess_secret and self._rules.unit_costs and weights_are_alike
+        counts_guesses = self.problem.objective.uses_costs and self._rules.unit_costs
+        return self._rules.must_guess_secret and counts_guesses and weights_are_alike
 
     def _count_branches(self, name: str, rows: Indices, columns: Indices) -> int:
         """The most parts that any of the guesses makes, a win aside."""
@@ -146,6 +160,15 @@ class TableCountingBound(CountingBound):
             done, least = done + step, min(least, ratings.min())
             self._progress[name] = done, least
         return least
+
+
+def _count_wins(count: int, branches: int, must_guess: bool, left: Cap) -> int:
+    """How many of the targets, at most, can be found with the guesses that are left."""
+
+    def is_too_many(wins: int) -> bool:
+        return find_least_depth(wins, branches, must_guess) > left
+
+    return bisect.bisect_left(range(1, count + 1), True, key=is_too_many)
 
 
 def make_counting_bound(problem: Problem) -> CountingBound:

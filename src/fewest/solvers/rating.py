@@ -1,19 +1,17 @@
 """Rates many guesses of a table game at once, by the sizes of their parts."""
 
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fewest.greedy.player import Ratings
+from fewest.greedy.rules import GreedyRule
 from fewest.matrix.reply_source import ReplySource
 from fewest.matrix.tabulate import CACHE_LINE, Indices, chunk_rows
-from fewest.solvers.greedy_rules import GreedyRule
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import choose_instruction_set, shrink_cells
 from fewest.util.deadline import check_deadline
 
-Ratings: TypeAlias = NDArray[np.float64]
 CELLS_RATED_AT_ONCE = 1 << 24
 
 

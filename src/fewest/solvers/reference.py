@@ -14,12 +14,16 @@ def solve_by_reference(
 ) -> Value:
     """The optimum, or infinity if no strategy ends every game."""
 
+    def weigh(candidates: frozenset[Any]) -> Value:
+        return sum(make_exact(game.weight(secret)) for secret in candidates)
+
     @cache
     def value(candidates: frozenset[Any], guesses: frozenset[Any], left: float) -> Value:
         if not game.confirm and len({game.target(secret) for secret in candidates}) == 1:
             return 0
         if left == 0:
-            return math.inf
+            plays_on = objective == "losses" and value(candidates, guesses, math.inf) < math.inf
+            return weigh(candidates) if plays_on else math.inf
         legal = guesses & candidates if rule == "consistent" else guesses
         return min((value_after(g, candidates, guesses, left) for g in legal), default=math.inf)
 
@@ -39,7 +43,8 @@ def solve_by_reference(
         cost = make_exact(game.cost(guess))
         if objective == "worst":
             return cost + max(values, default=0)
-        return cost * sum(make_exact(game.weight(secret)) for secret in candidates) + sum(values)
+        charges = {"average": cost * weigh(candidates), "size": 1, "losses": 0}
+        return charges[objective] + sum(values)
 
     return value(frozenset(game.secrets()), frozenset(game.guesses()), max_guesses)
 

@@ -19,9 +19,15 @@ def make_solver(problem: Problem, threads: int | None = None) -> Solver:
     own_solver = game.make_solver(problem) if game else None
     if own_solver:
         return own_solver
-    if isinstance(problem.rules, TableRules):
-        return KernelSolver(problem, threads)
-    return MemoSolver(problem)
+    return KernelSolver(problem, threads) if suits_kernel(problem) else MemoSolver(problem)
+
+
+def suits_kernel(problem: Problem) -> bool:
+    """The kernel takes it for granted that play can go on to the end from past the cap."""
+    rules = problem.rules
+    return isinstance(rules, TableRules) and (
+        problem.objective.has_strict_cap or not rules.has_dead_ends
+    )
 
 
 def analyse_without_search(problem: Problem) -> Analysis | None:

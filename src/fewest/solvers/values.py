@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from typing import TypeAlias
 
 from fewest.core.game import Guess, Reply
@@ -12,6 +13,7 @@ from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
 from fewest.core.state import State
 from fewest.solvers.base import RanksGuesses
+from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Value
 
 Search: TypeAlias = Callable[[Value], Value]  # `Solver.search`, given all but the limit
@@ -57,7 +59,7 @@ def find_value_after(solver: Solver, state: State, guess: Guess) -> Value:
     """What best play costs if it starts with `guess`."""
     problem = solver.problem
     if state.left == 0:
-        return problem.objective.out_of_guesses
+        return problem.forfeit(state.position)
     parts = problem.rules.parts(state.position, guess).values()
     rest: Value = 0
     for part in sorted(parts, key=problem.rules.count, reverse=True):
@@ -78,6 +80,23 @@ def find_worst_replies(solver: Solver, state: State, guess: Guess) -> list[Reply
         for reply, part in rules.parts(state.position, guess).items()
         if find_value(solver, state.after(part), at_least=just_below) == worst
     ]
+
+
+def list_guesses_within(solver: Solver, state: State, limit: Value, count: int) -> list[Guess]:
+    """Up to `count` guesses that keep within the limit, leaving out any that changes nothing."""
+    if isinstance(solver, RanksGuesses):
+        return [guess for guess, _ in solver.rank_guesses(state, 0, count, limit)]
+    rules, position = solver.problem.rules, state.position
+
+    def is_within(guess: Guess) -> bool:
+        if position in rules.parts(position, guess).values():
+            return False
+        value = solver.search_after(state, guess, limit)
+        return value <= limit and value != INFINITY
+
+    return list(
+        islice(filter(is_within, watch_items(rules.guesses(position), "trying guesses")), count)
+    )
 
 
 def rank_guesses(solver: Solver, state: State, count: int) -> list[tuple[Guess, Value]]:

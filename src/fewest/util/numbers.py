@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 Exact: TypeAlias = int | Fraction
 Value: TypeAlias = int | Fraction | float  # the only float is INFINITY
+Rounding: TypeAlias = Callable[[Exact], int]
 INFINITY = math.inf  # the value of a position that no strategy finishes
 
 
@@ -98,11 +99,19 @@ def format_exact(number: Exact) -> str:
     return str(number) if decimal is None else f"{decimal:f}"
 
 
-def format_rounded(number: Exact, rounding: Callable[[Exact], int] = round) -> str:
+def format_rounded(number: Exact, rounding: Rounding = round) -> str:
     """As `format_exact`, but 100/3 is 33.333. A bound that is rounded outwards stays true."""
     if as_decimal(number) is None:
         number = Fraction(rounding(number * 1000), 1000)
     return format_exact(number)
+
+
+def format_percent(share: Exact, rounding: Rounding = round) -> str:
+    """As 59.96% or 50%. To the nearest, only a certainty is 0% or 100%."""
+    hundredths = rounding(share * 10_000)
+    if 0 < share < 1 and rounding is round:
+        hundredths = min(max(hundredths, 1), 9999)
+    return f"{format_exact(Fraction(hundredths, 100))}%"
 
 
 def encode_number(number: Exact) -> int | str:

@@ -12,10 +12,10 @@ from fewest.contest.kattis.referee import Numbering, Player, Referee, tabulate_a
 from fewest.core.game import Guess, Position, Reply
 from fewest.core.problem import Problem
 from fewest.core.table_rules import Candidates, TableRules
+from fewest.greedy.rules import GREEDY_RULES
 from fewest.matrix.symmetry import Symmetry, list_symmetries
 from fewest.matrix.tabulate import Indices, Matrix, tabulate
 from fewest.solvers.greedy import make_greedy_player
-from fewest.solvers.greedy_rules import GREEDY_RULES
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.wording import format_count

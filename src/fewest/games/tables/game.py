@@ -15,6 +15,7 @@ from fewest.core.extras import (
     HasData,
     HasNotation,
     HasRemarks,
+    HasWords,
     NamesCandidates,
     built_in,
 )
@@ -59,8 +60,10 @@ class Ending(NamedTuple):
     group: object = None  # keeps apart endings that read alike
 
 
-class Table(Game, HasData, HasNotation, HasRemarks):
+class Table(Game, HasData, HasNotation, HasRemarks, HasWords):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
+
+    verb, noun, link = "ask", "test", "is"
 
     def __init__(self, things: Things) -> None:
         self.things = things

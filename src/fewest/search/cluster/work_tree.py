@@ -174,7 +174,7 @@ class WorkTree:
 
     def _split_guess(self, node: WorkNode) -> None:
         state, children = node.state, []
-        node.charge = self.objective.out_of_guesses
+        node.charge = self.problem.forfeit(state.position)
         if state.left != 0:
             node.charge = self.problem.charge(state.position, node.guess)
             parts = self.problem.rules.parts(state.position, node.guess).values()

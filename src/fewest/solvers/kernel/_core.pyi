@@ -27,13 +27,32 @@ class Rule(Enum):
     consistent = 1
     hard = 2
 
+class Objective(Enum):
+    worst = 0
+    average = 1
+    size = 2
+    losses = 3
+    exceptions = 4
+
+class GreedyRule:
+    def __init__(
+        self,
+        scores: Sequence[float],
+        takes_largest: bool,
+        rounding: float,
+        places: Sequence[int],
+        own_guesses: Sequence[int],
+        /,
+    ) -> None: ...
+
 class Pruning: ...
 
 class Game:
     secrets: int
     guesses: int
     replies: int
-    average: bool
+    objective: Objective
+    greedy: GreedyRule
     confirm: bool
     rule: Rule
     weights: Sequence[int]
@@ -74,8 +93,16 @@ class Engine8:
         self, query: Query, budget: int, watch: Callable[[], None], /
     ) -> tuple[int, bytes]: ...
     def rank(
-        self, query: Query, keep: int, least: int, budget: int, watch: Callable[[], None], /
+        self,
+        query: Query,
+        keep: int,
+        one_per_orbit: bool,
+        least: int,
+        budget: int,
+        watch: Callable[[], None],
+        /,
     ) -> list[tuple[int, int]]: ...
+    def find_orbits(self, query: Query, /) -> list[int]: ...
     def prove(
         self, query: Query, target: int, proof: Proof, watch: Callable[[], None], /
     ) -> None: ...

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from fewest.core.extras import is_built_in
-from fewest.core.objective import AVERAGE
 from fewest.core.problem import Problem
+from fewest.greedy.exceptions import Exceptions
+from fewest.greedy.rules import ROUNDING, GreedyRule
 from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.symmetry import Symmetry, find_asymmetry, list_symmetries
@@ -38,12 +39,16 @@ class KernelGame(ReplyMatrix):
         super().__init__(problem, source, columns)
         if not rules.secrets_are_guesses and len(columns) == source.count_legal(position):
             self._check_separable()
+        objective = problem.objective
         uses_symmetries = sample is None and rules.is_listed and rules.rule != "hard"
+        uses_symmetries &= not isinstance(objective, Exceptions)  # a rule breaks ties by order
         self.symmetries = self._find_symmetries() if uses_symmetries else []
 
         self.game = game = _core.Game()
         game.secrets, game.guesses = len(self.rows), len(self.columns)
-        game.average = problem.objective == AVERAGE
+        game.objective = _core.Objective[objective.name]
+        if isinstance(objective, Exceptions):
+            game.greedy = self._number_rule(objective.player.rule)
         game.confirm = rules.must_guess_secret
         game.rule = _core.Rule[rules.rule]
         game.targets = self.targets
@@ -74,6 +79,11 @@ class KernelGame(ReplyMatrix):
                 "the weights and costs have too many digits to add up exactly; round them"
             )
         self.game.weights, self.game.costs = weights, costs
+
+    def _number_rule(self, rule: GreedyRule) -> _core.GreedyRule:
+        scores = [0, *map(rule.score, range(1, len(self.rows) + 1))]
+        own = [_core.NONE if column < 0 else column for column in self.own_columns.tolist()]
+        return _core.GreedyRule(scores, rule.takes_largest, ROUNDING, self.columns.tolist(), own)
 
     def _check_separable(self) -> None:
         alike: dict[bytes, list[int]] = {}

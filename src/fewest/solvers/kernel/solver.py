@@ -144,10 +144,33 @@ class KernelSolver(Divisible, RanksGuesses):
         cells = len(position.indices) * len(self.matrix.columns)
         return cells <= MAX_CELLS_PERFECTED and not self.beam_width
 
-    def rank_guesses(self, state: State, value: Value, count: int) -> list[tuple[Guess, Value]]:
-        least, budget = self._to_budget(value) - 1, self._to_budget(self._ceiling(state))
-        ranked = self.engine.rank(self._query(state), count, least, budget, self._watch)
+    def rank_guesses(
+        self, state: State, least: Value, count: int, limit: Value = INFINITY
+    ) -> list[tuple[Guess, Value]]:
+        ranked = self._rank(state, least, count, limit, one_per_orbit=False)
         return [(self.matrix.get_guess(column), self._to_value(found)) for column, found in ranked]
+
+    def rank_orbits(
+        self, state: State, least: Value, count: int
+    ) -> list[tuple[list[Guess], Value]]:
+        ranked = self._rank(state, least, count, INFINITY, one_per_orbit=True)
+        orbit_of = self.engine.find_orbits(self._query(state))
+        members: dict[int, list[Guess]] = {orbit_of[column]: [] for column, _ in ranked}
+        for column in self.matrix.columns.argsort().tolist():
+            if orbit_of[column] in members:
+                members[orbit_of[column]].append(self.matrix.get_guess(column))
+        return [(members[orbit_of[column]], self._to_value(found)) for column, found in ranked]
+
+    def _rank(
+        self, state: State, least: Value, count: int, limit: Value, *, one_per_orbit: bool
+    ) -> list[tuple[int, int]]:
+        floor, budget = (
+            self._to_budget(least) - 1,
+            self._to_budget(min(limit, self._ceiling(state))),
+        )
+        return self.engine.rank(
+            self._query(state), count, one_per_orbit, floor, budget, self._watch
+        )
 
     def fingerprint(self) -> int:
         return self.matrix.fingerprint()

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
+from fewest.core.endings import EndingFinder
 from fewest.core.game import Guess
 from fewest.core.objective import WORST
 from fewest.core.problem import Problem
@@ -35,8 +36,9 @@ class MemoSolver(Divisible):
     def __init__(self, problem: Problem, beam_width: int = 0) -> None:
         self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
         self.beam_width = beam_width
-        self.unit_costs = self.rules.unit_costs
+        self.unit_costs = self.rules.unit_costs or not self.objective.uses_costs
         self.memo = Memo(problem)
+        self._endings = EndingFinder(self.rules)
         self._nodes = 0
 
     @property
@@ -135,6 +137,8 @@ class MemoSolver(Divisible):
             return entry.lower
         if entry.upper <= (entry.lower if self.objective.is_additive else limit):
             return entry.upper
+        if entry.state.left == 0:
+            return self._settle_past_cap(entry)
         if entry.active_limit == limit:
             position = quote(entry.state.position)
             raise InputError(f"guesses that cost nothing go round from {position}")
@@ -146,6 +150,12 @@ class MemoSolver(Divisible):
             return (yield from self._search_moves(entry, limit))
         finally:
             entry.active_limit = outer_limit
+
+    def _settle_past_cap(self, entry: MemoEntry) -> Value:
+        """The position is lost, but a strategy must still be able to play on to the end."""
+        can_end = self._endings.can_end(entry.state.position)
+        entry.lower = entry.upper = entry.lower if can_end else INFINITY
+        return entry.lower
 
     def _search_moves(self, entry: MemoEntry, limit: Value) -> Recursion[Value]:
         least: Value = INFINITY
@@ -188,6 +198,8 @@ class MemoSolver(Divisible):
     def _is_endless(self, entry: MemoEntry) -> bool:
         """An oracle that outlasts every position seen so far can go round among them for ever."""
         memo = self.memo
+        if not self.objective.has_strict_cap:
+            return False
         if entry.lower <= memo.largest_charge * memo.entries_made + memo.largest_given_bound:
             return False
         if self.objective == WORST:
@@ -215,7 +227,10 @@ class MemoSolver(Divisible):
         parts = [self.memo.look_up(state.after(position)) for position in positions]
         if self.objective.is_weighted and sum(part.weight for part in parts) != entry.weight:
             raise overlap_error(self.rules, state.position, guess)
-        charge = entry.weight if self.unit_costs else entry.weight * self.rules.cost(guess)
+        if self.objective.uses_costs:  # the entry has its weight at hand, which may be slow to find
+            charge = entry.weight if self.unit_costs else entry.weight * self.rules.cost(guess)
+        else:
+            charge = self.problem.charge(state.position, guess)
         self.memo.largest_charge = max(self.memo.largest_charge, charge)
         parts.sort(key=lambda part: -part.count)
         return MemoMove(guess, charge, tuple(parts))

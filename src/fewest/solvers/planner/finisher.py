@@ -48,7 +48,7 @@ class Finisher:
             wanted = shortlist = wanted * 8
         size = min(wanted, self._room // len(position.indices))
         columns = self._source.sample_legal(position, size, np.random.default_rng(effort))
-        problem = Problem(self._problem.rules, position, self._problem.objective)
+        problem = Problem(self._problem.rules, position, self._problem.objective, state.left)
         matrix = KernelGame(problem, self._source, columns)
         solver = KernelSolver(
             problem, threads, matrix=matrix, cache_bytes=min(self._room, MAX_CACHE_BYTES)

@@ -8,9 +8,10 @@ from typing import cast
 from fewest.core.game import Guess, Position, Reply
 from fewest.core.notation import index_by_label
 from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.rules import Parts, Rules
+from fewest.core.rules import Parts
+from fewest.core.state import State
 from fewest.core.table_rules import Candidates, TableRules
-from fewest.core.tree import Node, Tree, make_ending
+from fewest.core.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.games.registry import make_spec
 from fewest.matrix.tabulate import Indices
 from fewest.util.deadline import check_deadline
@@ -23,7 +24,8 @@ from fewest.util.recursion import Recursion, run_recursion
 class Plan:
     """It never changes, and refers only to plans that were made before it, so it has no cycle.
 
-    It has a guess and a plan for each reply; or else `steps`, from the kernel; or the game has ended.
+    It has a guess and a plan for each reply; or else `steps`, from the kernel; or else the game has
+    ended, or the guesses have run out.
     """
 
     value: Value
@@ -36,47 +38,63 @@ class Plan:
 NO_PLAN = Plan(INFINITY)
 
 
-def write_tree(problem: Problem, plan: Plan) -> Tree:
+def write_tree(problem: Problem, plan: Plan, sequel: Sequel | None = None) -> Tree:
     """The tree is played through the game's rules, so this catches a `table` that is at fault."""
-    writer = _TreeWriter(problem.rules)
-    writer.add_all(problem.position, plan)
+    writer = _TreeWriter(problem, sequel)
+    writer.add_all(problem.state, plan)
     tree = Tree(make_spec(problem), tuple(writer.nodes), writer.weights_add_up)
     if tree.value != plan.value:
         raise disagreement_error()
     return tree
 
 
+def write_nodes(problem: Problem, position: Position, plan: Plan) -> list[Node]:
+    """Of a plan for one of the problem's positions, with no cap."""
+    writer = _TreeWriter(problem, None)
+    writer.add_all(State(position), plan)
+    return writer.nodes
+
+
 class _TreeWriter:
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.game = rules, rules.game
+    def __init__(self, problem: Problem, sequel: Sequel | None) -> None:
+        self.rules, self.game, self._sequel = problem.rules, problem.game, sequel
+        self._is_weighted = problem.objective.is_weighted
         self.nodes: list[Node] = []
         self.weights_add_up = True
         self._reply_labels = lru_cache(maxsize=None, typed=True)(self.game.reply_label)
 
-    def add_all(self, position: Position, root: Plan) -> None:
-        positions = {root: position}
+    def add_all(self, start: State, root: Plan) -> None:
+        states = {root: start}
         numbers: dict[Plan, int] = {}
         links: list[tuple[dict[str, int], str, Plan]] = []
         for plan in _sort_parents_first(root):
-            numbers[plan], position = len(self.nodes), positions.pop(plan)
+            numbers[plan], state = len(self.nodes), states.pop(plan)
             if plan.steps is not None:
-                self._add_steps(position, plan.steps)
+                self._add_steps(state, plan.steps)
+            elif self.rules.has_ended(state.position):
+                self.nodes.append(make_ending(self.rules, state.position))
             elif plan.parts is None:
-                self.nodes.append(make_ending(self.rules, position))
+                self._play_on(state.position)
             else:
-                replies, parts = self._add_guess(position, plan.guess)
+                replies, parts = self._add_guess(state.position, plan.guess)
                 if parts.keys() != plan.parts.keys():
                     raise disagreement_error()
                 for label, reply in zip(replies, parts, strict=True):
-                    positions[plan.parts[reply]] = parts[reply]
+                    states[plan.parts[reply]] = state.after(parts[reply])
                     links.append((replies, label, plan.parts[reply]))
         for replies, label, plan in links:
             replies[label] = numbers[plan]
 
-    def _add_steps(self, root: Candidates, steps: Indices) -> None:
+    def _play_on(self, position: Position) -> None:
+        if self._sequel is None:
+            raise disagreement_error()
+        offset = len(self.nodes)
+        self.nodes += renumber(self._sequel(position), lambda number: offset + number)
+
+    def _add_steps(self, root: State, steps: Indices) -> None:
         rules, nodes = cast("TableRules", self.rules), self.nodes
         guesses = {(depth, first): guess for depth, first, guess in steps.tolist()}
-        stack: list[tuple[Candidates, int, dict[str, int], str]] = [(root, 0, {}, "")]
+        stack: list[tuple[Candidates, int, dict[str, int], str]] = [(root.position, 0, {}, "")]
         while stack:
             position, depth, siblings, label = stack.pop()
             siblings[label] = len(nodes)
@@ -86,11 +104,15 @@ class _TreeWriter:
             if len(position.indices) == 1:
                 self._add_sure_guess(position)
                 continue
+            if depth == root.left:
+                self._play_on(position)
+                continue
             number = guesses.get((depth, position.indices[0]))
             if number is not None:
                 guess = rules.all_guesses[number]
             elif rules.must_guess_secret:
-                guess = rules.secrets[position.indices[0]]
+                heaviest = max(position.indices, key=rules.weights.__getitem__)
+                guess = rules.secrets[heaviest if self._is_weighted else position.indices[0]]
             else:
                 raise disagreement_error()
             replies, parts = self._add_guess(position, guess)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import cast
 
-from fewest.core.game import Guess, Reply
+from fewest.core.endings import EndingFinder
+from fewest.core.game import Guess, Position, Reply
 from fewest.core.problem import Problem
 from fewest.core.rules import overlap_error
 from fewest.core.state import State
@@ -56,6 +57,7 @@ class Planner:
         self.rounds = 0  # finished since the first plan
         self.is_exhausted = False
         self._scout, self._finisher = scout, finisher
+        self._endings = EndingFinder(self.rules)
         self._nodes: dict[State, _Node] = {}
         self._max_nodes = max(find_usable_memory() // 3 // BYTES_PER_NODE, 1000)
         self._root = self._look_up(problem.state)
@@ -92,6 +94,13 @@ class Planner:
             self._start_improving()
         self.is_exhausted |= root.effort >= MAX_EFFORT
 
+    def plan_once(self, position: Position) -> Plan:
+        """A first plan for any position, with no cap; or NO_PLAN. Earlier work is forgotten."""
+        self._nodes, self.is_exhausted = {}, False
+        node = self._look_up(State(position))
+        run_recursion(self._improve(node, 0))
+        return node.plan
+
     def _start_improving(self) -> None:
         """It may have taken much effort to meet the cap at all. Elsewhere, effort starts low."""
         self.rounds = 1
@@ -104,11 +113,14 @@ class Planner:
     def _look_up(self, state: State) -> _Node:
         node = self._nodes.get(state)
         if node is None:
-            node = self._nodes[state] = _Node(state, self.rules.count(state.position))
+            node = _Node(state, self.rules.count(state.position))
             if self.rules.has_ended(state.position):
                 node.plan, node.effort = Plan(0), MAX_EFFORT
             elif state.left == 0:
                 node.effort = MAX_EFFORT
+                if not self.objective.has_strict_cap and self._endings.can_end(state.position):
+                    node.plan = Plan(self.problem.forfeit(state.position))
+            self._nodes[state] = node
             self.is_exhausted |= len(self._nodes) > self._max_nodes
         return node
 

@@ -13,12 +13,13 @@ import numpy as np
 
 from fewest.core.evident_bounds import find_evident_bound, list_assumptions
 from fewest.core.game import Guess, Position
+from fewest.core.objective import SIZE
 from fewest.core.problem import Problem
-from fewest.core.state import State
+from fewest.core.state import NO_CAP, State
 from fewest.core.table_rules import Candidates, TableRules
+from fewest.greedy.rules import ENTROPY
 from fewest.matrix.reply_source import ReplySource, draw_rows, select
 from fewest.matrix.tabulate import CACHE_LINE, Indices
-from fewest.solvers.greedy_rules import ENTROPY
 from fewest.solvers.rating import rate_columns
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.numbers import Value, count_range
@@ -75,6 +76,13 @@ class TableScout(Scout):
         """The guesses that are tried at the least effort."""
         return min(max(int(PLANNING_SECONDS / self._source.seconds_per_cell), MIN_WIDTH), MAX_WIDTH)
 
+    @cached_property
+    def _needs_only_candidates(self) -> bool:
+        """Each secret that must be guessed takes a step, and any other guess is one more."""
+        problem = self.problem
+        is_free = problem.max_guesses == NO_CAP
+        return problem.objective == SIZE and is_free and self.rules.must_guess_secret
+
     def look(self, state: State, count: int, effort: int) -> Sighting:
         width = self.width << effort
         return self._look(
@@ -121,7 +129,9 @@ class TableScout(Scout):
         if self.rules.must_guess_secret:  # a win spares the guess that its part would take
             ratings -= np.isin(columns, self._source.find_own_columns(rows))
         merits = math.log(size) - ratings / size
-        if not self.rules.unit_costs:
+        if self._needs_only_candidates:
+            merits += np.isin(columns, self._source.find_own_columns(rows)) * math.log(size)
+        if self.problem.objective.uses_costs and not self.rules.unit_costs:
             costs = [
                 float(self.rules.cost(each)) for each in select(self.rules.all_guesses, columns)
             ]
@@ -180,7 +190,7 @@ class PositionScout(Scout):
         if self._has_authors_bounds:
             bound = max(find_evident_bound(problem, state.after(part)) for part in parts)
         information = math.log(rules.count(state.position)) - ENTROPY.rate(sizes) / sum(sizes)
-        if not rules.unit_costs:
+        if problem.objective.uses_costs and not rules.unit_costs:
             return _Rating(bound, 0, -information / max(float(rules.cost(guess)), TINY_COST))
         return _Rating(bound, 0 if problem.objective.is_additive else max(sizes), -information)
 

@@ -6,6 +6,7 @@ from fewest.matrix.reply_source import FAST_SECONDS_PER_CELL, ReplySource
 from fewest.solvers.planner.finisher import Finisher
 from fewest.solvers.planner.planner import Planner
 from fewest.solvers.planner.scout import PositionScout, Scout, TableScout
+from fewest.solvers.select import suits_kernel
 
 
 def make_scout(problem: Problem) -> Scout:
@@ -21,4 +22,5 @@ def make_planner(problem: Problem, threads: int) -> Planner:
     if source.seconds_per_cell <= FAST_SECONDS_PER_CELL:
         source.keep(problem.position)
     scout = TableScout(problem, source)
-    return Planner(problem, scout, Finisher(problem, source, scout.width, threads))
+    finisher = Finisher(problem, source, scout.width, threads) if suits_kernel(problem) else None
+    return Planner(problem, scout, finisher)

@@ -14,6 +14,7 @@ ROUNDING = 1e-11  # relative: ratings that differ by less are equal
 class GreedyRule(NamedTuple):
     score: Callable[[int], float]  # of a part, by its size
     takes_largest: bool = False  # score instead of their sum
+    aim: str = "the rule rates best"  # as in "the guess that ..."
 
     def rate(self, sizes: Iterable[int]) -> float:
         scores = map(self.score, sizes)
@@ -21,19 +22,25 @@ class GreedyRule(NamedTuple):
 
 
 # The most information. Neuwirth, "Some strategies for Mastermind" (1982).
-ENTROPY = GreedyRule(lambda size: size * math.log(size))
+ENTROPY = GreedyRule(
+    lambda size: size * math.log(size), aim="tells the most, by the entropy of its replies"
+)
 # Kooi, "Yet another Mastermind strategy" (2005).
-MOST_PARTS = GreedyRule(lambda size: -1)
+MOST_PARTS = GreedyRule(lambda size: -1, aim="can get the most different replies")
 # Every guess ties, so the first candidate wins. Shapiro, "Playing Mastermind logically" (1983).
-FIRST_CANDIDATE = GreedyRule(lambda size: 0)
+FIRST_CANDIDATE = GreedyRule(lambda size: 0, aim="splits the candidates")
 
 GREEDY_RULES = {
     # The smallest largest part. Knuth, "The computer as Master Mind" (1977).
-    "knuth": GreedyRule(lambda size: size, takes_largest=True),
+    "knuth": GreedyRule(
+        lambda size: size, takes_largest=True, aim="leaves the fewest candidates at worst"
+    ),
     "entropy": ENTROPY,
     "most-parts": MOST_PARTS,
     # Irving, "Towards an optimum Mastermind strategy" (1979).
-    "expected-size": GreedyRule(lambda size: size**2),
+    "expected-size": GreedyRule(
+        lambda size: size**2, aim="leaves the fewest candidates on average"
+    ),
     "first-candidate": FIRST_CANDIDATE,
 }
 

@@ -1,0 +1,57 @@
+from typing import Any
+
+import click
+
+from fewest.cli import options
+from fewest.cli.output import note, say, say_json
+
+KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark")
+
+
+@click.command()
+@options.game
+@click.option(
+    "--strategy", default="first-candidate", metavar="NAME", help="A greedy rule [first-candidate]."
+)
+@options.together(
+    options.problem, options.time_limit, options.threads, options.output, options.json
+)
+def distill(
+    game: Any,
+    strategy: str,
+    time_limit: float | None,
+    threads: int | None,
+    output: str | None,
+    json: bool,
+    **question: Any,
+) -> None:
+    """State an optimal strategy as a rule with exceptions."""
+    from fewest.core.origin import get_origin
+    from fewest.files.writing import check_writable
+    from fewest.search.distill.run import DISTILLING_TIME, Distiller
+
+    if output is not None:
+        check_writable(output, sparing=list(get_origin(game).files))
+    distiller = Distiller(strategy, DISTILLING_TIME if time_limit is None else time_limit, threads)
+    try:
+        distiller.run(game, **question)
+    except KeyboardInterrupt:
+        if distiller.has_result:
+            _report(distiller.make_result(), output, json)
+        raise
+    _report(distiller.make_result(), output, json)
+
+
+def _report(result: Any, output: str | None, json: bool) -> None:
+    if json:
+        exceptions = [
+            {"moves": [{"guess": g, "reply": r} for g, r in each.moves], "guess": each.guess}
+            for each in result.exceptions
+        ]
+        say_json(result, *KEYS, exceptions=exceptions)
+    else:
+        say(str(result))
+    if output is not None:
+        result.save(output)
+        if not json:
+            note(f"Saved the strategy in {output}.")

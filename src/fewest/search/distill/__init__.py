@@ -1,0 +1,1 @@
+"""States a strategy as a greedy rule and its fewest exceptions."""

@@ -1,0 +1,55 @@
+"""The best next guesses: one by one, and with mirror images taken together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fewest.core.solver import Solver
+from fewest.core.state import State
+from fewest.solvers.base import RanksGuesses
+from fewest.solvers.values import rank_guesses
+from fewest.util.numbers import Exact, make_exact
+from fewest.util.wording import make_printable, pluralize
+
+
+@dataclass(frozen=True)
+class GuessGroup:
+    """Guesses that the game's symmetries make equally good. `guess` is the first of them."""
+
+    guess: str
+    value: Exact
+    count: int
+    guesses: list[str]
+
+
+class Ranking(NamedTuple):
+    top: list[tuple[str, Exact]]
+    groups: list[GuessGroup]
+
+
+def make_ranking(solver: Solver, state: State, count: int) -> Ranking:
+    rules = solver.problem.rules
+    if rules.has_ended(state.position) or state.left == 0:
+        return Ranking([], [])
+    ranked = rank_guesses(solver, state, count)
+    orbits = [([guess], value) for guess, value in ranked]
+    if ranked and isinstance(solver, RanksGuesses):
+        orbits = solver.rank_orbits(state, ranked[0][1], count)
+    label, groups = rules.game.label, []
+    for guesses, value in orbits:
+        labels = list(map(label, guesses))
+        groups.append(GuessGroup(labels[0], make_exact(value), len(labels), labels))
+    return Ranking([(label(guess), make_exact(value)) for guess, value in ranked], groups)
+
+
+def describe_groups(
+    groups: Sequence[GuessGroup], format_value: Callable[[Exact], str]
+) -> Iterator[str]:
+    if not groups:
+        return
+    yield "Best guesses, and their values:"
+    width = max(len(group.guess) for group in groups)
+    for place, group in enumerate(groups, 1):
+        line = f"{place:4}. {make_printable(group.guess):{width}}  {format_value(group.value)}"
+        others = group.count - 1
+        yield f"{line}  with {pluralize(others, 'mirror image')}" if others else line
