@@ -152,13 +152,16 @@ class RandomGraph(PositionGame):
         return position[0]
 
 
-def value_by_iteration(game, objective, cap):
+def value_by_iteration(game, objective, cap, start=None):
     """The plain recurrence on guesses left. Forty is more than these games can make use of."""
 
     @functools.cache
     def value(position, left):
         if game.answer(position) is not None:
             return 0
+        if left == 0 and objective == "losses":
+            can_end = value_by_iteration(game, "size", None, position) < math.inf
+            return game.count(position) if can_end else math.inf
         return min(
             (after(position, g, left) for g in game.guesses(position) if left), default=math.inf
         )
@@ -167,6 +170,7 @@ def value_by_iteration(game, objective, cap):
         rest = [value(p, left - 1) for p in game.parts(position, guess).values() if game.count(p)]
         if objective == "worst":
             return game.cost(guess) + max(rest)
-        return game.cost(guess) * game.count(position) + sum(rest)
+        charges = {"average": game.cost(guess) * game.count(position), "size": 1, "losses": 0}
+        return charges[objective] + sum(rest)
 
-    return value(game.start(), cap or 40)
+    return value(start or game.start(), cap or 40)

@@ -8,7 +8,7 @@ from functools import partial
 
 from fewest.core.game import Game, Guess
 from fewest.core.notation import GivenMove, label_move, list_given_moves
-from fewest.core.objective import SIZE, ObjectiveName
+from fewest.core.objective import OBJECTIVES, SIZE, ObjectiveName
 from fewest.core.problem import ANY_GUESS, Move, Problem, check_options, make_problem
 from fewest.core.rules import RuleName
 from fewest.core.solver import Analysis
@@ -69,8 +69,9 @@ def review(
     if not given:
         raise InputError("there is nothing to review: give the game with --move GUESS=REPLY")
     check_options(objective, rule, max_guesses)
+    cap = None if OBJECTIVES[objective].has_strict_cap else max_guesses  # a lost game is graded too
     try:
-        problem = make_problem(game, objective, rule, moves=given)
+        problem = make_problem(game, objective, rule, cap, moves=given)
     except ContradictionError:
         raise diagnose(game, given) from None
     analyst = Analyst(problem, threads)
