@@ -1,6 +1,7 @@
 """Strategies for any n, as array operations: the same lines play one game or a million.
 
 `linear`, `binary`, `ternary` and `wall` follow the IOI 2010 editorial. See docs/puzzles.md.
+docs/hotter-colder-theorem.md proves that `best` is optimal.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fewest.games.hotter_colder.bounds import MIN_N_OF_THEOREM
 from fewest.games.hotter_colder.interval import Interval
 from fewest.games.hotter_colder.reach import Reach
 
@@ -108,59 +110,62 @@ def _guess_wall(games: Games) -> Numbers:
     return np.clip(guess, 1, n)
 
 
-def _compute_swings() -> Numbers:
-    """d(j): how far reflection can carry the guesses from their start in j calls."""
-    swings = [0]
-    for calls in range(1, MAX_CALLS - 1):
-        swings.append(2 * (2**calls - 1) - swings[-1])
-    return np.array(swings)
-
-
-SWINGS = _compute_swings()
+# d(j): how far j calls of a middle game can carry the guesses from the last one before them.
+SWINGS = np.array([2 * (2 ** (calls + 1) // 3) for calls in range(MAX_CALLS - 1)])
 # By calls: the largest n that `best` settles.
 REACHED_BY_BEST = np.array([0, 0, *(3 * 2 ** (calls - 2) - 1 for calls in range(2, MAX_CALLS + 1))])
-MAX_SEARCHED_BY_BEST = 13  # n
-
-
-def count_calls_of_best(n: int) -> int:
-    """For an n that is constructed, not searched."""
-    return int(REACHED_BY_BEST.searchsorted(n))
+POWERS_OF_TWO = 2 ** np.arange(MAX_CALLS, dtype=np.int64)
+NO_GUESS = 0
 
 
 def _guess_best(games: Games) -> Numbers:
-    """Searches a small game, and plays `wall` unless that would take a call more than is allowed."""
-    allowed = REACHED_BY_BEST.searchsorted(games.n)
-    small = games.n <= MAX_SEARCHED_BY_BEST
-    past_wall = ~small & (3 * games.n >= 2 << allowed)
-    guess = np.empty_like(games.n)
-    methods = [
-        (small, _guess_by_search),
-        (past_wall, _guess_lopsided),
-        (~small & ~past_wall, _guess_wall),
-    ]
-    for chosen, method in methods:
-        if chosen.any():
-            guess[chosen] = method(games.select(chosen))
+    """Searches a small game, and plays the theorem's strategy in any other.
+
+    After someone else's moves that strategy may have no guess, and `wall` plays until it has.
+    """
+    guess = np.full_like(games.n, NO_GUESS)
+    small = games.n < MIN_N_OF_THEOREM
+    if small.any():
+        guess[small] = _guess_by_search(games.select(small))
+    if not small.all():
+        by_theorem = _guess_opening if games.calls < 3 else _guess_with_room
+        guess[~small] = by_theorem(games.select(~small))
+    astray = guess == NO_GUESS
+    if astray.any():
+        guess[astray] = _guess_wall(games.select(astray))
     return guess
 
 
-def _guess_lopsided(games: Games) -> Numbers:
-    """Opens so that the top part is a full middle game, and the bottom has a call to spare."""
+def _guess_opening(games: Games) -> Numbers:
+    """Three calls that cut the numbers into three middle games, each with room for its swings."""
     n, low, high, last, calls = games
     allowed = REACHED_BY_BEST.searchsorted(n)
-    pivot, second = n - (1 << (allowed - 1)) + 1, n - SWINGS[allowed - 2]
-    opening: Numbers = 2 * pivot - second
+    first: Numbers = SWINGS[allowed - 4] - 2 + n % 4
+    second = n - SWINGS[allowed - 2]
     if calls == 0:
-        return opening
-    # Below the pivot it plays as if the interval were full, which keeps the guesses in range.
-    full_high = low + (2 << np.maximum(allowed - calls, 0)) - 2
-    reckoned_high = np.where(high < pivot, np.maximum(full_high, high), high)
-    guess = _reflect(games, low, reckoned_high)
+        return first
     if calls == 1:
-        return np.where(last == opening, second, guess)
-    if calls == 2:
-        return np.where(high < pivot, 1 + SWINGS[allowed - 3], guess)
-    return guess
+        return np.where(last == first, second, NO_GUESS)
+    pivot, swing = (first + second) // 2, SWINGS[allowed - 3]
+    sides = [(last == second) & (high < pivot), (last == second) & (low > pivot)]
+    return np.asarray(np.select(sides, [1 + swing, n - swing], NO_GUESS))
+
+
+def _guess_with_room(games: Games) -> Numbers:
+    """Reflects in the centre of the smallest block of 2^(j+1) - 1 numbers that starts at the lowest
+    candidate, holds them all, and keeps every later guess in range."""
+    n, low, high, last, _ = games
+    # Of the conditions for room, only these two call for a large block.
+    holds_all = POWERS_OF_TWO.searchsorted(high - low + 1, side="right") - 1
+    clears_low_wall = SWINGS.searchsorted(last + 1 - 2 * low)
+    calls = np.maximum(holds_all, clears_low_wall)
+    guess = 2 * (low + POWERS_OF_TWO[calls] - 1) - last
+    has_room = (
+        ((last - low) % 2 == 0)
+        & (np.minimum(last - 1, n - last) >= SWINGS[calls])
+        & (n - guess >= SWINGS[calls - 1])
+    )
+    return np.where(has_room, guess, NO_GUESS)
 
 
 def _guess_by_search(games: Games) -> Numbers:

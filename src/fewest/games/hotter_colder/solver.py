@@ -1,4 +1,4 @@
-"""The worst case of Hotter Colder: by search while that is in reach, and by bounds past it."""
+"""The worst case of Hotter Colder: by search while that is in reach, and by a theorem past it."""
 
 from functools import lru_cache
 
@@ -8,8 +8,9 @@ from fewest.core.objective import WORST
 from fewest.core.problem import Problem
 from fewest.core.solver import Analysis, Goal, ProofWriter, Solver
 from fewest.core.state import State
+from fewest.games.hotter_colder.bounds import bound_by_counting, bound_by_theorem, compute_optimum
 from fewest.games.hotter_colder.claims import write_claims
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, count_calls_of_best
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.interval import Interval
 from fewest.games.hotter_colder.playing import find_next_guess, play_all
 from fewest.games.hotter_colder.reach import Reach
@@ -21,6 +22,11 @@ MAX_SEARCHED_N = 4000  # a level takes 2 n² bytes
 MAX_AVERAGED_N = 100
 MAX_PLAYED_OUT = 20_000  # candidates
 MAX_CALLS = 10**4  # against an endless game
+THEOREM = "the Hotter Colder theorem"
+RESTS_ON_THEOREM = (
+    f"this rests on {THEOREM}: from k = 5 on, k guesses settle at most 3 * 2^(k-2) - 1 numbers, "
+    "and the strategy `best` settles that many"
+)
 
 _get_reach = lru_cache(maxsize=1)(Reach)  # a game is often solved again after each move
 
@@ -29,12 +35,16 @@ def make_interval_solver(problem: Problem, n: int) -> Solver | None:
     if problem.objective != WORST:
         if n > MAX_AVERAGED_N:
             raise TooLargeError(
-                f"too large: the average has about n³/2 positions to search, and the limit is "
-                f"n={MAX_AVERAGED_N}; `fewest score` gives a strategy's average for any n"
+                f"too large: the objective {problem.objective.name!r} has about n³/2 positions to "
+                f"search, and the limit is n={MAX_AVERAGED_N}; `fewest score` shows how a strategy "
+                "does for any n"
             )
         return None
     if n > MAX_SEARCHED_N:
-        raise TooLargeError(_describe_limit())
+        raise TooLargeError(
+            f"too large: this needs a search, and the limit for that is n={MAX_SEARCHED_N:,}; "
+            f"plain `fewest solve` gives the optimum for any n, by {THEOREM}"
+        )
     check_memory(2 * n * n * (n.bit_length() + 6), f"the search for n={n:,}")
     return IntervalSolver(problem, n)
 
@@ -60,25 +70,35 @@ class IntervalSolver(Solver):
 
 
 def bound_beyond_search(problem: Problem, n: int) -> Analysis | None:
-    """The counting bound below, and a construction above."""
+    """The theorem below, and a construction above. They meet at the start of every game."""
     if problem.objective != WORST or n <= MAX_SEARCHED_N:
         return None
     position, left = problem.state
     if problem.rules.has_ended(position):
         return Analysis(0, 0, remark=f"{_describe_limit()}: the secret is known")
-    guess = problem.first
-    if problem.has_first:
-        lower = 1 + max(map(_count_calls, problem.rules.parts(position, guess).values()))
-    else:
-        lower = _count_calls(position)
-        guess = find_next_guess(CONSTRUCTIONS["best"], n, position, len(problem.moves))
+    lower, source = _bound_below(problem, n)
     if lower > left:
         raise problem.no_strategy_error()
+    guess = problem.first
+    if not problem.has_first:
+        guess = find_next_guess(CONSTRUCTIONS["best"], n, position, len(problem.moves))
     upper, method = _bound_by_construction(problem, n, guess)
-    remark = f"{_describe_limit()}: the lower bound is by counting"
+    if not problem.moves and lower == upper:
+        return Analysis(lower, upper, guess, RESTS_ON_THEOREM)
+    remark = f"{_describe_limit()}: the lower bound is by {source}"
     if upper > left:
         return Analysis(lower, remark=remark)
     return Analysis(lower, upper, guess, f"{remark}, and the upper by {method}")
+
+
+def _bound_below(problem: Problem, n: int) -> tuple[int, str]:
+    """The calls that are needed from here, and what shows it."""
+    spent, ahead = 0, [problem.position]
+    if problem.has_first:
+        spent, ahead = 1, list(problem.rules.parts(problem.position, problem.first).values())
+    calls = max(bound_by_theorem(n, position) for position in ahead)
+    is_evident = calls == max(map(bound_by_counting, ahead))
+    return spent + calls, "counting" if is_evident else THEOREM
 
 
 def _describe_limit() -> str:
@@ -96,16 +116,8 @@ def _bound_by_construction(problem: Problem, n: int, guess: int) -> tuple[int, s
         each == find_next_guess(CONSTRUCTIONS["best"], n, before, calls)
         for calls, (before, each) in enumerate(guesses)
     ):
-        return count_calls_of_best(n) - made, "the strategy `best`"
-    return 1 + max(2 * _count_calls(part) for part in parts), "playing on as `ternary` does"
-
-
-def _count_calls(position: Interval) -> int:
-    """Only one candidate can reply 'same', so k calls that compare settle 2^(k+1) - 1 at most."""
-    low, high, last = position
-    comparing = (high - low + 1).bit_length() - 1
-    needs_opening_call = last == 0 and low < high
-    return comparing + 1 if needs_opening_call else comparing
+        return compute_optimum(n) - made, "the strategy `best`"
+    return 1 + max(2 * bound_by_counting(part) for part in parts), "playing on as `ternary` does"
 
 
 def _play_out(n: int, position: Interval, made: int) -> int:
