@@ -78,7 +78,9 @@ def check_against_brute_force(game, name, objective, rule, cap):
         assert checked.upper == fewest.solve(game, **question).upper
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.slow) for n in range(5, 60))]
+)
 def test_table_games(seed):
     names = itertools.cycle(list(GREEDY_RULES)[seed % 5 :] + ["first-candidate"] * 3)
     for (game, rule), (objective, cap) in itertools.product(random_problems(seed), QUESTIONS):
@@ -190,4 +192,4 @@ def test_a_table_is_told_in_its_own_words(run, refused):
     said = run("distill t.csv").out
     assert "1. Ask the first test, in the order given, that splits the candidates." in said
     assert "2. But start with big." in said
-    assert "did you mean 'knuth'" in refused("distill t.csv --strategy knut")
+    assert "did you mean 'knuth'" in refused("distill tower --strategy knut")

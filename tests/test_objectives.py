@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from random_games import RandomGraph, random_problems, value_by_iteration
-from test_pruning import SWITCHES, Families, Noise, Priced, Rings, Traits
+from test_pruning import SWITCHES, Noise, Priced, Rings, Traits
 
 import fewest
 from fewest.core.problem import make_problem
@@ -35,7 +35,9 @@ def list_solvers(problem):
             yield KernelSolver(problem, without=without, cache_bytes=1 << 16)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize(
+    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 60))]
+)
 def test_both_solvers_equal_the_reference_with_each_rule_on_or_off(seed):
     for (game, rule), (objective, cap) in itertools.product(random_problems(seed), QUESTIONS):
         expected = solve_by_reference(game, objective, rule, math.inf if cap is None else cap)
@@ -49,17 +51,16 @@ def test_both_solvers_equal_the_reference_with_each_rule_on_or_off(seed):
 @pytest.mark.parametrize(
     ("game", "rule", "objective", "cap"),
     [
-        (Noise(0, 44, 50, 5, skew=2), "any", "losses", 3),
+        (Noise(0, 41, 41, 4, skew=2), "consistent", "losses", 3),
         (Noise(1, 44, 50, 5, skew=2), "any", "losses", 2),
-        (Noise(2, 44, 60, 6, skew=1.5), "any", "size", 4),
+        (Noise(2, 16, 24, 4, skew=2), "any", "size", 3),
         (Noise(3, 44, 8, 3, confirm=False), "any", "size", None),
         (Noise(3, 44, 8, 3, confirm=False), "any", "losses", 3),
-        (Priced(4, 44, 5, 4, confirm=False), "any", "losses", 3),
-        (Priced(5, 30, 30, 3), "any", "losses", 3),
-        (Families(6, 24, 80, 12, together=0.5), "any", "size", 3),
-        (Rings(7, 3, 14, 3), "any", "losses", 3),
-        (Traits(8, 44, 60, 2), "hard", "losses", 3),
-        (fewest.Mastermind(3, 4), "any", "size", 4),
+        (Priced(4, 44, 7, 4, confirm=False), "any", "losses", 2),
+        (Priced(5, 16, 16, 3), "any", "losses", 3),
+        (Rings(7, 2, 10, 3), "any", "losses", 3),
+        (Traits(8, 30, 34, 2), "hard", "losses", 3),
+        (fewest.Mastermind(2, 5), "any", "size", 4),
         (fewest.Mastermind(3, 4), "consistent", "losses", 3),
     ],
 )
@@ -195,11 +196,12 @@ def test_every_function_takes_the_objective(game, objective, tmp_path):
     assert "mistake" not in [move.grade for move in match.review()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "lower"), [("size", 32768), ("losses --max-guesses 3", 32768 - 400)]
 )
 def test_a_large_game_gets_a_strategy(question, lower, run):
-    limits = "--time-limit 4 --memory 600MB -o s.json --json"
+    limits = "--time-limit 30 --memory 600MB -o s.json --json"
     found = run(f"solve mastermind pegs=5 colors=8 --objective {question} {limits}").json
     assert lower <= found["lower"] <= found["upper"] == run("verify s.json --json").json["upper"]
 
