@@ -20,6 +20,7 @@ add_compile_options(-falign-loops=32)
 
 include_directories(cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
+target_sources(_core PRIVATE cpp/static/bindings.cpp)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 target_link_libraries(_core PRIVATE Threads::Threads)
 

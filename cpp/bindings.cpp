@@ -143,6 +143,8 @@ void bind_rate_columns(nb::module_& module) {
 
 }  // namespace
 
+void bind_static(nb::module_& module);  // in static/bindings.cpp
+
 NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // Python need not free everything as it exits
   module.attr("NEVER") = kNever;
@@ -196,4 +198,5 @@ NB_MODULE(_core, module) {
   bind_rate_columns<std::uint16_t>(module);
   bind_engine<std::uint8_t>(module, "Engine8");
   bind_engine<std::uint16_t>(module, "Engine16");
+  bind_static(module);
 }

@@ -58,7 +58,9 @@ def test_nested_control_groups_version_1(cgroups):
 def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
     def solve_within(megabytes, more=""):
         line = "solve bulls-and-cows symbols=9 --objective average --threads 64 --json "
-        command = f"ulimit -v {int(megabytes * 10**6 / 1024)}; '{sys.executable}' -m fewest {line}{more}"
+        command = (
+            f"ulimit -v {int(megabytes * 10**6 / 1024)}; '{sys.executable}' -m fewest {line}{more}"
+        )
         return subprocess.run(["sh", "-c", command], capture_output=True, text=True)
 
     program = "import fewest.cli, fewest.search.run; print(open('/proc/self/statm').read())"

@@ -1,7 +1,7 @@
 """A table as a game. It ends when one target is left, or no test can be relied on to split the rest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import islice
@@ -19,6 +19,7 @@ from fewest.core.extras import (
     built_in,
 )
 from fewest.core.game import Game, PositionGame, TableGame
+from fewest.core.overlaps import HasOverlaps
 from fewest.files.header import EncodedNumber
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
@@ -148,7 +149,7 @@ class ClearTable(Table, TableGame):
 
 
 @built_in(TABLE)
-class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings):
+class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings, HasOverlaps):
     """Find which thing it is, or its target. A guess is a test, and the reply is its state."""
 
     def __init__(self, things: Things) -> None:
@@ -189,10 +190,18 @@ class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings):
 
     def answer(self, position: Position) -> Ending | None:
         rows, _ = position
-        has_one_target = not rows & ~self.same_target[rows.bit_length() - 1]
-        if has_one_target or not self._can_split(rows):
-            return self._make_ending(list(_list_bits(rows)))
-        return None
+        return self._make_ending(list(_list_bits(rows))) if self.is_settled(rows) else None
+
+    def is_settled(self, secrets: int) -> bool:
+        has_one_target = not secrets & ~self.same_target[secrets.bit_length() - 1]
+        return has_one_target or not self._can_split(secrets)
+
+    def get_candidates(self, position: Position) -> int:
+        rows, _ = position
+        return rows
+
+    def get_fitting(self, guess: str) -> Collection[int]:
+        return self.fitting[self.test_index[guess]].values()
 
     def _can_split(self, rows: int) -> bool:
         """Whether some test has no state that fits all the rows."""

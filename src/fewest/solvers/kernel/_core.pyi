@@ -96,3 +96,29 @@ class Engine8:
 
 class Engine16(Engine8):
     """For two-byte cells."""
+
+class Cover:
+    """For static strategies. cpp/static/ describes this class and the next two."""
+
+    def __init__(
+        self,
+        table: NDArray[Any],
+        replies: int,
+        parts: Sequence[int],
+        targets: Sequence[int],
+        costs: Sequence[int],
+        cap: int,
+        /,
+    ) -> None: ...
+
+class LocalSearch:
+    def __init__(self, cover: Cover, start: Sequence[int], /) -> None: ...
+    def improve(self, to_beat: int, watch: Callable[[], None], /) -> list[int] | None: ...
+
+class ExactSearch:
+    def __init__(self, cover: Cover, symmetries: Sequence[Sequence[int]], /) -> None: ...
+    def search(self, budget: int, go_on: Callable[[], bool], /) -> list[int] | None: ...
+    @property
+    def nodes(self) -> int: ...
+    @property
+    def floor(self) -> int: ...

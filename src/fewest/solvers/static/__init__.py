@@ -1,0 +1,1 @@
+"""Static strategies: all the guesses are fixed beforehand."""
