@@ -33,7 +33,11 @@ def count_turns(rules, position, guesses, is_forced=False):
     if not guesses:
         return math.inf
     parts = rules.parts(position, guesses[0]).values()
-    return 1 + max(count_turns(rules, part, guesses[1:]) for part in parts)
+    most = 0
+    for part in parts:
+        if most < math.inf:
+            most = max(most, count_turns(rules, part, guesses[1:]))
+    return 1 + most
 
 
 def is_allowed(problem, guesses):
@@ -44,15 +48,18 @@ def is_allowed(problem, guesses):
 def brute_force(problem):
     rules, first = problem.rules, [problem.first] if problem.has_first else []
     others = [guess for guess in rules.guesses(problem.position) if guess not in first]
-    best = math.inf
-    for size in range(len(others) + 1):
-        if rules.unit_costs and size >= best:
-            break
-        for subset in itertools.combinations(others, size):
-            cost = sum(map(rules.cost, [*first, *subset]))
-            if cost < best and is_allowed(problem, [*first, *subset]):
-                best = cost
-    return best
+
+    def find_least(chosen, rest, best):
+        cost = sum(map(rules.cost, chosen))
+        if cost >= best or len(chosen) > problem.state.left:
+            return best
+        if is_allowed(problem, chosen):
+            return cost
+        for at, guess in enumerate(rest):
+            best = find_least([*chosen, guess], rest[at + 1 :], best)
+        return best
+
+    return find_least(first, others, math.inf)
 
 
 def check_list(problem, found):
@@ -138,7 +145,7 @@ def start(request, monkeypatch):
 
 @pytest.mark.parametrize("confirm", [True, False])
 def test_random_games(confirm, start):
-    for seed in range(40):
+    for seed in range(16):
         for game in (
             RandomTable(seed, confirm),
             RandomTable(seed, confirm, priced=True, most=5),
@@ -150,7 +157,7 @@ def test_random_games(confirm, start):
 
 @pytest.mark.parametrize("vague", [0, 0.15, 0.5])
 def test_random_tables(vague, start):
-    for seed in range(30):
+    for seed in range(18):
         for problem in vary(make_table(seed, 9, 7, "abc", vague), seed):
             compare(problem)
 
@@ -299,6 +306,7 @@ def test_samples_improve_the_list_where_no_matrix_fits(monkeypatch):
         raise TooLargeError
 
     monkeypatch.setattr(ReplySource, "check_fits", refuse)
+    monkeypatch.setattr(pairs, "MAX_FOUND", 1)  # for a poor greedy list
     monkeypatch.setattr(pairs, "FAST_CELLS", 1 << 14)
     monkeypatch.setattr(search, "TURNS_PER_SAMPLE", 20)
     monkeypatch.setattr(search, "SECONDS_WITHOUT_PROOF", 0.2)

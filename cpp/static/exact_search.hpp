@@ -30,6 +30,7 @@ class ExactSearch {
     root.allowed.back() >>= 64 * words_ - guesses_;
     root.rows.clear();
     list_.clear();
+    if (root.partition.most_targets() > count_room(count_left(budget))) return std::nullopt;
     try {
       if (extend(budget)) return list_;
     } catch (const GaveUp&) {
@@ -38,7 +39,7 @@ class ExactSearch {
   }
 
   std::uint64_t nodes() const { return nodes_; }
-  Value floor() const { return floor_; }  // no list costs less, by the bounds at the root
+  Value floor() const { return floor_; }  // no list costs less, by dual ascent at the root
 
  private:
   using Word = std::uint64_t;
@@ -79,16 +80,18 @@ class ExactSearch {
     return cheapest_ ? std::min<std::size_t>(left, budget / cheapest_) : left;
   }
 
+  // The counting bound: the most targets that so many guesses can tell apart.
+  std::size_t count_room(std::size_t guesses) const {
+    std::size_t room = 1;
+    for (; guesses && room < cover_.parts.size(); --guesses) room *= cover_.replies;
+    return room;
+  }
+
   // Whether the list can be completed. Its level has a partition, allowed guesses and some rows.
   bool extend(Value budget) {
     const std::size_t depth = list_.size(), left = count_left(budget);
     Level& level = levels_[depth];
     if (!level.partition.size()) return true;
-    std::size_t needed = 0;  // by counting
-    for (std::size_t room = 1; room < level.partition.most_targets(); ++needed)
-      room *= std::max(cover_.replies, 2u);
-    if (!depth) floor_ = std::max<Value>(floor_, needed * cheapest_);
-    if (needed > left) return false;
     if (level.rows.size() < kDrawn / 2) draw_rows(level, depth == 0);
     sort_rows(level);
     if (!price_rows(level, budget)) return false;
@@ -132,9 +135,9 @@ class ExactSearch {
       }
       next.rows.push_back(row);
     }
-    next.partition.split(cover_, level.partition, guess, by_reply_);
-    meter_.add(work + 12 * level.partition.size());
-    return true;
+    const std::size_t room = count_room(left);
+    meter_.add(work + 12 * next.partition.split(cover_, level.partition, guess, room, by_reply_));
+    return next.partition.most_targets() <= room;
   }
 
   static bool intersect(Word* __restrict bits, const Word* other, std::size_t words) {

@@ -43,7 +43,7 @@ class LocalSearch {
   }
 
  private:
-  static constexpr std::size_t kMaxScored = 256, kMaxWeighed = 1 << 20, kMaxDrawn = 32;
+  static constexpr std::size_t kMaxScored = 1024, kMaxWeighed = 1 << 20, kMaxDrawn = 32;
   static constexpr int kPartners = 3;  // in a large part, a secret is paired with only so many
 
   struct Member {
@@ -73,7 +73,7 @@ class LocalSearch {
     const std::size_t choices = std::max<std::size_t>(members_.size() - 1, 1);
     std::size_t worst = 0;
     double least = std::numeric_limits<double>::infinity();
-    for (std::size_t draws = std::min(choices / 2 + 1, kMaxDrawn); draws; --draws) {
+    for (std::size_t draws = std::min(choices, kMaxDrawn); draws; --draws) {
       const std::size_t at = random_.below(choices);
       find_conflicts(&members_[at]);
       double loss = 0;

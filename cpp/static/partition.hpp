@@ -19,12 +19,17 @@ class Partition {
     }
   }
 
-  // Becomes what the guess makes of `whole`. `by_reply` is scratch space, and is left empty.
-  void split(const Cover& cover, const Partition& whole, Index guess, std::vector<List>& by_reply) {
+  // Becomes what the guess makes of `whole`, but stops once a part has over `room` targets. So it
+  // starts with the part that has most. `by_reply` is scratch space, and is left empty.
+  // Returns how many secrets it went through.
+  std::size_t split(const Cover& cover, const Partition& whole, Index guess, std::size_t room,
+                    std::vector<List>& by_reply) {
     places_.clear();
     most_targets_ = 0;
-    for (std::size_t begin = 0; begin < whole.size(); begin = whole.places_[begin].end) {
-      const std::span part(&whole.places_[begin], whole.places_[begin].end - begin);
+    std::size_t done = 0;
+    while (done < whole.size() && most_targets_ <= room) {
+      const Place& first = whole.places_[(whole.fullest_ + done) % whole.size()];
+      const std::span part(&first, first.end - first.begin);
       for (const Place& place : part)
         by_reply[cover.reply(place.secret, guess)].push_back(place.secret);
       for (const Place& place : part) {
@@ -32,7 +37,9 @@ class Partition {
         add(cover, piece);
         piece.clear();
       }
+      done += part.size();
     }
+    return done;
   }
 
   std::size_t size() const { return places_.size(); }
@@ -55,8 +62,8 @@ class Partition {
     for (std::size_t i = 1; i < part.size(); ++i)
       targets += cover.targets[part[i]] != cover.targets[part[i - 1]];
     if (targets == 1) return;
-    most_targets_ = std::max(most_targets_, targets);
     const auto begin = static_cast<Index>(size()), end = static_cast<Index>(begin + part.size());
+    if (targets > most_targets_) most_targets_ = targets, fullest_ = begin;
     for (const Index secret : part) places_.push_back({secret, begin, end});
   }
 
@@ -65,6 +72,7 @@ class Partition {
   };
   std::vector<Place> places_;
   std::size_t most_targets_ = 0;
+  Index fullest_ = 0;  // where the part with the most targets begins
 };
 
 }  // namespace fewest::fixed

@@ -17,8 +17,6 @@ from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact
 
-MAX_FOUND = 256  # conflicts at a time
-
 
 class Sheet(NamedTuple):
     """The conflicts for the kernel: pairs of rows that share a part and differ in target."""
@@ -36,6 +34,8 @@ class Conflicts(ABC):
 
     Guesses are known by their numbers. A fixed first guess is taken as made, and is in no list.
     """
+
+    sheets_are_whole = True  # or else a sheet has only the conflicts that `find` has given so far
 
     def __init__(self, problem: Problem, guesses: Sequence[Guess]) -> None:
         self.problem, self.guesses = problem, guesses
@@ -56,7 +56,7 @@ class Conflicts(ABC):
 
     @abstractmethod
     def make_sheet(self) -> Sheet:
-        """It has every guess. It may lack conflicts that `find` has not given yet."""
+        """It has every guess."""
 
     def _scale_costs(self) -> tuple[NDArray[np.int64], Exact]:
         """The kernel counts in whole numbers, each worth 1 / scale."""

@@ -15,14 +15,17 @@ from numpy.typing import NDArray
 from fewest.core.overlaps import HasOverlaps
 from fewest.core.problem import Problem
 from fewest.matrix.tabulate import Indices
-from fewest.solvers.static.conflicts import MAX_FOUND, Conflicts, Sheet
+from fewest.solvers.static.conflicts import Conflicts, Sheet
 from fewest.util.deadline import check_deadline
 
+MAX_FOUND = 256  # conflicts at a time
 HALVINGS_PER_BIT = 8  # a random half keeps a given pair one time in four
 
 
 class OverlapConflicts(Conflicts):
     """A conflict is known by the guesses that split it: a byte for each guess."""
+
+    sheets_are_whole = False
 
     def __init__(self, problem: Problem, game: HasOverlaps) -> None:
         super().__init__(problem, list(problem.rules.guesses(problem.position)))

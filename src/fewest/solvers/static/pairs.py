@@ -14,7 +14,7 @@ from fewest.matrix.tabulate import Indices, has_own_table
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import shrink_cells
 from fewest.solvers.kernel.game import KernelGame
-from fewest.solvers.static.conflicts import MAX_FOUND, Conflicts, Sheet
+from fewest.solvers.static.conflicts import Conflicts, Sheet
 from fewest.util.deadline import watch_items
 from fewest.util.errors import FewestError, NoStrategyError
 from fewest.util.resources import find_usable_memory
@@ -23,7 +23,8 @@ from fewest.util.wording import quote
 # The cells of a sample, with a game's own `table` and without.
 FAST_CELLS, SLOW_CELLS = 1 << 26, 1 << 20
 MIN_SAMPLED = 64  # guesses
-RATINGS_PER_SAMPLE = 32
+MAX_FOUND = 1024  # conflicts at a time
+RATINGS_PER_SAMPLE = 16  # a greedy step takes that much less than a sample
 
 
 class PairConflicts(Conflicts):
@@ -68,7 +69,7 @@ class PairConflicts(Conflicts):
 
     def rate(self, conflicts: Sequence[Any]) -> tuple[Indices, Indices]:
         count = self._cells // RATINGS_PER_SAMPLE // (2 * len(conflicts))
-        numbers = self._draw_guesses(count)
+        numbers = self._draw_guesses(max(count, MIN_SAMPLED))
         gains = self.mark(conflicts, numbers).sum(axis=0)
         if not gains.any():
             numbers = np.arange(len(self.guesses))

@@ -89,6 +89,7 @@ class StaticSearch:
     def _start(self, conflicts: Conflicts) -> None:
         self._conflicts, costs = conflicts, conflicts.costs
         self._sample = conflicts.find([])
+        self._gains: dict[int, int] = {}  # by guess: how many of the sample it splits
         cap = self._count_allowed()
         self._cap = int(min(cap, len(costs)))
         self._best = self._complete([])  # it may break the cap, until a list is found that does not
@@ -131,12 +132,17 @@ class StaticSearch:
                 chosen = others
         if len(chosen) > self._cap:
             return
-        if chosen:
-            gains = conflicts.mark(self._sample, np.array(chosen)).sum(axis=0)
-            chosen = [number for _, number in sorted(zip(-gains, chosen, strict=True))]
+        chosen = self._sort_most_telling_first(chosen)
         guesses = self._first + [conflicts.guesses[number] for number in chosen]
         upper = self._unscale(cost)
         self._best, self._ceiling, self.guesses, self.upper = chosen, cost, guesses, upper
+
+    def _sort_most_telling_first(self, chosen: list[int]) -> list[int]:
+        new = [number for number in chosen if number not in self._gains]
+        if new:
+            gains = self._conflicts.mark(self._sample, np.array(new)).sum(axis=0)
+            self._gains.update(zip(new, gains.tolist(), strict=True))
+        return sorted(chosen, key=lambda number: (-self._gains[number], number))
 
     def _raise_floor(self, floor: int) -> None:
         self._floor = max(self._floor, floor)
@@ -204,7 +210,7 @@ class StaticSearch:
         """Takes what a search found in the sheet, if it found anything."""
         if columns is not None:
             chosen = self._columns[columns].tolist()
-            completed = self._complete(chosen)
+            completed = chosen if self._conflicts.sheets_are_whole else self._complete(chosen)
             self._is_stale |= completed != chosen
             self._record(completed)
 
