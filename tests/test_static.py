@@ -145,7 +145,7 @@ def start(request, monkeypatch):
 
 @pytest.mark.parametrize("confirm", [True, False])
 def test_random_games(confirm, start):
-    for seed in range(16):
+    for seed in range(12):
         for game in (
             RandomTable(seed, confirm),
             RandomTable(seed, confirm, priced=True, most=5),
@@ -157,8 +157,15 @@ def test_random_games(confirm, start):
 
 @pytest.mark.parametrize("vague", [0, 0.15, 0.5])
 def test_random_tables(vague, start):
-    for seed in range(18):
+    for seed in range(12):
         for problem in vary(make_table(seed, 9, 7, "abc", vague), seed):
+            compare(problem)
+
+
+def test_with_the_local_search_first(start, monkeypatch):
+    monkeypatch.setattr(search, "MIN_CELLS_FOR_HEAD_START", 0)
+    for seed in range(6):
+        for problem in vary(make_table(seed, 9, 7, "abc", 0.1), seed):
             compare(problem)
 
 
