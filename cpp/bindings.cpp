@@ -76,8 +76,8 @@ void bind_engine(nb::module_& module, const char* name) {
              return std::pair(value, nb::bytes(steps.data(), steps.size() * sizeof(Step)));
            })
       .def("rank",
-           [](Engine<Cell>& self, const Query& query, std::size_t keep, bool one_per_orbit, Value optimum, Value budget,
-              const nb::callable& watch) {
+           [](Engine<Cell>& self, const Query& query, std::size_t keep, bool one_per_orbit,
+              Value optimum, Value budget, const nb::callable& watch) {
              return run_watched(watch, [&](const Watcher& w) {
                return self.rank(query, keep, one_per_orbit, optimum, budget, w);
              });

@@ -89,7 +89,8 @@ class Engine {
     for (const Permutation& symmetry : context.stack.symmetries_at(0))
       for (Index guess = 0; guess < symmetry.size(); ++guess) orbits.join(guess, symmetry[guess]);
     std::vector<Index> roots;
-    for (Index guess = 0; guess < shared_.game.guesses; ++guess) roots.push_back(orbits.find(guess));
+    for (Index guess = 0; guess < shared_.game.guesses; ++guess)
+      roots.push_back(orbits.find(guess));
     return roots;
   }
 

@@ -63,7 +63,7 @@ def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
         )
         return subprocess.run(["sh", "-c", command], capture_output=True, text=True)
 
-    program = "import fewest.cli, fewest.search.run; print(open('/proc/self/statm').read())"
+    program = "import fewest.cli, fewest.search.solve; print(open('/proc/self/statm').read())"
     pages = subprocess.check_output(
         [sys.executable, "-c", program], env={"OPENBLAS_NUM_THREADS": "1"}
     )

@@ -72,7 +72,7 @@ def check_list(problem, found):
 
 def solve(problem):
     """The optimum. The bounds must enclose it whenever the search could be stopped."""
-    found, seen = StaticSearch(problem, 1), set()
+    found, seen = StaticSearch(problem), set()
     with sending_progress_to(lambda _: seen.add((found.lower, found.upper))):
         found.run()
     assert found.lower == found.upper
@@ -283,9 +283,9 @@ def test_a_false_symmetry_is_refused():
 
 def test_what_depends_on_replies_is_refused():
     with pytest.raises(InputError, match="position game"):
-        StaticSearch(make_problem(fewest.HotterColder(10)), 1)
+        StaticSearch(make_problem(fewest.HotterColder(10)))
     with pytest.raises(InputError, match="'consistent'"):
-        StaticSearch(make_problem(fewest.Tower(), rule="consistent"), 1)
+        StaticSearch(make_problem(fewest.Tower(), rule="consistent"))
 
 
 def test_every_run_gives_the_same_list():
@@ -296,7 +296,7 @@ def test_every_run_gives_the_same_list():
 @pytest.mark.parametrize("stop", [DeadlinePassed, KeyboardInterrupt])
 def test_it_can_be_stopped_inside_the_kernel(stop):
     problem = make_problem(fewest.Mastermind())
-    found = StaticSearch(problem, 1)
+    found = StaticSearch(problem)
 
     def listen(_):
         if found.nodes > 50_000:
@@ -318,7 +318,7 @@ def test_samples_improve_the_list_where_no_matrix_fits(monkeypatch):
     monkeypatch.setattr(search, "TURNS_PER_SAMPLE", 20)
     monkeypatch.setattr(search, "SECONDS_WITHOUT_PROOF", 0.2)
     problem = make_problem(fewest.Mastermind(4, 5))
-    found, uppers = StaticSearch(problem, 1), set()
+    found, uppers = StaticSearch(problem), set()
     with sending_progress_to(lambda _: uppers.add(found.upper)):
         found.run()
     assert found.nodes == 0

@@ -20,9 +20,8 @@ class CandidateBound {
   using Position = fewest::Position<Cell>;
 
   CandidateBound(const Game& game, const CountingBound& counting, Counters& counters)
-      : game_(game), counters_(counters),
-        enabled_(game.pruning.candidates && counting.classic() &&
-                 !game.minimises(Objective::exceptions)),
+      : game_(game), counters_(counters), enabled_(game.pruning.candidates && counting.classic() &&
+                                                   !game.minimises(Objective::exceptions)),
         last_seen_(game.replies) {}
 
   // Tightens the position's bounds, if it is small enough for the rule to say anything.

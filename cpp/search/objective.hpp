@@ -18,11 +18,16 @@ enum class Objective { worst, average, size, losses, exceptions };
 // For the guess that a greedy rule makes, see search/greedy_rule.hpp.
 constexpr Value charge_of(Objective objective, Value cost, Value weight, bool follows_rule) {
   switch (objective) {
-    case Objective::worst: return cost;
-    case Objective::average: return cost * weight;
-    case Objective::size: return 1;
-    case Objective::losses: return 0;
-    case Objective::exceptions: return follows_rule ? 0 : 1;
+    case Objective::worst:
+      return cost;
+    case Objective::average:
+      return cost * weight;
+    case Objective::size:
+      return 1;
+    case Objective::losses:
+      return 0;
+    case Objective::exceptions:
+      return follows_rule ? 0 : 1;
   }
   return 0;
 }
@@ -32,11 +37,16 @@ constexpr Value charge_of(Objective objective, Value cost, Value weight, bool fo
 constexpr Value value_if_separated(Objective objective, Value n, bool guess_can_win) {
   const Value named = guess_can_win ? n - 1 : n;
   switch (objective) {
-    case Objective::worst: return 2;
-    case Objective::average: return n + named;
-    case Objective::size: return 1 + named;
-    case Objective::losses: return 0;
-    case Objective::exceptions: return 1;
+    case Objective::worst:
+      return 2;
+    case Objective::average:
+      return n + named;
+    case Objective::size:
+      return 1 + named;
+    case Objective::losses:
+      return 0;
+    case Objective::exceptions:
+      return 1;
   }
   return kNever;
 }

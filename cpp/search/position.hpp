@@ -13,9 +13,9 @@ struct Position {
   const View<Cell>* view;
   Indices rows;  // the candidates, as ascending rows of the view
   int guesses_left;
-  unsigned branching;  // no legal guess makes more parts than this, a win aside
-  unsigned depth;      // below the position at which the search began
-  Index last_guess;    // or kNone
+  unsigned branching;          // no legal guess makes more parts than this, a win aside
+  unsigned depth;              // below the position at which the search began
+  Index last_guess;            // or kNone
   Index greedy_guess = kNone;  // where exceptions are counted, once the position is expanded
   Key key{};
   Bounds bounds{};
@@ -49,9 +49,9 @@ using Moves = std::vector<Move>;
 template <class Cell>
 struct Split {
   std::vector<Position<Cell>> parts;  // those that counting does not settle, smallest first
-  Value charge = 0;   // what the guess itself adds
-  Value settled = 0;  // the sum, or the largest, of the other parts' values
-  std::size_t part_count = 0;  // of all parts, a win included
+  Value charge = 0;                   // what the guess itself adds
+  Value settled = 0;                  // the sum, or the largest, of the other parts' values
+  std::size_t part_count = 0;         // of all parts, a win included
   bool wins = false;
   std::vector<Index> rows;  // the storage behind the parts' rows
 

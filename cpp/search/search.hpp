@@ -2,9 +2,9 @@
 // part_search.hpp combines the parts of one guess, and calls back for each part.
 //
 // The contract of every search function: a result below the budget is what some strategy costs,
-// and for an additive objective it is the optimum. Any other result is a lower bound. So the budget is the
-// beta of a fail-soft alpha-beta search. In the worst case any strategy within the budget will do,
-// as with a null window.
+// and for an additive objective it is the optimum. Any other result is a lower bound. So the budget
+// is the beta of a fail-soft alpha-beta search. In the worst case any strategy within the budget
+// will do, as with a null window.
 //
 // Threads all search the same position. They meet in the cache, and at large positions each puts
 // off the moves that another is working on, and joins in on those only when nothing else is left.

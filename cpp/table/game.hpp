@@ -27,7 +27,7 @@ struct Game {
   Index guesses = 0;
   unsigned replies = 0;  // every cell of the table is below this
   Objective objective = Objective::worst;
-  bool confirm = true;   // the secret must be guessed, not only known
+  bool confirm = true;  // the secret must be guessed, not only known
   Rule rule = Rule::any;
   std::vector<Value> weights;  // by secret; like costs, all 1 if the objective ignores them
   std::vector<Value> costs;    // by guess

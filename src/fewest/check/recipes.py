@@ -6,7 +6,7 @@ from itertools import zip_longest
 import numpy as np
 
 from fewest.core.problem import Problem
-from fewest.core.tree import Departure, Distilled, Tree
+from fewest.core.tree import Departure, Distilled, Node, Tree
 from fewest.greedy.exceptions import list_exceptions
 from fewest.greedy.player import Ratings, make_player_with
 from fewest.greedy.rules import GREEDY_RULES, GreedyRule
@@ -26,18 +26,22 @@ def check_recipes(tree: Tree, problem: Problem) -> None:
 
 
 def _check_fixed(tree: Tree, guesses: Sequence[str]) -> None:
-    """After the list, there may only be a guess that is sure to win."""
-    level = {0}
+    """A game may leave the list only for a guess that is sure to win, and must once it is used up."""
+    level = [tree.nodes[0]]
     for number, guess in enumerate(guesses, 1):
-        asking = [tree.nodes[index] for index in level if tree.nodes[index].guess is not None]
-        if {node.guess for node in asking} != {guess}:
+        asking = [node for node in level if node.guess == guess]
+        if not asking or any(node.guess != guess and _is_open(tree, node) for node in level):
             raise RejectedError(
                 f"its guess {number} is not always {quote(guess)}, as its list says"
             )
-        level = {child for node in asking for child in node.replies.values()}
-    for index in level:
-        if not all(tree.nodes[child].won for child in tree.nodes[index].replies.values()):
-            raise RejectedError("its fixed list does not settle the answer")
+        children = {child for node in asking for child in node.replies.values()}
+        level = [tree.nodes[child] for child in children]
+    if any(_is_open(tree, node) for node in level):
+        raise RejectedError("its fixed list does not settle the answer")
+
+
+def _is_open(tree: Tree, node: Node) -> bool:
+    return not all(tree.nodes[child].won for child in node.replies.values())
 
 
 def _check_distilled(tree: Tree, distilled: Distilled, problem: Problem) -> None:

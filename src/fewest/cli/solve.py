@@ -15,6 +15,7 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @click.command()
 @options.game
 @options.problem
+@click.option("--static", is_flag=True, help="Fix all the guesses before any reply.")
 @options.top
 @click.option("--proof", metavar="FILE", help="Save why no strategy is better (.jsonl or .gz).")
 @options.time_limit
@@ -26,7 +27,8 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @options.json
 def solve(game: Any, json: bool, **given: Any) -> None:
     """Find an optimal strategy."""
-    from fewest.search.run import Options, run_search
+    from fewest.search.options import Options
+    from fewest.search.solve import run_search
 
     def note_unless_routine(line: str) -> None:
         if not (json and line.startswith("Saved")):

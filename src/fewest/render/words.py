@@ -8,8 +8,16 @@ from fewest.core.spec import Spec
 from fewest.core.state import Cap
 from fewest.core.tree import Tally, Tree
 from fewest.games.registry import format_title
-from fewest.util.numbers import Exact, format_exact, format_percent
-from fewest.util.wording import join_names, make_printable, pluralize, quote
+from fewest.util.numbers import (
+    INFINITY,
+    Exact,
+    Value,
+    format_exact,
+    format_percent,
+    format_rounded,
+    make_exact,
+)
+from fewest.util.wording import make_printable, pluralize, quote
 
 BAR_WIDTH = 40
 MAX_BARS = 30
@@ -50,10 +58,20 @@ def describe_strategy(tree: Tree) -> Iterator[str]:
 def describe_recipes(tree: Tree) -> Iterator[str]:
     """How it can be remembered, if it says."""
     if tree.fixed_guesses:
-        yield make_printable(f"Whatever the replies, it asks {join_names(tree.fixed_guesses)}.")
+        yield make_printable(f"Whatever the replies, it asks {', '.join(tree.fixed_guesses)}.")
     if tree.distilled:
         exceptions = pluralize(len(tree.distilled.exceptions), "exception")
         yield f"It follows the rule {quote(tree.distilled.strategy)}, with {exceptions}."
+
+
+def describe_bounds(lower: Value, upper: Value) -> str:
+    """It goes before each line of progress."""
+    bounds = []
+    if lower:
+        bounds.append(f"at least {format_rounded(make_exact(lower), math.floor)}")
+    if upper != INFINITY:
+        bounds.append(f"at most {format_rounded(make_exact(upper), math.ceil)}")
+    return f"{', '.join(bounds)}; " if bounds else ""
 
 
 def describe_chance(chance: Exact, guesses: Cap) -> str:

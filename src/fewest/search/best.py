@@ -7,10 +7,11 @@ from fewest.core.game import Guess
 from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Solver
 from fewest.core.tree import Sequel, Tree
+from fewest.render.words import describe_bounds
 from fewest.search.extract import extract_tree, false_bound_error
 from fewest.search.play_on import PlayOn
 from fewest.util.deadline import stop_at
-from fewest.util.numbers import INFINITY, Value, format_rounded, make_exact
+from fewest.util.numbers import INFINITY, Value
 
 
 class Best:
@@ -64,10 +65,4 @@ class Best:
             raise false_bound_error(self.problem, self.lower, self.upper)
 
     def describe(self) -> str:
-        """It goes before each line of progress."""
-        bounds = []
-        if self.lower:
-            bounds.append(f"at least {format_rounded(make_exact(self.lower), math.floor)}")
-        if self.upper != INFINITY:
-            bounds.append(f"at most {format_rounded(make_exact(self.upper), math.ceil)}")
-        return f"{', '.join(bounds)}; " if bounds else ""
+        return describe_bounds(self.lower, self.upper)

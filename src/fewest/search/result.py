@@ -28,9 +28,9 @@ class Result:
     """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
 
     They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
-    average; steps for the size, and the weight that is lost for losses; and the length or cost of
-    a static list. With no strategy, `upper` and the strategy's figures are None; a construction too large
-    to write out has `upper`, `worst` and `first` alone.
+    average; steps for the size; the weight that is lost for losses; and the length or cost of a
+    static list. With no strategy, `upper` and the strategy's figures are None. A construction too
+    large to write out has `upper`, `worst` and `first` alone.
     """
 
     lower: Exact
@@ -41,11 +41,12 @@ class Result:
     top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
     groups: list[GuessGroup] | None = field(default=None, repr=False)  # as many, up to symmetry
     assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
-    remark: str | None = field(default=None, repr=False)  # why the search did not finish
+    # Why the search did not finish, or the theorem that took its place.
+    remark: str | None = field(default=None, repr=False)
+    guesses: list[str] | None = field(default=None, repr=False)  # the list, if it is static
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _spec: Spec = field(repr=False)
-    _is_static: bool = field(default=False, repr=False)
 
     @property
     def optimal(self) -> bool:
@@ -84,12 +85,6 @@ class Result:
         """Under the objective "losses", the share of the weight that is found within the cap."""
         return self._tree.chance if self._tree else None
 
-    @property
-    def guesses(self) -> list[str] | None:
-        """The fixed list of a static strategy."""
-        fixed = self._tree.fixed_guesses if self._tree else None
-        return None if fixed is None else list(fixed)
-
     def __str__(self) -> str:
         paragraphs = [
             [describe_problem(self._spec)],
@@ -105,13 +100,17 @@ class Result:
         return f"<pre>{html.escape(str(self))}</pre>{frame}"
 
     @property
+    def _is_static(self) -> bool:
+        return self.guesses is not None
+
+    @property
     def _tree(self) -> Tree | None:
         return get_tree(self.strategy) if self.strategy else None
 
     def _describe_bounds(self) -> Iterator[str]:
         yield f"{capitalize(self._describe_upper())}."
         if self.optimal:
-            yield "That is optimal: no strategy does better."
+            yield f"That is optimal: no {'fixed list' if self._is_static else 'strategy'} does better."
         else:
             yield f"Not proved optimal: the optimum is at least {self._describe_lower()}."
         for name in self.assumptions:
@@ -119,17 +118,24 @@ class Result:
         if self.remark:
             yield f"{capitalize(self.remark)}."
         if self.guesses:
-            yield make_printable(f"Guesses: {', '.join(self.guesses)}")
+            yield from self._describe_list(self.guesses)
         elif self.first is not None:
             yield f"{'Next' if self._spec.moves else 'First'} guess: {make_printable(self.first)}"
+
+    def _describe_list(self, guesses: list[str]) -> Iterator[str]:
+        yield make_printable(f"Whatever the replies, ask {', '.join(guesses)}.")
+        if self._tree and self._tree.depth > len(guesses):
+            yield "Their replies settle the secret, and one more guess wins."
 
     def _describe_upper(self) -> str:
         if self.upper is None:
             return "no strategy was found"
         secrets = pluralize(self.secrets, "secret")
         has_costs = self._tree is not None and self._tree.has_costs
-        if self._is_static:
-            return f"{describe_spending(self.upper, has_costs)}, fixed beforehand, over {secrets}"
+        if self.guesses is not None:
+            count, cost = len(self.guesses), format_exact(self.upper)
+            price = "" if count == self.upper else f" at a cost of {cost}"
+            return f"{pluralize(count, 'guess')}, fixed beforehand{price}, for {secrets}"
         if self._spec.objective == SIZE.name:
             return f"{pluralize(self.upper, 'step')} in the whole tree, over {secrets}"
         if self._tree and self.chance is not None:
@@ -163,7 +169,7 @@ class Result:
         return text
 
     def _draw_histogram(self) -> Iterator[str]:
-        if self._tree and self.first is not None:
+        if self._tree and self.first is not None and not self._is_static:
             tally = self._tree.tally
             noun = "secrets" if sum(tally.histogram.values()) == self.secrets else "endings"
             yield from draw_bar_chart(tally, self._tree.has_costs, noun)

@@ -2,144 +2,45 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from fewest.check.recipes import check_recipes
 from fewest.check.replay import check_tree
 from fewest.core.evident_bounds import list_assumptions
-from fewest.core.game import Game
-from fewest.core.limits import MAX_ITEMS, check_strategy_fits
-from fewest.core.notation import GivenMove
-from fewest.core.objective import OBJECTIVES
-from fewest.core.origin import get_origin
-from fewest.core.problem import ANY_GUESS, Problem, make_problem
+from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Analysis
-from fewest.core.table_rules import TableRules
 from fewest.core.tree import Tree
 from fewest.files.strategy import load_tree, save_tree
-from fewest.files.writing import check_writable
 from fewest.games.registry import make_spec
-from fewest.matrix.reply_source import ReplySource
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
+from fewest.search.options import Options
 from fewest.search.prove import write_proof
 from fewest.search.ranking import Ranking, make_ranking
 from fewest.search.result import Interrupted, Result
 from fewest.solvers.base import Divisible
 from fewest.solvers.select import analyse_without_search, count_threads, make_solver
 from fewest.strategy import Strategy
-from fewest.util.arguments import PathLike, require_int
+from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline, make_deadline, stop_at
 from fewest.util.errors import (
     ClusterError,
     FewestError,
-    InputError,
     NoStrategyError,
-    TooLargeError,
     WriteError,
     warn,
 )
-from fewest.util.numbers import INFINITY, make_exact, make_finite
-from fewest.util.resources import capping_memory, parse_memory
-from fewest.util.user_errors import reporting_user_errors
+from fewest.util.numbers import INFINITY, Value, make_exact, make_finite
+from fewest.util.resources import parse_memory
 
-LISTING_GRACE = 0.7  # seconds past the deadline: without a list of the secrets there is no result
 LAST_CHANCE = 0.7  # seconds after Ctrl-C in which to find some strategy, if there is none yet
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The keywords of `solve`, and the command's -o."""
-
-    objective: str
-    rule: str
-    max_guesses: int | None
-    first: object
-    moves: Iterable[GivenMove]
-    top: int | None
-    proof: PathLike | None
-    threads: int | None
-    time_limit: float | None
-    memory: int | str | None
-    checkpoint: PathLike | None
-    cluster: str | None
-    output: PathLike | None = None
-
-    @property
-    def needs_solver(self) -> bool:
-        """Whether it asks for something that only the exact search can give."""
-        return any(each is not None for each in (self.top, self.proof, self.cluster))
-
-
-@reporting_user_errors
-def run_search(
-    game: Game,
-    options: Options,
-    announce: Callable[[Result], None] = lambda result: None,
-    note: Callable[[str], None] = lambda message: None,
-) -> Result:
-    """`announce` gets the result before the proof is begun, and `note` hears what was saved."""
-    deadline = make_deadline(options.time_limit)
-    _check_options(game, options)
-    with capping_memory(parse_memory(options.memory)):
-        problem = _make_problem(game, options, deadline)
-        run = _Run(problem, options)
-        with run.deferring_failures(), stop_at(deadline):
-            run.search(deadline)
-        run.save()
-        with run.deferring_failures(), stop_at(deadline):
-            run.rank()
-        with run.deferring_failures():
-            announce(run.make_result())
-        with run.deferring_failures(), stop_at(deadline):
-            run.prove()
-    for line in run.list_notes():
-        note(line)
-    run.raise_failures()
-    return run.make_result()
-
-
-def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
-    with stop_at(deadline + LISTING_GRACE):
-        problem = make_problem(
-            game,
-            options.objective,
-            options.rule,
-            options.max_guesses,
-            options.first,
-            options.moves,
-            needs_matrix=options.needs_solver,
-        )
-        if isinstance(problem.rules, TableRules):
-            if options.needs_solver:
-                ReplySource(problem.rules).check_fits(problem.position)
-            check_strategy_fits(problem.rules.count(problem.position))
-        return problem
-    raise TooLargeError("the time ran out before the game's secrets and guesses were listed")
-
-
-def _check_options(game: Game, options: Options) -> None:
-    if options.top is not None:
-        require_int("top", options.top, 1, MAX_ITEMS)
-        if options.first is not None:
-            raise InputError("--top ranks first guesses, so it cannot be used with --first")
-    objective = OBJECTIVES.get(options.objective)
-    if options.proof is not None and objective and not objective.has_proofs:
-        raise InputError(
-            f"a proof can be saved for the worst case and the average, but not for {objective.name!r}"
-        )
-    spoken_for = list(get_origin(game).files) if isinstance(game, Game) else []
-    for path in (options.proof, options.checkpoint, options.output):
-        if path is not None:
-            check_writable(path, sparing=spoken_for)
-            spoken_for.append(path)
-
-
-class _Run:
+class Run:
     """Has a result to give at every moment."""
 
     def __init__(self, problem: Problem, options: Options) -> None:
@@ -163,6 +64,15 @@ class _Run:
         return self.anytime is not None and self.anytime.solved
 
     @property
+    def has_begun(self) -> bool:
+        return self.anytime is not None
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why there is no room for the exact search."""
+        return self.anytime.obstacle if self.anytime else None
+
+    @property
     def is_interrupted(self) -> bool:
         return any(isinstance(failure, KeyboardInterrupt) for failure in self.failures)
 
@@ -174,7 +84,7 @@ class _Run:
         except (KeyboardInterrupt, WriteError) as failure:
             self.failures.append(failure)
         except (ClusterError, MemoryError) as failure:
-            if self.anytime is None:
+            if not self.has_begun:
                 raise
             self.failures.append(failure)
 
@@ -247,6 +157,7 @@ class _Run:
         if self.analysis:
             lower, upper, guess, _ = self.analysis
             first = None if guess is ANY_GUESS else problem.game.label(guess)
+        is_finished = self.is_solved or (tree and lower == upper)
         return Result(
             lower=make_exact(lower),
             upper=make_finite(upper),
@@ -259,9 +170,7 @@ class _Run:
             nodes=(self.anytime.nodes if self.anytime else 0) + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,
             _spec=self.spec,
-            remark=None
-            if self.is_solved or (tree and lower == upper)
-            else self._explain_unsolved(),
+            remark=None if is_finished else self._explain_unsolved(),
         )
 
     def _start_search(self, deadline: float) -> Anytime:
@@ -303,6 +212,10 @@ class _Run:
         source = self._get_source()
         return self.kept_tree or (source.tree if source else None)
 
+    def _measure(self, tree: Tree) -> Value:
+        """What is being minimised."""
+        return tree.value
+
     def _save_tree(self, path: PathLike) -> None:
         tree, name = self._get_tree(), os.fspath(path)
         self.kept_tree = self._load_if_better(path, tree)
@@ -322,9 +235,11 @@ class _Run:
             return None
         try:
             theirs = load_tree(path)
-            if theirs.spec != self.spec or (ours and ours.value < theirs.value):
+            value = self._measure(theirs) if theirs.spec == self.spec else INFINITY
+            if value == INFINITY or (ours and self._measure(ours) < value):
                 return None
             check_tree(theirs, self.problem)
+            check_recipes(theirs, self.problem)
         except FewestError:
             return None
         return theirs
@@ -338,8 +253,8 @@ class _Run:
             return "the search could not go on"
         if self.checkpointer and self.checkpointer.is_unchecked:
             return "the time ran out before the checkpoint could be compared with the game"
-        if self.anytime and self.anytime.obstacle:
-            remark = f"there is no room for a proof: {self.anytime.obstacle}"
+        if self.obstacle:
+            remark = f"there is no room for a proof: {self.obstacle}"
             if self.options.time_limit is None:
                 return f"{remark}. With --time-limit, the search for a better strategy goes on"
             return remark

@@ -13,12 +13,11 @@ import numpy as np
 
 from fewest.core.extras import get_extra
 from fewest.core.game import Guess
-from fewest.core.limits import check_strategy_fits
-from fewest.core.objective import WORST
 from fewest.core.overlaps import HasOverlaps
 from fewest.core.problem import Problem
 from fewest.core.state import NO_CAP, Cap
 from fewest.core.table_rules import TableRules
+from fewest.render.words import describe_bounds
 from fewest.solvers.counting_bound import make_counting_bound
 from fewest.solvers.kernel import _core
 from fewest.solvers.static.conflicts import Conflicts, Sheet
@@ -40,30 +39,29 @@ CLOSE = Fraction(7, 8)  # bounds with this ratio are not worth bisecting
 class StaticSearch:
     """`lower` and `upper` bound the list's cost at every moment, without a final winning guess.
 
-    `guesses` is the best list so far. The search runs on one thread, whatever `threads` allows.
+    `guesses` is the best list so far. The search runs on one thread.
     """
 
-    def __init__(self, problem: Problem, threads: int) -> None:
+    def __init__(self, problem: Problem) -> None:
         rules = problem.rules
         if rules.rule != "any":
             raise InputError(
                 f"guesses cannot be fixed beforehand under the rule {quote(rules.rule)}: "
                 "which are legal depends on the replies"
             )
-        if isinstance(rules, TableRules):
-            check_strategy_fits(rules.count(problem.position))
-        elif not get_extra(problem.game, HasOverlaps):
+        if not isinstance(rules, TableRules) and not get_extra(problem.game, HasOverlaps):
             raise InputError(
                 "guesses cannot be fixed beforehand in a position game: "
                 "its replies or legal guesses may depend on earlier guesses"
             )
-        self.problem = replace(problem, objective=WORST)
+        self.problem = problem
         self._first = [problem.first] if problem.has_first else []
         self._first_cost: Exact = sum(map(rules.cost, self._first))
         self.lower: Value = self._first_cost
         self.upper: Value = INFINITY
         self.guesses: list[Guess] | None = None
         self.nodes = 0
+        self.obstacle: str | None = None  # why the exact search has no room
 
     def run(self) -> None:
         """Until the bounds meet. If the reply matrix cannot fit, it may leave them apart."""
@@ -81,8 +79,14 @@ class StaticSearch:
             self._start(pairs)
             if pairs.is_large and not self._open_large_game(pairs):
                 return
-        while self._is_open():
-            self._search(self._conflicts.make_sheet())
+        try:
+            while self._is_open():
+                self._search(self._conflicts.make_sheet())
+        except TooLargeError as error:
+            self._note_obstacle(error)
+
+    def _note_obstacle(self, error: TooLargeError) -> None:
+        self.obstacle = str(error).removeprefix("too large: ")
 
     # Below, lists and their costs leave out a fixed first guess, and costs are whole numbers.
 
@@ -175,8 +179,8 @@ class StaticSearch:
             source.check_fits(position)
             if source.estimate_seconds(position) <= SHARE_FOR_MATRIX * get_seconds_left():
                 return True
-        except TooLargeError:
-            pass
+        except TooLargeError as error:
+            self._note_obstacle(error)
         has_deadline = get_seconds_left() < INFINITY
         with stop_at(INFINITY if has_deadline else time.monotonic() + SECONDS_WITHOUT_PROOF):
             self._count(SHARE_FOR_MATRIX * get_seconds_left())
@@ -247,7 +251,8 @@ class StaticSearch:
         return (self._floor + self._ceiling - 1) // 2
 
     def _watch(self) -> None:
-        check_deadline(f"searching for a fixed list: {self.nodes:,} nodes")
+        bounds = describe_bounds(self.lower, self.upper)
+        check_deadline(f"{bounds}searching for a fixed list: {self.nodes:,} nodes")
 
     def _cap_error(self) -> NoStrategyError:
         cap = pluralize(int(self.problem.max_guesses), "guess")

@@ -13,11 +13,14 @@ from fewest.util.deadline import watch_items
 
 
 def write_static_tree(problem: Problem, guesses: Sequence[Guess]) -> Tree:
-    """It asks the list in order until the answer is settled, and then names a secret that must be."""
+    """It asks the list in order until the answer is settled, and then wins if the game must be won.
+
+    It records the list as far as some game needs it.
+    """
     rules, game = problem.rules, problem.game
     label_reply = lru_cache(maxsize=None, typed=True)(game.reply_label)
     nodes: list[Node] = []
-    weights_add_up = True
+    weights_add_up, needed = True, int(problem.has_first and bool(guesses))
     level, depth = {problem.position: 0}, 0  # the positions after so many guesses, and their nodes
     while level:
         following: dict[Position, int] = {}
@@ -27,6 +30,8 @@ def write_static_tree(problem: Problem, guesses: Sequence[Guess]) -> Tree:
                 nodes.append(make_ending(rules, position))
                 continue
             guess = _choose_guess(problem, position, guesses, depth)
+            if not _wins_next(problem, position):
+                needed = depth + 1
             parts = rules.parts(position, guess)
             weights_add_up &= rules.divides_weight(position, parts.values())
             replies = {
@@ -35,7 +40,12 @@ def write_static_tree(problem: Problem, guesses: Sequence[Guess]) -> Tree:
             }
             nodes.append(Node(rules.count(position), game.label(guess), replies, rules.cost(guess)))
         level, depth = following, depth + 1
-    return Tree(make_spec(problem), tuple(nodes), weights_add_up)
+    fixed = tuple(map(game.label, guesses[:needed]))
+    return Tree(make_spec(problem), tuple(nodes), weights_add_up, fixed_guesses=fixed)
+
+
+def _wins_next(problem: Problem, position: Position) -> bool:
+    return problem.rules.must_guess_secret and problem.rules.count(position) == 1
 
 
 def _choose_guess(
@@ -44,7 +54,7 @@ def _choose_guess(
     rules = problem.rules
     if depth == 0 and problem.has_first:
         return problem.first
-    if rules.must_guess_secret and rules.count(position) == 1:
+    if _wins_next(problem, position):
         return rules.candidates(position)[0]
     if depth >= len(guesses):
         raise disagreement_error()
