@@ -1,6 +1,7 @@
 """Static strategies, against a brute force over every subset of the guesses."""
 
 import itertools
+import json
 import math
 import random
 from fractions import Fraction
@@ -10,6 +11,7 @@ import pytest
 from random_games import RandomCircle, RandomTable
 
 import fewest
+from fewest.check.recipes import check_recipes
 from fewest.check.replay import check_tree
 from fewest.core.problem import make_problem
 from fewest.games.registry import make_game
@@ -67,7 +69,11 @@ def check_list(problem, found):
     assert sum(map(problem.rules.cost, found.guesses)) == found.upper
     assert not problem.has_first or found.guesses[0] == problem.first
     assert is_allowed(problem, found.guesses)
-    check_tree(write_static_tree(problem, found.guesses), problem)
+    tree = write_static_tree(problem, found.guesses)
+    check_tree(tree, problem)
+    check_recipes(tree, problem)
+    if found.lower == found.upper:
+        assert tree.fixed_guesses == tuple(map(problem.game.label, found.guesses))
 
 
 def solve(problem):
@@ -138,7 +144,7 @@ def start(request, monkeypatch):
 
         def complete_wastefully(self, chosen):
             every = list(range(len(self._conflicts.guesses)))
-            return complete(self, chosen or (every if self._sample else []))
+            return complete(self, chosen or (every if self._conflicts.find([]) else []))
 
         monkeypatch.setattr(StaticSearch, "_complete", complete_wastefully)
 
@@ -324,3 +330,59 @@ def test_samples_improve_the_list_where_no_matrix_fits(monkeypatch):
     assert found.nodes == 0
     assert 3 <= found.lower < found.upper < max(uppers - {math.inf})
     check_list(problem, found)
+
+
+def test_the_tower_asks_its_first_four_orders(run):
+    said = run("solve tower --static -o s.json --json").json
+    assert said["guesses"] == ["ABCD", "ABDC", "ACBD", "ACDB"]
+    assert (said["lower"], said["upper"], said["optimal"], said["worst"]) == (4, 4, True, 5)
+    assert "it asks ABCD, ABDC, ACBD, ACDB" in run("verify s.json").out
+    assert fewest.solve(fewest.Tower()).guesses is None
+
+
+@pytest.mark.parametrize(
+    ("listed", "reason"),
+    [
+        (["ABCD", "ABDC", "ACBD"], "does not settle"),
+        (["ABCD", "ACBD", "ABDC", "ACDB"], "guess 2 is not always 'ACBD'"),
+        (["ABCD", "ABDC", "ACBD", "ACDB", "ABCD"], "guess 5 is not always 'ABCD'"),
+    ],
+)
+def test_a_false_list_does_not_verify(listed, reason, run, refused):
+    run("solve tower --static -o s.json")
+    saved = json.loads(Path("s.json").read_text())
+    Path("s.json").write_text(json.dumps(saved | {"static": listed}))
+    assert reason in refused("verify s.json", status=1)
+
+
+def test_the_cheapest_tests_need_not_be_the_fewest():
+    result = fewest.solve(Remainders(30, {2: 1, 3: 1, 5: 1.5, 30: 4}), static=True)
+    assert (result.guesses, result.upper) == (["2", "3", "5"], Fraction(7, 2))
+    assert "3 guesses, fixed beforehand at a cost of 3.5" in str(result)
+
+
+def test_only_a_list_is_kept_in_place_of_a_list(run):
+    run("solve tower -o s.json")
+    assert run("solve tower --static --time-limit 0 -o s.json --json").json["upper"] is None
+    run("solve tower --static -o s.json")
+    said = run("solve tower --static --time-limit 0 -o s.json --json").json
+    assert (said["upper"], len(said["guesses"]), said["optimal"]) == (4, 4, False)
+
+
+def test_ctrl_c_gives_the_list_so_far():
+    def listen(activity):
+        if activity.startswith("at least 5") and "fixed list" in activity:
+            raise KeyboardInterrupt
+
+    with pytest.raises(fewest.Interrupted) as stop, sending_progress_to(listen):
+        fewest.solve(fewest.Mastermind(), static=True)
+    result = stop.value.result
+    assert result.lower == 5 < result.upper == len(result.guesses) == result.worst - 1
+    assert result.remark == "it was interrupted"
+
+
+@pytest.mark.parametrize(
+    "more", ["--top 2", "--proof p.jsonl", "--checkpoint c", "--cluster local", "--objective size"]
+)
+def test_what_a_list_has_no_use_for_is_refused(more, refused):
+    assert "cannot be used with" in refused(f"solve tower --static {more}")

@@ -16,7 +16,7 @@ from fewest.util.numbers import Value, make_exact, make_finite
 
 WRITING_GRACE = 0.5  # seconds past the deadline, or past Ctrl-C
 SECONDS_PER_SECRET = 40e-6  # to write a strategy out
-MAX_SHARE_FOR_WRITING = 0.3  # of the time
+MAX_SHARE_FOR_WRITING = 0.5  # of the time
 
 
 class StaticRun(Run):
@@ -43,8 +43,9 @@ class StaticRun(Run):
     def search(self, deadline: float) -> None:
         self.deadline = deadline
         writing = SECONDS_PER_SECRET * self.problem.rules.count(self.problem.position)
-        if writing > MAX_SHARE_FOR_WRITING * (deadline - time.monotonic()):
-            writing = 0
+        allowed = MAX_SHARE_FOR_WRITING * (deadline - time.monotonic())
+        if writing > allowed:
+            writing = 0 if self.options.output is None else allowed
         with stop_at(deadline - max(writing - WRITING_GRACE, 0)):
             self.listing.run()
 

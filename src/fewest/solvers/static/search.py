@@ -32,6 +32,8 @@ SECONDS_WITHOUT_PROOF = 10
 TURNS_PER_SAMPLE = 200
 HEAD_START = 4  # turns of the local search, which show the exact search the hard conflicts
 MIN_CELLS_FOR_HEAD_START = 1 << 16
+TURNS_FOR_EARLY_GUESSES = 10
+MAX_EARLY_GUESSES = 64
 SHARE_FOR_MATRIX = 0.2  # of the time that is left
 CLOSE = Fraction(7, 8)  # bounds with this ratio are not worth bisecting
 
@@ -81,7 +83,10 @@ class StaticSearch:
                 return
         try:
             while self._is_open():
-                self._search(self._conflicts.make_sheet())
+                sheet = self._conflicts.make_sheet()
+                self._search(sheet)
+                if self._conflicts.sheets_are_whole:
+                    self._prefer_early_guesses(sheet)
         except TooLargeError as error:
             self._note_obstacle(error)
 
@@ -92,17 +97,16 @@ class StaticSearch:
 
     def _start(self, conflicts: Conflicts) -> None:
         self._conflicts, costs = conflicts, conflicts.costs
-        self._sample = conflicts.find([])
-        self._gains: dict[int, int] = {}  # by guess: how many of the sample it splits
+        needs_guess = bool(conflicts.find([]))
         cap = self._count_allowed()
         self._cap = int(min(cap, len(costs)))
         self._best = self._complete([])  # it may break the cap, until a list is found that does not
-        if cap < 0 or (self._sample and cap == 0):
+        if cap < 0 or (needs_guess and cap == 0):
             raise self._cap_error()
         self._floor = 0
         self._ceiling = int(np.sort(costs)[::-1][: self._cap].sum()) + 1  # more than any list costs
         self._record(self._best)
-        if self._sample:
+        if needs_guess:
             self._raise_floor(int(costs.min()))
 
     def _count_allowed(self) -> Cap:
@@ -136,17 +140,13 @@ class StaticSearch:
                 chosen = others
         if len(chosen) > self._cap:
             return
-        chosen = self._sort_most_telling_first(chosen)
+        self._keep(sorted(chosen))
+
+    def _keep(self, chosen: list[int]) -> None:
+        conflicts, cost = self._conflicts, int(self._conflicts.costs[chosen].sum())
         guesses = self._first + [conflicts.guesses[number] for number in chosen]
         upper = self._unscale(cost)
         self._best, self._ceiling, self.guesses, self.upper = chosen, cost, guesses, upper
-
-    def _sort_most_telling_first(self, chosen: list[int]) -> list[int]:
-        new = [number for number in chosen if number not in self._gains]
-        if new:
-            gains = self._conflicts.mark(self._sample, np.array(new)).sum(axis=0)
-            self._gains.update(zip(new, gains.tolist(), strict=True))
-        return sorted(chosen, key=lambda number: (-self._gains[number], number))
 
     def _raise_floor(self, floor: int) -> None:
         self._floor = max(self._floor, floor)
@@ -241,6 +241,20 @@ class StaticSearch:
                 self._raise_floor(max(budget + 1, exact.floor))
             self._offer(found)
             self._watch()
+
+    def _prefer_early_guesses(self, sheet: Sheet) -> None:
+        """Briefly looks for as good a list among the first few guesses. It is easier to remember."""
+        turns = iter(range(TURNS_FOR_EARLY_GUESSES, 0, -1))
+        costs = self._conflicts.costs[sheet.columns].tolist()
+        count = len(self._best) + len(self._first)
+        while count < min(len(costs), MAX_EARLY_GUESSES) and sheet.columns[count] <= self._best[-1]:
+            cover = _core.Cover(
+                sheet.table, sheet.replies, sheet.parts, sheet.targets, costs[:count], self._cap
+            )
+            found = _core.ExactSearch(cover, []).search(self._ceiling, lambda: bool(next(turns, 0)))
+            if found is not None and len(found) <= len(self._best):
+                self._keep(sorted(sheet.columns[found].tolist()))
+            count *= 2
 
     def _choose_budget(self) -> int:
         """Asking for too little fails fast, so whole guesses are counted up. Costs are bisected."""
