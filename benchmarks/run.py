@@ -69,6 +69,12 @@ CASES = [
     Case("Wordle from salet, hard", [*SIX, "--first", "salet", "--rule", "hard"], selby("-H")),
     Case("Wordle, worst", WORDLE, long=True),
     Case("Wordle, every opener", SIX, long=True),
+    Case(
+        "Wordle, losses within 3",
+        [*WORDLE, "--objective", "losses", "--max-guesses", "3"],
+        long=True,
+    ),
+    Case("Mastermind 4x6, static", ["mastermind", "--static"]),
 ]
 
 

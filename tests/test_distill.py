@@ -193,3 +193,9 @@ def test_a_table_is_told_in_its_own_words(run, refused):
     assert "1. Ask the first test, in the order given, that splits the candidates." in said
     assert "2. But start with big." in said
     assert "did you mean 'knuth'" in refused("distill tower --strategy knut")
+
+
+def test_meeting_a_loose_cap_is_not_called_optimal(run):
+    said = run("distill tower --max-guesses 6").out
+    assert "at most 6 guesses" in said
+    assert "That is within the cap: the rule needs no exception." in said

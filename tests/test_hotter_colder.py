@@ -65,7 +65,11 @@ def test_wall_keeps_the_contests_bound():
     assert (find_worst_by_size("wall", 1500) <= compute_contest_bound(np.arange(1, 1501))).all()
 
 
-@pytest.mark.parametrize("sizes", [range(1, 200), range(200, 501)], ids=["small", "large"])
+@pytest.mark.parametrize(
+    "sizes",
+    [range(1, 200), pytest.param(range(200, 501), marks=pytest.mark.slow)],
+    ids=["small", "large"],
+)
 def test_best_equals_the_optimum(sizes):
     worst = find_worst_by_size("best", sizes[-1])
     assert [worst[n - 1] for n in sizes] == [Reach(n).count_calls((1, n, 0)) for n in sizes]

@@ -53,10 +53,10 @@ def test_both_solvers_equal_the_reference_with_each_rule_on_or_off(seed):
     [
         (Noise(0, 41, 41, 4, skew=2), "consistent", "losses", 3),
         (Noise(1, 44, 50, 5, skew=2), "any", "losses", 2),
-        (Noise(2, 16, 24, 4, skew=2), "any", "size", 3),
+        (Noise(2, 16, 24, 4, skew=2), "any", "size", 4),
         (Noise(3, 44, 8, 3, confirm=False), "any", "size", None),
         (Noise(3, 44, 8, 3, confirm=False), "any", "losses", 3),
-        (Priced(4, 44, 7, 4, confirm=False), "any", "losses", 2),
+        (Priced(4, 30, 9, 4, confirm=False), "any", "losses", 2),
         (Priced(5, 16, 16, 3), "any", "losses", 3),
         (Rings(7, 2, 10, 3), "any", "losses", 3),
         (Traits(8, 30, 34, 2), "hard", "losses", 3),

@@ -41,7 +41,7 @@ def test_a_match_keeps_its_cap():
         ("--objective nonsense", 2, "unknown objective"),
         ("--max-guesses -1", 2, "too small"),
         ("--threads 0", 2, "too small"),
-        ("--max-guesses 1 --move {a}=0", 1, "within 1 guess"),
+        ("--max-guesses 1 --move {a}=0 --json", 1, "within 1 guess"),
         ("--move {a}=0 --move {a}=1", 1, "contradict"),
         ("--move {a}=0 --move {c}={all}", 1, "contradict"),
         ("--move {a}={nearly} --move {b}={nearly}", 1, "contradict"),

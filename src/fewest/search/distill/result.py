@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fewest.core.extras import HasWords, get_words
+from fewest.core.objective import WORST
 from fewest.core.rules import Rules
 from fewest.core.table_rules import TableRules
 from fewest.core.tree import Departure, Moves
@@ -42,13 +43,16 @@ class Distillation:
         return "\n".join(map(make_printable, [*lines, *self._describe_bounds()]))
 
     def _describe_bounds(self) -> Iterator[str]:
+        spec = get_tree(self.whole).spec
+        wants_cap_only = spec.objective == WORST.name and spec.max_guesses is not None
+        verdict = "That is within the cap" if wants_cap_only else "That is optimal"
         if not self.optimal:
             least = f" At least {self.lower:,} of them must stay." if self.lower else ""
             yield f"Not proved optimal: {self.remark}.{least}"
         elif self.exceptions:
-            yield "That is optimal, and no fewer exceptions will do."
+            yield f"{verdict}, and no fewer exceptions will do."
         else:
-            yield "That is optimal: the rule needs no exception."
+            yield f"{verdict}: the rule needs no exception."
 
 
 def write_sentences(rules: Rules, name: str, exceptions: list[Departure]) -> list[str]:
