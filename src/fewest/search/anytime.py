@@ -30,6 +30,7 @@ MANY_SECRETS = 6000
 PLANNING_WITHOUT_DEADLINE = 10.0  # seconds, where no exact search can follow
 MAX_COUNTING = 60.0  # seconds, for one pass over the guesses
 FIRST_PLAN_PATIENCE = 30.0  # seconds for which a first plan comes before all else
+EARLY_SEARCH = 0.5  # seconds
 REFUTATION_PATIENCE = 0.5  # seconds in which the lower bound has to show that it rises
 
 
@@ -176,7 +177,7 @@ class Anytime:
     def _take_turn(self, kind: str) -> None:
         started, is_paying = time.monotonic(), self._is_paying(kind)
         seconds = self.schedule.measure_turn()
-        if is_paying or kind == PLAN or (kind == EXACT and self.best.wants_tree):
+        if is_paying or kind == PLAN or (kind == EXACT and self._deserves_long_search()):
             seconds *= 4
         last = self._get_end_of_planning()
         end = min(started + seconds, last if started < last else self._get_end_of_work())
@@ -184,6 +185,11 @@ class Anytime:
             self._work(kind, end)
         finally:
             self.schedule.charge(kind, time.monotonic() - started, is_paying=is_paying)
+
+    def _deserves_long_search(self) -> bool:
+        """The exact search improves the strategy early on. Later it gives way to a rising bound."""
+        is_early = self.schedule.spent[EXACT] < EARLY_SEARCH
+        return self.best.wants_tree and (is_early or not self._is_paying(REFUTE))
 
     def _work(self, kind: str, end: float) -> None:
         if kind == OPEN:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from fewest.search.schedule import SHORTEST_TURN
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 
-MIN_STEPS = 10  # in which to close the gap between the bounds
+MIN_STEPS = 6  # in which to close the gap between the bounds
 
 
 class StepSizer:
@@ -28,6 +28,8 @@ class StepSizer:
             self._set_step(Fraction(lower) / 2000, gap)
         elif share < 1 / 4:
             self._set_step(self.step * 2, gap)
+        elif share < 1 / 2:
+            self._set_step(Fraction(self.step) * 3 / 2, gap)
         else:
             self._set_step(self.step if share < 1 else Fraction(self.step) / 2, gap)
 
