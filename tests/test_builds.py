@@ -82,5 +82,6 @@ def test_the_kernel_under_sanitizers(sanitizers, runtime, tmp_path):
     # Older ThreadSanitizers cannot start in the address space that newer kernels randomise.
     fixed_addresses = ["setarch", "-R"] if runtime == "tsan" else []
     command = ["env", *(f"{name}={value}" for name, value in variables.items()), python]
-    tests = ["-m", "pytest", "-q", "--capture=sys", "tests/test_kernel.py"]
+    files = ["kernel"] if runtime == "tsan" else ["kernel", "objectives", "distill", "static"]
+    tests = ["-m", "pytest", "-q", "--capture=sys", *(f"tests/test_{name}.py" for name in files)]
     assert " passed" in output_of(*fixed_addresses, *command, *tests, cwd=ROOT, env=os.environ)
