@@ -19,6 +19,7 @@ from fewest.search.distill.target import Target
 from fewest.solvers.greedy import make_greedy_player
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.values import find_optimum
+from fewest.util.deadline import DeadlinePassed
 
 QUESTIONS = [("worst", None), ("worst", 4), ("average", None), ("size", None), ("losses", 2)]
 
@@ -199,3 +200,23 @@ def test_meeting_a_loose_cap_is_not_called_optimal(run):
     said = run("distill tower --max-guesses 6").out
     assert "at most 6 guesses" in said
     assert "That is within the cap: the rule needs no exception." in said
+
+
+def test_an_authors_bound_is_named(run):
+    ulam = Path(__file__).parent.parent / "examples/ulam.py"
+    assert "This assumes that Ulam.lower_bound is right." in run(f"distill {ulam} n=6").out
+
+
+@pytest.mark.parametrize(("stop", "status"), [(DeadlinePassed, 0), (KeyboardInterrupt, 130)])
+def test_the_rule_alone_is_given_and_replaces_nothing_better(stop, status, run, monkeypatch):
+    def give_up(*_):
+        raise stop
+
+    run("distill tower -o best.json")
+    saved = Path("best.json").read_text()
+    monkeypatch.setattr(ExceptionSearch, "take_tree", give_up)
+    found = run("distill tower -o new.json --json", status).json
+    assert (found["exceptions"], found["worst"], found["optimal"]) == ([], 6, False)
+    assert fewest.verify("new.json").upper == 6
+    assert "Kept the strategy" in run("distill tower -o best.json", status).err
+    assert Path("best.json").read_text() == saved

@@ -105,7 +105,12 @@ def run(arguments: list[str]) -> int:
 
 def _describe_unknown_option(error: click.NoSuchOption) -> str:
     name = error.option_name.lstrip("-")
-    if error.possibilities or len(name) <= 1:
+    of_others = (param.opts for command in app.commands.values() for param in command.params)
+    if (
+        error.possibilities
+        or len(name) <= 1
+        or any(error.option_name in opts for opts in of_others)
+    ):
         return error.format_message()
     return f"{error.format_message()} A game's own parameters are written {name}=VALUE."
 

@@ -5,7 +5,7 @@ import click
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
 
-KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark")
+KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark", "assumptions")
 
 
 @click.command()
@@ -37,12 +37,15 @@ def distill(
         distiller.run(game, **question)
     except KeyboardInterrupt:
         if distiller.has_result:
-            _report(distiller.make_result(), output, json)
+            _report(distiller, output, json)
+        elif output is not None:
+            note(f"There is no strategy to save in {output}.")
         raise
-    _report(distiller.make_result(), output, json)
+    _report(distiller, output, json)
 
 
-def _report(result: Any, output: str | None, json: bool) -> None:
+def _report(distiller: Any, output: str | None, json: bool) -> None:
+    result = distiller.make_result()
     if json:
         exceptions = [
             {"moves": [{"guess": g, "reply": r} for g, r in each.moves], "guess": each.guess}
@@ -51,7 +54,9 @@ def _report(result: Any, output: str | None, json: bool) -> None:
         say_json(result, *KEYS, exceptions=exceptions)
     else:
         say(str(result))
-    if output is not None:
-        result.save(output)
-        if not json:
-            note(f"Saved the strategy in {output}.")
+    if output is None:
+        return
+    if not distiller.save(result, output):
+        note(f"Kept the strategy in {output}: this search found none better.")
+    elif not json:
+        note(f"Saved the strategy in {output}.")

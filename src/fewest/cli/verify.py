@@ -37,6 +37,8 @@ def verify(files: tuple[str, ...], game: str | None, json: bool) -> None:
     if checked.lower is not None:
         say("Valid proof: every claim follows from the rules of the game.")
         bounds.append(f"at least {format_exact(checked.lower)}")
-    say(f"The optimum is {', '.join(bounds)}{': optimal' if checked.optimal else ''}.")
+    objective = OBJECTIVES[verifier.spec.objective]
+    unit = "" if objective.uses_costs else f" {objective.values}"
+    say(f"The optimum is {', '.join(bounds)}{unit}{': optimal' if checked.optimal else ''}.")
     for name in checked.assumptions:
         say(f"The lower bound rests on an assumption that is not checked: {name}.")

@@ -18,6 +18,7 @@ ObjectiveName: TypeAlias = Literal["worst", "average", "size", "losses"]
 class Objective:
     name: str
     description: str
+    values: str  # as in "the guesses and their ..."
     is_additive = True  # the parts' values add up; otherwise only the largest counts
     is_weighted = False  # the candidates' weights matter
     uses_costs = False  # and the guesses' costs
@@ -41,7 +42,7 @@ class Objective:
 
 
 class _Worst(Objective):
-    name, description = "worst", "worst case"
+    name, description, values = "worst", "worst case", "worst cases"
     is_additive = False
     uses_costs = has_proofs = True
 
@@ -55,7 +56,7 @@ class _Worst(Objective):
 class _Average(Objective):
     """As a total: a guess is charged once for each candidate, by weight."""
 
-    name, description = "average", "average"
+    name, description, values = "average", "average", "totals"
     is_weighted = uses_costs = has_proofs = True
 
     def charge(self, rules: Rules, position: Position, guess: Guess) -> Exact:
@@ -68,7 +69,7 @@ class _Average(Objective):
 class _Size(Objective):
     """The number of positions where a guess is made. One that is reached in two ways counts twice."""
 
-    name, description = "size", "fewest steps"
+    name, description, values = "size", "fewest steps", "steps"
 
     def find_least_value(self, rules: Rules, position: Position) -> Exact:
         return 1
@@ -77,7 +78,7 @@ class _Size(Objective):
 class _Losses(Objective):
     """The weight of the secrets that take more guesses than the cap."""
 
-    name, description = "losses", "fewest losses"
+    name, description, values = "losses", "fewest losses", "losses"
     is_weighted = True
     has_strict_cap = False
 

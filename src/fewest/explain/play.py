@@ -16,6 +16,7 @@ from fewest.util.numbers import Exact, Rounding, format_exact, format_percent, f
 from fewest.util.wording import make_printable, pluralize
 
 MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
+RANKED_AS = {AVERAGE: "averages", LOSSES: "chances of winning"}
 REVIEWED_AS = {
     WORST: "the worst case",
     AVERAGE: "the average",
@@ -44,7 +45,8 @@ def describe_hint(hint: Hint) -> Iterator[str]:
     yield make_printable(" ".join(sentences))
     if advice.reason:
         yield advice.reason
-    yield from describe_groups(advice.groups or (), partial(_format_ranked, hint))
+    values = RANKED_AS[hint.objective] if hint.weight else hint.objective.values
+    yield from describe_groups(advice.groups or (), values, partial(_format_ranked, hint))
 
 
 def describe_review(moves: list[ReviewedMove], objective: Objective) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Problems and figures in words, for people."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fewest.core.objective import OBJECTIVES, SIZE
 from fewest.core.spec import Spec
@@ -62,6 +62,10 @@ def describe_recipes(tree: Tree) -> Iterator[str]:
     if tree.distilled:
         exceptions = pluralize(len(tree.distilled.exceptions), "exception")
         yield f"It follows the rule {quote(tree.distilled.strategy)}, with {exceptions}."
+
+
+def describe_assumptions(names: Iterable[str]) -> Iterator[str]:
+    return (f"This assumes that {name} is right." for name in names)
 
 
 def describe_bounds(lower: Value, upper: Value) -> str:

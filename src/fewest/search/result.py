@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from fewest.core.extras import get_remarks
-from fewest.core.objective import AVERAGE, SIZE, WORST
+from fewest.core.objective import AVERAGE, OBJECTIVES, SIZE, WORST
 from fewest.core.spec import Spec
 from fewest.core.tree import Tree
 from fewest.render.html import render_frame
 from fewest.render.words import (
+    describe_assumptions,
     describe_chance,
     describe_problem,
     describe_spending,
@@ -89,7 +90,11 @@ class Result:
         paragraphs = [
             [describe_problem(self._spec)],
             list(self._describe_bounds()),
-            list(describe_groups(self.groups or (), format_exact)),
+            list(
+                describe_groups(
+                    self.groups or (), OBJECTIVES[self._spec.objective].values, format_exact
+                )
+            ),
             list(self._draw_histogram()),
             self._list_game_remarks(),
         ]
@@ -113,8 +118,7 @@ class Result:
             yield f"That is optimal: no {'fixed list' if self._is_static else 'strategy'} does better."
         else:
             yield f"Not proved optimal: the optimum is at least {self._describe_lower()}."
-        for name in self.assumptions:
-            yield f"This assumes that {name} is right."
+        yield from describe_assumptions(self.assumptions)
         if self.remark:
             yield f"{capitalize(self.remark)}."
         if self.guesses:

@@ -5,19 +5,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
 
-from fewest.check.recipes import check_recipes
-from fewest.check.replay import check_tree
 from fewest.core.evident_bounds import list_assumptions
 from fewest.core.problem import ANY_GUESS, Problem
 from fewest.core.solver import Analysis
 from fewest.core.tree import Tree
-from fewest.files.strategy import load_tree, save_tree
+from fewest.files.strategy import save_tree
 from fewest.games.registry import make_spec
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
+from fewest.search.keep import load_if_better
 from fewest.search.options import Options
 from fewest.search.prove import write_proof
 from fewest.search.ranking import Ranking, make_ranking
@@ -29,7 +27,6 @@ from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline, make_deadline, stop_at
 from fewest.util.errors import (
     ClusterError,
-    FewestError,
     NoStrategyError,
     WriteError,
     warn,
@@ -218,7 +215,8 @@ class Run:
 
     def _save_tree(self, path: PathLike) -> None:
         tree, name = self._get_tree(), os.fspath(path)
-        self.kept_tree = self._load_if_better(path, tree)
+        if not self.is_solved:
+            self.kept_tree = load_if_better(path, self.problem, partial(self._is_as_good, tree))
         if self.kept_tree:
             self.note_on_output = f"Kept the strategy in {name}: this search found none better."
         elif tree:
@@ -229,20 +227,9 @@ class Run:
         else:
             self.note_on_output = f"There is no strategy to save in {name}."
 
-    def _load_if_better(self, path: PathLike, ours: Tree | None) -> Tree | None:
-        """The file's strategy, if it is for this problem, as good as ours, and still right."""
-        if self.is_solved or not Path(path).is_file():
-            return None
-        try:
-            theirs = load_tree(path)
-            value = self._measure(theirs) if theirs.spec == self.spec else INFINITY
-            if value == INFINITY or (ours and self._measure(ours) < value):
-                return None
-            check_tree(theirs, self.problem)
-            check_recipes(theirs, self.problem)
-        except FewestError:
-            return None
-        return theirs
+    def _is_as_good(self, ours: Tree | None, theirs: Tree) -> bool:
+        value = self._measure(theirs)
+        return value != INFINITY and (ours is None or value <= self._measure(ours))
 
     def _explain_unsolved(self) -> str | None:
         if self.analysis:

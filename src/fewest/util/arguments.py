@@ -20,7 +20,8 @@ def require_int(name: str, value: object, least: int, most: int | None = None) -
     if number < least:
         raise InputError(f"{name}={number} is too small: the least is {least}")
     if most is not None and number > most:
-        raise InputError(f"{name}={format_count(number)} is too large: the most is {most:,}")
+        written = f"{number:,}" if number < 10 * most else format_count(number)
+        raise InputError(f"{name}={written} is too large: the most is {most:,}")
     return number
 
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from fewest.core.extras import HasWords, get_words
 from fewest.core.objective import WORST
 from fewest.core.rules import Rules
+from fewest.core.spec import Spec
 from fewest.core.table_rules import TableRules
 from fewest.core.tree import Departure, Moves
 from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES
-from fewest.render.words import describe_problem, describe_strategy
+from fewest.render.words import describe_assumptions, describe_problem, describe_strategy
 from fewest.strategy import Strategy, get_tree
 from fewest.util.arguments import PathLike
 from fewest.util.numbers import Exact
-from fewest.util.wording import capitalize, make_printable
+from fewest.util.wording import capitalize, make_printable, pluralize
 
 MIN_MOVES_SKIPPED = 2
 
@@ -30,6 +31,7 @@ class Distillation:
     total: Exact | None
     sentences: list[str] = field(repr=False)  # the rule, and then each exception
     remark: str | None = field(default=None, repr=False)  # why it is not optimal
+    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `optimal` rests
     whole: Strategy = field(repr=False)  # with a guess for every position
 
     def save(self, path: PathLike) -> None:
@@ -43,16 +45,25 @@ class Distillation:
         return "\n".join(map(make_printable, [*lines, *self._describe_bounds()]))
 
     def _describe_bounds(self) -> Iterator[str]:
-        spec = get_tree(self.whole).spec
-        wants_cap_only = spec.objective == WORST.name and spec.max_guesses is not None
-        verdict = "That is within the cap" if wants_cap_only else "That is optimal"
+        has_cap = wants_cap_only(get_tree(self.whole).spec)
+        verdict = "That is within the cap" if has_cap else "That is optimal"
         if not self.optimal:
-            least = f" At least {self.lower:,} of them must stay." if self.lower else ""
+            least = (
+                f" The rule needs at least {pluralize(self.lower, 'exception')}."
+                if self.lower
+                else ""
+            )
             yield f"Not proved optimal: {self.remark}.{least}"
         elif self.exceptions:
             yield f"{verdict}, and no fewer exceptions will do."
         else:
             yield f"{verdict}: the rule needs no exception."
+        yield from describe_assumptions(self.assumptions)
+
+
+def wants_cap_only(spec: Spec) -> bool:
+    """Whether any strategy within the cap will do."""
+    return spec.objective == WORST.name and spec.max_guesses is not None
 
 
 def write_sentences(rules: Rules, name: str, exceptions: list[Departure]) -> list[str]:
@@ -76,8 +87,9 @@ def _state_rule(rules: Rules, name: str) -> str:
     )
     if rule is FIRST_CANDIDATE and not has_own:
         return f"{verb} the first {legal}, {order}, that {rule.aim}."
-    tie = "one that fits every reply so far, and then the first" if has_own else "the first"
-    return f"{verb} the {legal} that {rule.aim}. Of several, take {tie} {order}."
+    tie = "one that may still be the secret, and then the first" if has_own else "the first"
+    article = "any" if rule is FIRST_CANDIDATE else "the"
+    return f"{verb} {article} {legal} that {rule.aim}. Of several, take {tie} {order}."
 
 
 def _state_exception(exception: Departure, words: HasWords, numbers: dict[Moves, int]) -> str:

@@ -6,33 +6,36 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from fewest.core.evident_bounds import list_assumptions
 from fewest.core.game import Game
 from fewest.core.limits import check_strategy_fits
 from fewest.core.notation import GivenMove
 from fewest.core.objective import WORST, ObjectiveName
 from fewest.core.problem import Problem, make_problem
 from fewest.core.rules import RuleName
-from fewest.core.state import NO_CAP
 from fewest.core.table_rules import TableRules
-from fewest.core.tree import Distilled
+from fewest.core.tree import Distilled, Tree
+from fewest.games.registry import make_spec
 from fewest.greedy.exceptions import list_exceptions
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.search.anytime import Anytime
-from fewest.search.distill.result import Distillation, write_sentences
+from fewest.search.distill.result import Distillation, wants_cap_only, write_sentences
 from fewest.search.distill.search import ExceptionSearch, count_in_kernel, count_in_memo
 from fewest.search.distill.target import Target
+from fewest.search.keep import load_if_better
 from fewest.solvers.greedy import make_greedy_player
 from fewest.solvers.planner.plan import NO_PLAN, write_tree
 from fewest.solvers.select import count_threads, make_solver
-from fewest.strategy import Strategy
-from fewest.util.arguments import require_choice
+from fewest.strategy import Strategy, get_tree
+from fewest.util.arguments import PathLike, require_choice
 from fewest.util.deadline import make_deadline, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.user_errors import reporting_user_errors
 
 DISTILLING_TIME = 30.0  # seconds
-SHARE_FOR_OPTIMUM = 0.6  # of the time
+SHARE_FOR_RULE = 0.5  # of the time, to play the rule alone
+SHARE_FOR_OPTIMUM = 0.6  # of the rest
 
 
 def distill(
@@ -67,7 +70,7 @@ class Distiller:
         self._name, self._threads = name, count_threads(threads)
         self._deadline = make_deadline(time_limit)
         self._search: ExceptionSearch | None = None
-        self._has_optimum = True
+        self._has_optimum = False  # whether the search's target is the right one
         self._obstacle = "the time ran out"
 
     @property
@@ -106,34 +109,54 @@ class Distiller:
             lower=int(search.lower),
             worst=tree.tally.worst,
             total=tree.tally.total,
-            sentences=write_sentences(problem.rules, self._name, exceptions),
+            sentences=write_sentences(problem.rules, self._name, exceptions) if tree.steps else [],
             remark=None if is_optimal else f"{self._obstacle}, and {doubt}",
+            assumptions=tuple(list_assumptions(problem)),
             whole=Strategy(tree, problem.game),
         )
+
+    @reporting_user_errors
+    def save(self, result: Distillation, path: PathLike) -> bool:
+        """Returns False if it keeps the file's own strategy, which is as good."""
+        assert self._search is not None
+        problem, ours = self._search.problem, get_tree(result.whole)
+
+        def rate(tree: Tree) -> tuple[Value, Value]:
+            recipe = tree.distilled
+            count = len(recipe.exceptions) if recipe and recipe.strategy == self._name else INFINITY
+            return 0 if wants_cap_only(tree.spec) else tree.value, count
+
+        if not result.optimal and load_if_better(path, problem, lambda t: rate(t) <= rate(ours)):
+            return False
+        result.save(path)
+        return True
 
     def _distill(self, problem: Problem) -> None:
         rules = problem.rules
         if isinstance(rules, TableRules):
             check_strategy_fits(rules.count(problem.position))
         player = make_greedy_player(problem, self._name)
-        wants_cap_only = problem.objective == WORST and problem.max_guesses != NO_CAP
-        allowance: Value = problem.state.left if wants_cap_only and rules.unit_costs else INFINITY
-        if wants_cap_only:
-            self._search = ExceptionSearch(Target(player, allowance))
+        takes_any = wants_cap_only(make_spec(problem))
+        allowance: Value = problem.state.left if takes_any and rules.unit_costs else INFINITY
+        target = Target(player, allowance)
+        # The rule alone is an answer to fall back on, and often the whole answer.
+        self._search, self._has_optimum = ExceptionSearch(target), takes_any
+        with stop_at(self._share_time(1 if takes_any else SHARE_FOR_RULE)):
             self._search.take_rule()
-            if self.has_result:
-                return
-
-        anytime = self._find_strategy(problem, takes_any=wants_cap_only)
-        tree, solver = anytime.best.tree, anytime.exact.solver if anytime.exact else None
-        self._has_optimum = wants_cap_only or anytime.best.gap <= 0
-        del anytime
-        if tree is None:
+        if takes_any and self.has_result:
             return
-        if not wants_cap_only and problem.objective == WORST:
-            allowance = tree.value
-        search = self._search = ExceptionSearch(Target(player, allowance))
+
+        anytime = self._find_strategy(problem, takes_any=takes_any)
+        tree, solver = anytime.best.tree, anytime.exact.solver if anytime.exact else None
+        has_optimum = takes_any or anytime.best.gap <= 0
+        del anytime
+        if tree is None or self._search.best.plan.value < tree.value:
+            return
+        if not takes_any and problem.objective == WORST:
+            target = target.with_allowance(tree.value)
+        search = ExceptionSearch(target)
         search.take_tree(tree)
+        self._search, self._has_optimum = search, has_optimum
         if search.best.exceptions == 0:
             return
         if problem.objective == WORST and isinstance(rules, TableRules) and rules.unit_costs:
@@ -144,11 +167,15 @@ class Distiller:
                 count_in_memo(search.target, solver or make_solver(problem, self._threads))
             )
 
+    def _share_time(self, share: float) -> float:
+        """The moment by which that share of the remaining time is gone."""
+        now = time.monotonic()
+        return now + (self._deadline - now) * share
+
     def _find_strategy(self, problem: Problem, *, takes_any: bool) -> Anytime:
         anytime = Anytime(problem, partial(make_solver, problem, self._threads), self._threads)
         anytime.takes_any_strategy = takes_any
-        now = time.monotonic()
-        anytime.run(now + (self._deadline - now) * SHARE_FOR_OPTIMUM)
+        anytime.run(self._share_time(SHARE_FOR_OPTIMUM))
         if anytime.best.tree is None and anytime.obstacle is None:
             anytime.takes_any_strategy = True
             anytime.run(self._deadline)

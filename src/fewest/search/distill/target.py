@@ -1,5 +1,6 @@
 """What a distilled strategy must achieve, and where its rule achieves that alone."""
 
+from copy import copy
 from typing import NamedTuple
 
 from fewest.core.game import Guess, Position, Reply
@@ -22,6 +23,12 @@ class Target:
         self.player, self.problem, self.rules = player, player.problem, player.rules
         self.start = Place(self.problem.state, allowance)
         self._plans: dict[State, Plan] = {}
+
+    def with_allowance(self, allowance: Value) -> "Target":
+        """It shares what is known of the rule."""
+        other = copy(self)
+        other.start = Place(self.problem.state, allowance)
+        return other
 
     def split(self, place: Place, guess: Guess) -> dict[Reply, Place]:
         allowance = place.allowance - self.rules.cost(guess)

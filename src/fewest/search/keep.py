@@ -1,0 +1,30 @@
+"""An unfinished search must not replace a better strategy that was saved earlier."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from fewest.check.recipes import check_recipes
+from fewest.check.replay import check_tree
+from fewest.core.problem import Problem
+from fewest.core.tree import Tree
+from fewest.files.strategy import load_tree
+from fewest.games.registry import make_spec
+from fewest.util.arguments import PathLike
+from fewest.util.errors import FewestError
+
+
+def load_if_better(
+    path: PathLike, problem: Problem, is_as_good: Callable[[Tree], bool]
+) -> Tree | None:
+    """The file's strategy, if it is for this problem, as good as the search's, and still right."""
+    if not Path(path).is_file():
+        return None
+    try:
+        saved = load_tree(path)
+        if saved.spec != make_spec(problem) or not is_as_good(saved):
+            return None
+        check_tree(saved, problem)
+        check_recipes(saved, problem)
+    except FewestError:
+        return None
+    return saved
