@@ -277,15 +277,16 @@ def test_ctrl_c_on_a_large_game_leaves_a_strategy(run):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "game",
+    ("game", "seconds"),
     [
-        "mastermind pegs=5 colors=8",
-        "bulls-and-cows digits=5",
-        "tower pieces=8",
-        "mastermind pegs=6 colors=8",
+        ("mastermind pegs=5 colors=8", 10),
+        ("bulls-and-cows digits=5", 10),
+        ("tower pieces=8", 10),
+        ("mastermind pegs=6 colors=8", 60),
     ],
 )
-def test_the_games_that_people_own(game, run):
-    found = run(f"solve {game} --objective average --memory 2GB -o s.json --json").json
+def test_the_games_that_people_own(game, seconds, run):
+    limits = f"--time-limit {seconds} --memory 2GB"
+    found = run(f"solve {game} --objective average {limits} -o s.json --json").json
     assert found["lower"] < found["upper"] == run("verify s.json --json").json["upper"]
     assert found["upper"] < run(f"score {game} --strategy first-candidate --json").json["total"]
