@@ -29,6 +29,7 @@ def distill(
     from fewest.core.origin import get_origin
     from fewest.files.writing import check_writable
     from fewest.search.distill.run import DISTILLING_TIME, Distiller
+    from fewest.search.keep import NOTHING_TO_SAVE
 
     if output is not None:
         check_writable(output, sparing=list(get_origin(game).files))
@@ -39,12 +40,14 @@ def distill(
         if distiller.has_result:
             _report(distiller, output, json)
         elif output is not None:
-            note(f"There is no strategy to save in {output}.")
+            note(NOTHING_TO_SAVE.format(output))
         raise
     _report(distiller, output, json)
 
 
 def _report(distiller: Any, output: str | None, json: bool) -> None:
+    from fewest.search.keep import KEPT, SAVED
+
     result = distiller.make_result()
     if json:
         exceptions = [
@@ -57,6 +60,6 @@ def _report(distiller: Any, output: str | None, json: bool) -> None:
     if output is None:
         return
     if not distiller.save(result, output):
-        note(f"Kept the strategy in {output}: this search found none better.")
+        note(KEPT.format(output))
     elif not json:
-        note(f"Saved the strategy in {output}.")
+        note(SAVED.format(output))

@@ -12,6 +12,11 @@ from fewest.games.registry import make_spec
 from fewest.util.arguments import PathLike
 from fewest.util.errors import FewestError
 
+# What became of the file that -o names.
+SAVED = "Saved the strategy in {}."
+KEPT = "Kept the strategy in {}: this search found none better."
+NOTHING_TO_SAVE = "There is no strategy to save in {}."
+
 
 def load_if_better(
     path: PathLike, problem: Problem, is_as_good: Callable[[Tree], bool]

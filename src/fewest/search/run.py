@@ -15,7 +15,7 @@ from fewest.games.registry import make_spec
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
-from fewest.search.keep import load_if_better
+from fewest.search.keep import KEPT, NOTHING_TO_SAVE, SAVED, load_if_better
 from fewest.search.options import Options
 from fewest.search.prove import write_proof
 from fewest.search.ranking import Ranking, make_ranking
@@ -218,14 +218,14 @@ class Run:
         if not self.is_solved:
             self.kept_tree = load_if_better(path, self.problem, partial(self._is_as_good, tree))
         if self.kept_tree:
-            self.note_on_output = f"Kept the strategy in {name}: this search found none better."
+            self.note_on_output = KEPT.format(name)
         elif tree:
             save_tree(tree, path)
-            self.note_on_output = f"Saved the strategy in {name}."
+            self.note_on_output = SAVED.format(name)
         elif self.analysis and self.analysis.upper != INFINITY:
             raise WriteError(f"{name!r} is not written: the strategy is too large to write out")
         else:
-            self.note_on_output = f"There is no strategy to save in {name}."
+            self.note_on_output = NOTHING_TO_SAVE.format(name)
 
     def _is_as_good(self, ours: Tree | None, theirs: Tree) -> bool:
         value = self._measure(theirs)
