@@ -12,8 +12,8 @@ import math
 import time
 from functools import partial
 
-from fewest.core.problem import make_problem
 from fewest.games.registry import make_game
+from fewest.model.problem import make_problem
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.worker import Worker
 from fewest.solvers.kernel.solver import KernelSolver

@@ -19,10 +19,10 @@ from pathlib import Path
 from run import DATA, SCRATCH, measure, measure_once, random_table
 
 import fewest
-from fewest.core.problem import make_problem
 from fewest.explain.key import DEFAULTS
 from fewest.greedy.player import GreedyPlayer
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.problem import make_problem
 
 FEWEST = [sys.executable, "-m", "fewest"]
 KEYS = DATA / "keys"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.solvers.kernel._core import Pruning
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.values import find_optimum

@@ -15,8 +15,8 @@ from brute_force import WON
 
 import fewest
 from fewest.check.proof import start_claims
-from fewest.core.problem import make_problem
 from fewest.files.proof import ProofRecord
+from fewest.model.problem import make_problem
 from fewest.verdict.verify import CHECKERS
 
 EXCESSES = (math.inf, 1, Fraction(1, 1000))

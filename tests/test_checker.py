@@ -13,7 +13,7 @@ from test_pruning import Anagrams, Families, Noise, Priced, Rings, Traits
 
 import fewest
 from fewest.check.table import Table
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 
 ROOT = Path(__file__).parent.parent
 LARGER = [

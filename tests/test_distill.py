@@ -11,9 +11,9 @@ from random_games import RandomGraph, random_problems, seeds
 from test_pruning import SWITCHES, Noise, Traits
 
 import fewest
-from fewest.core.problem import make_problem
 from fewest.greedy.exceptions import Exceptions
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.problem import make_problem
 from fewest.search.distill.search import ExceptionSearch, count_in_memo
 from fewest.search.distill.target import Target
 from fewest.solvers.greedy import make_greedy_player

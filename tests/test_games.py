@@ -6,10 +6,10 @@ import pytest
 from random_games import value_by_iteration
 
 import fewest
-from fewest.core.notation import read_guess, read_reply
-from fewest.core.problem import make_rules
 from fewest.games.registry import GAMES, make_game, make_game_spec, rebuild_game
 from fewest.matrix.tabulate import tabulate
+from fewest.model.notation import read_guess, read_reply
+from fewest.model.problem import make_rules
 from fewest.solvers.reference import solve_by_reference
 
 # The first of each is small enough for the reference solver. A new game must be added here.

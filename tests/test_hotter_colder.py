@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 import fewest
 from fewest.contest.ioi.score import compute_contest_bound, draw_large_games, list_all_games
-from fewest.core.problem import make_problem
-from fewest.core.state import State
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.playing import play_all
 from fewest.games.hotter_colder.reach import Reach
+from fewest.model.problem import make_problem
+from fewest.model.state import State
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.solvers.values import find_optimum, find_value
 

@@ -3,10 +3,10 @@
 import pytest
 
 import fewest
-from fewest.core.objective import AVERAGE
-from fewest.core.problem import make_rules
 from fewest.games.registry import make_game, make_game_spec
 from fewest.matrix.symmetry import list_symmetries
+from fewest.model.objective import AVERAGE
+from fewest.model.problem import make_rules
 from fewest.solvers.reference import solve_by_reference
 
 SIX = "colors=red,green,blue,yellow,orange,purple"

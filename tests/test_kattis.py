@@ -12,8 +12,8 @@ import pytest
 
 import fewest
 from fewest.contest.wire import format_reply_line
-from fewest.core.problem import make_problem
-from fewest.core.state import State
+from fewest.model.problem import make_problem
+from fewest.model.state import State
 from fewest.solvers.select import make_solver
 from fewest.solvers.values import find_optimum, find_value
 

@@ -10,8 +10,8 @@ import pytest
 from random_games import RandomTable, random_problems, seeds
 
 import fewest
-from fewest.core.problem import make_problem
-from fewest.core.state import State
+from fewest.model.problem import make_problem
+from fewest.model.state import State
 from fewest.search.extract import extract_optimal_tree
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.solver import KernelSolver

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.files.spreadsheet.measurements import encode_span, parse_measurement
-from fewest.games.tables.scales import find_roundest
+from fewest.games.table.scales import find_roundest
+from fewest.games.table.spreadsheet.measurements import encode_span, parse_measurement
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
 RANGES = "species,height cm,flower\nAlpha,10-40,red\nBeta,25-60,blue\nGamma,70-90,red\n"

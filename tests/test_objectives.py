@@ -13,7 +13,7 @@ from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 from test_pruning import SWITCHES, Anagrams, Noise, Priced, Rings, Traits
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.search.play_on import PlayOn
 from fewest.solvers.counting_bound import make_counting_bound
 from fewest.solvers.kernel.solver import KernelSolver

@@ -13,7 +13,7 @@ from forger import Checker, write_number
 from random_tables import RandomTable
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.search.extract import extract_tree
 from fewest.solvers.base import Bounds
 from fewest.solvers.overlaps import sheet

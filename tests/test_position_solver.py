@@ -4,7 +4,7 @@ import pytest
 from random_games import RandomGraph, value_by_iteration
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.solvers.values import find_optimum
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import pytest
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.solvers.kernel._core import Pruning
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.values import find_optimum, rank_guesses

@@ -5,7 +5,7 @@ import pytest
 from random_games import RandomTable
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.solvers.greedy import make_greedy_player
 
 

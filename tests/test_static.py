@@ -12,12 +12,12 @@ from random_games import RandomCircle, RandomTable
 
 import fewest
 from fewest.check.replay import check_tree
-from fewest.core.problem import make_problem
 from fewest.games.registry import make_game
-from fewest.games.tables.build import make_table_game
-from fewest.games.tables.overlapping import OverlappingTable
-from fewest.games.tables.things import Things
+from fewest.games.table.build import make_table_game
+from fewest.games.table.overlapping import OverlappingTable
+from fewest.games.table.things import Things
 from fewest.matrix.reply_source import ReplySource
+from fewest.model.problem import make_problem
 from fewest.solvers.static import pairs, search
 from fewest.solvers.static.search import StaticSearch
 from fewest.solvers.static.tree import write_static_tree

@@ -18,8 +18,8 @@ import xlwt
 from odf import opendocument, style, table, text
 
 from fewest import InputError
-from fewest.files.spreadsheet.costs import read_costs
-from fewest.files.spreadsheet.grid import Character, read_grid
+from fewest.games.table.spreadsheet.costs import read_costs
+from fewest.games.table.spreadsheet.grid import Character, read_grid
 from fewest.util.errors import FewestWarning
 
 CSV = "name,legs,colour,size\nant,6,red,0.1\nbee,6,yellow,\ncat,4,red,30\ncow,,black,1.5"
@@ -305,7 +305,7 @@ def test_xml_with_entities_is_refused():
 
 
 def test_only_the_parts_that_are_read_may_not_inflate(monkeypatch):
-    monkeypatch.setattr("fewest.files.spreadsheet.limits.MAX_INFLATED_BYTES", 100_000)
+    monkeypatch.setattr("fewest.games.table.spreadsheet.limits.MAX_INFLATED_BYTES", 100_000)
     long_texts = Sheet([["x" * 30_000]] * 4, "Long")
     path = save_book("xlsx", Sheet(TABLE), Sheet(TABLE, "Padded"), long_texts)
     rewrite_part(path, "xl/worksheets/sheet2.xml", lambda xml: xml + b" " * 200_000)

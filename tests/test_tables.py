@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.solvers.select import make_solver
 from fewest.solvers.values import find_optimum
 

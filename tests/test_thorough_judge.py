@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.core.problem import make_problem
+from fewest.model.problem import make_problem
 from fewest.play.adversary import Adversary
 from fewest.play.analyst import Analyst
 from fewest.play.select_dealer import make_dealer

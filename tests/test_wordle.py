@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.core.problem import make_problem
 from fewest.matrix.tabulate import tabulate
+from fewest.model.problem import make_problem
 from fewest.solvers.reference import solve_by_reference
 
 WORDS = "cynic candy cecum elder error elite title tarse pagle eagle cable maple".split()

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fewest.core.game import Game
-from fewest.core.notation import make_label, parse_reply
-from fewest.core.tree import Node, Tree
 from fewest.files.saved import open_tree
+from fewest.model.game import Game
+from fewest.model.notation import make_label, parse_reply
+from fewest.model.tree import Node, Tree
 from fewest.render.html import render_frame, save_strategy
 from fewest.render.text import render_tree
 from fewest.util.arguments import PathLike
@@ -17,7 +17,7 @@ from fewest.util.errors import InputError
 from fewest.util.wording import quote, unknown_name_error
 
 if TYPE_CHECKING:
-    from fewest.games.tables.walk import Walk
+    from fewest.games.table.walk import Walk
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Strategy:
 
     @cached_property
     def _walk(self) -> "Walk":
-        from fewest.games.tables.walk import Walk  # it needs NumPy
+        from fewest.games.table.walk import Walk  # it needs NumPy
 
         return Walk(self._tree, self._game)
 

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 
-from fewest.core.game import Guess
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.state import Cap, State
 from fewest.files.proof import ProofRecord, format_bound
+from fewest.model.game import Guess
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.state import Cap, State
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.wording import quote

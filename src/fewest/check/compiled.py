@@ -7,9 +7,9 @@ from fewest.check import _checker
 from fewest.check.claims import EarlierLineError
 from fewest.check.table import Table
 from fewest.check.table_claims import TableClaims
-from fewest.core.problem import Problem
-from fewest.core.state import NO_CAP, Cap
 from fewest.files.proof import ProofRecord
+from fewest.model.problem import Problem
+from fewest.model.state import NO_CAP, Cap
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, TooLargeError
 from fewest.util.numbers import INFINITY, Value

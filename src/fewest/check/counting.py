@@ -6,7 +6,7 @@ A secret that must be guessed takes a node of the tree. A target that need only 
 import heapq
 from collections.abc import Sequence
 
-from fewest.core.state import NO_CAP, Cap
+from fewest.model.state import NO_CAP, Cap
 from fewest.util.numbers import INFINITY, Value
 
 

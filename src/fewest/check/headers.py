@@ -1,9 +1,9 @@
 """Holds what a file says that it is about against the game."""
 
-from fewest.core.game import Game
-from fewest.core.problem import Problem
-from fewest.core.spec import Spec
 from fewest.games.registry import rebuild_game, rebuild_problem
+from fewest.model.game import Game
+from fewest.model.problem import Problem
+from fewest.model.spec import Spec
 from fewest.util.errors import FewestError, RejectedError
 
 

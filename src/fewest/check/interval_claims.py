@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewest.check.claims import Claims
-from fewest.core.game import Guess
-from fewest.core.problem import Problem
-from fewest.core.state import State
 from fewest.files.proof import ProofRecord
+from fewest.model.game import Guess
+from fewest.model.problem import Problem
+from fewest.model.state import State
 from fewest.util.errors import InputError
 
 MAX_NUMBER = 4000  # each value claimed takes a table of its square

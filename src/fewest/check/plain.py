@@ -11,10 +11,10 @@ from fewest.check.splits import Splits
 from fewest.check.symmetries import Symmetries
 from fewest.check.table import Table
 from fewest.check.table_claims import TableClaims
-from fewest.core.objective import AVERAGE, LOSSES
-from fewest.core.problem import Problem
-from fewest.core.state import Cap
 from fewest.files.proof import ProofRecord
+from fewest.model.objective import AVERAGE, LOSSES
+from fewest.model.problem import Problem
+from fewest.model.state import Cap
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 

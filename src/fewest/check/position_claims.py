@@ -3,12 +3,12 @@
 import math
 
 from fewest.check.claims import Claims
-from fewest.core.game import Guess, Position, PositionGame
-from fewest.core.notation import read_move
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.state import State, decode_cap
 from fewest.files.proof import ProofRecord, decode_bound
+from fewest.model.game import Guess, Position, PositionGame
+from fewest.model.notation import read_move
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.state import State, decode_cap
 from fewest.util.arguments import require_amount
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError

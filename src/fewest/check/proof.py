@@ -12,13 +12,13 @@ from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
-from fewest.core.game import Game
-from fewest.core.objective import WORST
-from fewest.core.position_rules import IntervalRules, OverlapRules
-from fewest.core.problem import Problem
-from fewest.core.spec import Spec
-from fewest.core.table_rules import TableRules
 from fewest.files.proof import ProofReader, ProofRecord, format_bound
+from fewest.model.game import Game
+from fewest.model.objective import WORST
+from fewest.model.position_rules import IntervalRules, OverlapRules
+from fewest.model.problem import Problem
+from fewest.model.spec import Spec
+from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, RejectedError
 from fewest.util.numbers import Value

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from fewest.core.game import Position
-from fewest.core.notation import index_by_label, read_guess
-from fewest.core.problem import Problem
-from fewest.core.rules import Rules
-from fewest.core.state import State
-from fewest.core.tree import Node, Tree, make_ending
+from fewest.model.game import Position
+from fewest.model.notation import index_by_label, read_guess
+from fewest.model.problem import Problem
+from fewest.model.rules import Rules
+from fewest.model.state import State
+from fewest.model.tree import Node, Tree, make_ending
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, RejectedError
 from fewest.util.wording import pluralize, quote

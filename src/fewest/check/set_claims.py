@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from fewest.check.counting import count_floor
 from fewest.check.position_claims import PositionClaims
-from fewest.core.overlaps import Question
-from fewest.core.position_rules import OverlapRules
-from fewest.core.problem import Problem
-from fewest.core.state import Cap, State, decode_cap
 from fewest.files.proof import ProofRecord, decode_bound, format_bound
+from fewest.model.overlaps import Question
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import Problem
+from fewest.model.state import Cap, State, decode_cap
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewest.check.table import CELLS_AT_ONCE, Table
-from fewest.core.objective import Objective
+from fewest.model.objective import Objective
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Value
 

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.extras import has_own_table
-from fewest.core.game_checks import require_hashable
-from fewest.core.problem import Problem
-from fewest.core.table_rules import TableRules
+from fewest.model.extras import has_own_table
+from fewest.model.game_checks import require_hashable
+from fewest.model.problem import Problem
+from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact

@@ -5,12 +5,12 @@ from abc import abstractmethod
 from fewest.check.claims import Claims
 from fewest.check.symmetries import check_symmetry
 from fewest.check.table import Table
-from fewest.core.limits import MAX_ITEMS
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.state import NO_CAP, Cap, State
-from fewest.core.table_rules import TableRules
 from fewest.files.proof import ProofRecord, decode_bound
+from fewest.model.limits import MAX_ITEMS
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.state import NO_CAP, Cap, State
+from fewest.model.table_rules import TableRules
 from fewest.util.errors import InputError
 from fewest.util.numbers import Value
 

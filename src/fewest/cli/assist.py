@@ -12,8 +12,8 @@ from fewest.cli.shared_grid import SharedGrid
 from fewest.util.errors import ContradictionError, FewestError, InputError
 
 if TYPE_CHECKING:
-    from fewest.core.notation import GivenMove
-    from fewest.core.open_lists import HasOpenLists
+    from fewest.model.notation import GivenMove
+    from fewest.model.open_lists import HasOpenLists
     from fewest.play.coach import Coach, Hint
 
 KEYS = (
@@ -76,8 +76,8 @@ class _Conversation:
         self.error: FewestError | None = None  # in the latest line
 
     def run(self) -> None:
-        from fewest.core.extras import get_remarks
-        from fewest.core.vocabulary import get_vocabulary
+        from fewest.model.extras import get_remarks
+        from fewest.model.vocabulary import get_vocabulary
 
         note(get_vocabulary(self.coach.game).instructions)
         for remark in get_remarks(self.coach.game).remark_on_advice():
@@ -133,8 +133,8 @@ class _Conversation:
         raise click.exceptions.Exit(0)
 
     def _get_open_lists(self) -> HasOpenLists | None:
-        from fewest.core.extras import get_extra
-        from fewest.core.open_lists import HasOpenLists
+        from fewest.model.extras import get_extra
+        from fewest.model.open_lists import HasOpenLists
 
         return get_extra(self.coach.game, HasOpenLists) if self.coach.strategy is None else None
 
@@ -155,7 +155,7 @@ class _Conversation:
 
     def _read_turn(self, line: str) -> _Turn:
         """The line is a reply to the suggestion, or else a whole move."""
-        from fewest.core.extras import HasGrids, get_extra
+        from fewest.model.extras import HasGrids, get_extra
 
         moves, hint = self.turns[-1]
         grids = get_extra(self.coach.game, HasGrids)
@@ -173,7 +173,7 @@ class _Conversation:
             raise
 
     def _refuse(self, error: FewestError) -> None:
-        from fewest.core.extras import get_remarks
+        from fewest.model.extras import get_remarks
 
         self.error = error
         note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")

@@ -26,8 +26,8 @@ def distill(
     **question: Any,
 ) -> None:
     """State an optimal strategy as a rule with exceptions."""
-    from fewest.core.origin import get_origin
     from fewest.files.writing import check_writable
+    from fewest.model.origin import get_origin
     from fewest.search.distill.run import DISTILLING_TIME, Distiller
     from fewest.search.keep import NOTHING_TO_SAVE
 

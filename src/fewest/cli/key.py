@@ -12,8 +12,8 @@ from fewest.util.errors import InputError
 from fewest.util.wording import pluralize, quote
 
 if TYPE_CHECKING:
-    from fewest.core.game import Game
     from fewest.explain.key import Key
+    from fewest.model.game import Game
 
 
 @click.command()
@@ -50,11 +50,11 @@ def key(
 
 
 def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Game:
-    from fewest.core.origin import get_origin
     from fewest.explain.key import check_suffix, read_key_table
-    from fewest.files.table_names import SUFFIXES, names_table
     from fewest.files.writing import check_writable
     from fewest.games.registry import read_table_parameters
+    from fewest.games.table.table_names import SUFFIXES, names_table
+    from fewest.model.origin import get_origin
 
     if not names_table(file):
         kinds = ", ".join(SUFFIXES)

@@ -43,8 +43,8 @@ def _making_game(command: Command) -> Command:
 
     @wraps(command)
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
-        from fewest.core.origin import get_origin
         from fewest.games.registry import make_game
+        from fewest.model.origin import get_origin
 
         made = make_game(name, parameters)
         for line in get_origin(made).notes:
@@ -121,7 +121,7 @@ def load_strategy(name: str | None) -> Any:
 
 
 def note_unused_weights(game: Any, objective: str) -> None:
-    from fewest.core.origin import get_origin
+    from fewest.model.origin import get_origin
 
     if objective == "worst" and get_origin(game).has_weights:
         note("The worst case takes no account of the weights; --objective average would use them.")

@@ -27,7 +27,7 @@ class WholeOrAll(options.Whole):
 @options.together(options.rule, options.max_guesses, options.threads, options.json)
 def package(game: Any, output: str, json: bool, **keywords: Any) -> None:
     """Write an interactive contest problem."""
-    from fewest.core.extras import is_built_in
+    from fewest.model.extras import is_built_in
 
     files = fewest.package(game, output, **keywords)
     if not is_built_in(game):

@@ -19,9 +19,9 @@ from fewest.util.wording import quote
 @options.json
 def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
     """Grade each move of a game."""
-    from fewest.core.objective import OBJECTIVES
-    from fewest.core.vocabulary import get_vocabulary
     from fewest.explain.play import describe_review
+    from fewest.model.objective import OBJECTIVES
+    from fewest.model.vocabulary import get_vocabulary
 
     if output is not None:
         _check_page(output, game)
@@ -42,8 +42,8 @@ def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
 
 
 def _check_page(path: str, game: Any) -> None:
-    from fewest.core.origin import get_origin
     from fewest.files.writing import check_writable
+    from fewest.model.origin import get_origin
     from fewest.render.html import names_page
 
     if not names_page(path):

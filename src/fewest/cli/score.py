@@ -34,10 +34,10 @@ def score(
     **keywords: Any,
 ) -> None:
     """Play a strategy on every secret, or on a sample."""
-    from fewest.core.problem import check_options
-    from fewest.core.rules import has_unit_costs
-    from fewest.core.vocabulary import get_vocabulary
     from fewest.explain.play import describe_score
+    from fewest.model.problem import check_options
+    from fewest.model.rules import has_unit_costs
+    from fewest.model.vocabulary import get_vocabulary
 
     if output is not None:
         _check_output(output, game, strategy, ioi or keywords["sample"] is not None)
@@ -67,9 +67,9 @@ def score(
 
 
 def _check_output(path: str, game: Any, strategy: str, is_sample: bool) -> None:
-    from fewest.core.origin import get_origin
     from fewest.files.writing import check_writable
     from fewest.games.loader import names_python_file, split_file_name
+    from fewest.model.origin import get_origin
 
     if is_sample:
         raise InputError("-o saves a whole strategy, so it cannot be used with --sample or --ioi")

@@ -10,8 +10,8 @@ from fewest.util.errors import InputError
 from fewest.util.wording import pluralize
 
 if TYPE_CHECKING:
-    from fewest.core.extras import HasGrids
-    from fewest.core.game import Game
+    from fewest.model.extras import HasGrids
+    from fewest.model.game import Game
 
 TRAILER = re.compile(r"://|^#|^www\.|\w\.[a-z]{2,}\b")  # the link or hashtag under a grid
 
@@ -26,7 +26,7 @@ class SharedGrid:
     @classmethod
     def detect(cls, game: Game, line: str) -> SharedGrid | None:
         """A row by itself is a reply, unless more lines were pasted with it."""
-        from fewest.core.extras import HasGrids, get_extra
+        from fewest.model.extras import HasGrids, get_extra
 
         reader = get_extra(game, HasGrids)
         if reader is None:

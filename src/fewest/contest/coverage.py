@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fewest.core.game import Guess, Reply, Secret
+from fewest.model.game import Guess, Reply, Secret
 from fewest.play.dealer import Dealer
 from fewest.play.oracles import Oracle
 from fewest.util.wording import format_count, pluralize

@@ -8,12 +8,12 @@ from random import Random
 from types import MethodType
 
 from fewest.contest.process import Fault
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.game_checks import check_signature
-from fewest.core.problem import get_huge_game, make_problem
-from fewest.core.rules import has_unit_costs
-from fewest.core.solver import Analysis
-from fewest.core.state import State
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.game_checks import check_signature
+from fewest.model.problem import get_huge_game, make_problem
+from fewest.model.rules import has_unit_costs
+from fewest.model.solver import Analysis
+from fewest.model.state import State
 from fewest.play.adversary import Adversary
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.oracles import Oracle, cache_parts

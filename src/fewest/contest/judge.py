@@ -11,8 +11,8 @@ from fewest.contest.coverage import Coverage
 from fewest.contest.examiner import MAX_GAMES, Examiner
 from fewest.contest.process import GRACE, Fault, Program
 from fewest.contest.protocol import converse
-from fewest.core.game import Game, Guess, Reply
-from fewest.core.rules import RuleName
+from fewest.model.game import Game, Guess, Reply
+from fewest.model.rules import RuleName
 from fewest.play.oracles import Oracle
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline

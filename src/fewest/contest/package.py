@@ -8,10 +8,10 @@ from pathlib import Path
 from fewest.contest.ioi import package as ioi
 from fewest.contest.kattis import package as kattis
 from fewest.contest.kattis.cases import Cases
-from fewest.core.game import Game
-from fewest.core.rules import RuleName
 from fewest.files.reading import file_error
 from fewest.files.writing import drafting
+from fewest.model.game import Game
+from fewest.model.rules import RuleName
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors

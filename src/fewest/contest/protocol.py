@@ -2,7 +2,7 @@
 
 from fewest.contest.process import Fault, Program
 from fewest.contest.wire import format_reply_line
-from fewest.core.game import Guess, Reply
+from fewest.model.game import Guess, Reply
 from fewest.play.oracles import Oracle
 from fewest.util.errors import InputError
 from fewest.util.wording import pluralize, quote

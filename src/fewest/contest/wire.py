@@ -1,7 +1,7 @@
 """How replies are spelled to a program. Guesses and answers are their labels."""
 
-from fewest.core.extras import get_notation
-from fewest.core.game import Game, Reply
+from fewest.model.extras import get_notation
+from fewest.model.game import Game, Reply
 from fewest.util.wording import make_printable
 
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fewest.core.game import Game
-from fewest.core.objective import WORST, ObjectiveName
-from fewest.core.origin import get_origin
-from fewest.core.tree import Tree
 from fewest.files.writing import writing
 from fewest.games.registry import make_table, rebuild_problem
+from fewest.model.game import Game
+from fewest.model.objective import WORST, ObjectiveName
+from fewest.model.origin import get_origin
+from fewest.model.tree import Tree
 from fewest.render.keys.build import make_outline
 from fewest.render.keys.outline import Outline
 from fewest.render.keys.page import write_page

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fewest.core.objective import OBJECTIVES
-from fewest.core.vocabulary import Vocabulary, get_vocabulary
 from fewest.explain.play import describe_hint, describe_review
 from fewest.games.registry import format_title, make_game_spec
+from fewest.model.objective import OBJECTIVES
+from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.match import Match
 from fewest.util.wording import make_printable, pluralize
 

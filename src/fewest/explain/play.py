@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from fewest.core.objective import AVERAGE, LOSSES, SIZE, WORST, Objective
-from fewest.core.tree import Tally
-from fewest.core.vocabulary import Vocabulary
+from fewest.model.objective import AVERAGE, LOSSES, SIZE, WORST, Objective
+from fewest.model.tree import Tally
+from fewest.model.vocabulary import Vocabulary
 from fewest.play.coach import Hint
 from fewest.play.review import ReviewedMove
 from fewest.play.scoresheet import Score

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from fewest.check.proof import Proof, check_proof
-from fewest.core.evident_bounds import list_assumptions
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.objective import LOSSES, SIZE
-from fewest.core.rules import Parts
-from fewest.core.state import encode_cap
-from fewest.core.vocabulary import get_vocabulary
 from fewest.explain.proof_steps import ProofStep, make_step_reader
 from fewest.files.proof import ProofReader, format_bound
+from fewest.model.evident_bounds import list_assumptions
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.objective import LOSSES, SIZE
+from fewest.model.rules import Parts
+from fewest.model.state import encode_cap
+from fewest.model.vocabulary import get_vocabulary
 from fewest.render.words import describe_problem, describe_spending
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.wording import join_names, make_printable, pluralize

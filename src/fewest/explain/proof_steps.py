@@ -10,15 +10,15 @@ from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import PositionClaims
 from fewest.check.set_claims import SetClaim, SetClaims
 from fewest.check.table_claims import TableClaims
-from fewest.core.evident_bounds import find_evident_bound
-from fewest.core.extras import get_notation
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.objective import AVERAGE, WORST
-from fewest.core.problem import Problem
-from fewest.core.state import State, decode_cap
-from fewest.core.table_rules import Candidates
-from fewest.core.vocabulary import get_vocabulary
 from fewest.files.proof import ProofRecord, decode_bound
+from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.extras import get_notation
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.objective import AVERAGE, WORST
+from fewest.model.problem import Problem
+from fewest.model.state import State, decode_cap
+from fewest.model.table_rules import Candidates
+from fewest.model.vocabulary import get_vocabulary
 from fewest.util.bits import list_bits
 from fewest.util.numbers import Value
 from fewest.util.wording import join_names, pluralize

@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from fewest.core.game import Game
-from fewest.core.objective import Objective
-from fewest.core.vocabulary import get_vocabulary
 from fewest.explain.play import make_review_row, sum_up_review
 from fewest.games.registry import make_game_spec
+from fewest.model.game import Game
+from fewest.model.objective import Objective
+from fewest.model.vocabulary import get_vocabulary
 from fewest.play.review import ReviewedMove
 from fewest.render.looks import find_look
 from fewest.render.templates import render_template

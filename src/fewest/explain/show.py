@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterable
 
-from fewest.core.game import Game
-from fewest.core.tree import Tree
 from fewest.files.header import has_table_details
 from fewest.files.saved import open_saved
 from fewest.games.registry import GAMES, rebuild_game, rebuild_problem
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.game import Game
+from fewest.model.tree import Tree
 from fewest.render.graphviz import render_dot, render_svg
 from fewest.render.html import render_page
 from fewest.render.keys.build import make_outline, make_plain_outline

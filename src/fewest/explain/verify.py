@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from fewest.core.objective import OBJECTIVES
-from fewest.core.spec import Spec
-from fewest.core.tree import Tree
 from fewest.games.registry import get_saved_vocabulary
+from fewest.model.objective import OBJECTIVES
+from fewest.model.spec import Spec
+from fewest.model.tree import Tree
 from fewest.render.words import (
     describe_assumptions,
     describe_data,

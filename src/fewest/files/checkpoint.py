@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from fewest.core.spec import Count, Spec
-from fewest.core.tree import Tree
 from fewest.files.header import (
     EncodedNumber,
     FileFormat,
@@ -19,6 +17,8 @@ from fewest.files.header import (
 from fewest.files.reading import read_bytes
 from fewest.files.strategy import decode_tree, encode_tree
 from fewest.files.writing import writing
+from fewest.model.spec import Count, Spec
+from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 

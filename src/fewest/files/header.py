@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from fewest.core.spec import Count, Spec
+from fewest.model.spec import Count, Spec
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 

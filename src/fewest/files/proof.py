@@ -16,7 +16,6 @@ from typing import Annotated, TypeAlias
 import msgspec
 from msgspec.structs import astuple
 
-from fewest.core.spec import Count, Spec
 from fewest.files.header import (
     NUMBER,
     FileFormat,
@@ -27,6 +26,7 @@ from fewest.files.header import (
     list_header_fields,
 )
 from fewest.files.writing import writing
+from fewest.model.spec import Count, Spec
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, InputError, RejectedError

@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from fewest.core.tree import Tree
 from fewest.files.checkpoint import CHECKPOINT_FORMAT
 from fewest.files.proof import GZIP_MAGIC, PROOF_FORMAT, ProofReader
 from fewest.files.reading import file_error
 from fewest.files.strategy import STRATEGY_FORMAT, load_tree
+from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 

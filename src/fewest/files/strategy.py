@@ -6,8 +6,6 @@ from typing import Annotated
 
 import msgspec
 
-from fewest.core.spec import Spec
-from fewest.core.tree import Distilled, Node, Tree
 from fewest.files.header import (
     EncodedNumber,
     FileFormat,
@@ -19,6 +17,8 @@ from fewest.files.header import (
 )
 from fewest.files.reading import read_bytes
 from fewest.files.writing import writing
+from fewest.model.spec import Spec
+from fewest.model.tree import Distilled, Node, Tree
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError

@@ -7,10 +7,10 @@ from operator import eq
 from random import Random
 from typing import Any
 
-from fewest.core.extras import HasSwaps, PlaysUnlisted
-from fewest.core.game import Mapper
 from fewest.games.code_constraints import is_satisfiable
 from fewest.games.code_notation import Code, Notation
+from fewest.model.extras import HasSwaps, PlaysUnlisted
+from fewest.model.game import Mapper
 
 MAX_SWAPPED = 32  # places, or symbols
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fewest.core.game import Game
 from fewest.files.reading import read_bytes
+from fewest.model.game import Game
 from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import join_names, unknown_name_error

@@ -5,11 +5,11 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any, TypeAlias
 
-from fewest.core.extras import HasLook, HasWords, Look, PlaysUnlisted, built_in
-from fewest.core.origin import settle_arguments
 from fewest.games.code_notation import Code, Notation, find_initials, read_names
 from fewest.games.codes import CodeGame, count_in_common, count_in_place
 from fewest.games.peg_replies import read_counts
+from fewest.model.extras import HasLook, HasWords, Look, PlaysUnlisted, built_in
+from fewest.model.origin import settle_arguments
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names, pluralize, quote

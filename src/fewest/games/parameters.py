@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from fewest.core.game import Game
+from fewest.model.game import Game
 from fewest.util.errors import InputError
 from fewest.util.numbers import parse_int, parse_number
 from fewest.util.wording import quote, unknown_name_error

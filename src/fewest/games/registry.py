@@ -7,17 +7,6 @@ from typing import Any, cast
 
 import msgspec
 
-from fewest.core.extras import HasData, get_extra, get_saved_name, is_built_in
-from fewest.core.game import Game
-from fewest.core.game_checks import not_a_game_error
-from fewest.core.notation import label_move
-from fewest.core.objective import ObjectiveName
-from fewest.core.origin import get_arguments, get_origin
-from fewest.core.problem import Problem, make_problem
-from fewest.core.spec import GameSpec, Spec
-from fewest.core.state import encode_cap
-from fewest.core.vocabulary import Vocabulary
-from fewest.files.table_names import SUFFIXES, names_table
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.loader import load_class, names_python_file, split_file_name
 from fewest.games.mastermind import BullsAndCows, Mastermind
@@ -27,10 +16,21 @@ from fewest.games.parameters import (
     inspect_parameters,
     read_parameters,
 )
-from fewest.games.tables.build import describe_reading, is_same_table, rebuild_table
-from fewest.games.tables.things import TABLE, VOCABULARY, format_table_title
+from fewest.games.table.build import describe_reading, is_same_table, rebuild_table
+from fewest.games.table.table_names import SUFFIXES, names_table
+from fewest.games.table.things import TABLE, VOCABULARY, format_table_title
 from fewest.games.tower import Tower
-from fewest.games.wordle import Wordle
+from fewest.games.wordle.game import Wordle
+from fewest.model.extras import HasData, get_extra, get_saved_name, is_built_in
+from fewest.model.game import Game
+from fewest.model.game_checks import not_a_game_error
+from fewest.model.notation import label_move
+from fewest.model.objective import ObjectiveName
+from fewest.model.origin import get_arguments, get_origin
+from fewest.model.problem import Problem, make_problem
+from fewest.model.spec import GameSpec, Spec
+from fewest.model.state import encode_cap
+from fewest.model.vocabulary import Vocabulary
 from fewest.util.arguments import require_choice
 from fewest.util.errors import InputError, warn
 from fewest.util.user_errors import reporting_user_errors
@@ -65,13 +65,13 @@ def make_game(name: str, words: Iterable[str] = ()) -> Game:
 
 
 def read_table_parameters(words: Iterable[str]) -> dict[str, Any]:
-    from fewest.games.tables.reader import read_table  # its libraries are slow to load
+    from fewest.games.table.reader import read_table  # its libraries are slow to load
 
     return read_parameters(partial(read_table, ""), words)
 
 
 def make_table(source: Any, parameters: Mapping[str, Any]) -> Game:
-    from fewest.games.tables.reader import read_table
+    from fewest.games.table.reader import read_table
 
     return build_game(partial(read_table, source), parameters)
 

@@ -6,12 +6,12 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Any
 
-from fewest.core.extras import HasLook, HasWords, Look, built_in
-from fewest.core.game import Mapper
-from fewest.core.player import FunctionPlayer, HasStrategies, Player
 from fewest.games.code_notation import Code, Notation
 from fewest.games.codes import CodeGame, count_in_place
 from fewest.games.tower_halving import play_halving
+from fewest.model.extras import HasLook, HasWords, Look, built_in
+from fewest.model.game import Mapper
+from fewest.model.player import FunctionPlayer, HasStrategies, Player
 from fewest.util.arguments import require_int
 from fewest.util.wording import pluralize, unknown_name_error
 

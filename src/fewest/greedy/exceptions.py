@@ -1,11 +1,11 @@
 """Where a strategy departs from a greedy rule."""
 
-from fewest.core.game import Guess, Position
-from fewest.core.notation import index_by_label, read_guess
-from fewest.core.objective import Objective
-from fewest.core.rules import Rules
-from fewest.core.tree import Departure, Tree
 from fewest.greedy.player import GreedyPlayer
+from fewest.model.game import Guess, Position
+from fewest.model.notation import index_by_label, read_guess
+from fewest.model.objective import Objective
+from fewest.model.rules import Rules
+from fewest.model.tree import Departure, Tree
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Exact
 from fewest.util.recursion import Recursion, run_recursion

@@ -8,15 +8,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.notation import label_move
-from fewest.core.player import Player, Turns
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.rules import Parts
-from fewest.core.table_rules import Candidates, TableRules
 from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES, GreedyRule, is_tied
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.tabulate import Indices
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.notation import label_move
+from fewest.model.player import Player, Turns
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.rules import Parts
+from fewest.model.table_rules import Candidates, TableRules
 from fewest.util.deadline import watch_items
 from fewest.util.errors import NoStrategyError, TooLargeError
 from fewest.util.wording import quote

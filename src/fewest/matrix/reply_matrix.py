@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from fewest.core.extras import is_built_in
-from fewest.core.game import Guess
-from fewest.core.game_checks import require_hashable
-from fewest.core.problem import Problem
 from fewest.matrix.reply_source import ReplySource, list_rows, select
 from fewest.matrix.tabulate import Indices, Matrix, chunk_rows
+from fewest.model.extras import is_built_in
+from fewest.model.game import Guess
+from fewest.model.game_checks import require_hashable
+from fewest.model.problem import Problem
 from fewest.util.deadline import check_deadline
 
 

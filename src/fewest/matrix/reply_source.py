@@ -7,9 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fewest.core.extras import PlaysUnlisted, get_extra, has_own_table, is_built_in
-from fewest.core.limits import check_matrix_fits
-from fewest.core.table_rules import Candidates, TableRules
 from fewest.matrix.tabulate import (
     SPOT_CHECKS,
     Indices,
@@ -19,6 +16,9 @@ from fewest.matrix.tabulate import (
     make_padded_matrix,
     tabulate,
 )
+from fewest.model.extras import PlaysUnlisted, get_extra, has_own_table, is_built_in
+from fewest.model.limits import check_matrix_fits
+from fewest.model.table_rules import Candidates, TableRules
 from fewest.util.deadline import check_deadline
 from fewest.util.resources import find_usable_memory
 

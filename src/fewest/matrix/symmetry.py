@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.core.extras import HasSwaps, get_extra, is_built_in
-from fewest.core.game import Game, Mapper
-from fewest.core.game_checks import accepts_arguments, require_iterable
-from fewest.core.objective import WORST, Objective
-from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.matrix.tabulate import CELLS_AT_ONCE, Indices, Matrix, chunk_rows
+from fewest.model.extras import HasSwaps, get_extra, is_built_in
+from fewest.model.game import Game, Mapper
+from fewest.model.game_checks import accepts_arguments, require_iterable
+from fewest.model.objective import WORST, Objective
+from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.wording import quote

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.extras import has_own_table, is_built_in
-from fewest.core.game import Guess, Reply, Secret, TableGame
-from fewest.core.game_checks import require_hashable
+from fewest.model.extras import has_own_table, is_built_in
+from fewest.model.game import Guess, Reply, Secret, TableGame
+from fewest.model.game_checks import require_hashable
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.resources import check_memory

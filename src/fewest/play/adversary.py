@@ -3,11 +3,11 @@
 from fractions import Fraction
 from functools import partial
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.rules import Parts
-from fewest.core.state import NO_CAP, State
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.rules import Parts
+from fewest.model.state import NO_CAP, State
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.oracles import PositionOracle, cache_parts
 from fewest.util.deadline import make_deadline

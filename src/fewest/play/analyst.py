@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.limits import MAX_SOLVED
-from fewest.core.objective import Objective
-from fewest.core.problem import Problem
-from fewest.core.solver import Analysis, Solver
-from fewest.core.state import State
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.limits import MAX_SOLVED
+from fewest.model.objective import Objective
+from fewest.model.problem import Problem
+from fewest.model.solver import Analysis, Solver
+from fewest.model.state import State
 from fewest.search.anytime import Anytime
 from fewest.search.ranking import Ranking, make_ranking
 from fewest.solvers import values

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from fewest.core.game import Game
-from fewest.core.notation import GivenMove
-from fewest.core.objective import ObjectiveName
-from fewest.core.rules import RuleName
-from fewest.games.tables.game import Table
+from fewest.games.table.game import Table
+from fewest.model.game import Game
+from fewest.model.notation import GivenMove
+from fewest.model.objective import ObjectiveName
+from fewest.model.rules import RuleName
 from fewest.play.coach import THINKING_TIME, Advice, Coach
 from fewest.play.players import GivenStrategy
 

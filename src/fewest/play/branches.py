@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.notation import format_move
-from fewest.core.problem import ANY_GUESS
-from fewest.core.rules import Rules
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.notation import format_move
+from fewest.model.problem import ANY_GUESS
+from fewest.model.rules import Rules
 
 MAX_PATH_LENGTH = 200  # characters of the moves that a message quotes
 

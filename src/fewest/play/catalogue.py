@@ -4,11 +4,11 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.core.game import Game
-from fewest.core.player import HasStrategies
 from fewest.games.parameters import inspect_parameters
 from fewest.games.registry import GAMES
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.game import Game
+from fewest.model.player import HasStrategies
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from fewest.core.extras import PlaysUnlisted
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.limits import MAX_ITEMS
-from fewest.core.notation import GivenMove, label_move, list_given_moves, read_guess
-from fewest.core.objective import AVERAGE, LOSSES, OBJECTIVES, WORST, Objective
-from fewest.core.open_lists import admit_guesses
-from fewest.core.player import Player
-from fewest.core.problem import (
+from fewest.model.extras import PlaysUnlisted
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.limits import MAX_ITEMS
+from fewest.model.notation import GivenMove, label_move, list_given_moves, read_guess
+from fewest.model.objective import AVERAGE, LOSSES, OBJECTIVES, WORST, Objective
+from fewest.model.open_lists import admit_guesses
+from fewest.model.player import Player
+from fewest.model.problem import (
     ANY_GUESS,
     Problem,
     check_options,
@@ -22,11 +22,11 @@ from fewest.core.problem import (
     make_problem,
     with_moves,
 )
-from fewest.core.rules import Rules
-from fewest.core.solver import Analysis
-from fewest.core.state import NO_CAP, Cap, decode_cap
-from fewest.core.tree import Tree
-from fewest.core.vocabulary import Vocabulary, get_vocabulary
+from fewest.model.rules import Rules
+from fewest.model.solver import Analysis
+from fewest.model.state import NO_CAP, Cap, decode_cap
+from fewest.model.tree import Tree
+from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play import unlisted
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.contradiction import diagnose, widen_to_fit

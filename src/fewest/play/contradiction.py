@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from fewest.core.extras import get_extra, get_remarks
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.notation import GivenMove, format_move, read_move
-from fewest.core.open_lists import HasOpenLists
-from fewest.core.problem import make_rules
-from fewest.core.rules import Rules
+from fewest.model.extras import get_extra, get_remarks
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.notation import GivenMove, format_move, read_move
+from fewest.model.open_lists import HasOpenLists
+from fewest.model.problem import make_rules
+from fewest.model.rules import Rules
 from fewest.util.errors import ContradictionError, InputError
 from fewest.util.wording import join_names
 

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from random import Random
 
-from fewest.core.extras import PlaysUnlisted
-from fewest.core.problem import Problem
+from fewest.model.extras import PlaysUnlisted
+from fewest.model.problem import Problem
 from fewest.play.oracles import (
     IntervalOracle,
     Oracle,

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from fewest.core.extras import get_extra
-from fewest.core.game import Guess
-from fewest.core.player import HasStrategies
-from fewest.core.problem import Problem
+from fewest.model.extras import get_extra
+from fewest.model.game import Guess
+from fewest.model.player import HasStrategies
+from fewest.model.problem import Problem
 from fewest.solvers.planner.scout import Sighting
 from fewest.solvers.planner.select import make_scout
 from fewest.util.wording import format_count, quote

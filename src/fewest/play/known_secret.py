@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from fewest.core.extras import get_extra
-from fewest.core.game import Game, Guess, Position, Reply, Secret, TableGame
-from fewest.core.notation import (
+from fewest.model.extras import get_extra
+from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
+from fewest.model.notation import (
     GivenMove,
     label_move,
     list_splits,
@@ -18,11 +18,11 @@ from fewest.core.notation import (
     read_move,
     split_move,
 )
-from fewest.core.open_lists import HasOpenLists
-from fewest.core.problem import make_rules
-from fewest.core.rules import Rules
-from fewest.core.table_rules import TableRules
-from fewest.core.vocabulary import get_vocabulary
+from fewest.model.open_lists import HasOpenLists
+from fewest.model.problem import make_rules
+from fewest.model.rules import Rules
+from fewest.model.table_rules import TableRules
+from fewest.model.vocabulary import get_vocabulary
 from fewest.util.errors import ContradictionError, InputError, warn
 from fewest.util.numbers import parse_int
 from fewest.util.wording import join_names, quote, unknown_name_error

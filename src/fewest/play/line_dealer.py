@@ -5,9 +5,9 @@ from itertools import permutations
 from random import Random
 from typing import NamedTuple
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.problem import Problem
-from fewest.core.rules import Parts
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.problem import Problem
+from fewest.model.rules import Parts
 from fewest.play.dealer import PositionDealer
 from fewest.play.oracles import Oracle, Pick, PositionOracle
 

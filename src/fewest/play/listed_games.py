@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from fewest.core.game import Guess, Reply
-from fewest.core.notation import label_move, read_guess, read_reply
-from fewest.core.player import Player, Turns
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.rules import Rules
-from fewest.core.table_rules import TableRules
 from fewest.files.reading import read_text
+from fewest.model.game import Guess, Reply
+from fewest.model.notation import label_move, read_guess, read_reply
+from fewest.model.player import Player, Turns
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.rules import Rules
+from fewest.model.table_rules import TableRules
 from fewest.play.branches import Branch
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items

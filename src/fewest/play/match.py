@@ -5,13 +5,13 @@ from dataclasses import replace
 from random import Random
 from typing import Literal
 
-from fewest.core.game import Game
-from fewest.core.notation import GivenMove, label_move, list_given_moves
-from fewest.core.objective import ObjectiveName
-from fewest.core.open_lists import admit_guesses
-from fewest.core.problem import check_options, get_huge_game, make_problem, play_moves
-from fewest.core.rules import RuleName
-from fewest.core.state import decode_cap
+from fewest.model.game import Game
+from fewest.model.notation import GivenMove, label_move, list_given_moves
+from fewest.model.objective import ObjectiveName
+from fewest.model.open_lists import admit_guesses
+from fewest.model.problem import check_options, get_huge_game, make_problem, play_moves
+from fewest.model.rules import RuleName
+from fewest.model.state import decode_cap
 from fewest.play.adversary import Adversary
 from fewest.play.analyst import Analyst
 from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint

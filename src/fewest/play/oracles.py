@@ -6,12 +6,12 @@ from functools import lru_cache
 from random import Random
 from typing import TypeAlias
 
-from fewest.core.extras import PlaysUnlisted, get_notation
-from fewest.core.game import Game, Guess, Position, Reply, Secret
-from fewest.core.notation import make_label, parse_guess, read_guess
-from fewest.core.problem import Problem
-from fewest.core.rules import Parts, Rules
-from fewest.core.table_rules import TableRules
+from fewest.model.extras import PlaysUnlisted, get_notation
+from fewest.model.game import Game, Guess, Position, Reply, Secret
+from fewest.model.notation import make_label, parse_guess, read_guess
+from fewest.model.problem import Problem
+from fewest.model.rules import Parts, Rules
+from fewest.model.table_rules import TableRules
 from fewest.util.numbers import Exact
 from fewest.util.wording import pluralize, quote
 

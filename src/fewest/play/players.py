@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fewest.core.extras import get_extra
-from fewest.core.game import Game, Guess, Reply
-from fewest.core.game_checks import accepts_arguments
-from fewest.core.notation import GivenMove
-from fewest.core.objective import OBJECTIVES
-from fewest.core.open_lists import admit_guesses
-from fewest.core.player import FunctionPlayer, HasStrategies, Player, Turns
-from fewest.core.problem import make_problem
-from fewest.core.spec import GameSpec
-from fewest.core.tree import Tree
 from fewest.files.saved import lists_games, open_tree
 from fewest.games.registry import adopt_earlier_reading, check_same_game
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.extras import get_extra
+from fewest.model.game import Game, Guess, Reply
+from fewest.model.game_checks import accepts_arguments
+from fewest.model.notation import GivenMove
+from fewest.model.objective import OBJECTIVES
+from fewest.model.open_lists import admit_guesses
+from fewest.model.player import FunctionPlayer, HasStrategies, Player, Turns
+from fewest.model.problem import make_problem
+from fewest.model.spec import GameSpec
+from fewest.model.tree import Tree
 from fewest.play.catalogue import list_strategy_names
 from fewest.play.listed_games import read_listed_games
 from fewest.solvers.greedy import make_greedy_player

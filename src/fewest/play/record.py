@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.limits import check_strategy_fits
-from fewest.core.notation import GivenMove, index_by_label, list_given_moves
-from fewest.core.objective import ObjectiveName
-from fewest.core.player import Player
-from fewest.core.problem import ANY_GUESS, Problem, make_problem
-from fewest.core.rules import Parts, RuleName, Rules, overlap_error
-from fewest.core.state import NO_CAP
-from fewest.core.tree import Node, Tree, make_ending
 from fewest.games.registry import make_spec
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.limits import check_strategy_fits
+from fewest.model.notation import GivenMove, index_by_label, list_given_moves
+from fewest.model.objective import ObjectiveName
+from fewest.model.player import Player
+from fewest.model.problem import ANY_GUESS, Problem, make_problem
+from fewest.model.rules import Parts, RuleName, Rules, overlap_error
+from fewest.model.state import NO_CAP
+from fewest.model.tree import Node, Tree, make_ending
 from fewest.play.branches import Branch
 from fewest.play.oracles import PositionOracle
 from fewest.play.players import GivenStrategy, make_player, prepare_game

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from fewest.core.game import Game, Guess
-from fewest.core.notation import GivenMove, label_move, list_given_moves
-from fewest.core.objective import OBJECTIVES, SIZE, ObjectiveName
-from fewest.core.open_lists import admit_guesses
-from fewest.core.problem import ANY_GUESS, Move, Problem, check_options, make_problem
-from fewest.core.rules import RuleName
-from fewest.core.solver import Analysis
-from fewest.core.state import Cap, State, decode_cap
 from fewest.greedy.rules import ENTROPY, is_tied
+from fewest.model.game import Game, Guess
+from fewest.model.notation import GivenMove, label_move, list_given_moves
+from fewest.model.objective import OBJECTIVES, SIZE, ObjectiveName
+from fewest.model.open_lists import admit_guesses
+from fewest.model.problem import ANY_GUESS, Move, Problem, check_options, make_problem
+from fewest.model.rules import RuleName
+from fewest.model.solver import Analysis
+from fewest.model.state import Cap, State, decode_cap
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.contradiction import diagnose
 from fewest.play.glance import glance

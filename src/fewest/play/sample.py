@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from random import Random
 
-from fewest.core.game import Game, Guess, Reply
-from fewest.core.notation import GivenMove, label_move
-from fewest.core.objective import AVERAGE, ObjectiveName
-from fewest.core.problem import ANY_GUESS, Problem, make_problem
-from fewest.core.rules import RuleName
-from fewest.core.state import State
+from fewest.model.game import Game, Guess, Reply
+from fewest.model.notation import GivenMove, label_move
+from fewest.model.objective import AVERAGE, ObjectiveName
+from fewest.model.problem import ANY_GUESS, Problem, make_problem
+from fewest.model.rules import RuleName
+from fewest.model.state import State
 from fewest.play.analyst import Analyst
 from fewest.play.oracles import draw_reply
 from fewest.solvers.values import find_optimum

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from random import Random
 from typing import NamedTuple
 
-from fewest.core.game import Game, Guess, Reply
-from fewest.core.notation import GivenMove, format_move, list_given_moves
-from fewest.core.player import Batch, Player
-from fewest.core.rules import RuleName, get_cost
+from fewest.model.game import Game, Guess, Reply
+from fewest.model.notation import GivenMove, format_move, list_given_moves
+from fewest.model.player import Batch, Player
+from fewest.model.rules import RuleName, get_cost
 from fewest.play.dealer import Dealer
 from fewest.play.oracles import Oracle
 from fewest.play.players import GivenStrategy, make_player, prepare_game

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from fewest.core.tree import TallyBuilder
+from fewest.model.tree import TallyBuilder
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Exact, make_exact
 

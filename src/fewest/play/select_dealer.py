@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from random import Random
 
-from fewest.core.extras import PlaysUnlisted, get_extra
-from fewest.core.game import Game
-from fewest.core.notation import GivenMove
-from fewest.core.position_rules import IntervalRules
-from fewest.core.problem import make_problem
-from fewest.core.table_rules import TableRules
+from fewest.model.extras import PlaysUnlisted, get_extra
+from fewest.model.game import Game
+from fewest.model.notation import GivenMove
+from fewest.model.position_rules import IntervalRules
+from fewest.model.problem import make_problem
+from fewest.model.table_rules import TableRules
 from fewest.play.dealer import Dealer, IntervalDealer, TableDealer, UnlistedDealer
 from fewest.play.line_dealer import LineDealer
 

@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from fewest.core.game import Guess
-from fewest.core.notation import GivenMove, list_given_moves, list_splits, read_guess
-from fewest.core.position_rules import OverlapRules
-from fewest.core.problem import play_moves
-from fewest.files.spreadsheet.measurements import Span
-from fewest.games.tables.build import make_table_game
-from fewest.games.tables.hints import Hinter
-from fewest.games.tables.observations import answer_cut, get_column, narrow_table, read_span
-from fewest.games.tables.overlapping import NO, YES, OverlappingTable, Position
-from fewest.games.tables.questions import Column
-from fewest.games.tables.scales import Cut
-from fewest.games.tables.walk import as_overlapping
+from fewest.games.table.build import make_table_game
+from fewest.games.table.hints import Hinter
+from fewest.games.table.observations import answer_cut, get_column, narrow_table, read_span
+from fewest.games.table.overlapping import NO, YES, OverlappingTable, Position
+from fewest.games.table.questions import Column
+from fewest.games.table.scales import Cut
+from fewest.games.table.spreadsheet.measurements import Span
+from fewest.games.table.walk import as_overlapping
+from fewest.model.game import Guess
+from fewest.model.notation import GivenMove, list_given_moves, list_splits, read_guess
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import play_moves
 from fewest.play.coach import MAX_NAMED, Coach, Hint
 from fewest.play.players import is_greedy_rule
 from fewest.util.bits import list_bits

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeAlias
 
-from fewest.core.extras import PlaysUnlisted
-from fewest.core.game import Guess, Reply
-from fewest.core.notation import GivenMove, parse_guess, parse_reply, split_move
+from fewest.model.extras import PlaysUnlisted
+from fewest.model.game import Guess, Reply
+from fewest.model.notation import GivenMove, parse_guess, parse_reply, split_move
 from fewest.util.errors import ContradictionError, InputError
 from fewest.util.wording import join_names, quote
 

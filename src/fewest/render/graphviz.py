@@ -6,8 +6,8 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator
 
-from fewest.core.tree import Node, Tree
 from fewest.games.registry import get_saved_vocabulary
+from fewest.model.tree import Node, Tree
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.wording import make_printable, pluralize

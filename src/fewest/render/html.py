@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from fewest.core.game import Game
-from fewest.core.objective import LOSSES, SIZE
-from fewest.core.tree import Node, Tree
-from fewest.core.vocabulary import Vocabulary
 from fewest.files.strategy import save_tree
 from fewest.files.writing import writing
-from fewest.games.tables.things import TABLE
+from fewest.games.table.things import TABLE
+from fewest.model.game import Game
+from fewest.model.objective import LOSSES, SIZE
+from fewest.model.tree import Node, Tree
+from fewest.model.vocabulary import Vocabulary
 from fewest.render.keys.build import make_outline
 from fewest.render.keys.page import write_page
 from fewest.render.looks import find_look

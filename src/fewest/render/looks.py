@@ -3,11 +3,11 @@
 import re
 import sys
 
-from fewest.core.extras import HasLook, Look, get_extra
-from fewest.core.game import Game
-from fewest.core.origin import get_origin
-from fewest.core.spec import GameSpec
 from fewest.games.registry import GAMES, format_title, rebuild_game
+from fewest.model.extras import HasLook, Look, get_extra
+from fewest.model.game import Game
+from fewest.model.origin import get_origin
+from fewest.model.spec import GameSpec
 from fewest.util.wording import capitalize
 
 NO_RULES = "Each guess gets a reply, which narrows the secret down."

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fewest.core.tree import Node, Tree
 from fewest.games.registry import get_saved_vocabulary
+from fewest.model.tree import Node, Tree
 from fewest.render.words import (
     describe_problem,
     describe_recipes,

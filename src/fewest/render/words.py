@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fewest.core.objective import OBJECTIVES, SIZE
-from fewest.core.spec import Spec
-from fewest.core.state import Cap
-from fewest.core.tree import Tally, Tree
-from fewest.core.vocabulary import Vocabulary
 from fewest.games.registry import format_title, get_saved_vocabulary, make_digest
+from fewest.model.objective import OBJECTIVES, SIZE
+from fewest.model.spec import Spec
+from fewest.model.state import Cap
+from fewest.model.tree import Tally, Tree
+from fewest.model.vocabulary import Vocabulary
 from fewest.util.numbers import (
     INFINITY,
     Exact,

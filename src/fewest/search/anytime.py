@@ -9,10 +9,10 @@ import math
 import time
 from collections.abc import Callable
 
-from fewest.core.position_rules import OverlapRules
-from fewest.core.problem import Problem
-from fewest.core.solver import Solver
-from fewest.core.table_rules import TableRules
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import Problem
+from fewest.model.solver import Solver
+from fewest.model.table_rules import TableRules
 from fewest.search.best import Best
 from fewest.search.exact_work import ExactWork
 from fewest.search.plan_work import PlanWork

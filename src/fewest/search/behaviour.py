@@ -16,11 +16,11 @@ from types import CodeType
 
 from msgspec.structs import replace
 
-from fewest.core.evident_bounds import find_evident_bound
-from fewest.core.game import Game, Guess, Position, PositionGame
-from fewest.core.problem import Problem
-from fewest.core.state import State
 from fewest.files.checkpoint import Behaviour
+from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.game import Game, Guess, Position, PositionGame
+from fewest.model.problem import Problem
+from fewest.model.state import State
 from fewest.util.deadline import check_deadline
 
 MAX_MOVES = 1_000_000

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 
-from fewest.core.game import Guess
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.solver import Solver
-from fewest.core.tree import Sequel, Tree
+from fewest.model.game import Guess
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import Solver
+from fewest.model.tree import Sequel, Tree
 from fewest.render.words import describe_bounds
 from fewest.search.extract import extract_tree, false_bound_error
 from fewest.util.deadline import stop_at

@@ -9,13 +9,13 @@ from pathlib import Path
 import msgspec
 
 from fewest.check.replay import check_tree
-from fewest.core.extras import is_built_in
-from fewest.core.position_rules import PositionRules
-from fewest.core.problem import Problem
-from fewest.core.spec import GameSpec
-from fewest.core.tree import Tree
 from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
 from fewest.games.registry import make_spec
+from fewest.model.extras import is_built_in
+from fewest.model.position_rules import PositionRules
+from fewest.model.problem import Problem
+from fewest.model.spec import GameSpec
+from fewest.model.tree import Tree
 from fewest.render.words import describe_problem
 from fewest.search.anytime import Anytime
 from fewest.search.behaviour import BehaviourSample

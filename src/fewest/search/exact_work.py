@@ -10,9 +10,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from fewest.core.objective import SIZE
-from fewest.core.solver import Solver
-from fewest.core.state import State
+from fewest.model.objective import SIZE
+from fewest.model.solver import Solver
+from fewest.model.state import State
 from fewest.search.best import Best
 from fewest.search.extract import extract_optimal_tree, extract_tree
 from fewest.search.schedule import BEAM, REFUTE, Schedule

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from fewest.core.evident_bounds import list_assumptions
-from fewest.core.game import Guess
-from fewest.core.notation import index_by_label
-from fewest.core.objective import AVERAGE
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.solver import Chooser, Solver
-from fewest.core.state import NO_CAP, Cap, State
-from fewest.core.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.games.registry import make_spec
+from fewest.model.evident_bounds import list_assumptions
+from fewest.model.game import Guess
+from fewest.model.notation import index_by_label
+from fewest.model.objective import AVERAGE
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import Chooser, Solver
+from fewest.model.state import NO_CAP, Cap, State
+from fewest.model.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.planner.plan import Plan, write_tree
 from fewest.solvers.values import find_value

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fewest.check.replay import check_tree
-from fewest.core.problem import Problem
-from fewest.core.tree import Tree
 from fewest.files.strategy import load_tree
 from fewest.games.registry import make_spec
+from fewest.model.problem import Problem
+from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import FewestError
 from fewest.verdict.recipes import check_recipes

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fewest.core.game import Game
-from fewest.core.limits import MAX_ITEMS
-from fewest.core.notation import GivenMove
-from fewest.core.objective import WORST
-from fewest.core.origin import get_origin
 from fewest.files.writing import check_writable
+from fewest.model.game import Game
+from fewest.model.limits import MAX_ITEMS
+from fewest.model.notation import GivenMove
+from fewest.model.objective import WORST
+from fewest.model.origin import get_origin
 from fewest.util.arguments import PathLike, require_int
 from fewest.util.errors import (
     InputError,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from fewest.core.game import Position
-from fewest.core.objective import AVERAGE
-from fewest.core.problem import Problem
-from fewest.core.tree import Node
+from fewest.model.game import Position
+from fewest.model.objective import AVERAGE
+from fewest.model.problem import Problem
+from fewest.model.tree import Node
 from fewest.search.extract import extract_tree
 from fewest.solvers.planner.plan import NO_PLAN, write_nodes
 from fewest.solvers.planner.planner import Planner

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from fewest.core.game import Game
-from fewest.core.tree import Tree
 from fewest.games.registry import rebuild_problem
-from fewest.games.tables.walk import as_overlapping
+from fewest.games.table.walk import as_overlapping
+from fewest.model.game import Game
+from fewest.model.tree import Tree
 from fewest.search.extract import extract_tree
 from fewest.solvers.overlaps.polish import Polisher
 from fewest.solvers.overlaps.solver import suits_overlap_solver

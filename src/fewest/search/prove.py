@@ -1,14 +1,14 @@
 """Writes a proof: a pass of its own, once the optimum is known."""
 
-from fewest.core.evident_bounds import list_assumptions
-from fewest.core.notation import label_move
-from fewest.core.objective import WORST
-from fewest.core.solver import Goal, Solver
-from fewest.core.spec import Spec
-from fewest.core.table_rules import TableRules
 from fewest.files.header import has_table_details
 from fewest.files.proof import PROOF_FORMAT, writing_proof
 from fewest.games.registry import make_spec
+from fewest.model.evident_bounds import list_assumptions
+from fewest.model.notation import label_move
+from fewest.model.objective import WORST
+from fewest.model.solver import Goal, Solver
+from fewest.model.spec import Spec
+from fewest.model.table_rules import TableRules
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.solvers.overlaps.solver import OverlapSolver
 from fewest.solvers.values import find_value

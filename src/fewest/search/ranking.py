@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fewest.core.solver import Solver
-from fewest.core.state import State
+from fewest.model.solver import Solver
+from fewest.model.state import State
 from fewest.solvers.base import RanksGuesses
 from fewest.solvers.values import rank_guesses
 from fewest.util.numbers import Exact, make_exact

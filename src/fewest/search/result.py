@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from fewest.core.extras import get_remarks
-from fewest.core.objective import AVERAGE, OBJECTIVES, SIZE, WORST
-from fewest.core.spec import Spec
-from fewest.core.tree import Tree
-from fewest.core.vocabulary import Vocabulary
 from fewest.games.registry import get_saved_vocabulary, make_digest
+from fewest.model.extras import get_remarks
+from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST
+from fewest.model.spec import Spec
+from fewest.model.tree import Tree
+from fewest.model.vocabulary import Vocabulary
 from fewest.render.words import (
     describe_assumptions,
     describe_chance,

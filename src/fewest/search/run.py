@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from fewest.core.evident_bounds import list_assumptions
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.solver import Analysis
-from fewest.core.state import NO_CAP
-from fewest.core.tree import Tree
-from fewest.core.vocabulary import get_vocabulary
 from fewest.games.registry import make_spec
+from fewest.model.evident_bounds import list_assumptions
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import Analysis
+from fewest.model.state import NO_CAP
+from fewest.model.tree import Tree
+from fewest.model.vocabulary import get_vocabulary
 from fewest.render.html import names_page, save_strategy
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best

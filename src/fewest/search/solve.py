@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from fewest.core.game import Game
-from fewest.core.limits import check_strategy_fits
-from fewest.core.notation import GivenMove, list_given_moves
-from fewest.core.objective import ObjectiveName
-from fewest.core.open_lists import admit_guesses
-from fewest.core.problem import Problem, make_problem
-from fewest.core.rules import RuleName
-from fewest.core.table_rules import TableRules
 from fewest.games.registry import adopt_earlier_reading
 from fewest.matrix.reply_source import ReplySource
+from fewest.model.game import Game
+from fewest.model.limits import check_strategy_fits
+from fewest.model.notation import GivenMove, list_given_moves
+from fewest.model.objective import ObjectiveName
+from fewest.model.open_lists import admit_guesses
+from fewest.model.problem import Problem, make_problem
+from fewest.model.rules import RuleName
+from fewest.model.table_rules import TableRules
 from fewest.search.checkpoint import read_saved_game
 from fewest.search.options import Options, check_options
 from fewest.search.result import Result

@@ -4,8 +4,8 @@ import math
 import time
 from dataclasses import replace
 
-from fewest.core.problem import Problem
-from fewest.core.tree import Tree
+from fewest.model.problem import Problem
+from fewest.model.tree import Tree
 from fewest.search.options import Options
 from fewest.search.result import Result
 from fewest.search.run import Run

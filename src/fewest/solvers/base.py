@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from typing import NamedTuple
 
-from fewest.core.game import Guess
-from fewest.core.solver import Solver
-from fewest.core.state import State
+from fewest.model.game import Guess
+from fewest.model.solver import Solver
+from fewest.model.state import State
 from fewest.util.numbers import INFINITY, Value
 
 

@@ -13,15 +13,15 @@ from functools import cached_property
 
 import numpy as np
 
-from fewest.core.extras import CountsEndings, get_extra
-from fewest.core.limits import MAX_SOLVED
-from fewest.core.objective import AVERAGE, LOSSES, SIZE
-from fewest.core.problem import Problem
-from fewest.core.state import Cap
-from fewest.core.table_rules import TableRules
 from fewest.greedy.player import Ratings
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.tabulate import Indices
+from fewest.model.extras import CountsEndings, get_extra
+from fewest.model.limits import MAX_SOLVED
+from fewest.model.objective import AVERAGE, LOSSES, SIZE
+from fewest.model.problem import Problem
+from fewest.model.state import Cap
+from fewest.model.table_rules import TableRules
 from fewest.solvers.rating import score_parts
 from fewest.solvers.tree_room import find_least_depth, find_least_total
 from fewest.util.deadline import watch_items

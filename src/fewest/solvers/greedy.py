@@ -1,7 +1,7 @@
 """A greedy rule at compiled speed."""
 
-from fewest.core.problem import Problem
 from fewest.greedy.player import GreedyPlayer, make_player_with
+from fewest.model.problem import Problem
 from fewest.solvers.rating import rate_columns
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from fewest.core.game import TableGame
+from fewest.model.game import TableGame
 from fewest.util.numbers import Value, make_exact
 
 

@@ -1,9 +1,9 @@
 """Picks the solver that suits a problem."""
 
-from fewest.core.extras import get_extra
-from fewest.core.problem import Problem
-from fewest.core.solver import Analysis, HasSolver, Solver
-from fewest.core.table_rules import TableRules
+from fewest.model.extras import get_extra
+from fewest.model.problem import Problem
+from fewest.model.solver import Analysis, HasSolver, Solver
+from fewest.model.table_rules import TableRules
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.solvers.overlaps.solver import OverlapSolver, suits_overlap_solver

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from fewest.core.problem import Problem
-from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_source import ReplySource
+from fewest.model.problem import Problem
+from fewest.model.table_rules import TableRules
 from fewest.solvers.overlaps.solver import suits_overlap_solver
 
 HUGE_CELLS = 1 << 26

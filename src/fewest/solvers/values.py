@@ -8,10 +8,10 @@ from functools import partial
 from itertools import islice
 from typing import TypeAlias
 
-from fewest.core.game import Guess, Reply
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.solver import Solver
-from fewest.core.state import State
+from fewest.model.game import Guess, Reply
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import Solver
+from fewest.model.state import State
 from fewest.solvers.base import RanksGuesses
 from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Value

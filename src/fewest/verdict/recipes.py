@@ -5,13 +5,13 @@ from itertools import zip_longest
 
 import numpy as np
 
-from fewest.core.problem import Problem
-from fewest.core.tree import Departure, Distilled, Node, Tree
 from fewest.greedy.exceptions import list_exceptions
 from fewest.greedy.player import Ratings, make_player_with
 from fewest.greedy.rules import GREEDY_RULES, GreedyRule
 from fewest.matrix.reply_source import ReplySource
 from fewest.matrix.tabulate import Indices, chunk_rows
+from fewest.model.problem import Problem
+from fewest.model.tree import Departure, Distilled, Node, Tree
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import RejectedError
 from fewest.util.wording import quote

@@ -11,13 +11,13 @@ from fewest.check.headers import rebuild_checked_problem
 from fewest.check.proof import check_proof
 from fewest.check.replay import check_tree
 from fewest.check.table_claims import TableClaims
-from fewest.core.game import Game
-from fewest.core.spec import Spec
-from fewest.core.tree import Tree
 from fewest.files.proof import ProofReader
 from fewest.files.saved import open_saved
 from fewest.games.loader import names_python_file, split_file_name
 from fewest.games.registry import make_game
+from fewest.model.game import Game
+from fewest.model.spec import Spec
+from fewest.model.tree import Tree
 from fewest.render.words import describe_problem, state_problem
 from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike, require_choice

@@ -2,9 +2,9 @@
 
 from importlib import resources
 
-from fewest.core.game import Game
-from fewest.core.rules import RuleName
 from fewest.games.hotter_colder.game import HotterColder
+from fewest.model.game import Game
+from fewest.model.rules import RuleName
 from fewest.util.errors import InputError
 
 # Listed, because an installer leaves bytecode among the templates.

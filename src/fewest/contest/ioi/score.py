@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.problem import make_problem
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
+from fewest.model.problem import make_problem
 from fewest.play.oracles import IntervalOracle
 from fewest.play.players import GivenStrategy, make_player
 from fewest.play.score import play_game

@@ -7,9 +7,9 @@ from typing import Any
 
 from fewest.contest.kattis.lines import normalize_line
 from fewest.contest.kattis.sources import TEMPLATES
-from fewest.core.extras import get_saved_name, is_built_in
-from fewest.core.game import Game
-from fewest.core.origin import get_arguments
+from fewest.model.extras import get_saved_name, is_built_in
+from fewest.model.game import Game
+from fewest.model.origin import get_arguments
 
 CAMEL_CASE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 TEX_ESCAPES = {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fewest.contest.kattis.lines import require_distinct, spell_label, spell_reply
 from fewest.contest.kattis.referee import Numbering, Player, Referee, tabulate_answers
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.rules import Rules
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.rules import Rules
 from fewest.util.errors import TooLargeError
 
 MAX_MOVES = 200_000

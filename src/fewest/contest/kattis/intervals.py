@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from fewest.contest.kattis.referee import Player, Referee
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.rules import Rules
 from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.rules import Rules
 from fewest.util.errors import TooLargeError
 
 

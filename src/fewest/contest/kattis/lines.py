@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fewest.contest.wire import format_reply_line
-from fewest.core.game import Game, Reply
+from fewest.model.game import Game, Reply
 from fewest.util.errors import InputError
 from fewest.util.wording import make_printable, quote
 

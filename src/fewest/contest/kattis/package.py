@@ -22,13 +22,13 @@ from fewest.contest.kattis.rivals import find_rivals
 from fewest.contest.kattis.sources import make_interactor, make_python_program
 from fewest.contest.kattis.steps import find_deepest_position, list_steps, play_secret
 from fewest.contest.kattis.table import TableReferee, check_size
-from fewest.core.game import Game, TableGame
-from fewest.core.game_checks import check_signature
-from fewest.core.position_rules import IntervalRules
-from fewest.core.problem import make_problem
-from fewest.core.rules import RuleName
-from fewest.core.table_rules import TableRules
-from fewest.core.tree import Tree
+from fewest.model.game import Game, TableGame
+from fewest.model.game_checks import check_signature
+from fewest.model.position_rules import IntervalRules
+from fewest.model.problem import make_problem
+from fewest.model.rules import RuleName
+from fewest.model.table_rules import TableRules
+from fewest.model.tree import Tree
 from fewest.search.solve import solve
 from fewest.strategy import get_tree
 from fewest.util.arguments import require_int

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from fewest.contest.kattis.lines import spell_label
-from fewest.core.extras import get_notation
-from fewest.core.game import Game, Guess, Position, Reply
-from fewest.core.rules import Rules
 from fewest.matrix.tabulate import Indices
+from fewest.model.extras import get_notation
+from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.rules import Rules
 
 T = TypeVar("T", bound=Hashable)
 

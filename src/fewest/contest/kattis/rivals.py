@@ -8,9 +8,9 @@ import numpy as np
 from fewest.contest.kattis.lines import spell_label, spell_reply
 from fewest.contest.kattis.referee import Numbering, Player, Referee
 from fewest.contest.kattis.steps import Step, list_leaves
-from fewest.core.game import Position
-from fewest.core.rules import Rules
 from fewest.matrix.tabulate import Indices
+from fewest.model.game import Position
+from fewest.model.rules import Rules
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 

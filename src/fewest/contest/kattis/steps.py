@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from fewest.contest.kattis.lines import spell_label, spell_reply
 from fewest.contest.kattis.referee import Referee
-from fewest.core.game import Position, Reply
-from fewest.core.notation import read_guess
-from fewest.core.rules import Rules
-from fewest.core.tree import Tree
+from fewest.model.game import Position, Reply
+from fewest.model.notation import read_guess
+from fewest.model.rules import Rules
+from fewest.model.tree import Tree
 
 MAX_VISITS = 500_000  # games that share steps can be far more than the steps themselves
 

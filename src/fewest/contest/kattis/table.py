@@ -9,12 +9,12 @@ import numpy as np
 
 from fewest.contest.kattis.lines import normalize_line, require_distinct, spell_label, spell_reply
 from fewest.contest.kattis.referee import Numbering, Player, Referee, tabulate_answers
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.problem import Problem
-from fewest.core.table_rules import Candidates, TableRules
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.matrix.symmetry import Symmetry, list_symmetries
 from fewest.matrix.tabulate import Indices, Matrix, tabulate
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.problem import Problem
+from fewest.model.table_rules import Candidates, TableRules
 from fewest.solvers.greedy import make_greedy_player
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError

@@ -1,11 +1,11 @@
 """Hotter Colder, from IOI 2010 (by Gordon Cormack)."""
 
-from fewest.core.extras import HasIntervals, HasLook, HasNotation, Look, NamesCandidates, built_in
-from fewest.core.game import PositionGame
-from fewest.core.player import HasStrategies, Player
-from fewest.core.problem import Problem
-from fewest.core.solver import Analysis, HasSolver, Solver
 from fewest.games.hotter_colder.interval import COLDER, HOTTER, SAME, Interval
+from fewest.model.extras import HasIntervals, HasLook, HasNotation, Look, NamesCandidates, built_in
+from fewest.model.game import PositionGame
+from fewest.model.player import HasStrategies, Player
+from fewest.model.problem import Problem
+from fewest.model.solver import Analysis, HasSolver, Solver
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.numbers import parse_int

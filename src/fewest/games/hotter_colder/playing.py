@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.player import Batch, Player, Turns
 from fewest.games.hotter_colder.constructions import Construction, Games, Numbers
 from fewest.games.hotter_colder.interval import SAME, Interval
+from fewest.model.player import Batch, Player, Turns
 
 GAMES_AT_ONCE = 1 << 15
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fewest.core.game import Game
-from fewest.core.origin import get_origin
-from fewest.core.tree import Tree
-from fewest.games.tables.things import TABLE, Things
+from fewest.games.table.things import TABLE, Things
+from fewest.model.game import Game
+from fewest.model.origin import get_origin
+from fewest.model.tree import Tree
 from fewest.render.keys.outline import Outline, number_steps, outline_tree, refer_to_hints
 from fewest.render.words import describe_problem, describe_strategy
 from fewest.util.arguments import PathLike
@@ -24,7 +24,7 @@ def make_outline(tree: Tree, depth: int | None = None, game: Game | None = None)
         outline = make_plain_outline(tree, depth)
         outline.summary += describe_strategy(tree)
         return outline
-    from fewest.games.tables.walk import Walk  # it needs NumPy
+    from fewest.games.table.walk import Walk  # it needs NumPy
     from fewest.render.keys.tables import TableOutliner
 
     walk = Walk(tree, game)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from fewest.core.tree import Node, Tree
 from fewest.games.registry import get_saved_vocabulary
+from fewest.model.tree import Node, Tree
 from fewest.render.text import is_last, name_node
 from fewest.util.wording import pluralize
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from fewest.core.extras import Look
+from fewest.model.extras import Look
 from fewest.render.keys.outline import Lead, Outline
 from fewest.render.keys.writers import POSSIBLE, list_hints, list_other_tests, list_preface
 from fewest.render.templates import render_template

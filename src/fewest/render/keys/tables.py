@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fewest.core.game import Guess
-from fewest.games.tables.hints import Hinter, find_alike_tests, join_states, list_unaskable
-from fewest.games.tables.observations import get_column
-from fewest.games.tables.overlapping import NO, YES, Position
-from fewest.games.tables.questions import Grouping
-from fewest.games.tables.scales import Cut
-from fewest.games.tables.walk import Walk
+from fewest.games.table.hints import Hinter, find_alike_tests, join_states, list_unaskable
+from fewest.games.table.observations import get_column
+from fewest.games.table.overlapping import NO, YES, Position
+from fewest.games.table.questions import Grouping
+from fewest.games.table.scales import Cut
+from fewest.games.table.walk import Walk
+from fewest.model.game import Guess
 from fewest.render.keys.outline import Lead, OtherTest, Step
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.deadline import check_deadline

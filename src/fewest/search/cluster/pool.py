@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty
 
-from fewest.core.extras import is_built_in
-from fewest.core.problem import Problem
+from fewest.model.extras import is_built_in
+from fewest.model.problem import Problem
 from fewest.search.cluster.roster import describe_causes
 from fewest.search.cluster.worker import Task, TaskResult
 from fewest.util.deadline import check_deadline

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from fewest.core.game import Guess
-from fewest.core.problem import ANY_GUESS
-from fewest.core.state import State
+from fewest.model.game import Guess
+from fewest.model.problem import ANY_GUESS
+from fewest.model.state import State
 from fewest.solvers.base import Bounds, Divisible
 from fewest.util.numbers import INFINITY, Value
 

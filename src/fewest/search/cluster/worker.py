@@ -4,9 +4,9 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
-from fewest.core.game import Guess
-from fewest.core.problem import ANY_GUESS
-from fewest.core.state import State
+from fewest.model.game import Guess
+from fewest.model.problem import ANY_GUESS
+from fewest.model.state import State
 from fewest.search.cluster.build_digest import digest_build
 from fewest.solvers.base import Divisible
 from fewest.solvers.values import search_from

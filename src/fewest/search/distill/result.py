@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fewest.core.extras import HasWords, get_words
-from fewest.core.objective import WORST
-from fewest.core.rules import Rules
-from fewest.core.spec import Spec
-from fewest.core.table_rules import TableRules
-from fewest.core.tree import Departure, Moves
-from fewest.core.vocabulary import get_vocabulary
 from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES
+from fewest.model.extras import HasWords, get_words
+from fewest.model.objective import WORST
+from fewest.model.rules import Rules
+from fewest.model.spec import Spec
+from fewest.model.table_rules import TableRules
+from fewest.model.tree import Departure, Moves
+from fewest.model.vocabulary import get_vocabulary
 from fewest.render.html import save_strategy
 from fewest.render.words import describe_assumptions, describe_problem, describe_strategy
 from fewest.strategy import Strategy, get_game, get_tree

@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fewest.core.evident_bounds import list_assumptions
-from fewest.core.game import Game
-from fewest.core.limits import check_strategy_fits
-from fewest.core.notation import GivenMove
-from fewest.core.objective import WORST, ObjectiveName
-from fewest.core.problem import Problem, make_problem
-from fewest.core.rules import RuleName
-from fewest.core.table_rules import TableRules
-from fewest.core.tree import Distilled, Tree
 from fewest.games.registry import make_spec
 from fewest.greedy.exceptions import list_exceptions
 from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.evident_bounds import list_assumptions
+from fewest.model.game import Game
+from fewest.model.limits import check_strategy_fits
+from fewest.model.notation import GivenMove
+from fewest.model.objective import WORST, ObjectiveName
+from fewest.model.problem import Problem, make_problem
+from fewest.model.rules import RuleName
+from fewest.model.table_rules import TableRules
+from fewest.model.tree import Distilled, Tree
 from fewest.search.anytime import Anytime
 from fewest.search.distill.result import Distillation, wants_cap_only, write_sentences
 from fewest.search.distill.search import ExceptionSearch, count_in_kernel, count_in_memo

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from fewest.core.game import Guess
-from fewest.core.limits import MAX_ITEMS
-from fewest.core.notation import index_by_label, read_guess
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.solver import Solver
-from fewest.core.state import State
-from fewest.core.tree import Tree
 from fewest.greedy.exceptions import Exceptions
+from fewest.model.game import Guess
+from fewest.model.limits import MAX_ITEMS
+from fewest.model.notation import index_by_label, read_guess
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import Solver
+from fewest.model.state import State
+from fewest.model.tree import Tree
 from fewest.search.distill.target import Place, Target, is_within
 from fewest.search.distill.target_rules import TargetExceptions, TargetRules
 from fewest.solvers.kernel.solver import KernelSolver

@@ -3,10 +3,10 @@
 from copy import copy
 from typing import NamedTuple
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.problem import ANY_GUESS
-from fewest.core.state import NO_CAP, State
 from fewest.greedy.player import GreedyPlayer
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.problem import ANY_GUESS
+from fewest.model.state import NO_CAP, State
 from fewest.solvers.planner.plan import NO_PLAN, Plan
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import INFINITY, Value

@@ -6,11 +6,11 @@ Its positions are places, and it ends where the rule can take over for good.
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from fewest.core.game import Guess, Reply, Secret
-from fewest.core.problem import ANY_GUESS
-from fewest.core.rules import Parts, Rules
-from fewest.core.solver import Solver
 from fewest.greedy.exceptions import Exceptions
+from fewest.model.game import Guess, Reply, Secret
+from fewest.model.problem import ANY_GUESS
+from fewest.model.rules import Parts, Rules
+from fewest.model.solver import Solver
 from fewest.search.distill.target import Place, Target, is_within
 from fewest.solvers.values import find_value, list_guesses_within
 from fewest.util.numbers import INFINITY, Exact, Value

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from fewest.core.extras import is_built_in
-from fewest.core.problem import Problem
 from fewest.greedy.exceptions import Exceptions
 from fewest.greedy.rules import ROUNDING, GreedyRule
 from fewest.matrix.reply_matrix import ReplyMatrix
 from fewest.matrix.reply_source import ReplySource, list_rows
 from fewest.matrix.symmetry import Symmetry, find_asymmetry, inherits_symmetries, list_symmetries
 from fewest.matrix.tabulate import Indices, chunk_rows
+from fewest.model.extras import is_built_in
+from fewest.model.problem import Problem
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import has_rare_replies, number_replies, shrink_cells
 from fewest.util.deadline import check_deadline

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.game import Guess
-from fewest.core.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.solver import Goal, ProofWriter
-from fewest.core.state import NO_CAP, State
-from fewest.core.table_rules import Candidates, TableRules
 from fewest.files.proof import encode_record
 from fewest.matrix.reply_source import ReplySource
 from fewest.matrix.tabulate import Indices
+from fewest.model.game import Guess
+from fewest.model.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.solver import Goal, ProofWriter
+from fewest.model.state import NO_CAP, State
+from fewest.model.table_rules import Candidates, TableRules
 from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList, RanksGuesses
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import choose_instruction_set

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from fewest.core.evident_bounds import find_evident_bound
-from fewest.core.game import Guess
-from fewest.core.problem import Problem
-from fewest.core.state import State, encode_cap
+from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.game import Guess
+from fewest.model.problem import Problem
+from fewest.model.state import State, encode_cap
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.resources import find_usable_memory
 

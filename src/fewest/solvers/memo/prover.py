@@ -1,11 +1,11 @@
 """Writes the claims of a proof for a position game, each after those that it rests on."""
 
-from fewest.core.evident_bounds import find_evident_bound
-from fewest.core.game import Guess
-from fewest.core.notation import label_move
-from fewest.core.solver import Goal, ProofWriter, Solver
-from fewest.core.state import State, encode_cap
 from fewest.files.proof import encode_bound, encode_record
+from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.game import Guess
+from fewest.model.notation import label_move
+from fewest.model.solver import Goal, ProofWriter, Solver
+from fewest.model.state import State, encode_cap
 from fewest.solvers.values import find_value
 from fewest.util.errors import WriteError
 from fewest.util.numbers import INFINITY, Value

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from fewest.core.evident_bounds import find_evident_bound
-from fewest.core.problem import Problem
+from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.problem import Problem
 from fewest.solvers.memo.memo import MemoEntry
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.util.numbers import INFINITY, Value

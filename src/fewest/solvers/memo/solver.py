@@ -11,13 +11,13 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
-from fewest.core.endings import EndingFinder
-from fewest.core.game import Guess
-from fewest.core.objective import WORST
-from fewest.core.problem import Problem
-from fewest.core.rules import overlap_error
-from fewest.core.solver import Goal, ProofWriter
-from fewest.core.state import State
+from fewest.model.endings import EndingFinder
+from fewest.model.game import Guess
+from fewest.model.objective import WORST
+from fewest.model.problem import Problem
+from fewest.model.rules import overlap_error
+from fewest.model.solver import Goal, ProofWriter
+from fewest.model.state import State
 from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList
 from fewest.solvers.memo.memo import Memo, MemoEntry, MemoMove
 from fewest.solvers.memo.prover import MemoProver

@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from fewest.core.game import Guess, Position
-from fewest.core.notation import read_guess
-from fewest.core.objective import AVERAGE
-from fewest.core.position_rules import OverlapRules
-from fewest.core.problem import Problem
-from fewest.core.solver import Chooser
-from fewest.core.state import State
-from fewest.core.tree import Tree
+from fewest.model.game import Guess, Position
+from fewest.model.notation import read_guess
+from fewest.model.objective import AVERAGE
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import Problem
+from fewest.model.solver import Chooser
+from fewest.model.state import State
+from fewest.model.tree import Tree
 from fewest.solvers.kernel import _core
 from fewest.solvers.overlaps.sheet import Kernel
 from fewest.util.deadline import watch_items

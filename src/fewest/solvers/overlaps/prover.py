@@ -7,12 +7,12 @@ from collections import defaultdict, deque
 from functools import partial
 from typing import NamedTuple
 
-from fewest.core.game import Position
-from fewest.core.overlaps import Question
-from fewest.core.position_rules import OverlapRules
-from fewest.core.solver import Goal, ProofWriter
-from fewest.core.state import NO_CAP, Cap, State, encode_cap
 from fewest.files.proof import encode_bound, encode_record
+from fewest.model.game import Position
+from fewest.model.overlaps import Question
+from fewest.model.position_rules import OverlapRules
+from fewest.model.solver import Goal, ProofWriter
+from fewest.model.state import NO_CAP, Cap, State, encode_cap
 from fewest.solvers.base import Divisible
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.numbers import INFINITY, Exact, Value

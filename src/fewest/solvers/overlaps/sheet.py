@@ -5,9 +5,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
-from fewest.core.game import Guess, Position
-from fewest.core.objective import Objective
-from fewest.core.overlaps import HasOverlaps
+from fewest.model.game import Guess, Position
+from fewest.model.objective import Objective
+from fewest.model.overlaps import HasOverlaps
 from fewest.solvers.kernel import _core
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError

@@ -7,12 +7,12 @@ Its value is then a lower bound, a hair below the truth, and `_settle` closes th
 import copy
 import math
 
-from fewest.core.game import Guess, Position
-from fewest.core.objective import WORST
-from fewest.core.position_rules import OverlapRules
-from fewest.core.problem import Problem
-from fewest.core.solver import Goal, ProofWriter
-from fewest.core.state import NO_CAP, State
+from fewest.model.game import Guess, Position
+from fewest.model.objective import WORST
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import Problem
+from fewest.model.solver import Goal, ProofWriter
+from fewest.model.state import NO_CAP, State
 from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList
 from fewest.solvers.kernel import _core
 from fewest.solvers.memo.prover import MemoProver

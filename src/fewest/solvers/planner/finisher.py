@@ -8,11 +8,11 @@ from contextvars import copy_context
 
 import numpy as np
 
-from fewest.core.extras import is_built_in
-from fewest.core.problem import Problem
-from fewest.core.state import State
-from fewest.core.table_rules import Candidates
 from fewest.matrix.reply_source import ReplySource
+from fewest.model.extras import is_built_in
+from fewest.model.problem import Problem
+from fewest.model.state import State
+from fewest.model.table_rules import Candidates
 from fewest.solvers.kernel.game import KernelGame
 from fewest.solvers.kernel.solver import KernelSolver
 from fewest.solvers.planner.plan import NO_PLAN, Plan

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
 
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.notation import index_by_label
-from fewest.core.problem import ANY_GUESS, Problem
-from fewest.core.rules import Parts
-from fewest.core.state import State
-from fewest.core.table_rules import Candidates, TableRules
-from fewest.core.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.games.registry import make_spec
 from fewest.matrix.tabulate import Indices
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.notation import index_by_label
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.rules import Parts
+from fewest.model.state import State
+from fewest.model.table_rules import Candidates, TableRules
+from fewest.model.tree import Node, Sequel, Tree, make_ending, renumber
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import cast
 
-from fewest.core.endings import EndingFinder
-from fewest.core.game import Guess, Position, Reply
-from fewest.core.problem import Problem
-from fewest.core.rules import overlap_error
-from fewest.core.state import State
-from fewest.core.table_rules import TableRules
+from fewest.model.endings import EndingFinder
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.problem import Problem
+from fewest.model.rules import overlap_error
+from fewest.model.state import State
+from fewest.model.table_rules import TableRules
 from fewest.solvers.planner.finisher import Finisher
 from fewest.solvers.planner.plan import NO_PLAN, Plan, disagreement_error
 from fewest.solvers.planner.scout import Scout

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewest.core.evident_bounds import find_evident_bound, list_assumptions
-from fewest.core.game import Guess, Position
-from fewest.core.objective import SIZE
-from fewest.core.problem import Problem
-from fewest.core.state import NO_CAP, State
-from fewest.core.table_rules import Candidates, TableRules
 from fewest.greedy.rules import ENTROPY
 from fewest.matrix.reply_source import ReplySource, draw_rows, select
 from fewest.matrix.tabulate import CACHE_LINE, Indices
+from fewest.model.evident_bounds import find_evident_bound, list_assumptions
+from fewest.model.game import Guess, Position
+from fewest.model.objective import SIZE
+from fewest.model.problem import Problem
+from fewest.model.state import NO_CAP, State
+from fewest.model.table_rules import Candidates, TableRules
 from fewest.solvers.rating import rate_columns
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.numbers import Value, count_range

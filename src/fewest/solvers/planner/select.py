@@ -1,8 +1,8 @@
 """Picks the scout and the planner that suit a game."""
 
-from fewest.core.problem import Problem
-from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_source import FAST_SECONDS_PER_CELL, ReplySource
+from fewest.model.problem import Problem
+from fewest.model.table_rules import TableRules
 from fewest.solvers.planner.finisher import Finisher
 from fewest.solvers.planner.planner import Planner
 from fewest.solvers.planner.scout import PositionScout, Scout, TableScout

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.game import Guess
-from fewest.core.problem import Problem
 from fewest.matrix.tabulate import Indices, Matrix
+from fewest.model.game import Guess
+from fewest.model.problem import Problem
 from fewest.solvers.kernel import _core
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError

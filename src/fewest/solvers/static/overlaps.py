@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.overlaps import HasOverlaps
-from fewest.core.problem import Problem
 from fewest.matrix.tabulate import Indices
+from fewest.model.overlaps import HasOverlaps
+from fewest.model.problem import Problem
 from fewest.solvers.static.conflicts import Conflicts, Sheet
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError

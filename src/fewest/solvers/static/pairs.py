@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.core.extras import has_own_table
-from fewest.core.game_checks import require_hashable
-from fewest.core.problem import Problem
-from fewest.core.table_rules import TableRules
 from fewest.matrix.reply_source import ReplySource, draw, list_rows
 from fewest.matrix.tabulate import Indices
+from fewest.model.extras import has_own_table
+from fewest.model.game_checks import require_hashable
+from fewest.model.problem import Problem
+from fewest.model.table_rules import TableRules
 from fewest.solvers.kernel import _core
 from fewest.solvers.kernel.cells import shrink_cells
 from fewest.solvers.kernel.game import KernelGame

@@ -11,12 +11,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from fewest.core.extras import get_extra
-from fewest.core.game import Guess
-from fewest.core.overlaps import HasOverlaps
-from fewest.core.problem import Problem
-from fewest.core.state import NO_CAP, Cap
-from fewest.core.table_rules import TableRules
+from fewest.model.extras import get_extra
+from fewest.model.game import Guess
+from fewest.model.overlaps import HasOverlaps
+from fewest.model.problem import Problem
+from fewest.model.state import NO_CAP, Cap
+from fewest.model.table_rules import TableRules
 from fewest.render.words import describe_bounds
 from fewest.solvers.counting_bound import make_counting_bound
 from fewest.solvers.kernel import _core

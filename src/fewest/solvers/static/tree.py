@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fewest.core.game import Guess, Position
-from fewest.core.notation import index_by_label
-from fewest.core.problem import Problem
-from fewest.core.tree import Node, Tree, make_ending
 from fewest.games.registry import make_spec
+from fewest.model.game import Guess, Position
+from fewest.model.notation import index_by_label
+from fewest.model.problem import Problem
+from fewest.model.tree import Node, Tree, make_ending
 from fewest.solvers.planner.plan import disagreement_error
 from fewest.util.deadline import watch_items
 

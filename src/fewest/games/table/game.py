@@ -1,0 +1,117 @@
+"""A table as a game. It ends when one target is left, or no test can be relied on to split the rest."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from fewest.games.table.things import TABLE, VOCABULARY, Things
+from fewest.model.extras import HasData, HasNotation, HasRemarks, HasWords, built_in
+from fewest.model.game import Game, Guess, TableGame
+from fewest.model.vocabulary import HasVocabulary
+from fewest.util.numbers import Exact, make_exact
+from fewest.util.wording import join_names
+
+MAX_LISTED = 30
+
+
+class Ending(NamedTuple):
+    """The end of a game: a target, or several that nothing separates."""
+
+    names: tuple[str, ...]
+    group: object = None  # keeps apart endings that read alike
+
+
+class Table(Game, HasData, HasNotation, HasRemarks, HasVocabulary, HasWords):
+    """Find which thing it is, or its target. The reply to a test is the state that it finds."""
+
+    verb, noun, link = "ask", "test", "is"
+    vocabulary = VOCABULARY
+
+    def __init__(self, things: Things) -> None:
+        self.things = things
+        self.test_index = {test: at for at, test in enumerate(things.tests)}
+        self.row_weights = [make_exact(each) for each in things.weights or [1] * len(things.names)]
+        self.test_costs = [make_exact(each) for each in things.costs or [1] * len(things.tests)]
+        if things.costs:  # a game that leaves `cost` alone is known to have none
+            self.cost = self._find_cost  # type: ignore[method-assign]
+
+    def _find_cost(self, guess: Guess) -> Exact:
+        return self.test_costs[self.test_index[guess]]
+
+    def get_saved_parameters(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self.things))
+
+    def label(self, item: Any) -> str:
+        if isinstance(item, Ending):
+            return " or ".join(item.names)
+        return self.things.names[item] if isinstance(item, int) else str(item)
+
+    def _make_ending(self, rows: Sequence[int]) -> Ending:
+        names = self.things.targets or self.things.names
+        return Ending(tuple(dict.fromkeys(map(names.__getitem__, rows))))
+
+    def is_right_answer(self, answer: str, ending: str) -> bool:
+        """Where rows share an ending, any one of their names will do."""
+        names = self.things.targets or self.things.names
+        return answer == ending or (answer in names and f" or {answer} or " in f" or {ending} or ")
+
+    def remark_on_solution(self) -> list[str]:
+        alike: dict[object, list[int]] = {}
+        for row, cells in enumerate(self.things.cells):
+            alike.setdefault(tuple(map(frozenset, cells)), []).append(row)
+        targets = self.things.targets or range(len(self.things.names))
+        mixed = [rows for rows in alike.values() if len({targets[row] for row in rows}) > 1]
+        return self._format_groups(
+            "No test separates these rows, so each group shares an answer:", mixed
+        )
+
+    def remark_on_bad_reply(self) -> list[str]:
+        return ["If the test cannot be done, type ? to go on without it."]
+
+    def _format_groups(self, heading: str, groups: list[list[int]]) -> list[str]:
+        if not groups:
+            return []
+        lines = [
+            f"  {join_names(map(self.label, rows), MAX_LISTED)}" for rows in groups[:MAX_LISTED]
+        ]
+        if len(groups) > MAX_LISTED:
+            lines.append(f"  and {len(groups) - MAX_LISTED:,} more groups")
+        return [heading, *lines]
+
+
+@built_in(TABLE)
+class ClearTable(Table, TableGame):
+    """Find which thing it is, or its target. The reply to a test is the state that it finds."""
+
+    confirm = False
+
+    def secrets(self) -> range:
+        return range(len(self.things.names))
+
+    def guesses(self) -> list[str]:
+        return self.things.tests
+
+    def reply(self, guess: str, secret: int) -> str:
+        return self.things.cells[secret][self.test_index[guess]][0]
+
+    def weight(self, secret: int) -> Exact:
+        return self.row_weights[secret]
+
+    def target(self, secret: int) -> Ending:
+        return self._targets[secret]
+
+    @cached_property
+    def _targets(self) -> dict[int, Ending]:
+        """Equal rows share a target: their own if they agree on it, and otherwise a joint one."""
+        alike: dict[object, list[int]] = {}
+        for row, cells in enumerate(self.things.cells):
+            alike.setdefault(tuple(cell[0] for cell in cells), []).append(row)
+        targets = {}
+        for rows in alike.values():
+            ending = self._make_ending(rows)
+            if not self.things.targets or len(ending.names) > 1:
+                ending = ending._replace(group=rows[0])
+            targets.update(dict.fromkeys(rows, ending))
+        return targets

@@ -1,0 +1,153 @@
+"""Reads the costs of tests: a mapping, or a file with a test and its cost on each row."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fewest.games.table.spreadsheet.cells import read_amounts
+from fewest.games.table.spreadsheet.header import index_titles
+from fewest.games.table.spreadsheet.margins import COST_NAME, TOTALS, is_amount
+from fewest.games.table.spreadsheet.mishaps import PLAIN_FORMS
+from fewest.games.table.spreadsheet.rows import Row
+from fewest.games.table.spreadsheet.sources import is_path, read_contents
+from fewest.games.table.spreadsheet.values import convert_title
+from fewest.util.arguments import require_amount
+from fewest.util.errors import InputError, warn
+from fewest.util.numbers import Exact
+from fewest.util.wording import join_names, quote, unknown_name_error
+
+
+def read_costs(
+    source: Any, encoding: str | None, header: list[str], tests: list[str]
+) -> list[Exact]:
+    """The cost of each test. The source may also name the other columns in the table's `header`."""
+    if is_path(source):
+        contents = read_contents(source, encoding)
+        name = contents.name
+        costs = _read_rows(name, contents.rows, header, tests)
+    else:
+        name = "costs"
+        costs = _read_pairs(list(_list_pairs(source)), header)
+    missing = [test for test in tests if test not in costs]
+    if missing:
+        raise InputError(f"{name} has no cost for {join_names(map(quote, missing))}")
+    return [costs[test] for test in tests]
+
+
+def _list_pairs(source: Any) -> Iterable[tuple[object, object]]:
+    if isinstance(source, Mapping):
+        return source.items()
+    if getattr(source, "ndim", None) == 1 and hasattr(source, "index"):  # a pandas Series
+        return zip(source.index, source.array, strict=True)  # `items` would widen a float32
+    raise InputError(
+        "costs must be a file, or a mapping from tests to numbers, "
+        f"not the {type(source).__name__} {quote(source)}"
+    )
+
+
+def _read_pairs(pairs: list[tuple[object, object]], header: list[str]) -> dict[str, Exact]:
+    titles = _match_titles([("costs", convert_title(key)) for key, _ in pairs], header)
+    return {
+        title: _require_cost(title, number)
+        for title, (_, number) in zip(titles, pairs, strict=True)
+    }
+
+
+def _require_cost(test: str, number: object) -> Exact:
+    return require_amount(number, lambda: f"the cost of {quote(test)}")
+
+
+def _read_rows(name: str, rows: list[Row], header: list[str], tests: list[str]) -> dict[str, Exact]:
+    titles = set(index_titles(header)) - {""}
+    rows = _make_upright(rows, titles)
+    columns = range(len(rows[0].cells))
+    at = max(columns, key=lambda at: sum(row.cells[at].casefold() in titles for row in rows))
+    start = _find_first_cost(rows, at, titles, set(index_titles(tests)))
+    totals = TOTALS - titles
+    body = [row for row in rows[start:] if (row.cells[at] or row.cells[0]).casefold() not in totals]
+    if not body:
+        return {}
+    headings = rows[start - 1].cells if start else [""] * len(columns)
+    cost_at = _choose_cost_column(name, headings, body, at)
+    places = [f"{name}, row {row.number}" for row in body]
+    named = [(where, row.cells[at]) for where, row in zip(places, body, strict=True)]
+    matched = _match_titles(named, header)
+    for (where, test), row in zip(named, body, strict=True):
+        if not row.cells[cost_at] or _is_split_at_comma(row, cost_at, at, headings, body):
+            raise _one_cost_error(where, test)
+    amounts = read_amounts(
+        [row.cells[cost_at].translate(PLAIN_FORMS) for row in body],
+        lambda at, cause: InputError(f"{places[at]}: {cause}"),
+    )
+    return dict(zip(matched, amounts, strict=True))
+
+
+def _make_upright(rows: list[Row], titles: set[str]) -> list[Row]:
+    """Rows of equal length with a test in each, even if the tests stand in one row over their costs."""
+    width = max(2, *(len(row.cells) for row in rows))
+    lines = [row.cells + [""] * (width - len(row.cells)) for row in rows]
+    if len(lines) == 2:
+        above, below = (sum(cell.casefold() in titles for cell in cells) for cells in lines)
+        if above > 1 and below == 0:
+            return [Row(rows[1].number, list(pair)) for pair in zip(*lines, strict=True)]
+    return [Row(row.number, cells) for row, cells in zip(rows, lines, strict=True)]
+
+
+def _find_first_cost(rows: list[Row], test_at: int, titles: set[str], tests: set[str]) -> int:
+    """A heading may happen to be a title of the table, but it is not the only row for a test."""
+    names = [row.cells[test_at].casefold() for row in rows]
+    for at, (row, test) in enumerate(zip(rows, names, strict=True)):
+        has_amount = any(map(is_amount, row.cells[:test_at] + row.cells[test_at + 1 :]))
+        if (test in titles and has_amount) or (test in tests and names.count(test) == 1):
+            return at
+    return len(rows)
+
+
+def _choose_cost_column(name: str, headings: list[str], body: list[Row], test_at: int) -> int:
+    """The column called cost; else the numbers next to the tests; else the likeliest, with a warning."""
+    others = [*range(test_at + 1, len(headings)), *reversed(range(test_at))]
+    titled = [at for at in others if COST_NAME.fullmatch(headings[at])]
+    priced = [at for at in titled if "cost" in headings[at].casefold()]
+    if len(priced) == 1:
+        return priced[0]
+    numeric = [at for at in others if _holds_amounts(body, at)]
+    beside = [at for at in numeric if at == others[0]]
+    chosen = (priced or beside or titled or numeric or others)[0]
+    if numeric and (numeric != [chosen] or not (beside or titled)):
+        row = body[0]
+        warn(
+            f"{name}, row {row.number}: the cost of {quote(row.cells[test_at])} is read as "
+            f"{quote(row.cells[chosen])}. If another column has the costs, give it the title 'cost'."
+        )
+    return chosen
+
+
+def _holds_amounts(body: list[Row], column: int) -> bool:
+    return 2 * sum(is_amount(row.cells[column]) for row in body) > len(body)
+
+
+def _is_split_at_comma(
+    row: Row, cost_at: int, test_at: int, headings: list[str], body: list[Row]
+) -> bool:
+    """Whether a cost of 1,5 may have become the two cells 1 and 5."""
+    at = cost_at + 1
+    if at in (test_at, len(headings)) or not row.cells[at].isdigit():
+        return False
+    return not headings[at] or not _holds_amounts(body, at)
+
+
+def _match_titles(named: list[tuple[str, str]], header: list[str]) -> list[str]:
+    """The table's title for each test. A test comes after its place, for messages."""
+    columns = index_titles(header)
+    titles: list[str] = []
+    for where, test in named:
+        if test.casefold() not in columns:
+            raise InputError(f"{where}: {unknown_name_error('test', test, header)}")
+        title = header[columns[test.casefold()]]
+        if title in titles:
+            raise _one_cost_error(where, test)
+        titles.append(title)
+    return titles
+
+
+def _one_cost_error(where: str, test: str) -> InputError:
+    return InputError(f"{where}: the test {quote(test)} must have exactly one cost")

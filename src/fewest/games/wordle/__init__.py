@@ -1,0 +1,1 @@
+"""Wordle, with its word lists and spelling."""

@@ -1,0 +1,146 @@
+"""What the author of a game writes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from fewest.model.origin import Origin, set_origin
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Number: TypeAlias = int | float | Fraction | Decimal
+
+# Any hashable values will do; each game knows its own.
+Secret: TypeAlias = Any
+Guess: TypeAlias = Any
+Reply: TypeAlias = Any
+Position: TypeAlias = Any
+Mapper: TypeAlias = Callable[[Any], Any]
+
+
+class Game(ABC):  # noqa: B024 (its two subclasses have the abstract methods)
+    """What every game has, however its rules are written. Making one should cost nothing."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        """Notes the arguments, so that a saved file can say which game it is about."""
+        game = super().__new__(cls)
+        set_origin(game, Origin(args, kwargs))
+        return game
+
+    def cost(self, guess: Guess) -> Number:
+        """What the guess costs, if not 1."""
+        return 1
+
+    def label(self, item: Any) -> str:
+        """A guess, secret or answer as people write it. No two guesses may share a label."""
+        return str(item)
+
+    def reply_label(self, reply: Reply) -> str:
+        """A reply as people write it."""
+        return str(reply)
+
+    def parse_guess(self, text: str) -> Guess:
+        """The guess that `text` spells, or a ValueError. By default it is looked up by label."""
+        return NotImplemented
+
+    def parse_reply(self, text: str) -> Reply:
+        """The reply that `text` spells, or a ValueError. By default it is looked up by label."""
+        return NotImplemented
+
+    def header(self) -> str:
+        """The line that tells a program which game it is playing."""
+        return ""
+
+
+class TableGame(Game):
+    """A game given by its secrets, its guesses and the reply to each guess for each secret.
+
+    With `confirm`, the secret must be guessed: every secret is a legal guess, a guess wins exactly
+    when it equals the secret, and no other secret gives it the same reply. Without, the secret need
+    only be known.
+    """
+
+    confirm: bool = True
+
+    @abstractmethod
+    def secrets(self) -> Iterable[Secret]:
+        """Every secret, always in the same order."""
+
+    def guesses(self) -> Iterable[Guess]:
+        """Every guess, always in the same order. By default, the secrets."""
+        return self.secrets()
+
+    @abstractmethod
+    def reply(self, guess: Guess, secret: Secret) -> Reply:
+        """What the oracle says. It must depend on the guess and the secret alone."""
+
+    def weight(self, secret: Secret) -> Number:
+        """How much the secret counts in the average, if not 1."""
+        return 1
+
+    def target(self, secret: Secret) -> Hashable:
+        """Without `confirm`, what must be known about the secret. By default, which one it is."""
+        return secret  # type: ignore[no-any-return]
+
+    def traits(self, guess: Guess) -> Iterable[Hashable] | None:
+        """Defines the hard rule: later guesses must keep the traits a guess shares with the secret.
+
+        The reply must reveal which those are.
+        """
+        return None
+
+    def symmetries(self) -> Iterable[Mapper | tuple[Mapper, Mapper]]:
+        """Functions f with reply(f(guess), f(secret)) == reply(guess, secret).
+
+        Give a pair (on guesses, on secrets) if they differ. A few that generate the rest will do.
+        """
+        return ()
+
+    def size(self) -> tuple[int, int] | None:
+        """The numbers of secrets and of guesses, if they are known without listing them."""
+        return None
+
+    def table(self, guesses: Sequence[Guess], secrets: Sequence[Secret]) -> "NDArray[Any] | None":
+        """A fast `reply`: whole numbers from 0, a row a secret and a column a guess.
+
+        Each number must stand for one reply, the same in every call.
+        """
+        return None
+
+
+class PositionGame(Game):
+    """A game given by compact, hashable positions, and how each guess splits one."""
+
+    @abstractmethod
+    def start(self) -> Position:
+        """The position before any guess."""
+
+    @abstractmethod
+    def guesses(self, position: Position) -> Iterable[Guess]:
+        """The legal guesses, always in the same order."""
+
+    @abstractmethod
+    def parts(self, position: Position, guess: Guess) -> Mapping[Reply, Position]:
+        """The position after each reply that the guess can get."""
+
+    @abstractmethod
+    def answer(self, position: Position) -> Any:
+        """What has been found, or None until the game has ended."""
+
+    @abstractmethod
+    def count(self, position: Position) -> int:
+        """The number of candidates. For the average, a position's is the sum of its parts'."""
+
+    def weight(self, position: Position) -> Number:
+        """How much the candidates count in the average, if not 1 each."""
+        return self.count(position)
+
+    def lower_bound(self, position: Position) -> Number:
+        """What the position is sure to cost in the worst case, by an argument of your own.
+
+        The search takes it on trust, so results and proofs name it as an assumption.
+        """
+        return 0

@@ -1,0 +1,125 @@
+"""A game under a rule, seen as positions: the one interface that every verb speaks to."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from fewest.model.game import Game, Guess, Position, Reply, Secret
+from fewest.util.arguments import require_amount
+from fewest.util.errors import InputError
+from fewest.util.numbers import Exact
+from fewest.util.wording import quote
+
+RuleName: TypeAlias = Literal["any", "consistent", "hard"]
+RULE_NAMES = ("any", "consistent", "hard")
+Parts: TypeAlias = Mapping[Reply, Position]
+
+
+class Rules(ABC):
+    """A guess splits a position into parts, one for each reply. Positions are hashable."""
+
+    game: Game
+    rule: RuleName
+    must_guess_secret = False  # otherwise the game ends as soon as the secret is known
+    parts_are_disjoint = False  # whether each candidate is sure to go to just one part
+    has_dead_ends = True  # whether play may come to a position from which the game cannot end
+
+    @abstractmethod
+    def start(self) -> Position: ...
+
+    @abstractmethod
+    def guesses(self, position: Position) -> Iterable[Guess]:
+        """The legal guesses, in the game's order."""
+
+    @abstractmethod
+    def parts(self, position: Position, guess: Guess) -> Parts:
+        """Where each possible reply leads. A winning reply leads to a position that has ended."""
+
+    @abstractmethod
+    def has_ended(self, position: Position) -> bool: ...
+
+    @abstractmethod
+    def answer(self, position: Position) -> str | None:
+        """The label of what was found, or None until the game has ended."""
+
+    @abstractmethod
+    def count(self, position: Position) -> int:
+        """The number of candidates."""
+
+    @abstractmethod
+    def weight(self, position: Position) -> Exact:
+        """How much the candidates count in the average."""
+
+    @abstractmethod
+    def candidates(self, position: Position) -> Sequence[Secret]:
+        """Empty if the game cannot list them."""
+
+    @abstractmethod
+    def explain_illegal(self, position: Position, guess: Guess) -> str | None:
+        """Why the guess may not be made here, or None if it may."""
+
+    @abstractmethod
+    def find_guess(self, position: Position, label: str) -> Guess:
+        """The known guess with exactly this label, or NotImplemented."""
+
+    @abstractmethod
+    def list_known_guesses(self, position: Position) -> Iterable[Guess]:
+        """The guesses that a label may stand for, whether or not they are legal here."""
+
+    @abstractmethod
+    def list_known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
+        """The replies that make sense for the guess, whether or not they fit the position."""
+
+    def cost(self, guess: Guess) -> Exact:
+        return 1 if self.unit_costs else get_cost(self.game, guess)
+
+    @cached_property
+    def unit_costs(self) -> bool:
+        return has_unit_costs(self.game)
+
+    def ends_game(self, position: Position, guess: Guess) -> bool:
+        """Whether the game is over after the guess, whatever the reply."""
+        return all(map(self.has_ended, self.parts(position, guess).values()))
+
+    def is_dead_end(self, position: Position) -> bool:
+        """Whether the game has not ended, and yet there is no legal guess."""
+        if not self.has_dead_ends:
+            return False
+        return not any(True for _ in self.guesses(position)) and not self.has_ended(position)
+
+    def is_won(self, position: Position) -> bool:
+        """Whether the position came from guessing the secret."""
+        return False
+
+    def divides_weight(self, position: Position, parts: Iterable[Position]) -> bool:
+        """Whether each secret goes to one part. If not, as when it can move, there is no average."""
+        return True
+
+    def expect_totals(self, position: Position) -> None:  # noqa: B027
+        """Weights are about to be added up from here, so they may need rounding."""
+
+    def can_search_from(self, root: Position, position: Position) -> bool:
+        """Whether a solver that was made for `root` can value `position`."""
+        return True
+
+
+def get_cost(game: Game, guess: Guess) -> Exact:
+    return require_amount(game.cost(guess), lambda: f"the cost of {quote(game.label(guess))}")
+
+
+def has_unit_costs(game: Game) -> bool:
+    """Whether the game leaves costs alone."""
+    return is_inherited(game, Game.cost)
+
+
+def is_inherited(game: Game, method: Callable[..., object]) -> bool:
+    """Whether the game leaves this method of its base class as it is."""
+    return getattr(getattr(game, method.__name__), "__func__", None) is method
+
+
+def overlap_error(rules: Rules, position: Position, guess: Guess) -> InputError:
+    return InputError(
+        f"for the average, the parts of {quote(position)} must add up to its count "
+        f"or weight, and after {quote(rules.game.label(guess))} they do not"
+    )

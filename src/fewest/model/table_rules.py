@@ -1,0 +1,297 @@
+"""A TableGame as positions. It works from the game's own `reply`, never from a reply matrix."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from fewest.model.extras import PlaysUnlisted, get_extra
+from fewest.model.game import Guess, Reply, Secret, TableGame
+from fewest.model.game_checks import require_hashable, require_iterable
+from fewest.model.limits import BYTES_PER_LISTED, MAX_ITEMS, check_count
+from fewest.model.notation import index_by_label
+from fewest.model.precision import round_long_weights
+from fewest.model.rules import RuleName, Rules, is_inherited
+from fewest.model.vocabulary import get_vocabulary
+from fewest.util.arguments import require_amount
+from fewest.util.deadline import watch_items
+from fewest.util.errors import InputError, TooLargeError
+from fewest.util.numbers import Exact, count_range
+from fewest.util.resources import check_memory
+from fewest.util.wording import join_names, quote
+
+ITEMS_BETWEEN_CHECKS = 1 << 18  # of memory, while they are listed
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """A table game's position."""
+
+    indices: Sequence[int]  # into the secrets, in order
+    required: frozenset[Hashable] = frozenset()  # traits, under the hard rule
+    won: bool = False
+    # The guesses that led here and changed something. They decide which symmetries are left.
+    history: tuple[Guess, ...] = field(default=(), compare=False)
+
+
+class TableRules(Rules):
+    game: TableGame
+    parts_are_disjoint = True
+    is_listed = True  # every secret and guess is held in memory
+    secrets: Sequence[Secret]
+    all_guesses: Sequence[Guess]
+    secret_index: Mapping[Secret, int]
+    guess_index: Mapping[Guess, int]
+
+    def __init__(self, game: TableGame, rule: RuleName) -> None:
+        self.game, self.rule = game, rule
+        self.must_guess_secret = bool(game.confirm)
+        self.secrets_are_guesses = self.must_guess_secret or rule == "consistent"
+        self.has_dead_ends = rule == "consistent" and not self.must_guess_secret
+        self._traits: dict[Guess, frozenset[Hashable]] = {}
+        self._latest_legal: tuple[frozenset[Hashable], list[Guess]] = frozenset(), []
+        self._totalled: Candidates | None = None
+        self._list_items()
+        if rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
+            raise InputError("this game does not define the rule 'hard'")
+        self._by_label: dict[str, Guess] = {}
+        if is_inherited(game, TableGame.parse_guess):
+            labelled = watch_items(self.all_guesses, "labelling the guesses")
+            self._by_label = index_by_label(labelled, game.label, "guesses")
+
+    def _list_items(self) -> None:
+        game = self.game
+        secret_count, guess_count = game.size() or (0, 0)
+        secrets = _list_items(game.secrets, secret_count, "secrets")
+        self.secrets, self.secret_index = secrets, _number_items(secrets, "secrets")
+        _check_secrets(secrets, self.secret_index)
+        if is_inherited(game, TableGame.guesses) or get_extra(game, PlaysUnlisted):
+            self.all_guesses, self.guess_index = self.secrets, self.secret_index
+            return
+        self.guess_index = _number_items(
+            _list_items(game.guesses, guess_count, "guesses"), "guesses"
+        )
+        self.all_guesses = list(self.guess_index)
+        self._check_secrets_are_guesses()
+
+    def _check_secrets_are_guesses(self) -> None:
+        game = self.game
+        for secret in self.secrets if self.secrets_are_guesses else ():
+            if secret not in self.guess_index:
+                cause = "confirm=True" if game.confirm else "the rule 'consistent'"
+                words = get_vocabulary(game)
+                raise InputError(
+                    f"{cause} needs every {words.secret} to be a {words.move}, and "
+                    f"{quote(game.label(secret))} is not"
+                )
+
+    def start(self) -> Candidates:
+        return Candidates(tuple(range(len(self.secrets))))
+
+    def candidates(self, position: Candidates) -> Sequence[Secret]:
+        return [self.secrets[index] for index in position.indices]
+
+    def guesses(self, position: Candidates) -> Sequence[Guess]:
+        if self.rule == "consistent":
+            return sorted(self.candidates(position), key=self.guess_index.__getitem__)
+        if position.required:
+            return self._list_with_traits(position.required)
+        return self.all_guesses
+
+    def _list_with_traits(self, required: frozenset[Hashable]) -> list[Guess]:
+        """One position is often asked about several times in a row."""
+        latest_required, legal = self._latest_legal
+        if required != latest_required:
+            guesses = watch_items(self.all_guesses, "listing the legal guesses")
+            legal = [guess for guess in guesses if required <= self.traits(guess)]
+            self._latest_legal = required, legal
+        return legal
+
+    def parts(self, position: Candidates, guess: Guess) -> dict[Reply, Candidates]:
+        groups = self._group_by_reply(position.indices, guess)
+        history = (*position.history, guess)
+        own = self.secret_index.get(guess) if self.must_guess_secret else None
+        winning_reply = None if own is None else self.game.reply(guess, guess)
+        parts = {}
+        for reply in _sort_replies(groups):
+            part = self._make_part(
+                guess, own if reply == winning_reply else None, groups[reply], history
+            )
+            parts[reply] = position if len(groups) == 1 and part == position else part
+        return parts
+
+    def _group_by_reply(self, indices: Sequence[int], guess: Guess) -> dict[Reply, Sequence[int]]:
+        groups: dict[Reply, list[int]] = {}
+        get_reply, secrets = self.game.reply, self.secrets
+        for index in watch_items(indices, "splitting the candidates"):
+            reply = get_reply(guess, secrets[index])
+            try:
+                groups.setdefault(reply, []).append(index)
+            except TypeError:
+                require_hashable([reply], "reply")
+                raise
+        return {reply: tuple(group) for reply, group in groups.items()}
+
+    def _make_part(
+        self, guess: Guess, own: int | None, indices: Sequence[int], history: tuple[Guess, ...]
+    ) -> Candidates:
+        """`own` is the number of the guess as a secret, if that could be in this part."""
+        if own is not None and own in indices:
+            if len(indices) > 1:
+                other = next(self.secrets[i] for i in indices if self.secrets[i] != guess)
+                raise self.false_win_error(guess, other)
+            return Candidates(indices, won=True, history=history)
+        if self.rule != "hard":
+            return Candidates(indices, history=history)
+        revealed = {self.traits(guess) & self.traits(self.secrets[index]) for index in indices}
+        if len(revealed) > 1:
+            raise InputError(
+                f"the reply to {quote(self.game.label(guess))} does not reveal "
+                "which traits it shares with the secret"
+            )
+        return Candidates(indices, revealed.pop(), history=history)
+
+    def has_ended(self, position: Candidates) -> bool:
+        if self.game.confirm:
+            return position.won
+        targets = (self.game.target(self.secrets[index]) for index in position.indices)
+        first = next(targets)
+        return all(target == first for target in targets)
+
+    def answer(self, position: Candidates) -> str | None:
+        if not self.has_ended(position):
+            return None
+        secret = self.secrets[position.indices[0]]
+        return self.game.label(secret if self.game.confirm else self.game.target(secret))
+
+    def is_won(self, position: Candidates) -> bool:
+        return position.won
+
+    def count(self, position: Candidates) -> int:
+        return len(position.indices)
+
+    def weight(self, position: Candidates) -> Exact:
+        return sum(map(self.weights.__getitem__, position.indices))
+
+    @cached_property
+    def weights(self) -> list[Exact]:
+        if is_inherited(self.game, TableGame.weight):
+            return [1] * len(self.secrets)
+        weights = [
+            self._weigh(secret) for secret in watch_items(self.secrets, "weighing the secrets")
+        ]
+        if not any(weights):
+            raise InputError("every secret has the weight 0")
+        if self._totalled is not None:
+            return round_long_weights(weights, self, self._totalled)
+        return weights
+
+    def expect_totals(self, position: Candidates) -> None:
+        self._totalled = position
+        if "weights" in vars(self):
+            self.weights = round_long_weights(self.weights, self, position)
+
+    def _weigh(self, secret: Secret) -> Exact:
+        game = self.game
+        return require_amount(
+            game.weight(secret), lambda: f"the weight of {quote(game.label(secret))}"
+        )
+
+    def traits(self, guess: Guess) -> frozenset[Hashable]:
+        if guess not in self._traits:
+            traits = list(require_iterable(self.game.traits(guess) or (), "traits"))
+            require_hashable(traits, "traits")
+            self._traits[guess] = frozenset(traits)
+        return self._traits[guess]
+
+    def explain_illegal(self, position: Candidates, guess: Guess) -> str | None:
+        if guess not in self.guess_index:
+            return "it is not among the game's guesses"
+        if self.rule == "consistent" and self.secret_index.get(guess) not in position.indices:
+            return "it cannot be the secret, and the rule is 'consistent'"
+        if position.required and not position.required <= self.traits(guess):
+            missing = sorted(map(str, position.required - self.traits(guess)))
+            return f"the rule 'hard' requires {' and '.join(missing)}"
+        return None
+
+    def find_guess(self, position: Candidates, label: str) -> Guess:
+        return self._by_label.get(label, NotImplemented)
+
+    def list_known_guesses(self, position: Candidates) -> Sequence[Guess]:
+        return self.all_guesses
+
+    def list_known_replies(self, position: Candidates, guess: Guess) -> list[Reply]:
+        return _sort_replies(self._group_by_reply(range(len(self.secrets)), guess))
+
+    def can_search_from(self, root: Candidates, position: Candidates) -> bool:
+        """A solver has the rows of its root's candidates, and the symmetries of its history."""
+        same_guesses = position.history[: len(root.history)] == root.history
+        has_columns = root.required <= position.required or position.won
+        is_smaller = len(position.indices) <= len(root.indices)
+        return (
+            same_guesses
+            and has_columns
+            and is_smaller
+            and set(position.indices) <= set(root.indices)
+        )
+
+    def false_win_error(self, guess: Guess, other: Secret) -> InputError:
+        label = self.game.label
+        if self.game.reply(guess, guess) is None:
+            return InputError(
+                f"reply() gave None for {quote(label(guess))}: is a `return` missing?"
+            )
+        return InputError(
+            f"the guess {quote(label(guess))} gets the same reply when it is right as when the "
+            f"secret is {quote(label(other))}; if it need only be known, set confirm = False"
+        )
+
+    def inseparable_error(self, secrets: Iterable[Secret]) -> InputError:
+        names = join_names(quote(self.game.label(secret)) for secret in secrets)
+        return InputError(f"no guess separates the secrets {names}")
+
+
+def _list_items(method: Callable[[], Iterable[Any]], promised: int, kind: str) -> list[Any]:
+    given = method()
+    check_count(promised, kind)
+    if isinstance(given, range):
+        check_count(count_range(given), kind)
+    items: list[Any] = []
+    for item in watch_items(require_iterable(given, kind), f"listing the {kind}"):
+        items.append(item)
+        if len(items) % ITEMS_BETWEEN_CHECKS == 0:
+            check_memory(BYTES_PER_LISTED * len(items) // 2, f"a list of the {kind}")
+        if len(items) > MAX_ITEMS:
+            raise TooLargeError(f"this game has more than {MAX_ITEMS:,} {kind}, which is the limit")
+    return items
+
+
+def _number_items(items: list[Any], kind: str) -> dict[Any, int]:
+    """From 0, leaving out repeats."""
+    numbers: dict[Any, int] = {}
+    for item in watch_items(items, f"listing the {kind}"):
+        try:
+            numbers.setdefault(item, len(numbers))
+        except TypeError:
+            require_hashable([item], kind)
+            raise
+    return numbers
+
+
+def _check_secrets(secrets: list[Secret], distinct: Collection[Secret]) -> None:
+    if not secrets:
+        raise InputError("this game has no secrets")
+    if len(distinct) < len(secrets):
+        repeated = Counter(secrets).most_common(1)[0][0]
+        raise InputError(f"secrets() repeats {quote(repeated)}: list it once, and give it a weight")
+
+
+def _sort_replies(replies: Collection[Reply]) -> list[Reply]:
+    """In their own order if they have one, and otherwise as they came."""
+    # Sets sort without an error, but not into one order.
+    if not any(isinstance(reply, frozenset) for reply in replies):
+        with suppress(TypeError):
+            return sorted(replies)
+    return list(replies)
