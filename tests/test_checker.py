@@ -161,7 +161,7 @@ def test_the_sample_covers_every_row_and_column(axis, monkeypatch):
     monkeypatch.setattr("fewest.check.table.MAX_CELLS_BY_REPLY", 0)
     monkeypatch.setattr("fewest.check.table.MIN_SAMPLE", 0)
     with pytest.raises(fewest.InputError, match="disagrees"):
-        Table(make_problem(Faulty()), may_sample=True)
+        Table(make_problem(Faulty()), may_use_table=True)
 
 
 @pytest.mark.slow
@@ -179,7 +179,9 @@ def test_the_headline_games_fast_tables_are_right_in_every_cell(name, data):
             lists / "answers-3158.txt", lists / "guesses-14855.txt"
         ),
     }[name]()
-    fast, plain = (Table(make_problem(game), may_sample).cells for may_sample in (True, False))
+    fast, plain = (
+        Table(make_problem(game), may_use_table).cells for may_use_table in (True, False)
+    )
     pairs = np.count_nonzero(np.bincount((fast.astype(np.uint16) << 8 | plain).ravel()))
     assert pairs == len(np.unique(fast)) == len(np.unique(plain))
 

@@ -8,7 +8,6 @@ import pytest
 from random_games import RandomGraph, value_by_iteration
 
 import fewest
-from fewest.search import behaviour, checkpoint
 from fewest.util.errors import FewestWarning
 
 SAVED = Path(__file__).parent / "saved"
@@ -36,13 +35,14 @@ def test_a_game_redefined_in_a_notebook(source, seconds, tmp_path):
     assert fewest.solve(in_a_notebook(EGGS, floors=17), checkpoint=path).upper == 6
     saved = path.read_bytes()
     if seconds is None:
-        with pytest.raises(fewest.InputError, match="rules have changed"):
-            fewest.solve(in_a_notebook(source, floors=17), checkpoint=path)
+        with pytest.warns(FewestWarning, match="could not be confirmed"):
+            found = fewest.solve(in_a_notebook(source, floors=17), checkpoint=path)
+        assert found.lower == found.upper == (5 if source == UNBREAKABLE else 1)
     else:
         found = fewest.solve(in_a_notebook(source, floors=17), checkpoint=path, time_limit=0)
         assert (found.lower, found.upper) == (0, None)
         assert "before the checkpoint could be compared" in str(found)
-    assert path.read_bytes() == saved
+        assert path.read_bytes() == saved
 
 
 def test_the_same_game_resumes_without_a_search(tmp_path):
@@ -51,12 +51,8 @@ def test_the_same_game_resumes_without_a_search(tmp_path):
     assert (found.lower, found.upper, found.nodes) == (14, 14, 0)
 
 
-@pytest.mark.parametrize("vouched", [True, False])
 @pytest.mark.parametrize("seed", range(40))
-def test_one_move_changed_in_the_games_data(seed, vouched, tmp_path, monkeypatch, recwarn):
-    """With no sample to vouch for them, the saved bounds are checked one by one."""
-    if not vouched:
-        monkeypatch.setattr(checkpoint.Checkpointer, "extend_sample", lambda *_: None)
+def test_one_move_changed_in_the_games_data(seed, tmp_path, recwarn):
     for objective in ("worst", "average"):
         game, path = RandomGraph(seed), tmp_path / objective
         if value_by_iteration(game, objective, None) == float("inf"):
@@ -74,14 +70,23 @@ def test_one_move_changed_in_the_games_data(seed, vouched, tmp_path, monkeypatch
             assert fewest.verify(found, game=game).upper == found.upper
 
 
-def test_an_edit_that_the_sample_misses_has_the_bounds_checked(tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint, "MIN_SAMPLE", 1)
-    extend = behaviour.BehaviourSample.extend
-    monkeypatch.setattr(behaviour.BehaviourSample, "extend", lambda self, **_: extend(self, 1))
-    fewest.solve(in_a_notebook(EGGS, floors=17), checkpoint=tmp_path / "c")
-    with pytest.warns(FewestWarning, match="could not be confirmed"):
-        found = fewest.solve(in_a_notebook(WITH_A_SHORTCUT, floors=17), checkpoint=tmp_path / "c")
-    assert (found.lower, found.upper) == (1, 1)
+@pytest.mark.parametrize("objective", ["worst", "average"])
+def test_one_far_move_changed_in_a_data_file(objective, run):
+    source = EGGS.replace(
+        "import fewest", "import fewest\nPEEK = eval(open('peek').read())"
+    ).replace(
+        "        return {",
+        "        if (*position, floor) == PEEK:\n"
+        "            return dict.fromkeys(range(floors + 1), (eggs, 0))\n"
+        "        return {",
+    )
+    Path("mine.py").write_text(source)
+    line = f"solve mine.py floors=60 --objective {objective} --json"
+    Path("peek").write_text("None")
+    before = run(f"{line} --checkpoint c").json["upper"]
+    Path("peek").write_text("2, 57, 40")
+    truth, resumed = run(line).json["upper"], run(f"{line} --checkpoint c").json
+    assert resumed["lower"] == resumed["upper"] == truth < before
 
 
 def test_a_table_game_with_no_time_to_build_its_table(run):
@@ -89,7 +94,7 @@ def test_a_table_game_with_no_time_to_build_its_table(run):
     Path("mine.py").write_text(source)
     run("solve mine.py --checkpoint c")
     Path("mine.py").write_text(source.replace("secret > guess", "secret > guess > 1"))
-    found = run("solve mine.py --checkpoint c --time-limit 0 -o s.json --json").json
+    found = run("solve mine.py --checkpoint c --time-limit 0 -o s.json --json", 2).json
     assert (found["lower"], found["upper"], Path("s.json").exists()) == (0, None, False)
 
 
@@ -111,8 +116,4 @@ def test_a_saved_position_game_resumes_in_full_and_never_lies(version, tmp_path,
 
     path = shutil.copy(SAVED / name, tmp_path)
     game = in_a_notebook(WITH_A_SHORTCUT, floors=17)
-    if version == 2:  # it has no sample to compare
-        assert fewest.solve(game, checkpoint=path).lower == 1
-    else:
-        with pytest.raises(fewest.InputError, match="rules have changed"):
-            fewest.solve(game, checkpoint=path)
+    assert fewest.solve(game, checkpoint=path).lower == 1

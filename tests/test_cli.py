@@ -92,7 +92,7 @@ def test_a_near_miss_gets_a_hint(line, hint, run, refused):
 def test_what_was_asked_for_and_not_done_is_said(run):
     assert "no time to rank" in run("solve tower pieces=7 --top 2 --time-limit 0").err
     run("solve tower -o t.json")
-    assert "never pdf" in run("show t.json -o t.pdf").err
+    assert "cannot be written as pdf" in run("show t.json -o t.pdf", 2).err
     assert "a-z" in run("package tower pieces=3 -o My_Tower --threads 1").err
 
 

@@ -202,7 +202,7 @@ def test_meeting_a_loose_cap_is_not_called_optimal(run):
 
 def test_an_authors_bound_is_named(run):
     ulam = Path(__file__).parent.parent / "examples/ulam.py"
-    assert "That is optimal if Ulam.lower_bound is right" in run(f"distill {ulam} n=6").out
+    assert "a better worst case if Ulam.lower_bound is right" in run(f"distill {ulam} n=6").out
 
 
 @pytest.mark.parametrize(("stop", "status"), [(DeadlinePassed, 0), (KeyboardInterrupt, 130)])
@@ -218,3 +218,8 @@ def test_the_rule_alone_is_given_and_replaces_nothing_better(stop, status, run, 
     assert fewest.verify("new.json").upper == 6
     assert "Kept the strategy" in run("distill tower -o best.json", status).err
     assert Path("best.json").read_text() == saved
+
+
+def test_the_page_says_which_figure_is_optimal(run):
+    assert "No strategy has a better worst case, and" in run("distill tower -o t.html").out
+    assert "on average. No strategy has a better worst case, and" in Path("t.html").read_text()

@@ -144,7 +144,7 @@ def test_a_subclass_may_break_the_symmetries_that_it_inherits(kind, moves, tmp_p
 
 def test_a_subclass_keeps_the_symmetries_that_still_hold():
     game = Weighted(3, 4)
-    ranked = fewest.solve(game, objective="average", top=64).groups
+    ranked = fewest.solve(game, objective="average", top=64).top
     orbits = {(code.count(0), len(set(code) - {0})) for code in game.secrets()}
     assert len(ranked) == len(orbits)
     rules = make_rules(game, "any")

@@ -169,3 +169,87 @@ def test_graphviz_may_be_slow_to_read(tmp_path, monkeypatch):
     strategy = fewest.solve(fewest.Mastermind()).strategy
     source = fewest.show(strategy, format="dot")
     assert int(fewest.show(strategy, format="svg")) == len(source) - 1 > 1 << 16
+
+
+SAVING = [
+    "solve tower -o z.json",
+    "solve tower -o z.html",
+    "solve tower --static -o z.json",
+    "distill tower -o z.json",
+    "score tower --strategy knuth -o z.json",
+    "review tower --move ABCD=1 -o z.html",
+    f"key {Path(__file__).parent.parent / 'examples/trees.csv'} -o z.md",
+]
+
+
+@pytest.mark.parametrize("line", SAVING)
+def test_a_reader_that_has_left_loses_no_file(line, run):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([sys.executable, "-m", "fewest", *line.split()], stdout=writer)
+    os.close(writer)
+    assert Path(line.split()[-1]).stat().st_size > 100
+
+
+@pytest.mark.parametrize("signals", [1, 2])
+@pytest.mark.parametrize("line", [*SAVING, "solve tower --checkpoint z.ckpt"])
+def test_one_signal_lets_a_save_finish_and_two_abandon_it(line, signals, run, monkeypatch):
+    told = []
+
+    def interrupt(descriptor):
+        for _ in range(signals):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("os.fsync", interrupt)
+    monkeypatch.setattr("fewest.util.deadline.ECHO", -1)
+    monkeypatch.setattr("fewest.util.deadline._tell", told.append)
+    former = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        run(line, 130)
+    finally:
+        signal.signal(signal.SIGINT, former)
+    assert os.listdir() == line.split()[-1:] * (2 - signals)  # noqa: PTH208
+    assert [each.split()[0] for each in told] == ["Finishing", "Abandoned"][:signals]
+
+
+def test_sigterm_while_the_strategy_is_written_out(run):
+    Path("mine.py").write_text(
+        "import os, sys, fewest\n"
+        "class Mine(fewest.Tower):\n"
+        "    def reply_label(self, reply, sent=[]):\n"
+        "        if not sent and 'solve' in sys.argv:\n"
+        "            sent.append(os.kill(os.getpid(), 15))\n"
+        "        return str(reply)\n"
+    )
+    assert shell("fewest solve mine.py -o s.json").returncode == 130
+    assert run("verify s.json --game mine.py --json").json["upper"] == 5
+
+
+@pytest.mark.parametrize("name", ["g.py", "link.txt", "size.json"])
+def test_no_output_overwrites_a_games_source_or_data(name, run, refused):
+    Path("size.json").write_text("3")
+    Path("g.py").write_text(
+        "import fewest\n"
+        "class G(fewest.Tower):\n"
+        "    def __init__(self):\n"
+        "        with open('size.json') as file:\n"
+        "            super().__init__(int(file.read()))\n"
+    )
+    os.link("g.py", "link.txt")
+    before = Path(name).read_text()
+    run("solve g.py -o n.json")
+    assert "cannot write" in refused(f"show n.json --game g.py --format html -o {name}")
+    assert "cannot write" in refused(f"solve g.py -o {name}")
+    assert "cannot write" in refused("show n.json --game g.py -o g.py")
+    assert Path(name).read_text() == before
+
+
+@pytest.mark.parametrize("name", ["/proc/s.json", f"{'s' * 300}.json"], ids=["proc", "long"])
+@pytest.mark.parametrize("start", ["solve tower -o", "solve tower --proof", "package tower -o"])
+def test_an_unwritable_output_is_refused_before_the_search(start, name, refused, monkeypatch):
+    monkeypatch.delattr(KernelSolver, "search")
+    assert "cannot write" in refused(f"{start} {name}")
+
+
+def test_no_strategy_to_save_is_a_failure(run):
+    assert "'s.json' is not written" in run("solve mastermind --time-limit 0 -o s.json", 2).err

@@ -81,7 +81,7 @@ class Lying(fewest.TableGame):
 
 
 def test_a_table_that_flatters_the_game_gives_no_strategy(no_room, monkeypatch):
-    monkeypatch.setattr("fewest.matrix.tabulate.SPOT_CHECKS", 0)
+    monkeypatch.setattr("fewest.matrix.reply_source.compare_with_reply", lambda *_, **__: False)
     with pytest.raises(fewest.InputError, match=r"table\(\) and reply\(\) must agree"):
         fewest.solve(Lying(), objective="average")
 

@@ -183,12 +183,6 @@ def test_verify_and_score_recompute_the_losses(run):
     assert run("verify t.json --json").json["upper"] > late
 
 
-def test_a_strategy_is_saved_in_the_first_version_if_it_can_be(run):
-    for options, version in [("", 1), ("--objective average", 1), ("--objective size", 2)]:
-        run(f"solve tower {options} -o t.json")
-        assert json.loads(Path("t.json").read_text())["version"] == version
-
-
 @pytest.mark.parametrize(("name", "upper"), [("losses", 13), ("distilled", 5), ("static", 5)])
 def test_strategies_of_the_second_version_open(name, upper):
     assert fewest.verify(SAVED / f"tower-{name}-v2.json").upper == upper
@@ -211,7 +205,7 @@ def test_what_cannot_be_done_is_refused(refused, run):
 def test_every_function_takes_the_objective(game, objective, tmp_path):
     question = {"objective": objective, "max_guesses": 3 if objective == "losses" else None}
     result = fewest.solve(game, **question, top=2, checkpoint=tmp_path / "c")
-    assert result.top[0][1] == result.upper
+    assert result.top[0].value == result.upper
     assert fewest.solve(game, **question, checkpoint=tmp_path / "c").upper == result.upper
     advice = fewest.assist(game, **question, time_limit=None)
     assert (advice.optimal, advice.upper, advice.chance) == (True, result.upper, result.chance)

@@ -1,4 +1,5 @@
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -125,10 +126,71 @@ def test_a_wrong_fast_table_proves_nothing(tmp_path, monkeypatch):
 
     with pytest.raises(fewest.InputError, match="disagrees with reply"):
         fewest.solve(Coarse())
-    monkeypatch.setattr("fewest.matrix.tabulate.SPOT_CHECKS", 0)
+    monkeypatch.setattr("fewest.matrix.reply_source.compare_with_reply", lambda *_, **__: True)
     assert fewest.solve(Coarse(), proof=tmp_path / "p.jsonl").lower == 7
-    checked = fewest.verify(tmp_path / "p.jsonl", game=Coarse())
-    assert (checked.valid, checked.lower) == (False, None)
+    assert not fewest.verify(tmp_path / "p.jsonl", game=Coarse(), checker="plain").valid
+    with pytest.raises(fewest.InputError, match="disagrees with reply"):
+        fewest.verify(tmp_path / "p.jsonl", game=Coarse())
+
+
+class WrongCell(fewest.TableGame):
+    """Guess 599 reveals the secret for a cost of 3. By `table` it does not, and the optimum is 4."""
+
+    confirm = False
+
+    def secrets(self):
+        return range(1024)
+
+    def guesses(self):
+        return range(600)
+
+    def cost(self, guess):
+        return 3 if guess == 599 else 2
+
+    def reply(self, guess, secret):
+        return secret if guess == 599 else (secret // 32, secret % 32, 0)[min(guess, 2)]
+
+    def table(self, guesses, secrets):
+        g, s = np.array(guesses), np.array(secrets)[:, None]
+        return np.select([g == 0, g == 1, g == 599], [s // 32, s % 32, s + (s == 700)])
+
+
+def test_one_wrong_cell_is_named_or_else_assumed_away(tmp_path, monkeypatch):
+    cell = "disagrees with reply.* guess '599' on the secret '700'"
+    with pytest.raises(fewest.InputError, match=cell):
+        fewest.solve(WrongCell())
+    monkeypatch.setattr("fewest.matrix.reply_source.MAX_CHECKING", 0)
+    found = fewest.solve(WrongCell(), proof=tmp_path / "p.jsonl")
+    assert (found.lower, found.assumptions) == (4, ("table() agrees with reply()",))
+    assert "optimal if table() agrees with reply()" in str(found)
+    with pytest.raises(fewest.InputError, match=cell):
+        fewest.verify(tmp_path / "p.jsonl", game=WrongCell())
+
+
+def test_a_table_that_is_checked_or_inherited_is_no_assumption():
+    class Mended(WrongCell):
+        def table(self, guesses, secrets):
+            return super().table(guesses, secrets) - np.outer(
+                np.equal(secrets, 700), np.equal(guesses, 599)
+            )
+
+    class Pegs(fewest.Mastermind):
+        pass
+
+    found = fewest.solve(Mended())
+    assert (found.upper, found.assumptions, fewest.solve(Pegs()).assumptions) == (3, (), ())
+
+
+def test_rounded_weights_are_an_assumption(tmp_path, recwarn):
+    class Zipf(fewest.Mastermind):
+        def weight(self, secret):
+            return Fraction(1, int(self.label(secret)))
+
+    found = fewest.solve(Zipf(3, 4), objective="average", proof=tmp_path / "p.jsonl")
+    [assumption] = found.assumptions
+    assert assumption.startswith("the weights are rounded to multiples of 0.0")
+    assert f"optimal if {assumption}" in str(found)
+    assert fewest.verify(tmp_path / "p.jsonl", game=Zipf(3, 4)).assumptions == found.assumptions
 
 
 def test_natural_arguments():

@@ -26,16 +26,16 @@ def test_groups_are_whole_orbits_with_true_values(moves, objective):
     game, question = fewest.Mastermind(3, 5), {"objective": objective, "moves": moves}
     fixed = [tuple(int(peg) - 1 for peg in move[:3]) for move in moves]
     result = fewest.solve(game, top=125, **question)
-    assert {frozenset(group.guesses) for group in result.groups} <= list_orbits(3, 5, fixed)
-    assert dict(result.top) == {g: group.value for group in result.groups for g in group.guesses}
-    assert sum(group.count for group in result.groups) == len(result.top)
-    assert fewest.solve(game, top=2, **question).groups == result.groups[:2]
+    assert {frozenset(group.guesses) for group in result.top} <= list_orbits(3, 5, fixed)
+    for group in result.top:
+        assert group.count == len(group.guesses)
+        assert fewest.solve(game, first=group.guesses[-1], **question).upper == group.value
+    assert fewest.solve(game, top=2, **question).top == result.top[:2]
 
 
-def test_the_json_keeps_top_and_adds_groups(run):
+def test_mirror_images_share_an_entry(run):
     found = run("solve mastermind --objective average --top 3 --json").json
-    assert [each["value"] for each in found["top"]] == [5625] * 3
-    assert [(each["guess"], each["value"], each["count"]) for each in found["groups"]] == [
+    assert [(each["guess"], each["value"], each["count"]) for each in found["top"]] == [
         ("1123", 5625, 720),
         ("1234", 5673, 360),
         ("1122", 5702, 90),
@@ -45,7 +45,7 @@ def test_the_json_keeps_top_and_adds_groups(run):
 def test_assist_ranks_guesses(run, refused):
     question = "tower --move ABCD=1 --top 3 --json"
     advised, solved = run(f"assist {question} --time-limit 60").json, run(f"solve {question}").json
-    assert (advised["top"], advised["groups"]) == (solved["top"], solved["groups"])
+    assert advised["top"] == solved["top"]
     late = run("assist mastermind pegs=6 colors=8 --top 2 --time-limit 0 --json")
     assert late.json["guess"]
     assert "top" not in late.json
@@ -55,5 +55,4 @@ def test_assist_ranks_guesses(run, refused):
 
 def test_without_symmetries_each_guess_stands_alone():
     result = fewest.solve(fewest.HotterColder(7), top=3)
-    assert [(group.guess, group.value) for group in result.groups] == result.top
-    assert {group.count for group in result.groups} == {1}
+    assert [group.count for group in result.top] == [1, 1, 1]

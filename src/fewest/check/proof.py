@@ -13,6 +13,7 @@ from fewest.check.position_claims import PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
 from fewest.files.proof import ProofReader, ProofRecord, format_bound
+from fewest.model.evident_bounds import list_roundings
 from fewest.model.game import Game
 from fewest.model.objective import WORST
 from fewest.model.position_rules import IntervalRules, OverlapRules
@@ -76,15 +77,22 @@ def _check_lines(
     unchecked = sum(1 for _ in reader)
     if not unchecked:
         _check_conclusion(reader, claims)
-    return Proof(reader.spec, reader.lower, reader.assumptions, claims, records, unchecked)
+    return Proof(
+        reader.spec,
+        reader.lower,
+        reader.assumptions + list_roundings(problem),
+        claims,
+        records,
+        unchecked,
+    )
 
 
 def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
     """Only table games have a compiled checker."""
     if isinstance(problem.rules, TableRules):
         if checker == "plain":
-            return PlainClaims(problem, Table(problem, may_sample=False))
-        return CompiledClaims(problem, Table(problem, may_sample=True), threads)
+            return PlainClaims(problem, Table(problem, may_use_table=False))
+        return CompiledClaims(problem, Table(problem, may_use_table=True), threads)
     if isinstance(problem.rules, IntervalRules) and problem.objective == WORST:
         return IntervalClaims(problem)
     if isinstance(problem.rules, OverlapRules) and problem.objective == WORST:

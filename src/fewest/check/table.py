@@ -1,7 +1,8 @@
 """A table game as numbers. They come from the game, never from the proof or from the search."""
 
+import itertools
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from random import Random
 from typing import Any, TypeAlias
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.model.extras import has_own_table
+from fewest.model.extras import has_own_table, is_built_in
 from fewest.model.game_checks import require_hashable
 from fewest.model.problem import Problem
 from fewest.model.table_rules import TableRules
@@ -28,8 +29,8 @@ CELLS_AT_ONCE = 1 << 22
 class Table:
     """Rows are the candidates after the problem's moves, and columns the guesses legal there."""
 
-    def __init__(self, problem: Problem, may_sample: bool) -> None:
-        """With `may_sample`, a large game's own `table` serves, if a sample of it is right."""
+    def __init__(self, problem: Problem, may_use_table: bool) -> None:
+        """A game's `table` is held against its `reply`: by a sample only if large and built in."""
         assert isinstance(problem.rules, TableRules)
         self.rules = rules = problem.rules
         game, start, objective = rules.game, problem.position, problem.objective
@@ -56,11 +57,13 @@ class Table:
 
         size = len(self.secrets) * len(self.guesses)
         check_memory(2 * size, "the checker's table")
-        is_slow = may_sample and size > MAX_CELLS_BY_REPLY and has_own_table(game)
-        self.is_sampled = is_slow and game.table(self.guesses[:1], self.secrets[:1]) is not None
-        self.cells = self._fill(self._ask_table() if self.is_sampled else self._ask_reply())
-        if self.is_sampled:
-            self._check_sample()
+        is_quick = is_built_in(game) and size <= MAX_CELLS_BY_REPLY
+        has_table = may_use_table and not is_quick and has_own_table(game)
+        has_table = has_table and game.table(self.guesses[:1], self.secrets[:1]) is not None
+        self.is_sampled = has_table and is_built_in(game)
+        self.cells = self._fill(self._ask_table() if has_table else self._ask_reply())
+        if has_table:
+            self._compare(self._draw_sample() if self.is_sampled else self._list_cells())
         if game.confirm:
             self._check_wins()
 
@@ -110,28 +113,37 @@ class Table:
                 block = np.take(_number(distinct.tolist(), numbers), places).reshape(block.shape)
             yield block
 
-    def _check_sample(self) -> None:
+    def _list_cells(self) -> Iterable[tuple[int, int]]:
+        return itertools.product(range(len(self.secrets)), range(len(self.guesses)))
+
+    def _draw_sample(self) -> Iterable[tuple[int, int]]:
         """Takes cells from every row and every column, and others on every run."""
-        game, chance, (height, width) = self.rules.game, Random(), self.cells.shape
+        chance, (height, width) = Random(), self.cells.shape
         rows, columns = chance.sample(range(height), height), chance.sample(range(width), width)
         sample = [(rows[i % height], columns[i % width]) for i in range(max(height, width))]
         sample += zip(
             chance.choices(rows, k=MIN_SAMPLE), chance.choices(columns, k=MIN_SAMPLE), strict=True
         )
-        sample += [(row, own) for row, own in enumerate(self.own_columns) if own >= 0]
+        return sample + [(row, own) for row, own in enumerate(self.own_columns) if own >= 0]
+
+    def _compare(self, cells: Iterable[tuple[int, int]]) -> None:
+        game = self.rules.game
         reply_of: dict[int, Hashable] = {}
-        number_of: dict[Hashable, int] = {}
-        for row, column in watch_items(sample, "checking the proof: a sample of the replies"):
-            guess, secret = self.guesses[column], self.secrets[row]
-            reply, number = game.reply(guess, secret), self.cells.item(row, column)
-            if (
-                reply_of.setdefault(number, reply) != reply
-                or number_of.setdefault(reply, number) != number
-            ):
-                raise InputError(
-                    f"table() disagrees with reply(), as for the guess {quote(game.label(guess))} "
-                    f"and the secret {quote(game.label(secret))}; --checker plain uses reply() alone"
+        first_with: dict[Hashable, tuple[int, int]] = {}  # by reply
+        for cell in watch_items(cells, "checking the proof: the replies"):
+            reply = game.reply(self.guesses[cell[1]], self.secrets[cell[0]])
+            number = self.cells.item(cell)
+            if number in reply_of and reply_of[number] == reply:
+                continue
+            require_hashable([reply], "reply")
+            if number in reply_of or reply in first_with:
+                first, second = (
+                    f"the guess {quote(game.label(self.guesses[column]))} "
+                    f"on the secret {quote(game.label(self.secrets[row]))}"
+                    for row, column in (first_with[reply_of.get(number, reply)], cell)
                 )
+                raise InputError(f"table() disagrees with reply(), for {first} or for {second}")
+            reply_of[number], first_with[reply] = reply, cell
 
     def _check_wins(self) -> None:
         """A winning reply must be one that no other secret gives."""

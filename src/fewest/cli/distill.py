@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from fewest.cli import options
-from fewest.cli.output import note, say, say_json
+from fewest.cli.output import note, say, say_json, saying_afterwards
+from fewest.util.deadline import finishing
 
 KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark", "assumptions")
 
@@ -48,18 +49,20 @@ def distill(
 def _report(distiller: Any, output: str | None, json: bool) -> None:
     from fewest.search.keep import KEPT, SAVED
 
-    result = distiller.make_result()
-    if json:
-        exceptions = [
-            {"moves": [{"guess": g, "reply": r} for g, r in each.moves], "guess": each.guess}
-            for each in result.exceptions
-        ]
-        say_json(result, *KEYS, exceptions=exceptions)
-    else:
+    with finishing("writing out the strategy"):
+        result = distiller.make_result()
+        with saying_afterwards(lambda: _say_result(result, json)):
+            is_saved = output is not None and distiller.save(result, output)
+    if output is not None and not (is_saved and json):
+        note((SAVED if is_saved else KEPT).format(output))
+
+
+def _say_result(result: Any, json: bool) -> None:
+    if not json:
         say(str(result))
-    if output is None:
         return
-    if not distiller.save(result, output):
-        note(KEPT.format(output))
-    elif not json:
-        note(SAVED.format(output))
+    exceptions = [
+        {"moves": [{"guess": g, "reply": r} for g, r in each.moves], "guess": each.guess}
+        for each in result.exceptions
+    ]
+    say_json(result, *KEYS, exceptions=exceptions)

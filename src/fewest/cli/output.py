@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TextIO
@@ -179,10 +179,7 @@ def say_json(source: object, *keys: str, **more: object) -> None:
 
 def list_ranking_keys(source: Any) -> dict[str, object]:
     """What --top adds to the JSON of a result or of advice."""
-    if source.top is None:
-        return {}
-    top = [{"guess": guess, "value": value} for guess, value in source.top]
-    return {"top": top, "groups": list(map(vars, source.groups))}
+    return {} if source.top is None else {"top": list(map(vars, source.top))}
 
 
 def _make_encodable(value: Any) -> Any:
@@ -199,3 +196,12 @@ def _make_encodable(value: Any) -> Any:
 
 def _format_key(key: str | Exact) -> str:
     return key if isinstance(key, str) else format_exact(key)
+
+
+@contextmanager
+def saying_afterwards(say_result: Callable[[], None]) -> Iterator[None]:
+    """A result is saved first, as the reader may have left. It is told even if saving fails."""
+    try:
+        yield
+    finally:
+        say_result()

@@ -4,7 +4,7 @@ import click
 
 import fewest
 from fewest.cli import options
-from fewest.cli.output import note, say, say_json
+from fewest.cli.output import note, say, say_json, saying_afterwards
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
@@ -27,18 +27,23 @@ def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
         _check_page(output, game)
     options.note_unused_weights(game, keywords["objective"])
     moves = fewest.review(game, **options.drop_unset(keywords))
-    if json:
-        say_json(None, moves=[vars(move) for move in moves])
-    else:
-        say(describe_review(moves, OBJECTIVES[keywords["objective"]], get_vocabulary(game)))
-    if output is not None:
-        from fewest.explain.review_page import render_review
-        from fewest.files.writing import writing
+    objective = OBJECTIVES[keywords["objective"]]
 
-        with writing(output) as file:
-            file.write(render_review(game, moves, OBJECTIVES[keywords["objective"]]).encode())
-        if not json:
-            note(f"Saved the review in {output}.")
+    def say_result() -> None:
+        if json:
+            say_json(None, moves=[vars(move) for move in moves])
+        else:
+            say(describe_review(moves, objective, get_vocabulary(game)))
+
+    with saying_afterwards(say_result):
+        if output is not None:
+            from fewest.explain.review_page import render_review
+            from fewest.files.writing import writing
+
+            with writing(output) as file:
+                file.write(render_review(game, moves, objective).encode())
+    if output is not None and not json:
+        note(f"Saved the review in {output}.")
 
 
 def _check_page(path: str, game: Any) -> None:

@@ -4,7 +4,7 @@ import click
 
 import fewest
 from fewest.cli import options
-from fewest.cli.output import note, say, say_json
+from fewest.cli.output import note, say, say_json, saying_afterwards
 from fewest.util.errors import FewestError, InputError
 
 KEYS = ("games", "wrong", "worst", "total", "average")
@@ -51,19 +51,23 @@ def score(
         played = _record(game, player, objective, **keywords)
         scored = keywords | {"first": None, "moves": ()}
     result = fewest.score(game, played or player, **scored)
-    if json:
-        say_json(result, *KEYS, "histogram", "message", "lost", "chance")
-    else:
-        say(describe_score(result, not has_unit_costs(game), get_vocabulary(game)))
+
+    def say_result() -> None:
+        if json:
+            say_json(result, *KEYS, "histogram", "message", "lost", "chance")
+        else:
+            say(describe_score(result, not has_unit_costs(game), get_vocabulary(game)))
+
+    with saying_afterwards(say_result):
+        if output is not None and not result.wrong:
+            (played or _record(game, player, objective, **keywords)).save(output)
     if result.wrong:
         unsaved = "" if output is None else f"; {output} is not written"
         raise FewestError(f"the strategy failed: {result.message}{unsaved}")
-    if output is not None:
+    if output is not None and not json:
         from fewest.search.keep import SAVED
 
-        (played or _record(game, player, objective, **keywords)).save(output)
-        if not json:
-            note(SAVED.format(output))
+        note(SAVED.format(output))
 
 
 def _check_output(path: str, game: Any, strategy: str, is_sample: bool) -> None:

@@ -1,7 +1,10 @@
 import click
 
 from fewest.cli import options
-from fewest.cli.output import note, say
+from fewest.cli.output import say
+from fewest.files.reading import recording_reads
+from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 
 @click.command()
@@ -25,10 +28,10 @@ def show(
     if output is None:
         say(render_lines(file, format, depth, game))
         return
-    check_writable(output, sparing=[file])
     if suffix in ("pdf", "png", "jpg", "jpeg", "docx"):
-        note(
-            f"Warning: this writes the format {format!r}, never {suffix}. For a picture, use .svg."
-        )
+        raise InputError(f"{quote(output)} cannot be written as {suffix}: use .svg or .html")
+    with recording_reads() as inputs:
+        lines = list(render_lines(file, format, depth, game))
+    check_writable(output, sparing=[file, *inputs])
     with writing(output) as saved:
-        saved.writelines(f"{line}\n".encode() for line in render_lines(file, format, depth, game))
+        saved.writelines(f"{line}\n".encode() for line in lines)

@@ -13,6 +13,7 @@ from fewest.files.writing import drafting
 from fewest.model.game import Game
 from fewest.model.rules import RuleName
 from fewest.util.arguments import PathLike
+from fewest.util.deadline import finishing
 from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import unknown_name_error
@@ -39,7 +40,10 @@ def package(
     if format not in FORMATS:
         raise unknown_name_error("format", format, FORMATS)
     target = Path(folder).resolve()
-    _check_target(target, os.fspath(folder))
+    try:
+        _check_target(target, os.fspath(folder))
+    except OSError as error:
+        raise file_error("write", folder, error) from None
     files: Mapping[str, str | Path]
     if format == "ioi":
         if cases is not None:
@@ -50,7 +54,7 @@ def package(
             game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
         )
     try:
-        with drafting(target, Path.mkdir) as draft:
+        with finishing("saving the package"), drafting(target, Path.mkdir) as draft:
             _write_files(files, draft)
             _move_folder(draft, target)
     except OSError as error:
@@ -63,6 +67,8 @@ def _check_target(target: Path, given_name: str) -> None:
         raise InputError(f"{given_name!r} exists and is not an empty folder")
     if not target.parent.is_dir():
         raise InputError(f"cannot write {given_name!r}: the folder above it does not exist")
+    with drafting(target, Path.mkdir):  # only trying shows that the folder takes it
+        pass
 
 
 def _move_folder(draft: Path, target: Path) -> None:

@@ -60,9 +60,7 @@ def describe_hint(hint: Hint) -> Iterator[str]:
     if hint.choices:
         yield make_printable(f"Its states: {' | '.join(hint.choices)}")
     values = RANKED_AS[hint.objective] if hint.weight else hint.objective.values
-    yield from describe_groups(
-        advice.groups or (), words.moves, values, partial(_format_ranked, hint)
-    )
+    yield from describe_groups(advice.top or (), words.moves, values, partial(_format_ranked, hint))
 
 
 def describe_review(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fewest.check.proof import Proof, check_proof
 from fewest.explain.proof_steps import ProofStep, make_step_reader
 from fewest.files.proof import ProofReader, format_bound
-from fewest.model.evident_bounds import list_assumptions
+from fewest.model.evident_bounds import list_trusted_bounds
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.objective import LOSSES, SIZE
 from fewest.model.rules import Parts
@@ -67,7 +67,7 @@ class _Argument:
         else:
             amount = self._describe_amount(self.lower)
             yield f"Why no {self.words.strategy} can {self.verb} less than {amount}."
-        for name in list_assumptions(self.problem):
+        for name in list_trusted_bounds(self.problem):
             yield f"It assumes the author's {name}, and calls that counting."
         if self.problem.has_first:
             yield f"The first {self.words.move} is given; the steps below bound what its replies leave."

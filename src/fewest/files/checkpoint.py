@@ -22,23 +22,14 @@ from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 
-# In version 3 a table with overlaps has the general search's memo as its cache. Version 2 has no
-# `behaviour`, and version 1's cache has no nogoods either.
+# In version 3 a table with overlaps has the general search's memo as its cache. Version 1's cache
+# has no nogoods. The key `behaviour` of versions 3 and 4 vouches for nothing, and is not read.
 CHECKPOINT_FORMAT = FileFormat("fewest-checkpoint", 4)
 MAX_BYTES = 2 * 10**9
 DIGEST_BYTES = 32
 
 
-class Behaviour(msgspec.Struct, forbid_unknown_fields=True):
-    """What a user's position game did on a sample of its moves."""
-
-    moves: Count
-    digest: str
-    code: Count  # a checksum of its methods and files
-    complete: bool = False  # the sample has every move of the game
-
-
-class SearchState(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+class SearchState(msgspec.Struct, kw_only=True):
     """How far the search has come."""
 
     fingerprint: Count | None  # of a table game's reply matrix, if the search has had one
@@ -47,7 +38,6 @@ class SearchState(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     beam_width: Count = msgspec.field(name="breadth")  # of the next beam search; 0 for none
     seconds: dict[str, float]  # spent on each kind of work
     solved: bool
-    behaviour: Behaviour | None = None
 
 
 class CheckpointHeader(Header, frozen=True, kw_only=True):

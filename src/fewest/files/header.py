@@ -11,7 +11,6 @@ from fewest.util.wording import quote
 T = TypeVar("T")
 # A whole number, or a decimal or fraction in a string: JSON's own decimals are not exact.
 NUMBER = r"^\d{1,200}(\.\d{1,200}|/[1-9]\d{0,200})?\Z"
-LATER = frozenset({"details", "spelling", "guess_repeats", "lowest", "leading_zero"})
 EncodedNumber: TypeAlias = Count | Annotated[str, msgspec.Meta(pattern=NUMBER)]
 
 
@@ -35,13 +34,6 @@ def list_header_fields(file_format: FileFormat, spec: Spec) -> dict[str, Any]:
 def has_table_details(spec: Spec) -> bool:
     """Those came with strategy version 3 and proof version 2."""
     return spec.game.class_name is None and "details" in spec.game.parameters
-
-
-def has_later_parameters(spec: Spec) -> bool:
-    """Whether its game has one that came with strategy version 3."""
-    game = spec.game
-    has_names = isinstance(game.parameters.get("colors"), str)
-    return game.class_name is None and (has_names or not LATER.isdisjoint(game.parameters))
 
 
 def decode_json(data: bytes, shape: type[T], complaint: str) -> T:

@@ -25,7 +25,7 @@ from fewest.files.header import (
     decode_json,
     list_header_fields,
 )
-from fewest.files.writing import writing
+from fewest.files.writing import writing_draft
 from fewest.model.spec import Count, Spec
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline
@@ -84,14 +84,14 @@ def format_bound(bound: Value) -> str:
 
 @contextmanager
 def writing_proof(
-    path: PathLike, spec: Spec, lower: Value, assumptions: list[str], version: int
+    path: PathLike, spec: Spec, lower: Value, assumptions: list[str]
 ) -> Iterator[Callable[[str], None]]:
     """Yields a function that appends whole lines. The file appears only when all are written."""
-    header = list_header_fields(FileFormat(PROOF_FORMAT.format, version), spec)
+    header = list_header_fields(PROOF_FORMAT, spec)
     header |= {"lower": encode_bound(lower), "assumptions": assumptions}
     zipped = os.fspath(path).lower().endswith(".gz")
     with (
-        writing(path) as file,
+        writing_draft(path) as file,
         gzip.GzipFile("", "wb", 3, file, mtime=0) if zipped else nullcontext(file) as stream,
     ):
         stream.write(msgspec.json.encode(header) + b"\n")

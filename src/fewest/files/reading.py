@@ -2,7 +2,13 @@
 
 import os
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError, WriteError, warn
@@ -13,6 +19,8 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "u
 CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "cp949", "gb18030", "big5")
 BYTE_ORDER_MARK = "\ufeff"
 DOS_END_OF_FILE = "\x1a"
+
+_files_read: ContextVar[list[PathLike] | None] = ContextVar("files read", default=None)
 
 
 def file_error(verb: str, path: PathLike, error: OSError) -> InputError:
@@ -86,3 +94,27 @@ def _detect_encoding(data: bytes) -> str:
         data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES, compat_names=False
     )
     return found["encoding"] or "utf-8"  # it takes a table that starts "BMI" for a picture
+
+
+@contextmanager
+def recording_reads() -> Iterator[list[PathLike]]:
+    """Lists the files that any code opens to read, so that no output overwrites them."""
+    _listen_for_reads()
+    files: list[PathLike] = []
+    token = _files_read.set(files)
+    try:
+        yield files
+    finally:
+        _files_read.reset(token)
+
+
+@cache  # a hook cannot be removed
+def _listen_for_reads() -> None:
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        files = _files_read.get() if event == "open" else None
+        if files is not None and isinstance(arguments[0], str | os.PathLike):
+            path, _, flags = arguments
+            if not flags & os.O_WRONLY:
+                files.append(Path(path).absolute())
+
+    sys.addaudithook(hear)

@@ -12,12 +12,10 @@ from fewest.files.header import (
     Header,
     check_format,
     decode_json,
-    has_later_parameters,
     list_header_fields,
 )
 from fewest.files.reading import read_bytes
 from fewest.files.writing import writing
-from fewest.model.spec import Spec
 from fewest.model.tree import Distilled, Node, Tree
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
@@ -26,7 +24,6 @@ from fewest.util.numbers import encode_number, make_exact
 from fewest.util.wording import quote
 
 STRATEGY_FORMAT = FileFormat("fewest-strategy", 3)
-FIRST_OBJECTIVES = ("worst", "average")
 MAX_BYTES = 500 * 10**6
 
 
@@ -62,20 +59,12 @@ def encode_tree(tree: Tree) -> bytes:
     encode = msgspec.json.encode
     recipes = {"static": tree.fixed_guesses, "distilled": tree.distilled}
     recipes = {key: recipe for key, recipe in recipes.items() if recipe is not None}
-    fields = list_header_fields(_choose_format(tree.spec, bool(recipes)), tree.spec) | recipes
+    fields = list_header_fields(STRATEGY_FORMAT, tree.spec) | recipes
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
     nodes = b",\n  ".join(
         encode(_make_entry(node)) for node in watch_items(tree.nodes, "saving the strategy")
     )
     return b'{\n%s "nodes": [\n  %s\n ]\n}\n' % (header, nodes)
-
-
-def _choose_format(spec: Spec, has_recipes: bool) -> FileFormat:
-    """The first version that can hold the strategy, so that as many releases as possible read it."""
-    if has_later_parameters(spec):
-        return STRATEGY_FORMAT
-    is_plain = not has_recipes and spec.objective in FIRST_OBJECTIVES
-    return FileFormat(STRATEGY_FORMAT.format, 1 if is_plain else 2)
 
 
 def decode_tree(data: bytes, name: str) -> Tree:

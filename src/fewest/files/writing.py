@@ -11,7 +11,8 @@ from typing import BinaryIO
 
 from fewest.files.reading import file_error
 from fewest.util.arguments import PathLike, require_path
-from fewest.util.errors import InputError
+from fewest.util.deadline import finishing
+from fewest.util.errors import WriteError
 
 MAX_PREFIX_LENGTH = 50  # of the target's name in a draft's, which must still be a legal name
 DRAFT_ID_BYTES = 4
@@ -21,22 +22,48 @@ DRAFT_ID_PATTERN = "[0-9a-f][0-9a-f]" * DRAFT_ID_BYTES
 def check_writable(path: PathLike, sparing: Iterable[PathLike] = ()) -> None:
     """Fails now, so that a long search does not end with nowhere to put its result."""
     require_path(path)
-    target = Path(path).resolve()
-    if any(target == Path(other).resolve() for other in sparing):
-        cause = "this command needs it for something else"
-    elif target.is_dir():
-        cause = "it is a folder"
-    elif not target.parent.is_dir():
-        cause = "its folder does not exist"
-    elif not os.access(target if target.exists() else target.parent, os.W_OK):
-        cause = "permission denied"
-    else:
-        return
-    raise InputError(f"cannot write {os.fspath(path)!r}: {cause}")
+    try:
+        cause = _find_objection(Path(path), sparing)
+    except OSError as error:
+        raise file_error("write", path, error) from None
+    if cause:
+        raise WriteError(f"cannot write {os.fspath(path)!r}: {cause}")
+
+
+def _find_objection(given: Path, sparing: Iterable[PathLike]) -> str | None:
+    target = Path(os.path.realpath(given))
+    if any(_is_same_file(target, Path(other).expanduser()) for other in sparing):
+        return "this command needs it for something else"
+    if given.suffix == ".py" and given.exists():
+        return "it is a program"
+    if given.is_dir():
+        return "it is a folder"
+    if given.exists() and not os.access(given, os.W_OK):
+        return "permission denied"
+    if given.exists() and not given.is_file():
+        return None
+    if not target.parent.is_dir():
+        return "its folder does not exist"
+    with drafting(target, Path.touch) as draft:  # only trying shows that a folder takes a file
+        draft.write_bytes(b" ")
+    return None
+
+
+def _is_same_file(target: Path, other: Path) -> bool:
+    if target.exists() and other.exists():
+        return target.samefile(other)
+    return target == Path(os.path.realpath(other))
 
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """For finished work, which one signal does not stop."""
+    with finishing(f"saving {os.fspath(path)!r}"), writing_draft(path) as file:
+        yield file
+
+
+@contextmanager
+def writing_draft(path: PathLike) -> Iterator[BinaryIO]:
     given = Path(path)
     try:
         is_device_or_pipe = given.exists() and not given.is_file()  # it cannot be replaced

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import msgspec
 
+from fewest.files.reading import recording_reads
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.loader import load_class, names_python_file, split_file_name
 from fewest.games.mastermind import BullsAndCows, Mastermind
@@ -53,9 +54,10 @@ def make_game(name: str, words: Iterable[str] = ()) -> Game:
     if names_table(name):
         return make_table(name, read_table_parameters(words))
     if names_python_file(name):
-        kind = load_class(name)
-        game = build_game(kind, read_parameters(kind, words))
-        get_origin(game).files.append(split_file_name(name)[0])
+        with recording_reads() as files:
+            kind = load_class(name)
+            game = build_game(kind, read_parameters(kind, words))
+        get_origin(game).files += files
         return game
     if "." in name:
         raise InputError(

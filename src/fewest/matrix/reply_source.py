@@ -12,6 +12,7 @@ from fewest.matrix.tabulate import (
     Indices,
     Matrix,
     chunk_rows,
+    compare_with_reply,
     fill_matrix,
     make_padded_matrix,
     tabulate,
@@ -19,20 +20,20 @@ from fewest.matrix.tabulate import (
 from fewest.model.extras import PlaysUnlisted, get_extra, has_own_table, is_built_in
 from fewest.model.limits import check_matrix_fits
 from fewest.model.table_rules import Candidates, TableRules
-from fewest.util.deadline import check_deadline
+from fewest.util.deadline import check_deadline, get_seconds_left
 from fewest.util.resources import find_usable_memory
 
 FAST_SECONDS_PER_CELL = 2.5e-9  # to fill and number a cell through a built-in game's `table`
 PROBE_SECONDS = 0.002
+MAX_CHECKING = 15.0  # seconds
 MAX_KEPT_CELLS = 1 << 28
 Chance: TypeAlias = "np.random.Generator"  # quoted, as that module is slow to load
 
 
 class ReplySource:
-    def __init__(self, rules: TableRules, *, fast: bool = True) -> None:
-        """Without `fast`, every cell comes from the game's `reply`, and its `table` is not used."""
-        self.rules, self._fast = rules, fast
-        self._numbered = get_extra(rules.game, PlaysUnlisted) if fast else None
+    def __init__(self, rules: TableRules) -> None:
+        self.rules = rules
+        self._numbered = get_extra(rules.game, PlaysUnlisted)
         self._is_trusted = is_built_in(rules.game)  # or else its `table` must be spot-checked
         self._kept: Matrix | None = None
         self._kept_rows = np.arange(0)
@@ -47,9 +48,19 @@ class ReplySource:
                 len(rows), len(columns), lambda r, c: game.tabulate_numbers(columns[c], rows[r])
             )
         guesses, secrets = select(rules.all_guesses, columns), select(rules.secrets, rows)
-        table = tabulate(rules.game, guesses, secrets, fast=self._fast, check=not self._is_trusted)
-        self._is_trusted |= table.size >= SPOT_CHECKS
+        table = tabulate(rules.game, guesses, secrets, check=False)
+        if not self._is_trusted and has_own_table(rules.game):
+            compare_with_reply(rules.game, guesses, secrets, table, seconds=0)
+            self._is_trusted = table.size >= SPOT_CHECKS
         return table
+
+    def check_whole(self, position: Candidates, columns: Indices, table: Matrix) -> None:
+        """Holds every cell of a user's `table` against `reply`, if that takes only some seconds."""
+        rules, seconds = self.rules, min(MAX_CHECKING, get_seconds_left() / 2)
+        if rules.has_unchecked_table(position):
+            guesses, secrets = select(rules.all_guesses, columns), rules.candidates(position)
+            if compare_with_reply(rules.game, guesses, secrets, table, seconds):
+                rules.checked = position
 
     def keep(self, position: Candidates) -> None:
         """Tabulates the position once, if that fits and spares work. Only its rows may then be taken."""

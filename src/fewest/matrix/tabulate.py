@@ -1,9 +1,10 @@
 """Fills a matrix with a game's replies."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,18 +31,17 @@ def tabulate(
     guesses: Sequence[Guess],
     secrets: Sequence[Secret],
     *,
-    fast: bool = True,
     check: bool = True,
 ) -> Matrix:
     """The replies as small numbers. With `check`, a user's `table` is held against their `reply`."""
-    if not guesses or not fast or not has_own_table(game):
+    if not guesses or not has_own_table(game):
         return _ask_reply(game, guesses, secrets)
     probe = game.table(guesses[:1], secrets[:1])
     if probe is None:
         return _ask_reply(game, guesses, secrets)
     table = _ask_table(game, guesses, secrets, np.asarray(probe).dtype)
     if check and not is_built_in(game):
-        _spot_check(game, guesses, secrets, table)
+        compare_with_reply(game, guesses, secrets, table, math.inf)
     return table
 
 
@@ -124,23 +124,74 @@ def _ask_table(
     return fill_matrix(len(secrets), len(guesses), get_cells)
 
 
-def _spot_check(
-    game: TableGame, guesses: Sequence[Guess], secrets: Sequence[Secret], table: Matrix
-) -> None:
-    cells = len(guesses) * len(secrets)
-    reply_of: dict[int, Reply] = {}
-    number_of: dict[Reply, int] = {}
-    sample = Random(0).sample(range(cells), min(cells, SPOT_CHECKS))
-    for cell in watch_items(sample, "checking the replies"):
-        row, column = divmod(cell, len(guesses))
-        guess, secret = guesses[column], secrets[row]
-        reply, number = game.reply(guess, secret), int(table[row, column])
-        require_hashable([reply], "reply")
-        if (
-            reply_of.setdefault(number, reply) != reply
-            or number_of.setdefault(reply, number) != number
+def compare_with_reply(
+    game: TableGame,
+    guesses: Sequence[Guess],
+    secrets: Sequence[Secret],
+    table: Matrix,
+    seconds: float,
+) -> bool:
+    """Checks a sample of the cells, and then all if that fits the time. Returns whether it did."""
+    comparison, cells = _Comparison(game), len(guesses) * len(secrets)
+    if cells > SPOT_CHECKS:
+        for cell in watch_items(
+            Random(0).sample(range(cells), SPOT_CHECKS), "checking the replies"
         ):
-            raise InputError(
-                f"table() disagrees with reply(), as for the guess {quote(game.label(guess))} "
-                f"and the secret {quote(game.label(secret))}: one number must stand for one reply"
+            row, column = divmod(cell, len(guesses))
+            comparison.add([guesses[column]], secrets[row], [table.item(row, column)])
+    started = time.monotonic()
+    for row, secret in enumerate(secrets):
+        for columns in chunk_rows(len(guesses), 1, SLOW_CELLS_AT_ONCE):
+            elapsed, share = (
+                time.monotonic() - started,
+                (row * len(guesses) + columns.start) / cells,
             )
+            # The pace is judged only once a few slow calls cannot mislead.
+            if cells > SPOT_CHECKS and elapsed >= seconds * max(share, 0.02):
+                return False
+            comparison.add(guesses[columns], secret, table[row, columns].tolist())
+            check_deadline(f"checking the replies: {share:.0%}")
+    return True
+
+
+class _Cell(NamedTuple):
+    guess: Guess
+    secret: Secret
+    number: int
+    reply: Reply
+
+
+class _Comparison:
+    """One number must stand for one reply."""
+
+    def __init__(self, game: TableGame) -> None:
+        self._game = game
+        self._agreed: set[tuple[int, Reply]] = set()
+        self._first_with_number: dict[int, _Cell] = {}
+        self._first_with_reply: dict[Reply, _Cell] = {}
+
+    def add(self, guesses: Sequence[Guess], secret: Secret, numbers: list[int]) -> None:
+        replies = [self._game.reply(guess, secret) for guess in guesses]
+        require_hashable(replies, "reply")
+        for guess, number, reply in zip(guesses, numbers, replies, strict=True):
+            if (number, reply) in self._agreed:
+                continue
+            cell = _Cell(guess, secret, number, reply)
+            other = self._first_with_number.get(number) or self._first_with_reply.get(reply)
+            if other:
+                raise _wrong_cell_error(self._game, other, cell)
+            self._first_with_number[number] = self._first_with_reply[reply] = cell
+            self._agreed.add((number, reply))
+
+
+def _wrong_cell_error(game: TableGame, *cells: _Cell) -> InputError:
+    """Either cell may be the wrong one."""
+    first, second = (
+        f"the guess {quote(game.label(cell.guess))} on the secret {quote(game.label(cell.secret))} "
+        f"gets {quote(game.reply_label(cell.reply))}"
+        for cell in cells
+    )
+    numbers = "the same number" if cells[0].number == cells[1].number else "different numbers"
+    return InputError(
+        f"table() disagrees with reply(): {first}, and {second}, but table() gives them {numbers}"
+    )

@@ -8,8 +8,9 @@ from fewest.model.objective import WORST
 from fewest.model.problem import Problem
 from fewest.model.rules import Rules
 from fewest.model.state import State
+from fewest.model.table_rules import TableRules
 from fewest.util.arguments import require_amount
-from fewest.util.numbers import INFINITY, Value
+from fewest.util.numbers import INFINITY, Value, format_exact
 from fewest.util.wording import quote
 
 
@@ -25,9 +26,24 @@ def find_evident_bound(problem: Problem, state: State) -> Value:
     return max(one_guess, _ask_author(rules, state.position))
 
 
-def list_assumptions(problem: Problem) -> list[str]:
+def list_trusted_bounds(problem: Problem) -> list[str]:
     """What the search and the checker take on trust from the game's author."""
     return [f"{type(problem.game).__name__}.lower_bound"] if _trusts_author(problem) else []
+
+
+def list_assumptions(problem: Problem) -> list[str]:
+    """All that a search's lower bound rests on, besides the rules of the game."""
+    rules, assumptions = problem.rules, list_trusted_bounds(problem)
+    if isinstance(rules, TableRules) and rules.has_unchecked_table(problem.position):
+        assumptions.append("table() agrees with reply()")
+    return assumptions + list_roundings(problem)
+
+
+def list_roundings(problem: Problem) -> list[str]:
+    unit = problem.rules.weight_unit
+    if unit is None:
+        return []
+    return [f"the weights are rounded to multiples of {format_exact(unit)}"]
 
 
 def _trusts_author(problem: Problem) -> bool:

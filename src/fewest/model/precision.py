@@ -31,6 +31,7 @@ def round_long_weights(every: list[Exact], rules: Rules, position: Position) -> 
     largest = max(every)
     rough_sum = largest * Fraction(math.fsum(weight / largest for weight in every))
     unit = Fraction(10) ** (_count_digits(rough_sum) - digits)
+    rules.weight_unit = make_exact(unit)
     warn(
         "The weights have too many digits to add up exactly, so each is rounded to a multiple of "
         f"{format_exact(make_exact(unit))}, and none to 0. Every figure is for the rounded weights."

@@ -77,14 +77,15 @@ class Problem:
         """The value of a position where no guess is left."""
         return self.objective.forfeit(self.rules, position)
 
-    def no_strategy_error(self) -> NoStrategyError:
+    def no_strategy_error(self, proviso: str = "") -> NoStrategyError:
         words = get_vocabulary(self.game)
         which = words.strategy + (" that starts so" if self.moves or self.has_first else "")
         if self.max_guesses == NO_CAP or not self.objective.has_strict_cap:
-            return NoStrategyError(f"no {which} always ends the game")
+            return NoStrategyError(f"no {which} always ends the game{proviso}")
         cap = pluralize(int(self.max_guesses), words.move)
         return NoStrategyError(
-            f"no {which} always ends the game within {cap}; --objective losses gives the best chance"
+            f"no {which} always ends the game within {cap}{proviso}; "
+            "--objective losses gives the best chance"
         )
 
 

@@ -23,6 +23,7 @@ class Rules(ABC):
     rule: RuleName
     must_guess_secret = False  # otherwise the game ends as soon as the secret is known
     parts_are_disjoint = False  # whether each candidate is sure to go to just one part
+    weight_unit: Exact | None = None  # to which the weights were rounded, if they were
     has_dead_ends = True  # whether play may come to a position from which the game cannot end
 
     @abstractmethod

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from fewest.model.extras import PlaysUnlisted, get_extra
+from fewest.model.extras import PlaysUnlisted, get_extra, has_own_table
 from fewest.model.game import Guess, Reply, Secret, TableGame
 from fewest.model.game_checks import require_hashable, require_iterable
 from fewest.model.limits import BYTES_PER_LISTED, MAX_ITEMS, check_count
@@ -53,6 +53,7 @@ class TableRules(Rules):
         self._traits: dict[Guess, frozenset[Hashable]] = {}
         self._latest_legal: tuple[frozenset[Hashable], list[Guess]] = frozenset(), []
         self._totalled: Candidates | None = None
+        self.checked: Candidates | None = None  # from here on, `table` is known to be right
         self._list_items()
         if rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
             raise InputError("this game does not define the rule 'hard'")
@@ -237,6 +238,15 @@ class TableRules(Rules):
             and set(position.indices) <= set(root.indices)
         )
 
+    def has_unchecked_table(self, position: Candidates) -> bool:
+        """Whether replies here come from a user's `table`, and not all were held against `reply`."""
+        game = self.game
+        if not has_own_table(game) or all(map(_is_ours, (game.table, game.reply))):
+            return False
+        if self.checked and self.can_search_from(self.checked, position):
+            return False
+        return game.table(self.all_guesses[:1], self.secrets[:1]) is not None
+
     def false_win_error(self, guess: Guess, other: Secret) -> InputError:
         label = self.game.label
         if self.game.reply(guess, guess) is None:
@@ -251,6 +261,10 @@ class TableRules(Rules):
     def inseparable_error(self, secrets: Iterable[Secret]) -> InputError:
         names = join_names(quote(self.game.label(secret)) for secret in secrets)
         return InputError(f"no guess separates the secrets {names}")
+
+
+def _is_ours(method: object) -> bool:
+    return getattr(method, "__module__", "").startswith("fewest.")
 
 
 def _list_items(method: Callable[[], Iterable[Any]], promised: int, kind: str) -> list[Any]:

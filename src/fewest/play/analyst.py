@@ -13,7 +13,7 @@ from fewest.model.problem import Problem
 from fewest.model.solver import Analysis, Solver
 from fewest.model.state import State
 from fewest.search.anytime import Anytime
-from fewest.search.ranking import Ranking, make_ranking
+from fewest.search.ranking import GuessGroup, make_ranking
 from fewest.solvers import values
 from fewest.solvers.select import analyse_without_search, make_solver
 from fewest.solvers.size import measure_problem
@@ -46,7 +46,7 @@ class Analyst:
             self._others[objective] = Analyst(problem, self._threads)
         return self._others[objective]
 
-    def rank(self, state: State, count: int) -> Ranking:
+    def rank(self, state: State, count: int) -> list[GuessGroup]:
         return make_ranking(self.open_solver(state.position), state, count)
 
     def open_solver(self, position: Position) -> Solver:

@@ -63,8 +63,7 @@ class Advice:
     reason: str | None = None  # for a guess that cannot win
     basis: str | None = None  # how far the search looked, if the guess is not proved best
     chance: Fraction | None = None  # of finishing within the cap, under the objective "losses"
-    top: list[tuple[str, Exact]] | None = None  # as in a Result, if there was time
-    groups: list[GuessGroup] | None = None
+    top: list[GuessGroup] | None = None  # the best guesses, if asked for
     remark: str | None = None  # that the secret is not on the game's list
 
 
@@ -219,7 +218,7 @@ def _add_ranking(
     ranking = attempt(deadline, partial(analyst.rank, problem.state, count))
     if ranking is None:
         return hint
-    return hint._replace(advice=replace(hint.advice, top=ranking.top, groups=ranking.groups))
+    return hint._replace(advice=replace(hint.advice, top=ranking))
 
 
 def _make_hint(problem: Problem, analysis: Analysis) -> Hint:

@@ -38,8 +38,8 @@ def save_strategy(
     if not names_page(path):
         save_tree(tree, path)
         return
-    [page] = render_page(tree, None, game, verdict, sentences)
     with writing(path) as file:
+        [page] = render_page(tree, None, game, verdict, sentences)
         file.write(page.encode())
 
 

@@ -100,9 +100,12 @@ def describe_recipes(tree: Tree) -> Iterator[str]:
         yield f"It follows the rule {quote(tree.distilled.strategy)}, with {exceptions}."
 
 
-def describe_assumptions(names: Iterable[str]) -> str:
+def describe_assumptions(assumptions: Iterable[str]) -> str:
     """To follow a bound, in the same sentence."""
-    return "".join(f" if {name} is right" for name in names)
+    clauses = [
+        f"{each} is right" if each.endswith(".lower_bound") else each for each in assumptions
+    ]
+    return f" if {' and '.join(clauses)}" if clauses else ""
 
 
 def describe_hints(hints: Iterable[str]) -> list[str]:
@@ -151,3 +154,23 @@ def draw_bar_chart(tally: Tally, has_costs: bool, noun: str, words: Vocabulary) 
     for label, count in heights.items():
         bar = "█" * max(1, count * BAR_WIDTH // tallest)
         yield f"{label:>{label_width}}  {count:>{count_width},}  {bar}"
+
+
+BETTER = {
+    "worst": "has a better worst case",
+    "average": "has a better average",
+    "size": "has fewer steps",
+    "losses": "wins more often",
+}
+
+
+def describe_optimality(spec: Spec, assumptions: Iterable[str], *, is_static: bool = False) -> str:
+    """Says which figure is optimal, for a place where others stand beside it."""
+    rival = "fixed list" if is_static else get_saved_vocabulary(spec.game).strategy
+    if spec.rule != "any":
+        rival = f"such {rival}"
+    claim = "is shorter" if is_static else BETTER[spec.objective]
+    first = "" if spec.first is None else f" that starts with {spec.first}"
+    has_cap = spec.max_guesses is not None and OBJECTIVES[spec.objective].has_strict_cap
+    cap = f" within a cap of {spec.max_guesses}" if has_cap else ""
+    return f"No {rival}{first} {claim}{cap}{describe_assumptions(assumptions)}"

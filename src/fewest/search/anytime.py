@@ -20,7 +20,7 @@ from fewest.search.schedule import BEAM, COUNT, EXACT, OPEN, PLAN, REFUTE, Sched
 from fewest.solvers.base import Divisible
 from fewest.solvers.counting_bound import make_counting_bound
 from fewest.solvers.size import measure_problem
-from fewest.util.deadline import get_seconds_left, stop_at
+from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY
 
@@ -92,13 +92,16 @@ class Anytime:
             self._planning.hand_over()
 
     def salvage(self) -> None:
-        """For the moment after Ctrl-C: tries for a first strategy, or writes out a better one."""
+        """For the moment after Ctrl-C: tries for a first strategy."""
         if self.best.tree is None and self.exact:
             if self._uses_planner():
                 self._planning.plan(math.inf)
             else:
                 self.exact.search_beam(math.inf)
-        if self._planning.estimate_writing() < get_seconds_left():
+
+    def hand_over(self, seconds: float) -> None:
+        """Writes out a better plan, if that is quick or the strategy is to be saved."""
+        with stop_at(make_deadline(None if self.best.is_to_be_saved else seconds)):
             self._planning.hand_over()
 
     def _get_end_of_work(self) -> float:

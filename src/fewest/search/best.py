@@ -1,15 +1,17 @@
 """The bounds so far, and the strategy that meets the upper one."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
+from fewest.model.evident_bounds import list_assumptions
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS, Problem
 from fewest.model.solver import Solver
 from fewest.model.tree import Sequel, Tree
-from fewest.render.words import describe_bounds
+from fewest.render.words import describe_assumptions, describe_bounds
 from fewest.search.extract import extract_tree, false_bound_error
-from fewest.util.deadline import stop_at
+from fewest.util.deadline import finishing, stop_at
 from fewest.util.numbers import INFINITY, Value
 
 
@@ -24,6 +26,7 @@ class Best:
         self.tree: Tree | None = None
         self.guess: Guess = ANY_GUESS
         self.sequel: Sequel | None = None
+        self.is_to_be_saved = False
         if not problem.objective.has_strict_cap:
             from fewest.search.play_on import PlayOn  # slow to load
 
@@ -35,7 +38,8 @@ class Best:
 
     def raise_lower(self, lower: Value) -> None:
         if lower == INFINITY:
-            raise self.problem.no_strategy_error()
+            proviso = describe_assumptions(list_assumptions(self.problem))
+            raise self.problem.no_strategy_error(proviso)
         self.lower = max(self.lower, lower)
         self._check_order()
 
@@ -56,12 +60,19 @@ class Best:
     ) -> None:
         """The strategy that the solver has found, which meets `value`."""
         problem = self.problem
-        with stop_at(math.inf, self.describe()):
+        with self.writing_out():
             if self.wants_tree:
                 self.take_tree(extract(solver, value, self.sequel))
             else:
                 guess = problem.first if problem.has_first else solver.choose(problem.state, value)
                 self.take_guess(guess, value)
+
+    @contextmanager
+    def writing_out(self) -> Iterator[None]:
+        """A strategy that has been found, and is to be saved, is not lost to one signal."""
+        guard = finishing("writing out the strategy") if self.is_to_be_saved else nullcontext()
+        with guard, stop_at(math.inf, self.describe()):
+            yield
 
     def _check_order(self) -> None:
         if self.lower > self.upper:

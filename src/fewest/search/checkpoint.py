@@ -1,6 +1,5 @@
 """Keeps a search's progress in a file, and picks up only what still holds for the game."""
 
-import math
 import os
 import time
 from dataclasses import replace
@@ -12,26 +11,23 @@ from fewest.check.replay import check_tree
 from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
 from fewest.games.registry import make_spec
 from fewest.model.extras import is_built_in
-from fewest.model.position_rules import PositionRules
 from fewest.model.problem import Problem
 from fewest.model.spec import GameSpec
 from fewest.model.tree import Tree
 from fewest.render.words import describe_problem
 from fewest.search.anytime import Anytime
-from fewest.search.behaviour import BehaviourSample
 from fewest.search.exact_work import ExactWork
 from fewest.solvers.base import Resumable
 from fewest.solvers.memo.recheck import recheck_cache
+from fewest.solvers.memo.solver import MemoSolver
 from fewest.util.arguments import PathLike
+from fewest.util.deadline import finishing
 from fewest.util.errors import InputError, RejectedError, warn
 from fewest.util.numbers import Exact, encode_number, make_exact
 
 MAX_INTERVAL = 60.0  # seconds between saves
 MAX_RECORDS = 1 << 22
 SEARCH_PER_SAVE = 20  # a save waits this many times as long as the last one took
-MIN_SAMPLE = 1000  # moves; a smaller sample vouches for nothing
-MIN_SAMPLE_SECONDS = 0.25
-SAMPLE_SHARE = 0.05  # of a run's time, for sampling a game's moves
 RULES_CHANGED = "the game's rules have changed since"
 
 
@@ -54,12 +50,8 @@ class Checkpointer:
         self._saved = load_checkpoint(path) if Path(path).exists() else None
         if self._saved and self._saved.spec != self.spec:
             raise self._other_problem_error(describe_problem(self._saved.spec))
-        self._sample: BehaviourSample | None = None
-        if is_built_in(problem.game):
-            if self._saved:  # the header says all that there is to say of the game
-                self.lower, self.tree = make_exact(self._saved.search.lower), self._saved.tree
-        elif isinstance(problem.rules, PositionRules):  # it has no matrix to take a fingerprint of
-            self._sample = BehaviourSample(problem)
+        if self._saved and is_built_in(problem.game):  # the header says all about the game
+            self.lower, self.tree = make_exact(self._saved.search.lower), self._saved.tree
 
     @property
     def is_unchecked(self) -> bool:
@@ -93,11 +85,20 @@ class Checkpointer:
         """Nothing is saved over an unchecked file, so one that this refuses stays as it is."""
         solver = exact.solver
         fingerprint = solver.fingerprint() if isinstance(solver, Resumable) else 0
-        if self._saved and self._saved.search.fingerprint is not None:
-            self._restore(exact, self._hold_against_game(self._saved, fingerprint))
+        saved = self._saved
+        if saved and saved.search.fingerprint is not None:
+            if isinstance(solver, MemoSolver) and not is_built_in(self.problem.game):
+                saved = self._recheck(saved)
+            elif saved.search.fingerprint != fingerprint:
+                raise self._other_problem_error(RULES_CHANGED)
+            self._restore(exact, saved)
         self._fingerprint, self._saved = fingerprint, None
 
     def save(self) -> None:
+        with finishing(f"saving {os.fspath(self.path)!r}"):
+            self._write()
+
+    def _write(self) -> None:
         search = self._search
         if search is None or self.is_unchecked:
             return
@@ -109,7 +110,6 @@ class Checkpointer:
             beam_width=1,
             seconds=search.schedule.charged,
             solved=search.solved,
-            behaviour=self._sample.behaviour if self._sample else None,
         )
         cache = b""
         if exact:
@@ -123,31 +123,8 @@ class Checkpointer:
             state.beam_width = earlier.beam_width
         save_checkpoint(Checkpoint(self.spec, state, best.tree, cache), self.path)
 
-    def extend_sample(self, deadline: float = math.inf) -> None:
-        """A longer search gets a larger sample, and resuming takes a small part of a run."""
-        if self._sample:
-            share = (time.monotonic() - self._started) * SAMPLE_SHARE
-            least = min(MIN_SAMPLE_SECONDS, (deadline - self._started) / 4)
-            self._sample.extend(seconds=max(share, least))
-
-    def _hold_against_game(self, saved: Checkpoint, fingerprint: int) -> Checkpoint:
-        """The checkpoint without what cannot be vouched for. Refuses that of another game."""
-        if not self._sample:
-            if saved.search.fingerprint != fingerprint:
-                raise self._other_problem_error(RULES_CHANGED)
-            return saved
-        earlier = saved.search.behaviour
-        if earlier:
-            # Where the sample was complete, one move more would show that the game has grown.
-            self._sample.extend(moves=earlier.moves + 1 if earlier.complete else earlier.moves)
-            now = self._sample.behaviour
-            if (now.moves, now.digest) != (earlier.moves, earlier.digest):
-                raise self._other_problem_error(RULES_CHANGED)
-            if earlier.complete or (earlier.moves >= MIN_SAMPLE and now.code == earlier.code):
-                return saved
-        return self._recheck(saved)
-
     def _recheck(self, saved: Checkpoint) -> Checkpoint:
+        """Positions cannot all be listed for a fingerprint, so each bound is derived again."""
         confirmed = recheck_cache(self.problem, saved.cache)
         if confirmed.lower >= make_exact(saved.search.lower):
             return replace(saved, cache=confirmed.cache)
@@ -173,7 +150,6 @@ class Checkpointer:
         """A full disk does not end the search: there may be room again later."""
         if time.monotonic() < self._due:
             return
-        self.extend_sample()
         now = time.monotonic()
         try:
             self.save()

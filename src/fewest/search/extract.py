@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fewest.games.registry import make_spec
-from fewest.model.evident_bounds import list_assumptions
+from fewest.model.evident_bounds import list_trusted_bounds
 from fewest.model.game import Guess
 from fewest.model.notation import index_by_label
 from fewest.model.objective import AVERAGE
@@ -64,7 +64,7 @@ def _plan_in_kernel(solver: KernelSolver, state: State, first: Guess = ANY_GUESS
 
 
 def false_bound_error(problem: Problem, bound: Value, replayed: Value) -> InputError:
-    if list_assumptions(problem):
+    if list_trusted_bounds(problem):
         return InputError("the game's lower_bound() is too high: a strategy does better")
     return InputError(
         f"the search found {format_exact(make_exact(bound))}, but replaying it gives "

@@ -1,5 +1,6 @@
 """An unfinished search must not replace a better strategy that was saved earlier."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from fewest.games.registry import make_spec
 from fewest.model.problem import Problem
 from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
-from fewest.util.errors import FewestError
+from fewest.util.errors import FewestError, WriteError
 from fewest.verdict.recipes import check_recipes
 
 # What became of the file that -o names.
@@ -33,3 +34,7 @@ def load_if_better(
     except FewestError:
         return None
     return saved
+
+
+def nothing_to_save_error(path: PathLike) -> WriteError:
+    return WriteError(f"{os.fspath(path)!r} is not written: no strategy was found in the time")

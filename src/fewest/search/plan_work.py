@@ -68,7 +68,7 @@ class PlanWork:
             best.take_guess(planner.get_guess(), self.value)
             return
         started = time.monotonic()
-        with stop_at(math.inf, best.describe()):
+        with best.writing_out():
             best.take_tree(write_tree(best.problem, planner.plan, best.sequel))
         self._written_at = time.monotonic()
         self._writing_seconds = self._written_at - started

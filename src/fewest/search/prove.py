@@ -1,40 +1,30 @@
 """Writes a proof: a pass of its own, once the optimum is known."""
 
-from fewest.files.header import has_table_details
-from fewest.files.proof import PROOF_FORMAT, writing_proof
+from fewest.files.proof import writing_proof
 from fewest.games.registry import make_spec
-from fewest.model.evident_bounds import list_assumptions
+from fewest.model.evident_bounds import list_trusted_bounds
 from fewest.model.notation import label_move
 from fewest.model.objective import WORST
+from fewest.model.problem import Problem
 from fewest.model.solver import Goal, Solver
-from fewest.model.spec import Spec
 from fewest.model.table_rules import TableRules
-from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.overlaps.solver import OverlapSolver
+from fewest.solvers.select import suits_kernel
 from fewest.solvers.values import find_value
 from fewest.util.arguments import PathLike
-from fewest.util.errors import WriteError
+from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
+
+
+def check_provable(problem: Problem) -> None:
+    if isinstance(problem.rules, TableRules) and not suits_kernel(problem):
+        raise InputError("no proof is written for losses in a game where play can get stuck")
 
 
 def write_proof(solver: Solver, optimum: Value, path: PathLike) -> None:
     """An infinite optimum says that no strategy keeps within the cap."""
     problem = solver.problem
-    if isinstance(solver, MemoSolver) and isinstance(problem.rules, TableRules):
-        raise WriteError("no proof is written for losses in a game where play can get stuck")
-    spec, assumptions = make_spec(problem), list_assumptions(problem)
-    version = _choose_version(solver, spec, optimum)
-    with writing_proof(path, spec, optimum, assumptions, version) as write:
+    with writing_proof(path, make_spec(problem), optimum, list_trusted_bounds(problem)) as write:
         solver.prove([goal for goal in _list_goals(solver, optimum) if goal.value > 0], write)
-
-
-def _choose_version(solver: Solver, spec: Spec, optimum: Value) -> int:
-    """The earliest that will do, so that as many releases as can be will read it."""
-    objective, is_table = solver.problem.objective, isinstance(solver.problem.rules, TableRules)
-    if is_table or optimum == INFINITY or not objective.uses_costs:
-        return PROOF_FORMAT.version
-    has_set_claims = isinstance(solver, OverlapSolver) and objective == WORST
-    return 2 if has_set_claims or has_table_details(spec) else 1
 
 
 def _list_goals(solver: Solver, optimum: Value) -> list[Goal]:

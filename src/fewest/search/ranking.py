@@ -1,13 +1,12 @@
-"""The best next guesses: one by one, and with mirror images taken together."""
+"""The best next guesses: with mirror images taken together."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from fewest.model.solver import Solver
 from fewest.model.state import State
 from fewest.solvers.base import RanksGuesses
-from fewest.solvers.values import rank_guesses
+from fewest.solvers.values import find_value, rank_guesses
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import make_printable, pluralize
 
@@ -22,24 +21,19 @@ class GuessGroup:
     guesses: list[str]
 
 
-class Ranking(NamedTuple):
-    top: list[tuple[str, Exact]]
-    groups: list[GuessGroup]
-
-
-def make_ranking(solver: Solver, state: State, count: int) -> Ranking:
+def make_ranking(solver: Solver, state: State, count: int) -> list[GuessGroup]:
     rules = solver.problem.rules
     if rules.has_ended(state.position) or state.left == 0:
-        return Ranking([], [])
-    ranked = rank_guesses(solver, state, count)
-    orbits = [([guess], value) for guess, value in ranked]
-    if ranked and isinstance(solver, RanksGuesses):
-        orbits = solver.rank_orbits(state, ranked[0][1], count)
-    label, groups = rules.game.label, []
-    for guesses, value in orbits:
-        labels = list(map(label, guesses))
-        groups.append(GuessGroup(labels[0], make_exact(value), len(labels), labels))
-    return Ranking([(label(guess), make_exact(value)) for guess, value in ranked], groups)
+        return []
+    if isinstance(solver, RanksGuesses):
+        orbits = solver.rank_orbits(state, find_value(solver, state), count)
+    else:
+        orbits = [([guess], value) for guess, value in rank_guesses(solver, state, count)]
+    label = rules.game.label
+    return [
+        GuessGroup(label(guesses[0]), make_exact(value), len(guesses), list(map(label, guesses)))
+        for guesses, value in orbits
+    ]
 
 
 def describe_groups(

@@ -17,6 +17,7 @@ from fewest.render.words import (
     describe_chance,
     describe_data,
     describe_expectation,
+    describe_optimality,
     describe_problem,
     describe_spending,
     draw_bar_chart,
@@ -25,13 +26,6 @@ from fewest.search.ranking import GuessGroup, describe_groups
 from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.numbers import Exact, format_exact, format_percent, format_rounded, format_short
 from fewest.util.wording import capitalize, make_printable, pluralize
-
-BETTER = {
-    "worst": "has a better worst case",
-    "average": "has a better average",
-    "size": "has fewer steps",
-    "losses": "wins more often",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +43,8 @@ class Result:
     secrets: int
     first: str | None
     strategy: Strategy | None = field(repr=False)
-    top: list[tuple[str, Exact]] | None = None  # guesses and their values, if asked for
-    groups: list[GuessGroup] | None = field(default=None, repr=False)  # as many, up to symmetry
-    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
+    top: list[GuessGroup] | None = None  # the best next guesses, if asked for
+    assumptions: tuple[str, ...] = ()  # what `lower` takes on trust
     # Why the search did not finish, or the theorem that took its place.
     remark: str | None = field(default=None, repr=False)
     guesses: list[str] | None = field(default=None, repr=False)  # the list, if it is static
@@ -129,7 +122,7 @@ class Result:
 
     def _describe_groups(self) -> Iterator[str]:
         words, objective = self._words, OBJECTIVES[self._spec.objective]
-        groups, weight = self.groups or (), self._tree.weight if self._tree else 0
+        groups, weight = self.top or (), self._tree.weight if self._tree else 0
         if words.prefers_averages and objective == AVERAGE and weight:
             return describe_groups(
                 groups, words.moves, "averages", lambda total: format_short(Fraction(total, weight))
@@ -229,14 +222,7 @@ def describe_verdict(result: Result) -> str:
     spec = result._spec  # noqa: SLF001
     if not result.optimal:
         return "It is not proved to be the best."
-    rival = "fixed list" if result.guesses else get_saved_vocabulary(spec.game).strategy
-    if spec.rule != "any":
-        rival = f"such {rival}"
-    claim = "is shorter" if result.guesses else BETTER[spec.objective]
-    first = "" if spec.first is None else f" that starts with {spec.first}"
-    has_cap = spec.max_guesses is not None and OBJECTIVES[spec.objective].has_strict_cap
-    cap = f" within a cap of {spec.max_guesses}" if has_cap else ""
-    return f"No {rival}{first} {claim}{cap}{describe_assumptions(result.assumptions)}."
+    return f"{describe_optimality(spec, result.assumptions, is_static=bool(result.guesses))}."
 
 
 class Interrupted(KeyboardInterrupt):

@@ -17,16 +17,16 @@ from fewest.render.html import names_page, save_strategy
 from fewest.search.anytime import Anytime
 from fewest.search.best import Best
 from fewest.search.checkpoint import Checkpointer
-from fewest.search.keep import KEPT, NOTHING_TO_SAVE, SAVED, load_if_better
+from fewest.search.keep import KEPT, NOTHING_TO_SAVE, SAVED, load_if_better, nothing_to_save_error
 from fewest.search.options import Options
 from fewest.search.prove import write_proof
-from fewest.search.ranking import Ranking, make_ranking
+from fewest.search.ranking import GuessGroup, make_ranking
 from fewest.search.result import Interrupted, Result, describe_verdict
 from fewest.solvers.base import Divisible
 from fewest.solvers.select import analyse_without_search, make_solver
 from fewest.strategy import Strategy
 from fewest.util.arguments import PathLike
-from fewest.util.deadline import DeadlinePassed, check_deadline, make_deadline, stop_at
+from fewest.util.deadline import DeadlinePassed, check_deadline, finishing, make_deadline, stop_at
 from fewest.util.errors import (
     ClusterError,
     NoStrategyError,
@@ -51,7 +51,7 @@ class Run:
         self.anytime: Anytime | None = None
         self.analysis: Analysis | None = None  # of a problem that is too large to search
         self.kept_tree: Tree | None = None  # from the output file, if it beats this search's
-        self.ranking: Ranking | None = None
+        self.ranking: list[GuessGroup] | None = None
         self.failures: list[BaseException] = []
         self.note_on_output = self.note_on_proof = self.note_on_checkpoint = ""
         if options.proof is not None:
@@ -107,16 +107,20 @@ class Run:
 
     def save(self) -> None:
         if self.failures and self.anytime and not self.anytime.solved:
-            with suppress(KeyboardInterrupt, MemoryError), stop_at(make_deadline(LAST_CHANCE)):
-                self.anytime.salvage()
+            with suppress(KeyboardInterrupt, MemoryError):
+                end = make_deadline(LAST_CHANCE)
+                with stop_at(end):
+                    self.anytime.salvage()
+                self.anytime.hand_over(max(end - time.monotonic(), 0))
         if self.options.output is not None:
-            with self.deferring_failures():
-                self._save_tree(self.options.output)
+            output = self.options.output
+            with self.deferring_failures(), finishing(f"saving {os.fspath(output)!r}"):
+                self._save_tree(output)
         if self.checkpointer:
-            with self.deferring_failures():
+            path = os.fspath(self.checkpointer.path)
+            with self.deferring_failures(), finishing(f"saving {path!r}"):
                 self.checkpointer.save()
                 if not (self.is_solved or self.checkpointer.is_unchecked) and self.has_begun:
-                    path = os.fspath(self.checkpointer.path)
                     self.note_on_checkpoint = (
                         f"Saved the progress in {path}: the same command goes on from there."
                     )
@@ -169,8 +173,7 @@ class Run:
             secrets=problem.rules.count(problem.position),
             first=first,
             strategy=Strategy(tree, problem.game) if tree else None,
-            top=self.ranking.top if self.ranking else None,
-            groups=self.ranking.groups if self.ranking else None,
+            top=self.ranking,
             assumptions=tuple(list_assumptions(problem)),
             nodes=(self.anytime.nodes if self.anytime else 0) + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,
@@ -190,7 +193,7 @@ class Run:
         return f"Saved the proof in {os.fspath(path)}."
 
     def _search_here(self, deadline: float) -> None:
-        anytime, patience = self._start_search(deadline), self.options.patience
+        anytime, patience = self._start_search(), self.options.patience
         if patience is not None:
             anytime.run(min(self.started + patience, deadline))
             if anytime.best.tree:
@@ -198,17 +201,16 @@ class Run:
             anytime.takes_any_strategy = True
         anytime.run(deadline)
 
-    def _start_search(self, deadline: float) -> Anytime:
+    def _start_search(self) -> Anytime:
         checkpointer, threads = self.checkpointer, count_threads(self.options.threads)
         anytime = Anytime(self.problem, partial(make_solver, self.problem, threads), threads)
+        anytime.best.is_to_be_saved = bool(checkpointer or self.options.output)
         if checkpointer:
             checkpointer.attach(anytime)
             anytime.after_opening = checkpointer.resume
         if checkpointer and checkpointer.is_unchecked:
             anytime.open()
         self.anytime = anytime
-        if checkpointer:
-            checkpointer.extend_sample(deadline)
         return anytime
 
     def _search_on_cluster(self, address: str, deadline: float) -> None:
@@ -218,7 +220,7 @@ class Run:
 
         workers, memory = count_threads(self.options.threads), parse_memory(self.options.memory)
         with opening_pool(address, self.problem, workers, memory) as pool:
-            anytime = self._start_search(deadline)
+            anytime = self._start_search()
             exact = anytime.open()
             if not isinstance(exact.solver, Divisible):
                 anytime.run(deadline)
@@ -253,8 +255,10 @@ class Run:
             self.note_on_output = SAVED.format(name)
         elif self.analysis and self.analysis.upper != INFINITY:
             raise WriteError(f"{name!r} is not written: the strategy is too large to write out")
-        else:
+        elif self.failures:
             self.note_on_output = NOTHING_TO_SAVE.format(name)
+        else:
+            raise nothing_to_save_error(name)
 
     def _is_as_good(self, ours: Tree | None, theirs: Tree) -> bool:
         value = self._measure(theirs)

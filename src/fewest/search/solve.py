@@ -16,6 +16,7 @@ from fewest.model.rules import RuleName
 from fewest.model.table_rules import TableRules
 from fewest.search.checkpoint import read_saved_game
 from fewest.search.options import Options, check_options
+from fewest.search.prove import check_provable
 from fewest.search.result import Result
 from fewest.search.run import Run
 from fewest.search.static_run import StaticRun
@@ -88,6 +89,8 @@ def run_search(
     game = adopt_earlier_reading(game, partial(read_saved_game, options.checkpoint))
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
+        if options.proof is not None:
+            check_provable(problem)
         run = (StaticRun if options.static else Run)(problem, options)
         with run.deferring_failures(), stop_at(deadline):
             run.search(deadline)

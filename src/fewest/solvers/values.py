@@ -102,8 +102,6 @@ def list_guesses_within(solver: Solver, state: State, limit: Value, count: int) 
 def rank_guesses(solver: Solver, state: State, count: int) -> list[tuple[Guess, Value]]:
     """The best guesses and their values, leaving out any that changes nothing."""
     optimum = find_value(solver, state)
-    if isinstance(solver, RanksGuesses):
-        return solver.rank_guesses(state, optimum, count)
     rules, position = solver.problem.rules, state.position
     best = solver.choose(state, optimum)
     ranked = [(best, optimum)]

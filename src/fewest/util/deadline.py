@@ -5,21 +5,26 @@ DeadlinePassed, which unwinds the work as far as the `stop_at` block that set th
 """
 
 import math
+import os
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import chain, islice
 from typing import TypeVar
 
 from fewest.util.errors import InputError
-from fewest.util.wording import quote
+from fewest.util.wording import make_printable, quote
 
 T = TypeVar("T")
 ITEMS_BETWEEN_CHECKS = 256
+ECHO = 0.02  # seconds; `timeout` sends each signal twice, to the process and to its group
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_is_finishing: ContextVar[bool] = ContextVar("is finishing", default=False)
 _prefix: ContextVar[str] = ContextVar("prefix", default="")
 
 
@@ -88,3 +93,41 @@ def sending_progress_to(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def finishing(activity: str) -> Iterator[None]:
+    """Puts off a first Ctrl-C or SIGTERM until the block ends. A second one abandons the block."""
+    if threading.current_thread() is not threading.main_thread() or _is_finishing.get():
+        yield
+        return
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {n: each for n, each in handlers.items() if each not in (None, signal.SIG_IGN)}
+    held: list[tuple[int, float]] = []  # each signal's number and time
+
+    def hold(number: int, frame: object) -> None:
+        if not held:
+            held.append((number, time.monotonic()))
+            _tell(f"Finishing {activity}; interrupt again to abandon that.")
+        elif time.monotonic() > held[0][1] + ECHO:
+            held.clear()
+            _tell(f"Abandoned {activity}.")
+            raise KeyboardInterrupt
+
+    token = _is_finishing.set(True)
+    try:
+        for number in handlers:
+            signal.signal(number, hold)
+        yield
+    finally:
+        _is_finishing.reset(token)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0][0])
+
+
+def _tell(message: str) -> None:
+    """A signal handler cannot use sys.stderr, which it may have interrupted."""
+    with suppress(OSError):
+        os.write(2, f"{make_printable(message)}\n".encode())

@@ -38,11 +38,11 @@ class Verification:
     lower: Exact | None = None
     upper: Exact | None = None
     reason: str | None = None  # why it is not valid
-    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `lower` rests
+    assumptions: tuple[str, ...] = ()  # what `lower` takes on trust
     impossible: bool = False  # a proof shows that no strategy keeps within the cap
     # What the files are about: the game, a digest of its data, the objective, the rule and so on.
     problem: dict[str, Any] | None = field(default=None, compare=False)
-    # The replies came from the game's fast `table`, and only a sample was held against `reply`.
+    # The replies came from a built-in game's fast `table`, and only a sample was held against `reply`.
     sampled: bool = field(default=False, compare=False)
 
     @property

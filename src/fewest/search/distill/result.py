@@ -12,7 +12,12 @@ from fewest.model.table_rules import TableRules
 from fewest.model.tree import Departure, Moves
 from fewest.model.vocabulary import get_vocabulary
 from fewest.render.html import save_strategy
-from fewest.render.words import describe_assumptions, describe_problem, describe_strategy
+from fewest.render.words import (
+    describe_assumptions,
+    describe_optimality,
+    describe_problem,
+    describe_strategy,
+)
 from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.arguments import PathLike
 from fewest.util.numbers import Exact
@@ -33,7 +38,7 @@ class Distillation:
     total: Exact | None
     sentences: list[str] = field(repr=False)  # the rule, and then each exception
     remark: str | None = field(default=None, repr=False)  # why it is not optimal
-    assumptions: tuple[str, ...] = ()  # the author's own bounds, on which `optimal` rests
+    assumptions: tuple[str, ...] = ()  # what `optimal` takes on trust
     whole: Strategy = field(repr=False)  # with a guess for every position
 
     def save(self, path: PathLike) -> None:
@@ -51,10 +56,10 @@ class Distillation:
         return "\n".join(map(make_printable, [*lines, *self._describe_bounds()]))
 
     def _describe_bounds(self) -> Iterator[str]:
-        has_cap = wants_cap_only(get_tree(self.whole).spec)
-        verdict = "That is within the cap" if has_cap else "That is optimal"
-        proviso = describe_assumptions(self.assumptions)
-        verdict += proviso
+        spec, proviso = get_tree(self.whole).spec, describe_assumptions(self.assumptions)
+        verdict = describe_optimality(spec, self.assumptions)
+        if wants_cap_only(spec):
+            verdict = f"That is within the cap{proviso}"
         if not self.optimal:
             least = (
                 f" The rule needs at least {pluralize(self.lower, 'exception')}{proviso}."

@@ -37,6 +37,8 @@ class KernelGame(ReplyMatrix):
             own = source.find_own_columns(list_rows(position))
             columns = np.concatenate([own, columns[~np.isin(columns, own)]])
         super().__init__(problem, source, columns)
+        if sample is None:
+            source.check_whole(position, columns, self.table)
         if not rules.secrets_are_guesses and len(columns) == source.count_legal(position):
             self._check_separable()
         objective = problem.objective

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fewest.model.evident_bounds import find_evident_bound
 from fewest.model.problem import Problem
-from fewest.solvers.memo.memo import MemoEntry
+from fewest.solvers.memo.memo import MemoEntry, MemoMove
 from fewest.solvers.memo.solver import MemoSolver
 from fewest.util.numbers import INFINITY, Value
 
@@ -52,11 +52,20 @@ def _find_grounds(solver: MemoSolver, entry: MemoEntry) -> set[MemoEntry] | None
     if lower_is_evident and upper_is_met:
         return grounds
     for move in solver.list_moves(entry):
-        if solver.bound_move(move) < entry.lower and not lower_is_evident:
-            return None
-        grounds.update(move.parts)
-        if move.charge + problem.objective.combine(p.upper for p in move.parts) <= entry.upper:
+        if not lower_is_evident:
+            if solver.bound_move(move) < entry.lower:
+                return None
+            is_additive = problem.objective.is_additive
+            grounds.update(move.parts if is_additive else [_find_refutation(entry, move)])
+        upper = move.charge + problem.objective.combine(part.upper for part in move.parts)
+        if not upper_is_met and upper <= entry.upper:
+            grounds.update(move.parts)
             upper_is_met = True
         if lower_is_evident and upper_is_met:
             break
     return grounds if upper_is_met else None
+
+
+def _find_refutation(entry: MemoEntry, move: MemoMove) -> MemoEntry:
+    """One part is enough for a worst case, and the smallest is the quickest to check."""
+    return next(part for part in reversed(move.parts) if move.charge + part.lower >= entry.lower)

@@ -76,7 +76,7 @@ class MemoSolver(Divisible):
             run_recursion(prover.prove(goal))
 
     def fingerprint(self) -> int:
-        return 0  # the positions cannot all be listed, so search/behaviour.py samples them
+        return 0  # the positions cannot all be listed, so a saved cache is checked instead
 
     def dump(self, max_records: int) -> bytes:
         return self.memo.dump(max_records)

@@ -14,7 +14,7 @@ import numpy as np
 from fewest.greedy.rules import ENTROPY
 from fewest.matrix.reply_source import ReplySource, draw_rows, select
 from fewest.matrix.tabulate import CACHE_LINE, Indices
-from fewest.model.evident_bounds import find_evident_bound, list_assumptions
+from fewest.model.evident_bounds import find_evident_bound, list_trusted_bounds
 from fewest.model.game import Guess, Position
 from fewest.model.objective import SIZE
 from fewest.model.problem import Problem
@@ -196,7 +196,7 @@ class PositionScout(Scout):
 
     @cached_property
     def _has_authors_bounds(self) -> bool:
-        return bool(list_assumptions(self.problem))
+        return bool(list_trusted_bounds(self.problem))
 
 
 def _spread(ranked: list[Guess], count: int) -> list[Guess]:
