@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import fewest
+from fewest.files.reading import read_text
 from fewest.util.errors import FewestWarning
 
 WORDS = {
@@ -14,7 +15,7 @@ WORDS = {
     "cp1255": "ילדים כלבים ספרים פרחים שולחן",
     "cp1256": "مدرسة حديقة مدينة سيارة طائرة",
     "cp932": "山桜桃 日本語 動物園 図書館 新幹線",
-    "cp949": "고양이 강아지 호랑이 코끼리 다람쥐",
+    "koi8-r": "время город книга место слово",
 }
 
 
@@ -24,6 +25,30 @@ def test_a_code_page_is_found_and_named(encoding, tmp_path):
     (tmp_path / "words").write_bytes("\r\n".join(words).encode(encoding))
     with pytest.warns(FewestWarning, match=f"read as {encoding}. If '{words[0]}'"):
         assert fewest.Wordle(tmp_path / "words").secrets() == sorted(words)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "language", "words"),
+    [
+        ("cp949", "ko_KR", ["강아지", "고양이", "다람쥐", "코끼리", "호랑이"]),
+        ("big5", "zh_TW", ["動物園", "圖書館", "電視機", "電話線", "飛機場"]),
+    ],
+)
+def test_a_code_page_that_a_language_calls_for(encoding, language, words, tmp_path, monkeypatch):
+    (tmp_path / "words").write_bytes("\r\n".join(words).encode(encoding))
+    with pytest.warns(FewestWarning, match=f"read as {encoding}"):
+        assert fewest.Wordle(tmp_path / "words", language=language).secrets() == words
+        monkeypatch.setenv("LC_ALL", f"{language}.UTF-8")
+        assert fewest.Wordle(tmp_path / "words").secrets() == words
+
+
+@pytest.mark.parametrize("cells", ["5 µm,5°C", "12 µm,red", "5µm,±2", "½ in,25°C", "3 µg,20 °C"])
+def test_western_units(cells, tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "en_GB.UTF-8")
+    text = f"fungus,spore,grows at\nAlpha,{cells}\nBeta,{cells.replace('5', '7')}\n"
+    (tmp_path / "t.csv").write_text(text, "cp1252")
+    with pytest.warns(FewestWarning, match="not Unicode"):
+        assert read_text(tmp_path / "t.csv", 1000) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])

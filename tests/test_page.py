@@ -462,3 +462,16 @@ def test_hebrew_tiles_run_from_the_right_and_take_pasted_squares(opened):
     page.locator("#typed").fill(":black_large_square: ⬛⬛⬛🟪")
     press(page, "Next")
     expect_moves(page, 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "tiles", "letters"),
+    [
+        ("ljubav knjiga", "lj,nj", ["lj", "u", "b", "a", "v"]),
+        ("किताब नेपाल", "code-points", list("किताब")),
+        ("किताब नेपाल", None, ["कि", "ता", "ब"]),
+    ],
+)
+def test_the_tiles_are_the_games(words, tiles, letters, opened):
+    page = opened(html_of(fewest.Wordle(words.split(), tiles=tiles), first=words.split()[0]))
+    assert page.locator(".tile b").all_text_contents() == letters

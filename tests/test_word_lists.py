@@ -13,6 +13,7 @@ from fewest.games.registry import rebuild_game
 from fewest.solvers.reference import solve_by_reference
 from fewest.util.errors import FewestWarning
 
+INPUTS = Path(__file__).parent / "inputs/words"
 SAVED = Path(__file__).parent / "saved"
 HEBREW = "ילדים מחברת שולחן נסיעה מלכים נמלים".split()
 KOREAN = "사람 바람 하늘 구름 가을 마음".split()
@@ -116,6 +117,10 @@ def test_one_length_from_a_dictionary(run, refused):
         "rank\tword\tcount\n1\tlemon\t120\n2\tapple\t40\n3\tberry\t7",
         "Apple 15\napple 25\nberry 7\nberry 7\nlemon 120",
         "sep=;\nMy words;\nword;count\napple;40\nberry;7\nlemon;120\nTotal;167",
+        'word,count,Remarks\napple,40,checked\nberry,7,\nlemon,120,"sour, yellow"',
+        "Fruit of the year\nWort;Anzahl;Art\napple;40;süß\nberry;7;süß\nlemon;120;sauer",
+        "noun,apple,40\nnoun,berry,7\nnoun,lemon,120",
+        "word,length,frequency,year\napple,5,40,1990\nberry,5,7,1991\nlemon,5,120,1980",
         json.dumps(FRUIT),
         json.dumps([{"count": count, "word": word} for word, count in FRUIT.items()]),
         json.dumps(list(FRUIT.items())),
@@ -131,6 +136,12 @@ def test_weights_as_people_keep_them(text, run):
     ("text", "cause"),
     [
         ("apple 40\nberry\nlemon 120", "line 2: 'berry' is not a word and a number"),
+        ("apple,NA\nberry,1700\nlemon,12055", "line 1: 'apple,NA' is not a word and a number"),
+        ("apple not known\nberry 17\nlemon 12", "line 1: 'apple not known' is not"),
+        ("? apple\n17 berry\n12 lemon", "line 1: '? apple' is not"),
+        ("apple,NA,new\nberry,17,old\nlemon,12,old", "line 1: 'apple NA' is not"),
+        ("word,count\napple,about 40\nberry,about 7", "line 2: 'apple,about 40' mixes"),
+        ("word,1990,2000\napple,4,9\nberry,17,3", "several columns of numbers"),
         ("apple 40312 berry 17001", "line 1: 'apple 40312 berry 17001' mixes"),
         ("apple,40312,12345\nberry,17001,54321", "mixes words and numbers"),
         ("apple 40\nberry -7", "line 2: '-7' must be a number, 0 or more"),
@@ -158,6 +169,12 @@ def test_weights_from_another_list(run, refused):
     assert "number beside" in refused("solve wordle answers=answers.txt weights=answers.txt")
     write("zebra 1")
     assert "none of the answers" in refused("solve wordle answers=answers.txt weights=words.txt")
+
+
+@pytest.mark.parametrize("space", " \xa0\u202f")
+def test_thousands_with_spaces(space, run):
+    game = fewest.Wordle(write(f"word;count\napple;4{space}000\nberry;1{space}700\nlemon;25"))
+    assert weigh(game) == {"apple": 4000, "berry": 1700, "lemon": 25}
 
 
 def test_a_mapping_keeps_its_weights():
@@ -226,21 +243,104 @@ def test_a_file_keeps_the_spelling_that_it_was_made_with(run):
     assert run(f"verify {old} --json").json["optimal"]
     game = f"wordle answers={write(' '.join(HEBREW))}"
     shutil.copy(SAVED / "hebrew-v2.ckpt", "old.ckpt")
-    for command in (
-        f"verify {old} --game '{game}'",
-        f"score {game} --strategy {SAVED}/hebrew-v1.json",
-        f"assist {game} --strategy {SAVED}/hebrew-v1.json --move ילדים=BBBBB --json",
-        f"solve {game} --objective average --checkpoint old.ckpt",
-    ):
-        assert "earlier rules of spelling" in run(command).err
+    run(f"verify {old} --game '{game} tiles=ם,ן'")
+    commands = (
+        f"score GAME --strategy {SAVED}/hebrew-v1.json",
+        f"assist GAME --strategy {SAVED}/hebrew-v1.json --json",
+        "solve GAME --objective average --checkpoint old.ckpt",
+    )
+    for command in commands:
+        assert "tiles=" in run(command.replace("GAME", game), 2).err
+        run(command.replace("GAME", f"{game} tiles=ך,ם,ן,ף,ץ"))
+    run(f"score {game} --strategy {SAVED}/hebrew-v3.json")
     run(f"solve {game} --objective average -o new.json")
-    assert json.loads(Path("new.json").read_bytes())["game"]["parameters"]["spelling"] == 2
+    assert open_game("new.json").reply("ילדים", "מחברת") == "BBBBY"
 
 
-def test_a_list_that_is_spelled_as_ever_is_saved_as_ever(run):
-    run(f"solve wordle answers={write('añejo cañón')} -o s.json")
+@pytest.mark.parametrize("spelling", [{}, {"spelling": 1}, {"spelling": 2}])
+def test_a_spelling_that_makes_no_difference(spelling, run):
+    game = f"wordle answers={write('añejo cañón')}"
+    run(f"solve {game} -o s.json")
     saved = json.loads(Path("s.json").read_bytes())
-    assert (saved["version"], list(saved["game"]["parameters"])) == (1, ["answers", "guesses"])
+    saved["game"]["parameters"] |= spelling
+    run(f"score {game} --strategy {write(json.dumps(saved), 's.json')}")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("hunspell.dic length=5", "apple berry lemon melon paris"),
+        ("french.txt length=5 accents=false", "eleve elire frere noeud soeur"),
+        ("nepali.txt tiles=code-points length=5", "किताब नेपाल बिहान हिमाल"),
+        ("croatian.txt tiles=lj,nj,dž length=5", "džepić knjiga konjić ljubav"),
+    ],
+)
+def test_lists_from_elsewhere(arguments, words, run):
+    run(f"solve wordle answers={INPUTS}/{arguments} --objective average -o s.json --proof p.jsonl")
+    game = open_game("s.json")
+    assert (game.secrets(), game.length) == (words.split(), 5)
+    assert fewest.verify("s.json", "p.jsonl").optimal
+
+
+def test_a_group_is_one_tile(run, refused):
+    words = ["ljubav", "knjiga", "lonac", "NJEMAC"]
+    game = fewest.Wordle(words, tiles="LJ, nj")
+    assert game.reply("ljubav", "lonac") == "BBBGB"
+    assert game.reply("njemac", "knjiga") == "YBBYB"
+    assert game.parse_guess("ǈubav") == "ljubav"
+    table = game.table(["ljubav"], ["lonac"])
+    assert table[0, 0] == 2 * 3**3
+    assert fewest.Wordle(["dzsem", "dzeta"], tiles=["dz", "dzs"], length=3).secrets() == ["dzsem"]
+    assert "must be code-points" in refused(f"solve wordle answers={write('a')} tiles=codepoints")
+
+
+def test_a_package_tells_its_tiles(run):
+    run(f"package wordle answers={INPUTS}/croatian.txt tiles=lj,nj,dž -o words")
+    statement = Path("words/problem_statement/problem.en.tex").read_text()
+    assert "words of $5$ letters" in statement
+    assert r"\texttt{lj}, \texttt{nj}" in statement
+
+
+def test_letters_that_unicode_does_not_decompose():
+    words = ["cœur", "łódka", "ﬁlles", "soße", "æquo"]
+    assert fewest.Wordle(words, accents=False, length=5).secrets() == sorted(
+        ["coeur", "lodka", "sosse", "aequo"]
+    )
+    assert fewest.Wordle(["ﬁlle"]).secrets() == ["fille"]
+    assert fewest.Wordle(["være"], accents=False, language="da").length == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "apple/SM\nberry/12,7\tpo:noun\nlemon\ncat/M",
+        "4\napple\nberry\ncat\nlemon",
+        "apple\ta round fruit\nberry\tsmall fruit\nlemon\tsharp fruit",
+        "apple - round fruit\nberry: small fruit\nlemon (sharp)",
+        "apple,fruit\nberry,fruit\nlemon,fruit",
+        "kind,word\nsweet,apple\nsmall,berry\nsharp,lemon",
+        "date;answer;no\n2021-06-19;apple;7\n2021-06-20;berry;9\n2021-06-21;lemon;30",
+        "My fruit words\n\napple\nberry # small fruit\nlemon",
+        "words\napple\nberry\nlemon",
+        "Words\nlemon\napple\nberry",
+        "| word | taste |\n| apple | sweet |\n| berry | sharp |\n| lemon | tangy |",
+        "['apple' 'berry' 'lemon']",
+    ],
+)
+def test_what_stands_beside_the_words_is_no_word(text, run):
+    assert weigh(fewest.Wordle(write(text), length=5)) == dict.fromkeys(FRUIT, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("apple*\nberry\ncat", "line 1: 'apple*' has a sign"),
+        ("apple\ncats%\ncat", "line 2: 'cats%' has a sign"),
+        ("words\nlemon\napple\nberry", "line 1: 'words' may be a heading"),
+    ],
+)
+def test_words_that_are_in_doubt(text, cause, refused):
+    assert cause in refused(f"solve wordle answers={write(text)} length=5")
 
 
 def test_a_month_is_no_past_answer(run):

@@ -1,10 +1,11 @@
 """What all saved files share: a format and a version, then the problem's Spec."""
 
+import re
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from fewest.model.spec import Count, Spec
+from fewest.model.spec import Count, GameSpec, Spec
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
@@ -24,7 +25,29 @@ class Header(Spec, frozen=True):
     version: int
 
     def get_spec(self) -> Spec:
-        return Spec(*(getattr(self, name) for name in Spec.__struct_fields__))
+        spec = Spec(*(getattr(self, name) for name in Spec.__struct_fields__))
+        return msgspec.structs.replace(spec, game=_migrate_wordle(spec.game))
+
+
+def _migrate_wordle(game: GameSpec) -> GameSpec:
+    """Files once had `spelling` in place of `tiles`.
+
+    In spelling 1, the default, a Hebrew final letter or a jamo was unlike its other forms. In
+    spelling 2 it was the same letter.
+    """
+    parameters = dict(game.parameters)
+    is_subclass = parameters.keys() >= {"answers", "guesses", "spelling"}
+    if "tiles" in parameters or not (game.name == "wordle" or is_subclass):
+        return game
+    version = parameters.pop("spelling", 1)
+    if version not in (1, 2):
+        return game
+    lists = (parameters.get(name) for name in ("answers", "guesses"))
+    text = "".join(str(word) for words in lists if isinstance(words, list) for word in words)
+    forms = sorted(set(re.findall("[ςךםןףץ\u1100-\u11ff]", text)))
+    if forms:
+        parameters["tiles"] = ",".join(forms) if version == 1 else None
+    return msgspec.structs.replace(game, parameters=parameters)
 
 
 def list_header_fields(file_format: FileFormat, spec: Spec) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reads a user's file, up to a limit."""
 
+import locale
 import os
 import re
 import sys
@@ -16,7 +17,9 @@ from fewest.util.wording import format_bytes, quote
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What Windows saves in most of the world. Each one added makes a wrong guess likelier.
-CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "cp949", "gb18030", "big5")
+CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "koi8-r", "cp932", "gb18030")
+# These two take a Western µm or °C for one of their characters, so a language must call for them.
+LOCAL_CODE_PAGES = {"cp949": ("ko",), "big5": ("zh", "chinese")}  # with how its names begin
 BYTE_ORDER_MARK = "\ufeff"
 DOS_END_OF_FILE = "\x1a"
 
@@ -42,11 +45,13 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
     return data
 
 
-def read_text(path: PathLike, max_bytes: int, encoding: str | None = None) -> str:
+def read_text(
+    path: PathLike, max_bytes: int, encoding: str | None = None, language: str | None = None
+) -> str:
     """Text with any line ends, in the given encoding or else in the likeliest of the usual ones."""
     name, data = repr(os.fspath(path)), read_bytes(path, max_bytes)
     if encoding is None:
-        text = _decode_by_guess(name, data)
+        text = _decode_by_guess(name, data, language or _get_locale())
     else:
         text = _decode(name, data, encoding)
     text = text.removeprefix(BYTE_ORDER_MARK).rstrip(DOS_END_OF_FILE)
@@ -75,8 +80,8 @@ def _decode(name: str, data: bytes, encoding: str) -> str:
     return text
 
 
-def _decode_by_guess(name: str, data: bytes) -> str:
-    encoding = _detect_encoding(data)
+def _decode_by_guess(name: str, data: bytes, language: str) -> str:
+    encoding = _detect_encoding(data, language.lower())
     text = _decode(name, data, encoding)
     if encoding not in UNICODE and not text.isascii():
         example = next(word for word in re.split(r"[\t-\r ,;]", text) if not word.isascii())
@@ -87,11 +92,21 @@ def _decode_by_guess(name: str, data: bytes) -> str:
     return text
 
 
-def _detect_encoding(data: bytes) -> str:
+def _get_locale() -> str:
+    """As ko_KR.UTF-8, or on Windows Korean_Korea.949."""
+    names = (os.environ.get(variable) for variable in ("LC_ALL", "LANG", "LC_CTYPE"))
+    return next(filter(None, names), locale.setlocale(locale.LC_CTYPE))
+
+
+def _detect_encoding(data: bytes, language: str) -> str:
     import chardet
 
+    local = [page for page, names in LOCAL_CODE_PAGES.items() if language.startswith(names)]
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES, compat_names=False
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=[*UNICODE, *CODE_PAGES, *local],
+        compat_names=False,
     )
     return found["encoding"] or "utf-8"  # it takes a table that starts "BMI" for a picture
 

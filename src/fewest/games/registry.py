@@ -1,7 +1,7 @@
 """The built-in games by name, and games and problems as a file describes them."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, cast
 
@@ -14,7 +14,6 @@ from fewest.games.mastermind import BullsAndCows, Mastermind
 from fewest.games.parameters import (
     build_game,
     format_parameter,
-    inspect_parameters,
     read_parameters,
 )
 from fewest.games.table.build import describe_reading, is_same_table, rebuild_table
@@ -22,7 +21,7 @@ from fewest.games.table.table_names import SUFFIXES, names_table
 from fewest.games.table.things import TABLE, VOCABULARY, format_table_title
 from fewest.games.tower import Tower
 from fewest.games.wordle.game import Wordle
-from fewest.model.extras import HasData, get_extra, get_saved_name, is_built_in
+from fewest.model.extras import HasData, get_extra, get_saved_name
 from fewest.model.game import Game
 from fewest.model.game_checks import not_a_game_error
 from fewest.model.notation import label_move
@@ -33,7 +32,7 @@ from fewest.model.spec import GameSpec, Spec
 from fewest.model.state import encode_cap
 from fewest.model.vocabulary import Vocabulary
 from fewest.util.arguments import require_choice
-from fewest.util.errors import InputError, warn
+from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote, unknown_name_error
 
@@ -123,20 +122,8 @@ def rebuild_game(spec: GameSpec, game: Game | str | None = None) -> Game:
         return _rebuild_built_in(spec)
     if isinstance(game, str):
         game = _rebuild_from_python_file(spec, game)
-    game = adopt_earlier_reading(game, lambda: spec)
     check_same_game(spec, game)
     return game
-
-
-def adopt_earlier_reading(game: Game, open_spec: Callable[[], GameSpec | None]) -> Game:
-    """The saved game, if that is this one's data as an earlier release read them."""
-    data = get_extra(game, HasData) if is_built_in(game) else None
-    earlier = data.get_earlier_parameters() if data else None
-    spec = open_spec() if earlier else None
-    if spec is None or (spec.name, spec.parameters) != (get_saved_name(type(game)), earlier):
-        return game
-    warn("The saved file was made by earlier rules of spelling, and it keeps them.")
-    return _rebuild_built_in(spec)
 
 
 def check_same_game(spec: GameSpec, game: Game) -> None:
@@ -190,14 +177,9 @@ def _rebuild_built_in(spec: GameSpec) -> Game:
 
 
 def _build_saved(kind: type[Game], parameters: Mapping[str, Any]) -> Game:
-    if not issubclass(kind, HasData):
-        return build_game(kind, parameters)
-    for name in kind.file_parameters:
-        if isinstance(parameters.get(name), str):
-            raise InputError(f"the file's {name} must be written out, not the name of another file")
-    untaken = kind.saved_defaults.keys() - inspect_parameters(kind).keys()  # by a user's subclass
-    complete = {**kind.saved_defaults, **parameters}
-    return build_game(kind, {name: complete[name] for name in complete if name not in untaken})
+    if issubclass(kind, HasData):
+        parameters = kind.read_saved_parameters(parameters)
+    return build_game(kind, parameters)
 
 
 def _rebuild_from_python_file(spec: GameSpec, name: str) -> Game:

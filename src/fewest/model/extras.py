@@ -79,6 +79,8 @@ class Look:
     counts: tuple[tuple[str, str], ...] = ()  # if a reply is counts: each one's noun and plural
     win: str = ""  # the winning reply, where replies are put together
     colours: tuple[tuple[str, str], ...] = ()  # if symbols have names: each one's label and name
+    groups: tuple[str, ...] = ()  # of letters that share a tile, the longest first
+    splits_marks: bool = False  # each code point of a word is a tile
 
 
 class HasLook(Extra, ABC):
@@ -137,16 +139,14 @@ class HasRemarks(Extra):
 class HasData(Extra, ABC):
     """The game is read from files. A saved strategy carries their contents, not their names."""
 
-    file_parameters: ClassVar[tuple[str, ...]] = ()  # those that may name a file
-    saved_defaults: ClassVar[Mapping[str, Any]] = {}  # what it means if a saved file lacks one
-
     @abstractmethod
     def get_saved_parameters(self) -> dict[str, Any]:
         """Plain data from which the game can be made again."""
 
-    def get_earlier_parameters(self) -> dict[str, Any] | None:
-        """What an earlier release saved of the same files, if it read them otherwise."""
-        return None
+    @classmethod
+    def read_saved_parameters(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The constructor's arguments. They must not make it open a file."""
+        return saved
 
 
 class HasGrids(Extra, ABC):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from fewest.files.saved import lists_games, open_tree
-from fewest.games.registry import adopt_earlier_reading, check_same_game
+from fewest.games.registry import check_same_game
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.extras import get_extra
 from fewest.model.game import Game, Guess, Reply
@@ -18,7 +18,6 @@ from fewest.model.objective import OBJECTIVES
 from fewest.model.open_lists import admit_guesses
 from fewest.model.player import FunctionPlayer, HasStrategies, Player, Turns
 from fewest.model.problem import make_problem
-from fewest.model.spec import GameSpec
 from fewest.model.tree import Tree
 from fewest.play.catalogue import list_strategy_names
 from fewest.play.listed_games import read_listed_games
@@ -68,17 +67,7 @@ def prepare_game(
     game: Game, given: GivenStrategy, moves: Sequence[GivenMove], first: object = None
 ) -> Game:
     """The game as this strategy must play it."""
-    if is_greedy_rule(given):
-        return admit_guesses(game, moves, first)
-    return adopt_earlier_reading(game, partial(_read_saved_game, given))
-
-
-def _read_saved_game(given: GivenStrategy) -> GameSpec | None:
-    if isinstance(given, Strategy):
-        return get_tree(given).spec.game
-    if isinstance(given, str | os.PathLike) and Path(given).is_file() and not lists_games(given):
-        return open_tree(given).spec.game
-    return None
+    return admit_guesses(game, moves, first) if is_greedy_rule(given) else game
 
 
 def is_greedy_rule(given: GivenStrategy) -> bool:

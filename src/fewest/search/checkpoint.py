@@ -12,7 +12,6 @@ from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, sa
 from fewest.games.registry import make_spec
 from fewest.model.extras import is_built_in
 from fewest.model.problem import Problem
-from fewest.model.spec import GameSpec
 from fewest.model.tree import Tree
 from fewest.render.words import describe_problem
 from fewest.search.anytime import Anytime
@@ -29,10 +28,6 @@ MAX_INTERVAL = 60.0  # seconds between saves
 MAX_RECORDS = 1 << 22
 SEARCH_PER_SAVE = 20  # a save waits this many times as long as the last one took
 RULES_CHANGED = "the game's rules have changed since"
-
-
-def read_saved_game(path: PathLike | None) -> GameSpec | None:
-    return load_checkpoint(path).spec.game if path is not None and Path(path).exists() else None
 
 
 class Checkpointer:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 
-from fewest.games.registry import adopt_earlier_reading
 from fewest.matrix.reply_source import ReplySource
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
@@ -14,7 +12,6 @@ from fewest.model.open_lists import admit_guesses
 from fewest.model.problem import Problem, make_problem
 from fewest.model.rules import RuleName
 from fewest.model.table_rules import TableRules
-from fewest.search.checkpoint import read_saved_game
 from fewest.search.options import Options, check_options
 from fewest.search.prove import check_provable
 from fewest.search.result import Result
@@ -86,7 +83,6 @@ def run_search(
     check_options(game, options)
     options = replace(options, moves=list_given_moves(options.moves))
     game = admit_guesses(game, options.moves, options.first)
-    game = adopt_earlier_reading(game, partial(read_saved_game, options.checkpoint))
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
         if options.proof is not None:

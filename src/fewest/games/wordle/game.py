@@ -1,16 +1,15 @@
 """Wordle, for words of any length in any alphabet."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from types import MappingProxyType
 from typing import Any
 
 from fewest.games.wordle.colours import HEADING, find_word, read_colours, read_rows
-from fewest.games.wordle.lists import MAX_LETTERS, ListReader, Lists
-from fewest.games.wordle.spelling import FIRST_SPELLING, SPELLING, Spelling
+from fewest.games.wordle.list_files import SavedWords
+from fewest.games.wordle.lists import MAX_LETTERS, ListMaker, Lists
+from fewest.games.wordle.spelling import Spelling, read_spelling
 from fewest.model.extras import HasData, HasGrids, HasLook, HasRemarks, HasWords, Look, built_in
 from fewest.model.game import Number, TableGame
 from fewest.model.open_lists import HasOpenLists
@@ -22,7 +21,6 @@ from fewest.util.numbers import encode_number
 from fewest.util.wording import join_names, quote
 
 GREEN_DIGIT = 2  # in a reply in base 3, where black is 0 and yellow is 1
-LANGUAGE = re.compile(r"([a-z]{2,3})([-_]\w+)*")  # as pt or pt-BR
 
 
 @built_in("wordle")
@@ -30,8 +28,6 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
     """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
 
     noun = "word"
-    file_parameters = ("answers", "guesses", "weights", "exclude")
-    saved_defaults = MappingProxyType({"spelling": FIRST_SPELLING})
 
     def __init__(
         self,
@@ -44,19 +40,17 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
         language: str | None = None,
         accents: bool = True,
         encoding: str | None = None,
-        spelling: int | None = None,
+        tiles: str | Iterable[str] | None = None,
     ) -> None:
         if length is not None:
             length = require_int("length", length, 1, MAX_LETTERS)
-        version = SPELLING if spelling is None else require_int("spelling", spelling, 1, SPELLING)
         if answers is None and language is None:
             answers = weights
-        rules = Spelling(version, _read_language(language), bool(accents))
-        reader = ListReader(rules, length, encoding, is_literal=spelling is not None)
-        self._take(reader.read(answers, guesses, weights, exclude))
+        maker = ListMaker(read_spelling(language, accents, tiles), length, encoding)
+        self._take(maker.make(answers, guesses, weights, exclude))
         sources, origin = (answers, guesses, weights, exclude), get_origin(self)
         origin.files += [each for each in sources if isinstance(each, str | os.PathLike)]
-        origin.notes += dict.fromkeys(reader.notes)
+        origin.notes += dict.fromkeys(maker.notes)
         origin.has_weights = len(set(self._lists.weights.values())) > 1
 
     def _take(self, lists: Lists) -> None:
@@ -71,27 +65,23 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
     def get_saved_parameters(self) -> dict[str, Any]:
         """The later ones stand only where they make a difference."""
         lists = self._lists
-        saved = _save_words(lists.answers, lists.guesses)
+        guesses = lists.guesses if len(lists.guesses) > len(lists.answers) else None
+        saved: dict[str, Any] = {"answers": lists.answers, "guesses": guesses}
         if lists.weights and is_inherited(self, Wordle.weight):
             saved["weights"] = {word: encode_number(lists.weights[word]) for word in lists.answers}
-        if lists.spelling.has_own_case:
-            saved["language"] = lists.spelling.language
-        if saved.keys() > {"answers", "guesses"} or not self._is_spelled_as_at_first():
-            saved["spelling"] = lists.spelling.version
-        return saved
+        return saved | lists.spelling.save(lists.guesses)
 
-    def get_earlier_parameters(self) -> dict[str, Any] | None:
-        if self._lists.weights or self._is_spelled_as_at_first():
-            return None
-        tidy, lists = Spelling(FIRST_SPELLING).tidy, self._lists
-        return _save_words(sorted({*map(tidy, lists.answers)}), sorted({*map(tidy, lists.guesses)}))
-
-    def _is_spelled_as_at_first(self) -> bool:
-        first = Spelling(FIRST_SPELLING)
-        return self._lists.spelling.version == FIRST_SPELLING or all(
-            word.isascii() or (first.tidy(word), first.split(word)) == (word, self._split(word))
-            for word in self._lists.guesses
-        )
+    @classmethod
+    def read_saved_parameters(cls, saved: Mapping[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in saved.items() if (name, value) != ("tiles", None)}
+        for name in ("answers", "guesses", "weights", "exclude"):
+            if isinstance(given.get(name), str):
+                raise InputError(
+                    f"the file's {name} must be written out, not the name of another file"
+                )
+            if isinstance(given.get(name), list):
+                given[name] = SavedWords(given[name])
+        return given
 
     def secrets(self) -> list[str]:
         return self._lists.answers
@@ -173,7 +163,7 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
     @cached_property
     def _alphabet(self) -> dict[str, int]:
         """Empty if plain bytes will do."""
-        if "".join(self._lists.guesses).isascii():
+        if "".join(self._lists.guesses).isascii() and not self._lists.spelling.groups:
             return {}
         every = {letter for word in self._lists.guesses for letter in self._split(word)}
         return {letter: number for number, letter in enumerate(sorted(every))}
@@ -188,7 +178,7 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
 
     def _find_word(self, text: str) -> str | None:
         spelling = self._lists.spelling
-        word = spelling.tidy(text)
+        word = text if text in self._allowed else spelling.tidy(text)
         return word if word in self._allowed else self._by_key.get(spelling.make_key(text))
 
     def parse_guess(self, text: str) -> str:
@@ -265,6 +255,8 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
             "tiles",
             self.length,
             win="G" * self.length,
+            groups=self._lists.spelling.groups,
+            splits_marks=self._lists.spelling.splits_marks,
         )
 
     def remark_on_advice(self) -> list[str]:
@@ -287,19 +279,6 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
         else:
             found = "no allowed guess fits either"
         return [*remarks, f"Or the secret may be missing from the list of answers; {found}."]
-
-
-def _read_language(given: object) -> str | None:
-    if given is None:
-        return None
-    match = LANGUAGE.fullmatch(given.lower()) if isinstance(given, str) else None
-    if match is None:
-        raise InputError(f"language={quote(given)} must be a code, such as en, es or tr")
-    return match[1]
-
-
-def _save_words(answers: list[str], guesses: list[str]) -> dict[str, Any]:
-    return {"answers": answers, "guesses": guesses if len(guesses) > len(answers) else None}
 
 
 def _has_yellow_after_black(word: Sequence[str], reply: str) -> bool:

@@ -1,21 +1,31 @@
 """From the lists that a user gives to Wordle's answers, guesses and weights."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from fewest.games.wordle.list_files import (
+    WORD_HEADING,
+    ListReader,
+    SavedWords,
+    WordList,
+    WordSource,
+)
 from fewest.games.wordle.spelling import JAMO, Spelling, compose, decompose
-from fewest.games.wordle.word_list import WordList, WordSource, read_every_word, read_word_list
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, format_exact
-from fewest.util.wording import join_names, pluralize, quote
+from fewest.util.wording import join_names, pluralize, quote, unknown_name_error
 
 MAX_LETTERS = 40  # a reply is a number in base 3, and must fit 64 bits
 USUAL_LENGTH = 5
 USUAL_LANGUAGE = "en"
 GAMES_WITHOUT_ACCENTS = ("ca", "el", "es", "fr", "it", "pt")  # languages where that is usual
-HEADINGS = ("word", "words", "answers", "guesses", "solutions")
+USES = 10**9  # a weight is how often the word comes among so many
+COMMON = 1000  # the least weight of a common word: one use in a million
+SIGNED = re.compile(r"[*•(]*([^\W\d_]{2,})[*+%#$^!~=:)†]*")  # as apple*, but not as cat's
 SYLLABLES = re.compile(r"[\uac00-\ud7a3]+")  # Korean
 DOTLESS = re.compile("[ıİ]")
 
@@ -31,26 +41,25 @@ class Lists:
     rare: Mapping[str, Exact] | None = None
 
 
-class ListReader:
+class ListMaker:
     """Reads the lists in turn. The first decides the length, and how a word is shown."""
 
-    def __init__(
-        self, spelling: Spelling, length: int | None, encoding: str | None, is_literal: bool
-    ) -> None:
+    def __init__(self, spelling: Spelling, length: int | None, encoding: str | None) -> None:
         self.notes: list[str] = []
-        self._spelling, self._encoding, self._is_literal = spelling, encoding, is_literal
+        self._spelling, self._encoding = spelling, encoding
+        self._is_saved = False  # the lists come from a saved file, and are spelled already
         self._length, self._drops_other_lengths = length, length is not None
         self._shown: dict[Hashable, str] = {}  # by their letters
         self._has_jamo: bool | None = None
 
-    def read(
+    def make(
         self,
         answers: WordSource | None,
         guesses: WordSource | None,
         weights: WordSource | None,
         exclude: WordSource | None,
     ) -> Lists:
-        rare = None
+        rare, self._is_saved = None, isinstance(answers, SavedWords)
         if answers is not None:
             weighed = self._read_words(answers, "answers")
             others = [] if guesses is None else list(self._read_words(guesses, "guesses"))
@@ -70,13 +79,11 @@ class ListReader:
     def _take_common_words(
         self, guesses: WordSource | None
     ) -> tuple[dict[str, Exact | None], list[str], Mapping[str, Exact] | None]:
-        from fewest.games.wordle.common_words import load_lexicon
-
         language = self._spelling.language or USUAL_LANGUAGE
         self._spelling = replace(self._spelling, language=language)
         others = [] if guesses is None else list(self._read_words(guesses, "guesses"))
         self._length = self._length or USUAL_LENGTH
-        lexicon = load_lexicon(self._spelling, self._length)
+        lexicon = _load_lexicon(self._spelling, self._length)
         allowed, which = set(others) or lexicon.common, " among the guesses" if others else ""
         common = {word: weight for word, weight in lexicon.common.items() if word in allowed}
         kind = f"of {pluralize(self._length, 'letter')} in the language {quote(language)}{which}"
@@ -90,9 +97,12 @@ class ListReader:
             self.notes.append("If your game drops accents, give accents=false.")
         return dict(common), others, None if others else lexicon.rare
 
+    def _make_reader(self, name: str) -> ListReader:
+        return ListReader(name, self._encoding, self._spelling, self._length)
+
     def _read_words(self, source: WordSource, name: str) -> dict[str, Exact | None]:
         """The different words of the right length, with their weights if they have any."""
-        found = read_word_list(source, name, self._encoding, is_literal=self._is_literal)
+        found = self._make_reader(name).read(source)
         if not found.words:
             raise InputError(f"{found.source} has no words")
         self.notes += found.notes
@@ -108,9 +118,9 @@ class ListReader:
         return dict(_sum_weights(found, words, kept))
 
     def _spell(self, found: WordList) -> list[str]:
+        if self._is_saved:
+            return found.words
         words = list(map(self._spelling.tidy, found.words))
-        if self._is_literal:
-            return words
         text = "".join(words)
         if "'" in text:
             words = self._unquote(words)
@@ -165,12 +175,26 @@ class ListReader:
                 f"{quote(words[at])} has {pluralize(lengths[at], 'letter')}, but the {others} have "
                 f"{wanted}; length={wanted} leaves such words out",
             )
+        if len(kept) < len(words):
+            self._refuse_signs(found, words)
         if not kept:
             raise InputError(f"{found.source} has no word of {pluralize(wanted, 'letter')}")
         return kept
 
+    def _refuse_signs(self, found: WordList, words: list[str]) -> None:
+        """A footnote's mark must not decide whether a word has the right length."""
+        for at, word in enumerate(words):
+            signed = None if self._spelling.is_alphabetic(word) else SIGNED.fullmatch(word)
+            if signed and self._length in (self._measure(word), self._measure(signed[1])):
+                sign = word.replace(signed[1], "")[0]
+                raise found.make_error(
+                    found.places[at],
+                    f"{quote(word)} has a sign beside its letters: take it away, "
+                    f"or give tiles={quote(sign)} if it is a tile",
+                )
+
     def _note_oddities(self, found: WordList, words: list[str]) -> None:
-        if self._is_literal:
+        if self._is_saved:
             return
         odd = [quote(word) for word in words if not self._spelling.is_alphabetic(word)]
         if 0 < len(odd) < len(words) / 2:
@@ -180,7 +204,7 @@ class ListReader:
             )
         first, *others = found.words
         stands_out = first.istitle() and "".join(others).islower()
-        if len(others) > 1 and (stands_out or first.lower() in HEADINGS):
+        if len(others) > 1 and (stands_out or WORD_HEADING.fullmatch(first)):
             self.notes.append(
                 f"{found.source} begins with {quote(first)}, which is taken as a word. "
                 "If it is a heading, put # before it."
@@ -193,7 +217,7 @@ class ListReader:
         self, weighed: dict[str, Exact | None], source: WordSource
     ) -> dict[str, Exact | None]:
         make_key = self._spelling.make_key
-        gone = set(map(make_key, read_every_word(source, "exclude", self._encoding)))
+        gone = set(map(make_key, self._make_reader("exclude").read_every_word(source)))
         left = {word: weight for word, weight in weighed.items() if make_key(word) not in gone}
         if not left:
             raise InputError("exclude= leaves no answer")
@@ -238,3 +262,48 @@ def _sum_weights(found: WordList, words: list[str], kept: Iterable[int]) -> dict
             )
             raise found.make_error(found.places[at], cause)
     return sums
+
+
+class _Lexicon(NamedTuple):
+    common: dict[str, int]  # with their weights
+    rare: dict[str, int]
+
+
+def _load_lexicon(spelling: Spelling, length: int) -> _Lexicon:
+    """A language's words by how often they are used, from the optional package wordfreq."""
+    try:
+        import wordfreq
+    except ImportError:
+        raise InputError(
+            "wordle needs a word list. For the common words of a language, install the extra "
+            "`words`: pip install 'fewest[words]'. Or give answers=FILE, with one word a line, and "
+            "perhaps guesses=FILE for more words that may be guessed (the README names a source)"
+        ) from None
+    known = sorted(wordfreq.available_languages())
+    if spelling.language not in known:
+        raise unknown_name_error("language", spelling.language, known)
+    weights = Counter[str]()
+    for centibels, words in enumerate(wordfreq.get_frequency_list(spelling.language)):
+        weight = max(round(USES * wordfreq.cB_to_freq(-centibels)), 1)
+        for word in words:
+            # Its words are case-folded. By way of a capital, a last sigma gets its form back.
+            shown = spelling.tidy(word.replace("σ", "Σ"))
+            if len(spelling.split(shown)) == length and spelling.is_alphabetic(shown):
+                weights[shown] += weight
+    return _divide(weights)
+
+
+def _divide(weights: dict[str, int]) -> _Lexicon:
+    """Every language's texts quote some English, and English ones quote other scripts."""
+    lexicon = _Lexicon({}, {})
+    scripts = Counter[bool]()
+    for word, weight in weights.items():
+        scripts[_is_latin(word)] += weight
+    for word, weight in weights.items():
+        if _is_latin(word) == (scripts[True] > scripts[False]):
+            (lexicon.common if weight >= COMMON else lexicon.rare)[word] = weight
+    return lexicon
+
+
+def _is_latin(word: str) -> bool:
+    return word.isascii() or unicodedata.name(word[0], "").startswith("LATIN")

@@ -5,7 +5,9 @@ const TILE_WORDS = { B: "grey", Y: "yellow", G: "green" };
 const SQUARE_COLOURS = { B: "#d5d7db", Y: "#f4d35e", G: "#6cc48b" };
 const MAX_PINS = 8;
 
-const splitLetters = (word) => word.match(/\P{M}\p{M}*/gu) ?? [];
+const escapeLetters = (text) => [...text].map((letter) => `\\u{${letter.codePointAt(0).toString(16)}}`).join("");
+const TILE = new RegExp(`(?:${[...(look.groups ?? []).map(escapeLetters), "."].join("|")})${look.splits_marks ? "" : "\\p{M}*"}`, "gsu");
+const splitLetters = (word) => word.match(TILE) ?? [];
 // Hebrew and Arabic words run from the right.
 const inWritingOrder = (element) => Object.assign(element, look.kind === "tiles" && { dir: "auto" });
 const row = (label, cells) => labelled(inWritingOrder(make("span", `row ${look.kind}`, ...cells)), label, "img");
