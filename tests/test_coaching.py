@@ -1,4 +1,6 @@
+import importlib
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -6,7 +8,9 @@ import pexpect
 import pytest
 
 import fewest
+from fewest.model.solver import Analysis
 
+REVIEW = importlib.import_module("fewest.play.review")
 EXAMPLE = "ADCB=2 ACDB=3 ACBD=2 ABDC=2 ABCD=0"
 MISPLACED = fewest.Tower(count="misplaced")
 
@@ -40,8 +44,39 @@ def test_review_of_the_average_agrees_with_solve():
     game, moves = fewest.Mastermind(3, 4), ["111=1,0", "122=0,2", "213=3,0"]
     for made, move in enumerate(fewest.review(game, moves=moves, objective="average")):
         position = {"objective": "average", "moves": moves[:made]}
-        assert move.best == fewest.solve(game, **position).upper
-        assert move.played == fewest.solve(game, first=move.guess, **position).upper
+        assert move.best == fewest.solve(game, **position).average
+        assert move.played == fewest.solve(game, first=move.guess, **position).average
+
+
+@pytest.mark.parametrize("objective", ["worst", "average"])
+def test_the_luck_of_a_move_that_is_not_graded(objective, run, monkeypatch):
+    game, moves = fewest.Mastermind(3, 4), ["111=1,0", "122=0,2", "213=3,0"]
+    exact = fewest.review(game, moves=moves, objective=objective, time_limit=None)
+    grade, analyse = REVIEW._grade, REVIEW._analyse  # noqa: SLF001
+
+    def grade_late_moves(analyst, state, move):
+        return grade(analyst, state, move) if analyst.rules.count(move.before) < 64 else None
+
+    def analyse_roughly(*arguments):
+        found = analyse(*arguments)
+        return type(found)(found.lower - 1, found.upper + 1, found.guess)
+
+    monkeypatch.setattr(REVIEW, "_grade", grade_late_moves)
+    monkeypatch.setattr(REVIEW, "_analyse", analyse_roughly)
+    first, *_ = fewest.review(game, moves=moves, objective=objective, time_limit=60)
+    least, most = first.luck_bounds
+    assert least <= exact[0].luck < most <= least + 2
+    command = (
+        f"review mastermind pegs=3 colors=4 --objective {objective} --move "
+        + " --move ".join(moves)
+    )
+    verb, low, high = re.search(
+        r"replies (cost|saved) (\S+) to ([\d.]*\d)", run(command).out
+    ).groups()
+    total = sum(move.luck for move in exact)
+    assert float(low) <= (total if verb == "saved" else -total) <= float(high)
+    monkeypatch.setattr(REVIEW, "_analyse", lambda *_: Analysis())
+    assert "no total, since that of move 1 is not known" in run(command).out
 
 
 def test_review_under_a_cap_and_out_of_reach():

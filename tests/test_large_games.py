@@ -202,10 +202,10 @@ def test_a_greedy_rule_finds_binary_search(name):
 def test_a_review_bounds_what_it_cannot_grade(run, no_room):
     game = "mastermind --move 1111=1,0 --move 1234=0,2 --objective average"
     first, _ = run(f"review {game} --time-limit 3 --json").json["moves"]
-    assert (first["grade"], first["best"], first["weight"]) == ("unknown", None, 1296)
+    assert (first["grade"], first["best"]) == ("unknown", None)
     lower, upper = first["best_bounds"]
-    assert 1296 < lower <= 5625 <= (upper or 5625)
-    assert lower <= first["played_bounds"][0] <= 6318  # which is the optimum after 1111
+    assert 1 < lower <= 5625 / 1296 <= upper
+    assert lower <= first["played_bounds"][0] <= 6318 / 1296  # which is the optimum after 1111
 
 
 def test_a_review_says_which_grades_are_estimates(run, no_room):

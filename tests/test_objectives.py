@@ -214,7 +214,7 @@ def test_every_function_takes_the_objective(game, objective, tmp_path):
         assert fewest.assist(game, **question, moves=played).answer is not None
         reviewed = fewest.review(game, **question, moves=played, time_limit=None)
         assert {move.grade for move in reviewed} <= {"best", "lost"}
-        assert reviewed[0].best == result.upper
+        assert reviewed[0].best == (result.upper if objective == "size" else 1 - result.chance)
     match = fewest.Match(game, **question)
     while not match.over:
         match.guess(match.hint().guess)
@@ -237,9 +237,10 @@ RHYMES = "eight fight light might night right sight tight wight"
 def test_advice_goes_on_when_the_cap_cannot_be_assured(run, refused, monkeypatch):
     Path("words.txt").write_text(RHYMES.replace(" ", "\n"))
     question = "wordle answers=words.txt --rule hard --max-guesses 6"
-    assert "--objective losses" in run(f"assist {question} --json", status=1).json["reason"]
-    with pytest.raises(fewest.NoStrategyError, match="--objective losses"):
-        fewest.assist(fewest.Wordle("words.txt"), rule="hard", max_guesses=6)
+    advice = run(f"assist {question} --json").json
+    assert advice["chance"] == pytest.approx(6 / 9)  # each guess tries one of the nine
+    assert advice["remark"] == "No guess is sure to end the game within 6 guesses."
+    assert fewest.assist(fewest.Wordle("words.txt"), rule="hard", max_guesses=6).chance * 9 == 6
     monkeypatch.setattr("sys.stdin", io.StringIO("light=BGGGG\n" + "BGGGG\n" * 6 + "GGGGG\n"))
     said = run(f"assist {question}")
     assert "not counted" not in said.err

@@ -41,7 +41,6 @@ def test_a_match_keeps_its_cap():
         ("--objective nonsense", 2, "unknown objective"),
         ("--max-guesses -1", 2, "too small"),
         ("--threads 0", 2, "too small"),
-        ("--max-guesses 1 --move {a}=0 --json", 1, "within 1 guess"),
         ("--move {a}=0 --move {a}=1", 1, "contradict"),
         ("--move {a}=0 --move {c}={all}", 1, "contradict"),
         ("--move {a}={nearly} --move {b}={nearly}", 1, "contradict"),
@@ -54,6 +53,14 @@ def test_following_a_strategy_in_a_game_too_large_to_list(pieces, options, statu
     guesses = {"a": order, "b": order[1:] + order[0], "c": order[1::-1] + order[2:]}
     options = options.format(nearly=pieces - 2, all=pieces, **guesses)
     assert words in run(f"assist tower pieces={pieces} --strategy halving {options}", status).err
+
+
+@pytest.mark.parametrize("order", ["ABCD", "ABCDEFGHIJKL"])
+def test_following_a_strategy_past_the_cap(order, run):
+    game = f"tower pieces={len(order)} --strategy halving"
+    advice = run(f"assist {game} --max-guesses 1 --move {order}=0 --json").json
+    assert advice["remark"] == "This strategy is not sure to end the game within 1 guess."
+    assert advice["guess"] == order[1:] + order[0]
 
 
 @pytest.mark.parametrize("pieces", [4, 12])
@@ -81,8 +88,7 @@ def test_a_saved_strategy_is_held_to_the_cap_and_the_objective():
     game = fewest.Tower()
     strategy = fewest.solve(game, objective="average").strategy
     assert fewest.assist(game, strategy=strategy, objective="average").upper == 86
-    with pytest.raises(fewest.NoStrategyError, match="the cap leaves 4"):
-        fewest.assist(game, strategy=strategy, max_guesses=4)
+    assert fewest.assist(game, strategy=strategy, max_guesses=4).chance * 24 == 1 + 3 + 7 + 8
 
 
 FOX = '''

@@ -475,3 +475,15 @@ def test_hebrew_tiles_run_from_the_right_and_take_pasted_squares(opened):
 def test_the_tiles_are_the_games(words, tiles, letters, opened):
     page = opened(html_of(fewest.Wordle(words.split(), tiles=tiles), first=words.split()[0]))
     assert page.locator(".tile b").all_text_contents() == letters
+
+
+def test_the_first_guess_of_hotter_colder_has_no_reply(opened, run):
+    strategy = fewest.solve(fewest.HotterColder(9)).strategy
+    page = opened(fewest.show(strategy, format="html"))
+    second = f"then {strategy.guess('same')}"
+    assert page.locator("#tree summary").nth(1).inner_text().startswith(second)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("#crib .opening").text_content() == f"2 {second}"
+    run("review hotter-colder n=9 --move 1=same --move 9=same -o r.html")
+    moves = opened(Path("r.html").read_text()).locator(".move").all_text_contents()
+    assert moves == ["1", "9just as far"]

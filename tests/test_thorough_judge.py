@@ -160,6 +160,25 @@ def test_a_fault_at_either_end_is_found(searcher, hasty, kind, n):
     assert ("not a guarantee" in judged.message) == (n != 21)
 
 
+@pytest.mark.parametrize("kind", [fewest.HotterColder, Positions, Listed])
+def test_every_secret_is_played_if_there_is_time(searcher, hasty, kind, monkeypatch):
+    monkeypatch.setattr("fewest.contest.examiner.FEW_SECRETS", 20)
+    monkeypatch.setattr("fewest.contest.examiner.THOROUGH_SAMPLE", 2)
+    program = [searcher, "hotter" if kind is fewest.HotterColder else "split", "17"]
+    options = {"max_guesses": 130, "seed": 1, "time_limit": 60}
+    assert "not '17'" in fewest.judge(kind(47), program, **options).message
+    monkeypatch.setattr("fewest.contest.examiner.SECONDS_TO_MEASURE", 0)
+    monkeypatch.setattr("fewest.contest.examiner.SECONDS_FOR_ALL", 0)
+    judged = fewest.judge(kind(47), [*program[:2], "0"], **options)
+    assert (judged.verdict, judged.complete) == ("accepted", False)
+
+
+@pytest.mark.slow
+def test_one_fault_among_thousands_is_found(searcher, hasty):
+    judged = fewest.judge(Listed(2047), [searcher, "split", "1900"], max_guesses=11, seed=1)
+    assert "not '1900'" in judged.message
+
+
 @pytest.mark.parametrize("kind", [Positions, Listed])
 @pytest.mark.parametrize("oracle", ["thorough", "every"])
 def test_a_randomised_program_gets_a_verdict(searcher, kind, oracle):

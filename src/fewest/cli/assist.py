@@ -47,7 +47,7 @@ def assist(
         options.note_unused_weights(game, keywords["objective"])
     coach = choose_coach(game)(game, **options.drop_unset(keywords))
     try:
-        hint = (coach.advise if json else coach.advise_anyway)(moves, max_guesses)
+        hint = coach.advise_anyway(moves, max_guesses)
     except ContradictionError as error:
         if json:
             say_json(error, "suspects", candidates=0, guess=None, optimal=False, reason=str(error))

@@ -1,6 +1,7 @@
 """What the judge knows of the game: the limit, which games to play, and where one was lost."""
 
 import copy
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -29,9 +30,13 @@ SECONDS_TO_REPLY = 10
 MAX_GAMES = 100_000
 MAX_MOVES_SHOWN = 40
 MAX_LABEL_SHOWN = 60
-# The thorough oracle plays every secret up to these limits, and a larger sample past them.
-MAX_SECRETS = 2_000
-MAX_LINES = 20_000
+THOROUGH_SAMPLE = 500
+RANDOM_SAMPLE = 20
+# The thorough oracle plays every secret if they are this few, or if the games are quick enough.
+FEW_SECRETS, FEW_LINES = 2_000, 20_000
+SECONDS_FOR_ALL = 120
+SECONDS_TO_MEASURE = 3  # before the pace of the games is believed
+TOO_MANY_SECRETS = 1_000_000  # for the quickest program
 
 
 class Examiner:
@@ -49,17 +54,13 @@ class Examiner:
         self.limit = self._find_optimum() if max_guesses is None else max_guesses
         self.dealer = make_dealer(game, rule, (), chance)
 
-    def deal(self, kind: str, sample: int) -> Iterator[Oracle]:
+    def deal(self, kind: str, sample: int | None) -> Iterator[Oracle]:
         dealer = self.dealer
         if kind in ("thorough", "adversary") and self._analyst:
             self.adversary = Adversary(self._problem, self._analyst, SECONDS_TO_REPLY)
             yield self.adversary
-        if kind == "thorough" and dealer.count <= MAX_SECRETS:
-            yield from dealer.deal_all(MAX_LINES)
-        elif kind == "thorough":
-            if not self.adversary:
-                self._notes.append("The game is too large for the adversary: secrets were sampled.")
-            yield from dealer.deal_extremes_and_sample(sample)
+        if kind == "thorough":
+            yield from self._deal_thoroughly(sample)
         elif kind == "every" and dealer.count <= MAX_GAMES:
             yield from dealer.deal_all()
         elif not self.adversary:
@@ -67,7 +68,25 @@ class Examiner:
                 self._notes.append(
                     f"The game is too large for --oracle {kind}: it had sampled secrets."
                 )
-            yield from dealer.deal_random(sample)
+            yield from dealer.deal_random(sample or RANDOM_SAMPLE)
+
+    def _deal_thoroughly(self, sample: int | None) -> Iterator[Oracle]:
+        """Whoever gives a `sample` has asked for a quick check."""
+        dealer = self.dealer
+        if dealer.count <= (FEW_SECRETS if sample else TOO_MANY_SECRETS):
+            start, done = time.monotonic(), 0
+            for games, oracle in enumerate(dealer.deal_all()):
+                is_few = dealer.count <= FEW_SECRETS and games < FEW_LINES
+                if not is_few and _is_too_slow(time.monotonic() - start, done, dealer.count):
+                    break
+                yield oracle
+                count, _ = oracle.measure_share()
+                done += count
+            else:
+                return
+        if not self.adversary:
+            self._notes.append("The game is too large for the adversary: secrets were sampled.")
+        yield from dealer.deal_extremes_and_sample(sample or THOROUGH_SAMPLE)
 
     def list_notes(self) -> list[str]:
         if self.adversary and self.adversary.has_estimated:
@@ -132,6 +151,13 @@ class Examiner:
                 return made
             position = find_parts(position, guess)[reply]
         return None
+
+
+def _is_too_slow(seconds: float, done: int, count: int) -> bool:
+    """Where a secret fits several replies, `done` can pass `count` with no end in sight."""
+    if seconds < SECONDS_TO_MEASURE:
+        return False
+    return seconds * (count - done) > SECONDS_FOR_ALL * done or seconds > 2 * SECONDS_FOR_ALL
 
 
 def _drop_costs(game: Game) -> Game:

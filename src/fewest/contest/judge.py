@@ -21,8 +21,6 @@ from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import pluralize, quote
 
 ORACLES = ("thorough", "adversary", "random", "every")
-THOROUGH_SAMPLE = 500
-RANDOM_SAMPLE = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +53,8 @@ def judge(
     """Runs `command`, a list of words that no shell sees, once for each game. This is no sandbox.
 
     `max_guesses` defaults to the optimum, and `time_limit` is wall time for one game. `sample` is
-    the number of random secrets: by default 500 for the oracle "thorough", and otherwise 20.
+    the number of random secrets. Without it, the oracle "thorough" plays every secret if that takes
+    under about two minutes, and otherwise 500; the oracle "random" plays 20.
     """
     if sys.platform == "win32":
         raise InputError("judging needs Linux or macOS; on Windows, run it under WSL")
@@ -63,9 +62,8 @@ def judge(
     if isinstance(command, str) or not command:
         raise InputError(f"the command {quote(command)} must be a list, as ['python', 'player.py']")
     make_deadline(time_limit)
-    if sample is None:
-        sample = THOROUGH_SAMPLE if oracle == "thorough" else RANDOM_SAMPLE
-    sample = require_int("sample", sample, 1, MAX_GAMES)
+    if sample is not None:
+        sample = require_int("sample", sample, 1, MAX_GAMES)
     if max_guesses is not None:
         max_guesses = require_int("max_guesses", max_guesses, 0)
     examiner = Examiner(game, rule, max_guesses, threads, Random(seed))
@@ -82,7 +80,7 @@ class _Trial:
         self.worst = 0
         self.grace = GRACE
 
-    def run(self, kind: str, sample: int) -> Judgement:
+    def run(self, kind: str, sample: int | None) -> Judgement:
         coverage = self.coverage
         for oracle in self.examiner.deal(kind, sample):
             moves: list[tuple[Guess, Reply]] = []

@@ -20,7 +20,7 @@ from fewest.render.words import (
 )
 from fewest.search.ranking import describe_groups
 from fewest.util.numbers import Exact, Rounding, format_exact, format_percent, format_rounded
-from fewest.util.wording import make_printable, pluralize
+from fewest.util.wording import join_names, make_printable, pluralize
 
 MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
 RANKED_AS = {AVERAGE: "averages", LOSSES: "chances of winning"}
@@ -39,14 +39,12 @@ def describe_hint(hint: Hint) -> Iterator[str]:
         yield make_printable(f"The answer is {advice.answer}.")
         yield from map(make_printable, describe_hints(hint.remarks))
         return
-    if advice.remark:
-        yield advice.remark
     if advice.candidates is not None:
         count = pluralize(advice.candidates, words.candidate)
         names = hint.listing or ", ".join(advice.names or ())
         yield make_printable(f"{count}: {names}" if names else f"{count}.")
-    if hint.warning:
-        yield hint.warning
+    if advice.remark:
+        yield advice.remark
     sentences = [f"Try {advice.guess}."]
     if advice.upper is not None:
         sentences.append(_describe_upper(advice.upper, hint))
@@ -91,11 +89,28 @@ def sum_up_review(
         skill = "no move was graded"
     elif any(move.grade == "unknown" for move in moves):
         skill += " among the moves graded"
-    luck = _describe_luck(sum(move.luck or 0 for move in moves), objective)
-    if objective.is_additive:
-        luck += " in this one game"
-    has_luck = objective != SIZE and any(move.luck is not None for move in moves)
-    yield f"Skill: {skill}. Luck: the replies {luck}." if has_luck else f"Skill: {skill}."
+    luck = _sum_up_luck(moves, objective)
+    yield f"Skill: {skill}. Luck: {luck}." if luck else f"Skill: {skill}."
+
+
+def _sum_up_luck(moves: list[ReviewedMove], objective: Objective) -> str | None:
+    """A total is given only if every move has its part in it."""
+    unknown = [
+        str(number)
+        for number, move in enumerate(moves, 1)
+        if move.luck is None and not move.luck_bounds
+    ]
+    if len(unknown) == len(moves):
+        return None
+    if unknown:
+        which = "move" if len(unknown) == 1 else "moves"
+        return f"no total, since that of {which} {join_names(unknown)} is not known"
+    bounds = [move.luck_bounds or (move.luck or 0, move.luck or 0) for move in moves]
+    least, most = (sum(each) for each in zip(*bounds, strict=True))
+    luck = _describe_luck_between(least, most, objective)
+    return (
+        f"the replies {luck} in this one game" if objective.is_additive else f"the replies {luck}"
+    )
 
 
 def describe_score(score: Score, has_costs: bool, words: Vocabulary) -> Iterator[str]:
@@ -134,7 +149,7 @@ def _format_ranked(hint: Hint, value: Exact) -> str:
 
 
 def make_review_row(move: ReviewedMove, objective: Objective, words: Vocabulary) -> list[str]:
-    write = partial(_format_mean, objective, move.weight)
+    write = partial(_format_mean, objective)
     best = _format_value(move.best, move.best_bounds, write)
     played = _format_value(move.played, move.played_bounds, write)
     counts = f"{move.before:,} → {move.after:,}"
@@ -157,26 +172,22 @@ def _format_value(
     return f"{write(lower, math.floor)} to {write(upper, math.ceil)}"
 
 
-def _format_mean(
-    objective: Objective, weight: Exact | None, total: Exact, rounding: Rounding
-) -> str:
-    if not weight:
-        return format_exact(total)
+def _format_mean(objective: Objective, value: Exact, rounding: Rounding) -> str:
     if objective == LOSSES:
-        return format_percent(Fraction(total) / weight, rounding)
-    return f"{rounding(Fraction(total) * 100 / weight) / 100:.2f}"
+        return format_percent(value, rounding)
+    return f"{rounding(value * 100) / 100:.2f}" if objective == AVERAGE else format_exact(value)
 
 
 def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:
     if move.grade == "unknown":
-        return _describe_estimate(move, words)
+        return _describe_estimate(move, objective, words)
     remark = {
         "best": "sound",
         "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
         "lost": f"too few {words.moves} were left",
     }[move.grade]
     loss = 0 if move.best is None or move.played is None else move.played - move.best
-    if objective == AVERAGE and move.weight and 0 < loss * 100 < move.weight:
+    if objective == AVERAGE and 0 < loss * 100 < 1:
         remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
         luck = _describe_luck(move.luck, objective)
@@ -184,7 +195,7 @@ def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary)
     return remark
 
 
-def _describe_estimate(move: ReviewedMove, words: Vocabulary) -> str:
+def _describe_estimate(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:
     if move.best_bounds is None or move.played_bounds is None:
         return "not graded: the search is too long"
     (_, best_upper), (played_lower, played_upper) = move.best_bounds, move.played_bounds
@@ -194,13 +205,26 @@ def _describe_estimate(move: ReviewedMove, words: Vocabulary) -> str:
         return f"estimate: no {words.move} was found that splits the {words.candidates} better"
     if move.better and played_lower > best_upper:
         remark = f"by the bounds, {move.better} was better"
-        is_close = move.weight and played_upper and (played_upper - best_upper) * 100 < move.weight
+        is_close = objective.is_weighted and played_upper and (played_upper - best_upper) * 100 < 1
         return f"{remark}, though barely" if is_close else remark
     if played_upper is None:
         return f"estimate: no {words.strategy} was found after this {words.move}"
     if move.better:
         return f"estimate: {move.better} looks better"
     return f"estimate: as good as any {words.move} that was found"
+
+
+def _describe_luck_between(least: Exact, most: Exact, objective: Objective) -> str:
+    if least == most:
+        return _describe_luck(least, objective)
+    scale, unit = (100, " percentage points") if objective == LOSSES else (1, "")
+    low = math.floor(least * scale * 100) / 100  # outwards, so that the range stays true
+    high = math.ceil(most * scale * 100) / 100
+    if low >= 0:
+        return f"saved {low:g} to {high:g}{unit}"
+    if high <= 0:
+        return f"cost {abs(high):g} to {abs(low):g}{unit}"
+    return f"cost up to {abs(low):g}, or saved up to {high:g}{unit}"
 
 
 def _describe_luck(luck: Exact, objective: Objective) -> str:

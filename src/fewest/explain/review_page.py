@@ -15,12 +15,12 @@ from fewest.render.templates import render_template
 def render_review(game: Game, moves: list[ReviewedMove], objective: Objective) -> str:
     look, words = find_look(make_game_spec(game), game), get_vocabulary(game)
     cards = []
-    for move in moves:
+    for number, move in enumerate(moves, 1):
         _, _, counts, best, played, remark = make_review_row(move, objective, words)
         cards.append(
             {
                 "guess": move.guess,
-                "reply": move.reply,
+                "reply": None if look.kind == "line" and number == 1 else move.reply,
                 "grade": move.grade,
                 "remark": f"{remark[:1].upper()}{remark[1:]}.",
                 "figures": f"{counts} {words.candidates} · best: {best} · played: {played}",

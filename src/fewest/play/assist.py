@@ -25,12 +25,13 @@ def assist(
 ) -> Advice:
     """The best guess after `moves` that can be found in time, or the one that `strategy` makes.
 
+    Once the cap cannot be assured, the advice is for the objective "losses", and has a `chance`.
     `top` ranks that many best guesses, if there is time. If no secret fits the moves, the
     ContradictionError says which may be mistyped. In a table, the reply "?" passes over a test, and
     a number answers a measurement.
     """
     coach = choose_coach(game)(game, objective, rule, strategy, time_limit, threads, top)
-    return coach.advise(moves, max_guesses).advice
+    return coach.advise_anyway(moves, max_guesses).advice
 
 
 def choose_coach(game: Game) -> type[Coach]:

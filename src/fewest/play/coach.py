@@ -64,7 +64,9 @@ class Advice:
     basis: str | None = None  # how far the search looked, if the guess is not proved best
     chance: Fraction | None = None  # of finishing within the cap, under the objective "losses"
     top: list[GuessGroup] | None = None  # the best guesses, if asked for
-    remark: str | None = None  # that the secret is not on the game's list
+    remark: str | None = (
+        None  # that the secret is not on the game's list, or the cap is not assured
+    )
 
 
 class Hint(NamedTuple):
@@ -75,7 +77,6 @@ class Hint(NamedTuple):
     has_costs: bool = False
     objective: Objective = WORST
     left: Cap = NO_CAP
-    warning: str | None = None  # that the cap can no longer be assured
     words: Vocabulary = Vocabulary()
     # For a table: how the latest move was taken, the things that are left, and what may tell an
     # answer's names apart.
@@ -142,7 +143,8 @@ class Coach:
         words = hint.words
         who = f"No {words.move} is" if self.strategy is None else f"This {words.strategy} is not"
         cap = pluralize(max_guesses, words.move)
-        return hint._replace(warning=f"{who} sure to end the game within {cap}.")
+        remarks = [hint.advice.remark, f"{who} sure to end the game within {cap}."]
+        return hint._replace(advice=replace(hint.advice, remark=" ".join(filter(None, remarks))))
 
     def _prepare_game(self, given: Sequence[GivenMove]) -> None:
         if self.strategy is None:

@@ -29,8 +29,8 @@ class Dealer(ABC):
     player_varies = False  # it met the same replies with different guesses
 
     @abstractmethod
-    def deal_all(self, max_lines: int | None = None) -> Iterator[Oracle]:
-        """Every secret. A dealer of lines turns to a sample after `max_lines`."""
+    def deal_all(self) -> Iterator[Oracle]:
+        """Every secret."""
 
     @abstractmethod
     def deal_random(self, sample: int) -> Iterator[Oracle]:
@@ -46,7 +46,7 @@ class UnlistedDealer(Dealer):
         self._game, self._chance = game, chance
         self.count, _ = game.size()
 
-    def deal_all(self, max_lines: int | None = None) -> Iterator[Oracle]:
+    def deal_all(self) -> Iterator[Oracle]:
         return (UnlistedOracle(self._game, secret) for secret in self._game.secrets())
 
     def deal_random(self, sample: int) -> Iterator[Oracle]:
@@ -87,7 +87,7 @@ class CandidateDealer(PositionDealer):
     def hold(self, place: int) -> Oracle:
         """An oracle for the candidate at this place in their order."""
 
-    def deal_all(self, max_lines: int | None = None) -> Iterator[Oracle]:
+    def deal_all(self) -> Iterator[Oracle]:
         return map(self.hold, range(self.count))
 
     def deal_extremes_and_sample(self, sample: int) -> Iterator[Oracle]:

@@ -13,7 +13,6 @@ from fewest.play.oracles import Oracle, Pick, PositionOracle
 
 MAX_PREFERRED = 4  # replies, whose every order is tried
 MAX_NEIGHBOURS = 2  # of an extreme line
-SAMPLE = 500  # lines, when there are too many to play
 
 
 class _Turn(NamedTuple):
@@ -28,14 +27,12 @@ class LineDealer(PositionDealer):
         self._turns: list[_Turn] = []  # of the latest game
         self._first_replies: dict[Reply, None] = {}  # the first few that were on offer
 
-    def deal_all(self, max_lines: int | None = None) -> Iterator[Oracle]:
+    def deal_all(self) -> Iterator[Oracle]:
         """Every line, depth first. That covers every secret if the player always plays alike."""
         script: list[Reply] = []
-        lines = 0
-        while lines != max_lines:
+        while True:
             expected = self._list_guesses(len(script))
             yield self._open(_prefer(()), script)
-            lines += 1
             if self._list_guesses(len(script)) != expected:
                 # Its lines form no one tree, so go through the secrets by their ranks.
                 self.player_varies = True
@@ -45,7 +42,6 @@ class LineDealer(PositionDealer):
             if not script:
                 self.has_dealt_every_line = True
                 return
-        yield from self.deal_extremes_and_sample(SAMPLE)
 
     def deal_extremes_and_sample(self, sample: int) -> Iterator[Oracle]:
         last = self.count - 1

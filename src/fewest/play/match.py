@@ -101,9 +101,9 @@ class Match:
     def hint(self) -> Advice:
         """What `assist` would say. Once the cap cannot be assured, the guess with the best chance."""
         hint = self._find_hint()
-        if hint.warning is None:
+        if hint.objective.name == self._coach.objective:
             return hint.advice
-        return replace(hint.advice, optimal=False, reason=hint.warning)
+        return replace(hint.advice, optimal=False, reason=hint.advice.remark)
 
     @reporting_user_errors
     def review(self) -> list[ReviewedMove]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from typing import TypeAlias
 
 from fewest.greedy.rules import ENTROPY, is_tied
-from fewest.model.game import Game, Guess
+from fewest.model.game import Game, Guess, Position
 from fewest.model.notation import GivenMove, label_move, list_given_moves
 from fewest.model.objective import OBJECTIVES, SIZE, ObjectiveName
 from fewest.model.open_lists import admit_guesses
@@ -24,6 +25,8 @@ from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact, make_finite
 from fewest.util.user_errors import reporting_user_errors
 
+# A lower bound, and what the best strategy that was found costs, if one was.
+Bounds: TypeAlias = tuple[Exact, Exact | None]
 REVIEW_TIME = 9.0  # seconds; with start-up, the review comes within ten
 SHARE_FOR_OPENING = 0.1  # of the time, in which to make one solver for all the moves
 SHARE_FOR_EXACT = 0.2  # of the time that is left, for one move, before it is bounded instead
@@ -35,10 +38,11 @@ GLANCE_GRACE = 0.3  # seconds, so that an estimate is not made with nothing to c
 class ReviewedMove:
     """`best` and `played` are the position's exact value under best play, and after this guess.
 
-    `luck` is what the reply saved: against the worst reply, or per secret against the average one.
+    Under the objective "average" they are guesses on average, and under "losses" the chance of a
+    loss. `luck` is what the reply saved: against the worst reply, or against the average one.
     The size of a tree has no luck.
     A value is None if no strategy meets the cap, or if the grade is "unknown" for want of time.
-    Then `best_bounds` and `played_bounds` hold what is known, and `better` is only likely to be.
+    Then the bounds hold what is known, and `better` is only likely to be.
     """
 
     guess: str
@@ -50,10 +54,9 @@ class ReviewedMove:
     played: Exact | None = None
     better: str | None = None
     luck: Exact | None = None
-    # A lower bound, and what the best strategy that was found costs, if one was.
-    best_bounds: tuple[Exact, Exact | None] | None = None
-    played_bounds: tuple[Exact, Exact | None] | None = None
-    weight: Exact | None = None  # of the candidates before, if the values are totals
+    best_bounds: Bounds | None = None
+    played_bounds: Bounds | None = None
+    luck_bounds: tuple[Exact, Exact] | None = None
 
 
 @reporting_user_errors
@@ -98,7 +101,7 @@ def review_moves(
     analyst: Analyst, moves: Sequence[Move], max_guesses: Cap, deadline: float
 ) -> list[ReviewedMove]:
     _open_earliest(analyst, moves, _take_share(deadline, SHARE_FOR_OPENING))
-    reviewed = []
+    reviewed: list[ReviewedMove] = []
     is_easy = True  # once a move is not, the earlier ones are taken to be harder
     for made, move in reversed(list(enumerate(moves))):
         cap = max(max_guesses, made)
@@ -106,9 +109,12 @@ def review_moves(
         grade = partial(_grade, analyst, problem.state, move)
         graded = attempt(_take_share(deadline, SHARE_FOR_EXACT), grade) if is_easy else None
         is_easy = graded is not None
-        reviewed.append(
-            graded or _bound(analyst, problem, move, _take_share(deadline, 1 / (made + 1)))
-        )
+        if graded is None:
+            end = _take_share(deadline, 1 / (made + 1))
+            following = reviewed[-1] if reviewed else None
+            onward = _bound_onward(analyst, problem.state.after(move.after), following, end)
+            graded = _bound_luck(analyst, move, _bound(analyst, problem, move, end), onward)
+        reviewed.append(graded)
     return reviewed[::-1]
 
 
@@ -128,16 +134,21 @@ def _make_ungraded(analyst: Analyst, move: Move) -> ReviewedMove:
     rules = analyst.rules
     guess, reply = label_move(rules.game, move.guess, move.reply)
     before, after = rules.count(move.before), rules.count(move.after)
-    weight = rules.weight(move.before) if analyst.objective.is_weighted else None
-    return ReviewedMove(guess=guess, reply=reply, before=before, after=after, weight=weight)
+    return ReviewedMove(guess=guess, reply=reply, before=before, after=after)
+
+
+def _average(analyst: Analyst, position: Position, value: Value) -> Exact | None:
+    """For one secret, where the objective adds them up. None for infinity."""
+    if value == INFINITY or not analyst.objective.is_weighted:
+        return make_finite(value)
+    return make_exact(Fraction(value) / (analyst.rules.weight(position) or 1))
 
 
 def _grade(analyst: Analyst, state: State, move: Move) -> ReviewedMove:
     rules = analyst.rules
     best, played = analyst.find_value(state), analyst.find_value_after(state, move.guess)
-    facts = replace(
-        _make_ungraded(analyst, move), best=make_finite(best), played=make_finite(played)
-    )
+    average = partial(_average, analyst, move.before)
+    facts = replace(_make_ungraded(analyst, move), best=average(best), played=average(played))
     if best == INFINITY or (state.left == 0 and best > 0):
         return replace(facts, grade="lost")
     if played != INFINITY and analyst.objective != SIZE:
@@ -178,19 +189,52 @@ def _bound(analyst: Analyst, problem: Problem, move: Move, end: float) -> Review
         [better] = splits
     if better is not ANY_GUESS and better != move.guess:
         facts = replace(facts, better=problem.game.label(better))
+    average = partial(_average, analyst, move.before)
     if best.lower == best_upper and played_lower == played.upper:
         grade = "best" if played.upper == best_upper else "mistake"
-        facts = replace(
-            facts, grade=grade, best=make_finite(best_upper), played=make_finite(played.upper)
-        )
+        facts = replace(facts, grade=grade, best=average(best_upper), played=average(played.upper))
         return attempt(end, partial(_grade, analyst, problem.state, move)) or facts
     if played_lower == INFINITY:
         played_lower = best.lower
     return replace(
         facts,
-        best_bounds=(make_exact(best.lower), make_finite(best_upper)),
-        played_bounds=(make_exact(played_lower), make_finite(played.upper)),
+        best_bounds=(average(best.lower) or 0, average(best_upper)),
+        played_bounds=(average(played_lower) or 0, average(played.upper)),
     )
+
+
+def _bound_onward(
+    analyst: Analyst, state: State, following: ReviewedMove | None, end: float
+) -> Bounds | None:
+    """On the value after a move, with best play."""
+    if following:
+        return following.best_bounds or _make_bounds(following.best)
+    value = attempt(_take_share(end, SHARE_FOR_EXACT), partial(analyst.find_value, state))
+    return None if value is None else _make_bounds(_average(analyst, state.position, value))
+
+
+def _make_bounds(value: Exact | None) -> Bounds | None:
+    return None if value is None else (value, value)
+
+
+def _bound_luck(
+    analyst: Analyst, move: Move, facts: ReviewedMove, onward: Bounds | None
+) -> ReviewedMove:
+    """Luck is the value after the guess, less its cost, less the value after its reply."""
+    played = facts.played_bounds or _make_bounds(facts.played)
+    if facts.luck is not None or analyst.objective == SIZE or not played or not onward:
+        return facts
+    (played_lower, played_upper), (onward_lower, onward_upper) = played, onward
+    if played_upper is None or onward_upper is None:
+        return facts
+    charge = analyst.objective.charge(analyst.rules, move.before, move.guess)
+    cost = _average(analyst, move.before, charge) or 0
+    least, most = played_lower - cost - onward_upper, played_upper - cost - onward_lower
+    if not analyst.objective.is_additive:  # no reply is worse than the worst
+        least = max(least, 0)
+    if least == most:
+        return replace(facts, luck=make_exact(least))
+    return replace(facts, luck_bounds=(make_exact(least), make_exact(most)))
 
 
 def _analyse(analyst: Analyst, problem: Problem, end: float) -> Analysis:

@@ -64,6 +64,7 @@ const draw = {
   guess: { pegs: symbols, blocks: symbols, digits: symbols, tiles }[look.kind] ?? bold,
   reply: { pegs: pins, tiles: squares }[look.kind] ?? describeReply,
   move(guess, reply) {
+    if (reply === undefined) return [draw.guess(guess)];
     if (look.kind === "tiles") return [tiles(guess, reply), make("small", "", describeReply(reply))];
     return [draw.guess(guess), make("span", "", draw.reply(reply))];
   },

@@ -12,9 +12,12 @@ const LEGEND = [
   look.kind === "tiles" ? "G is green, Y yellow and B grey." : "",
 ].join(" ");
 
+// On a line, a reply compares a guess with the one before, so the first guess gets none.
+const isAfterSilentGuess = (node) => look.kind === "line" && !data.before.length && node === nodes[0].branches[0]?.child;
+
 // What a line says: the reply that leads to the node, and then its guess or answer.
 const drawLine = (node, reply, drawReply = draw.reply) => [
-  ...(reply === undefined ? [] : [drawReply(reply), isEnding(node) ? " = " : " → "]),
+  ...(reply === undefined ? [] : isAfterSilentGuess(node) ? ["then "] : [drawReply(reply), isEnding(node) ? " = " : " → "]),
   bold(node.label),
   findWin(node) ? " ★" : "",
 ];
