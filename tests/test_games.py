@@ -6,7 +6,7 @@ import pytest
 from random_games import value_by_iteration
 
 import fewest
-from fewest.games.registry import GAMES, make_game, make_game_spec, rebuild_game
+from fewest.games.registry import GAMES, load_built_in, make_game, make_game_spec, rebuild_game
 from fewest.matrix.tabulate import tabulate
 from fewest.model.notation import read_guess, read_reply
 from fewest.model.problem import make_rules
@@ -50,7 +50,7 @@ SIZES = {
 
 
 def sized(name, size):
-    return GAMES[name](**size) if isinstance(size, dict) else make_game(name, size.split())
+    return load_built_in(name)(**size) if isinstance(size, dict) else make_game(name, size.split())
 
 
 EVERY = [sized(name, size) for name in GAMES for size in SIZES[name]]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from fewest.cli import options
-from fewest.cli.output import ask, list_ranking_keys, note, say, say_json
-from fewest.cli.shared_grid import SharedGrid
+from fewest.cli.output import ask, has_waiting_input, list_ranking_keys, note, say, say_json
 from fewest.util.errors import ContradictionError, FewestError, InputError
 
 if TYPE_CHECKING:
+    from fewest.model.extras import Grid, HasGrids
     from fewest.model.notation import GivenMove
     from fewest.model.open_lists import HasOpenLists
     from fewest.play.coach import Coach, Hint
@@ -91,7 +91,9 @@ class _Conversation:
                 if isinstance(self.error, ContradictionError):
                     raise click.exceptions.Exit(1)
                 return
-            if grid := SharedGrid.detect(self.coach.game, line):
+            grids = self._get_grids()
+            grid = grids and grids.open_grid(line, has_waiting_input(), note)
+            if grid:
                 self._ask_for_words(grid, line)
             elif not self._take_line(line):
                 return
@@ -114,7 +116,7 @@ class _Conversation:
         self._say_hint()
         return True
 
-    def _ask_for_words(self, grid: SharedGrid, line: str | None) -> None:
+    def _ask_for_words(self, grid: Grid, line: str | None) -> None:
         """A grid is a whole game, so it takes the place of the moves so far."""
         while line is not None and line.lower() not in ("quit", "exit", "q"):
             if line.lower() in ("u", "undo"):
@@ -128,9 +130,14 @@ class _Conversation:
                     return
             except FewestError as error:
                 note(f"{str(error).rstrip('.')}. Type all the words again, or undo.")
-            line = ask(grid.make_prompt())
+            line = ask("" if has_waiting_input() else grid.make_prompt())
         note("The grid is not counted, for want of its words.")
         raise click.exceptions.Exit(0)
+
+    def _get_grids(self) -> HasGrids | None:
+        from fewest.model.extras import HasGrids, get_extra
+
+        return get_extra(self.coach.game, HasGrids)
 
     def _get_open_lists(self) -> HasOpenLists | None:
         from fewest.model.extras import get_extra
@@ -155,12 +162,10 @@ class _Conversation:
 
     def _read_turn(self, line: str) -> _Turn:
         """The line is a reply to the suggestion, or else a whole move."""
-        from fewest.model.extras import HasGrids, get_extra
-
-        moves, hint = self.turns[-1]
-        grids = get_extra(self.coach.game, HasGrids)
-        if grids and (guess := grids.find_guess_in_row(line)):
-            return self._make_turn((*moves, (guess, grids.read_grid(line)[0])))
+        (moves, hint), grids = self.turns[-1], self._get_grids()
+        row = grids and grids.read_row(line)
+        if row:
+            return self._make_turn((*moves, row))
         try:
             return self._make_turn((*moves, (hint.advice.guess, line)))
         except InputError:

@@ -1,6 +1,7 @@
 """The built-in games by name, and games and problems as a file describes them."""
 
 import hashlib
+import pkgutil
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, cast
@@ -8,9 +9,7 @@ from typing import Any, cast
 import msgspec
 
 from fewest.files.reading import recording_reads
-from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.loader import load_class, names_python_file, split_file_name
-from fewest.games.mastermind import BullsAndCows, Mastermind
 from fewest.games.parameters import (
     build_game,
     format_parameter,
@@ -19,8 +18,6 @@ from fewest.games.parameters import (
 from fewest.games.table.build import describe_reading, is_same_table, rebuild_table
 from fewest.games.table.table_names import SUFFIXES, names_table
 from fewest.games.table.things import TABLE, VOCABULARY, format_table_title
-from fewest.games.tower import Tower
-from fewest.games.wordle.game import Wordle
 from fewest.model.extras import HasData, get_extra, get_saved_name
 from fewest.model.game import Game
 from fewest.model.game_checks import not_a_game_error
@@ -37,19 +34,28 @@ from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote, unknown_name_error
 
 # A game listed here is enrolled in the tests that every game must pass.
-GAMES: dict[str, type[Game]] = {
-    str(get_saved_name(kind)): kind
-    for kind in (Tower, HotterColder, Mastermind, BullsAndCows, Wordle)
+GAMES = {
+    "tower": "fewest.games.tower:Tower",
+    "hotter-colder": "fewest.games.hotter_colder.game:HotterColder",
+    "mastermind": "fewest.games.mastermind:Mastermind",
+    "bulls-and-cows": "fewest.games.mastermind:BullsAndCows",
+    "wordle": "fewest.games.wordle.game:Wordle",
 }
 DIGEST_LENGTH = 32  # hexadecimal digits
 PYTHON = "python"  # the name, in files, of any game that is not built in
+
+
+def load_built_in(name: str) -> type[Game]:
+    """Only the game that is played is imported."""
+    return cast("type[Game]", pkgutil.resolve_name(GAMES[name]))
 
 
 @reporting_user_errors
 def make_game(name: str, words: Iterable[str] = ()) -> Game:
     """The game that a command line names, with its `name=value` words."""
     if name in GAMES:
-        return build_game(GAMES[name], read_parameters(GAMES[name], words))
+        kind = load_built_in(name)
+        return build_game(kind, read_parameters(kind, words))
     if names_table(name):
         return make_table(name, read_table_parameters(words))
     if names_python_file(name):
@@ -173,7 +179,7 @@ def _rebuild_built_in(spec: GameSpec) -> Game:
     if spec.name == TABLE:
         return rebuild_table(spec.parameters)
     require_choice("game", spec.name, GAMES)
-    return _build_saved(GAMES[spec.name], spec.parameters)
+    return _build_saved(load_built_in(spec.name), spec.parameters)
 
 
 def _build_saved(kind: type[Game], parameters: Mapping[str, Any]) -> Game:

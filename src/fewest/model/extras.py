@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, cast
 
 from fewest.model.game import Game, Guess, Mapper, Position, Reply, Secret, TableGame
 from fewest.util.numbers import Exact
@@ -149,19 +149,25 @@ class HasData(Extra, ABC):
         return saved
 
 
+class Grid(Protocol):
+    """A whole game that is being pasted, line by line."""
+
+    def make_prompt(self) -> str: ...
+
+    def take(self, line: str) -> tuple[tuple[str, str], ...] | None:
+        """The moves, once every reply has its guess."""
+
+
 class HasGrids(Extra, ABC):
     """Its players share a game as a grid of replies, without the guesses."""
 
     @abstractmethod
-    def heads_grid(self, line: str) -> bool: ...
+    def open_grid(self, line: str, has_more: bool, note: Callable[[str], None]) -> Grid | None:
+        """If the line begins one. `has_more` says whether other lines were pasted with it."""
 
     @abstractmethod
-    def read_grid(self, line: str) -> list[str]:
-        """The labels of the replies that this line of a grid holds, if it is one."""
-
-    @abstractmethod
-    def find_guess_in_row(self, line: str) -> str | None:
-        """If someone has written it beside its reply."""
+    def read_row(self, line: str) -> tuple[str, str] | None:
+        """The move, if someone has written a guess beside its reply."""
 
 
 class HasSwaps(Extra, ABC):

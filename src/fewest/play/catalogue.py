@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fewest.games.parameters import inspect_parameters
-from fewest.games.registry import GAMES
+from fewest.games.registry import GAMES, load_built_in
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.game import Game
 from fewest.model.player import HasStrategies
@@ -30,7 +30,7 @@ def list_games() -> list[GameInfo]:
             {key: parameter.default for key, parameter in inspect_parameters(kind).items()},
             list_strategy_names(kind),
         )
-        for name, kind in GAMES.items()
+        for name, kind in zip(GAMES, map(load_built_in, GAMES), strict=True)
     ]
 
 

@@ -1,16 +1,25 @@
 """Wordle, for words of any length in any alphabet."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
-from fewest.games.wordle.colours import HEADING, find_word, read_colours, read_rows
+from fewest.games.wordle.colours import SharedGrid, read_colours, read_row
 from fewest.games.wordle.list_files import SavedWords
 from fewest.games.wordle.lists import MAX_LETTERS, ListMaker, Lists
 from fewest.games.wordle.spelling import Spelling, read_spelling
-from fewest.model.extras import HasData, HasGrids, HasLook, HasRemarks, HasWords, Look, built_in
+from fewest.model.extras import (
+    Grid,
+    HasData,
+    HasGrids,
+    HasLook,
+    HasRemarks,
+    HasWords,
+    Look,
+    built_in,
+)
 from fewest.model.game import Number, TableGame
 from fewest.model.open_lists import HasOpenLists
 from fewest.model.origin import get_origin
@@ -195,14 +204,12 @@ class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, Ha
     def parse_reply(self, text: str) -> str:
         return read_colours(text, self.length)
 
-    def heads_grid(self, line: str) -> bool:
-        return HEADING.search(line) is not None
+    def open_grid(self, line: str, has_more: bool, note: Callable[[str], None]) -> Grid | None:
+        grid = SharedGrid(self._lists.spelling, self.length, note)
+        return grid if grid.begins_with(line, has_more) else None
 
-    def read_grid(self, line: str) -> list[str]:
-        return read_rows(line, self.length)
-
-    def find_guess_in_row(self, line: str) -> str | None:
-        return find_word(line, self._lists.spelling, self.length)
+    def read_row(self, line: str) -> tuple[str, str] | None:
+        return read_row(line, self._lists.spelling, self.length)
 
     def admit(self, guesses: Iterable[str]) -> "Wordle":
         lists = self._lists
