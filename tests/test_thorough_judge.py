@@ -11,9 +11,8 @@ import pytest
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.play.adversary import Adversary
 from fewest.play.analyst import Analyst
-from fewest.play.select_dealer import make_dealer
+from fewest.play.oracles import Adversary, make_dealer
 
 # Searches 1..n by Hotter Colder's replies, or by "at most g?". It is wrong at one secret.
 SEARCHER = r"""
@@ -230,7 +229,8 @@ print('!', dict(six='ant' if wings in WINGS else 'bat', two='bat', none='eel')[i
 )
 def test_the_extremes_of_codes_are_those_of_the_list(game):
     secrets = list(game.secrets())
-    assert set(game.list_extreme_secrets(2)) == {*secrets[:2], *secrets[-2:]}
+    oracles = make_dealer(game, "any", (), random.Random(1)).deal_extremes_and_sample(0)
+    assert [oracle.list_covered()[0] for oracle in oracles] == [*secrets[:2], *secrets[-2:]]
 
 
 def test_a_tower_that_cannot_be_listed_is_played_at_both_ends():

@@ -1,3 +1,4 @@
+from .cli.sample import sample as sample
 from .contest.ioi.score import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
@@ -17,12 +18,11 @@ from .play.assist import assist as assist
 from .play.catalogue import list_games as list_games
 from .play.coach import Advice as Advice
 from .play.match import Match as Match
-from .play.record import record as record
 from .play.review import ReviewedMove as ReviewedMove
 from .play.review import review as review
-from .play.sample import sample as sample
+from .play.score import Score as Score
+from .play.score import record as record
 from .play.score import score as score
-from .play.scoresheet import Score as Score
 from .search.distill.result import Distillation as Distillation
 from .search.distill.run import distill as distill
 from .search.result import Interrupted as Interrupted

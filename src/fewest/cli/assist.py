@@ -152,7 +152,7 @@ class _Conversation:
         self.coach = coach
 
     def _say_hint(self) -> None:
-        from fewest.explain.play import describe_hint
+        from fewest.play.assist import describe_hint
 
         say(describe_hint(self.turns[-1].hint))
         _note_missing_ranking(self.coach, self.turns[-1].hint)

@@ -10,7 +10,7 @@ from fewest.util.errors import InputError
 from fewest.util.wording import make_printable
 
 if TYPE_CHECKING:
-    from fewest.explain.match import NarratedMatch
+    from fewest.play.match import NarratedMatch
 
 
 @click.command()
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @options.together(options.time_limit, options.threads)
 def play(game: Any, **keywords: Any) -> None:
     """Be the oracle; you guess."""
-    from fewest.explain.match import NarratedMatch
+    from fewest.play.match import NarratedMatch
 
     match = NarratedMatch(game, **options.drop_unset(keywords))
     for line in match.list_opening_notes():

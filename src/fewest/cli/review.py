@@ -19,9 +19,9 @@ from fewest.util.wording import quote
 @options.json
 def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
     """Grade each move of a game."""
-    from fewest.explain.play import describe_review
     from fewest.model.objective import OBJECTIVES
     from fewest.model.vocabulary import get_vocabulary
+    from fewest.play.review import describe_review, render_review
 
     if output is not None:
         _check_page(output, game)
@@ -37,7 +37,6 @@ def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
 
     with saying_afterwards(say_result):
         if output is not None:
-            from fewest.explain.review_page import render_review
             from fewest.files.writing import writing
 
             with writing(output) as file:

@@ -34,10 +34,10 @@ def score(
     **keywords: Any,
 ) -> None:
     """Play a strategy on every secret, or on a sample."""
-    from fewest.explain.play import describe_score
     from fewest.model.problem import check_options
     from fewest.model.rules import has_unit_costs
     from fewest.model.vocabulary import get_vocabulary
+    from fewest.play.score import describe_score
 
     if output is not None:
         _check_output(output, game, strategy, ioi or keywords["sample"] is not None)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from fewest.model.game import Guess, Reply, Secret
-from fewest.play.dealer import Dealer
-from fewest.play.oracles import Oracle
+from fewest.play.oracles import Dealer, Oracle
 from fewest.util.wording import format_count, pluralize
 
 MAX_TURNS_COMPARED = 1_000_000

@@ -15,11 +15,9 @@ from fewest.model.problem import get_huge_game, make_problem
 from fewest.model.rules import has_unit_costs
 from fewest.model.solver import Analysis
 from fewest.model.state import State
-from fewest.play.adversary import Adversary
 from fewest.play.analyst import Analyst, attempt
-from fewest.play.oracles import Oracle, cache_parts
+from fewest.play.oracles import Adversary, Oracle, cache_parts, make_dealer
 from fewest.play.score import MAX_GAME_LENGTH
-from fewest.play.select_dealer import make_dealer
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
@@ -68,7 +66,7 @@ class Examiner:
                 self._notes.append(
                     f"The game is too large for --oracle {kind}: it had sampled secrets."
                 )
-            yield from dealer.deal_random(sample or RANDOM_SAMPLE)
+            yield from (dealer.deal_random() for _ in range(sample or RANDOM_SAMPLE))
 
     def _deal_thoroughly(self, sample: int | None) -> Iterator[Oracle]:
         """Whoever gives a `sample` has asked for a quick check."""

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations, product
 from operator import eq
 from random import Random
 from typing import Any
@@ -76,17 +75,6 @@ class CodeGame(PlaysUnlisted, HasSwaps):
 
     def draw_secret(self, chance: Random) -> Code:
         return self._notation.draw(chance)
-
-    def list_extreme_secrets(self, count: int) -> list[Code]:
-        """Codes are in lexicographic order, so the last are the first with the symbols reversed."""
-        notation = self._notation
-        symbols = range(notation.symbols)[::-1]
-        backwards: Iterable[Code]
-        if notation.repeats:
-            backwards = product(symbols, repeat=notation.length)
-        else:
-            backwards = permutations(symbols, notation.length)
-        return [*islice(self.secrets(), count), *islice(backwards, count)]
 
     def has_fitting_secret(self, moves: Sequence[tuple[Code, Any]]) -> bool | None:
         notation = self._notation

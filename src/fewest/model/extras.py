@@ -240,10 +240,6 @@ class PlaysUnlisted(Extra, TableGame):
     def draw_secret(self, chance: Random) -> Secret: ...
 
     @abstractmethod
-    def list_extreme_secrets(self, count: int) -> list[Secret]:
-        """The first `count` secrets, and the last `count`."""
-
-    @abstractmethod
     def has_fitting_secret(self, moves: Sequence[tuple[Guess, Reply]]) -> bool | None:
         """Whether some secret gives these replies; None if that is too hard to tell."""
 

@@ -4,26 +4,32 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from fewest.model.extras import get_extra
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import Objective
+from fewest.model.player import HasStrategies
 from fewest.model.problem import Problem
 from fewest.model.solver import Analysis, Solver
 from fewest.model.state import State
 from fewest.search.anytime import Anytime
 from fewest.search.ranking import GuessGroup, make_ranking
 from fewest.solvers import values
+from fewest.solvers.planner.scout import Sighting
+from fewest.solvers.planner.select import make_scout
 from fewest.solvers.select import analyse_without_search, make_solver
 from fewest.solvers.size import measure_problem
 from fewest.util.deadline import get_seconds_left, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import Value
 from fewest.util.resources import count_threads
+from fewest.util.wording import format_count, quote
 
 T = TypeVar("T")
 PLANNING_SECONDS_PER_CANDIDATE = 10e-6  # for a table game's first strategy, on a fast machine
+MIN_GLANCE_SECONDS = 0.03
 
 
 class Analyst:
@@ -115,3 +121,41 @@ def attempt(deadline: float, work: Callable[[], T]) -> T | None:
     with suppress(TooLargeError), stop_at(deadline):
         return work()
     return None
+
+
+class Glance(NamedTuple):
+    """A guess that is judged by its parts alone, for when there is no time for a strategy."""
+
+    guess: Guess
+    basis: str  # how far it looked
+
+
+def glance(problem: Problem, seconds: float) -> Glance:
+    """It takes about so many seconds, and is never cut short: advice is always evaluated."""
+    game = get_extra(problem.game, HasStrategies)
+    if game and not problem.rules.must_guess_secret:
+        name = game.strategy_names[-1]
+        guess = game.make_player(name).suggest(problem.played)
+        return Glance(guess, f"It follows the strategy {quote(name)}.")
+    sighting = make_scout(problem).advise(problem.state, max(seconds, MIN_GLANCE_SECONDS))
+    if not sighting.guesses:
+        raise problem.no_strategy_error()
+    return Glance(
+        sighting.guesses[0], _describe_sighting(sighting, problem.rules.count(problem.position))
+    )
+
+
+def _describe_sighting(sighting: Sighting, candidates: int) -> str:
+    if sighting.by_symmetry:
+        guesses = "every guess, up to symmetry,"
+    elif sighting.tried == sighting.legal:
+        guesses = "every guess"
+    elif sighting.legal is None:
+        guesses = f"{sighting.tried:,} of the guesses"
+    else:
+        guesses = f"{sighting.tried:,} of the {format_count(sighting.legal)} guesses"
+    if sighting.sampled is None:
+        against = "every candidate"
+    else:
+        against = f"a sample of {sighting.sampled:,} of the {candidates:,} candidates"
+    return f"It looked one guess ahead, and tried {guesses} on {against}."

@@ -1,14 +1,26 @@
-"""Tells a player what to guess next."""
+"""Tells a player what to guess next, as values and in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
 
 from fewest.games.table.game import Table
 from fewest.model.game import Game
 from fewest.model.notation import GivenMove
-from fewest.model.objective import ObjectiveName
+from fewest.model.objective import AVERAGE, LOSSES, SIZE, ObjectiveName
 from fewest.model.rules import RuleName
-from fewest.play.coach import THINKING_TIME, Advice, Coach
+from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint
 from fewest.play.players import GivenStrategy
+from fewest.render.words import (
+    describe_chance,
+    describe_hints,
+    describe_spending,
+)
+from fewest.search.ranking import describe_groups
+from fewest.util.numbers import Exact, format_exact, format_percent
+from fewest.util.wording import make_printable, pluralize
+
+RANKED_AS = {AVERAGE: "averages", LOSSES: "chances of winning"}
 
 
 def assist(
@@ -40,3 +52,54 @@ def choose_coach(game: Game) -> type[Coach]:
     from fewest.play.table_coach import TableCoach  # other games need not load it
 
     return TableCoach
+
+
+def describe_hint(hint: Hint) -> Iterator[str]:
+    advice, words = hint.advice, hint.words
+    yield from map(make_printable, hint.notes)
+    if advice.guess is None:
+        yield make_printable(f"The answer is {advice.answer}.")
+        yield from map(make_printable, describe_hints(hint.remarks))
+        return
+    if advice.candidates is not None:
+        count = pluralize(advice.candidates, words.candidate)
+        names = hint.listing or ", ".join(advice.names or ())
+        yield make_printable(f"{count}: {names}" if names else f"{count}.")
+    if advice.remark:
+        yield advice.remark
+    sentences = [f"Try {advice.guess}."]
+    if advice.upper is not None:
+        sentences.append(_describe_upper(advice.upper, hint))
+    if advice.optimal and hint.left:
+        sentences.append("Nothing is better.")
+    elif advice.basis:
+        sentences += ["It is not proved optimal.", advice.basis]
+    yield make_printable(" ".join(sentences))
+    if advice.reason:
+        yield advice.reason
+    if hint.choices:
+        yield make_printable(f"Its states: {' | '.join(hint.choices)}")
+    values = RANKED_AS[hint.objective] if hint.weight else hint.objective.values
+    yield from describe_groups(advice.top or (), words.moves, values, partial(_format_ranked, hint))
+
+
+def _describe_upper(upper: Exact, hint: Hint) -> str:
+    if not hint.left:
+        return f"No {hint.words.move} is left within the cap, so it only aims to finish soon."
+    if hint.advice.chance is not None:
+        return f"That gives {describe_chance(hint.advice.chance, hint.left, hint.words)} from here."
+    if hint.objective == SIZE:
+        return f"That takes a tree of {pluralize(upper, 'step')} from here."
+    if not hint.weight:
+        return (
+            f"That takes at most {describe_spending(upper, hint.has_costs, hint.words)} from here."
+        )
+    unit = "in cost" if hint.has_costs else hint.words.moves
+    return f"That takes {float(upper / hint.weight):.3f} {unit} on average from here."
+
+
+def _format_ranked(hint: Hint, value: Exact) -> str:
+    if not hint.weight:
+        return format_exact(value)
+    mean = Fraction(value) / hint.weight
+    return format_percent(1 - mean) if hint.objective == LOSSES else f"{float(mean):.3f}"

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
+from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.extras import PlaysUnlisted
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.limits import MAX_ITEMS
@@ -27,10 +28,14 @@ from fewest.model.solver import Analysis
 from fewest.model.state import NO_CAP, Cap, decode_cap
 from fewest.model.tree import Tree
 from fewest.model.vocabulary import Vocabulary, get_vocabulary
-from fewest.play import unlisted
-from fewest.play.analyst import Analyst, attempt
-from fewest.play.contradiction import diagnose, widen_to_fit
-from fewest.play.glance import glance
+from fewest.play.analyst import Analyst, attempt, glance
+from fewest.play.moves import (
+    diagnose,
+    has_won,
+    read_unlisted_guess,
+    read_unlisted_moves,
+    widen_to_fit,
+)
 from fewest.play.players import GivenStrategy, is_greedy_rule, make_player, prepare_game
 from fewest.search.ranking import GuessGroup
 from fewest.util.arguments import require_int
@@ -64,9 +69,7 @@ class Advice:
     basis: str | None = None  # how far the search looked, if the guess is not proved best
     chance: Fraction | None = None  # of finishing within the cap, under the objective "losses"
     top: list[GuessGroup] | None = None  # the best guesses, if asked for
-    remark: str | None = (
-        None  # that the secret is not on the game's list, or the cap is not assured
-    )
+    remark: str | None = None  # that the secret is not listed, or that the cap is not assured
 
 
 class Hint(NamedTuple):
@@ -283,16 +286,16 @@ def _find_upper(problem: Problem, outlook: Tree) -> Exact | None:
 def _follow_unlisted(
     game: PlaysUnlisted, rule: str, given: Sequence[GivenMove], strategy: GivenStrategy, cap: Cap
 ) -> Advice:
-    played = unlisted.read_moves(game, rule, given)
-    has_won = unlisted.has_won(game, played)
-    if len(played) + (0 if has_won else 1) > cap:
+    played = read_unlisted_moves(game, rule, given)
+    is_won = has_won(game, played)
+    if len(played) + (0 if is_won else 1) > cap:
         raise NoStrategyError(f"the game has not ended within {pluralize(int(cap), 'guess')}")
-    if has_won:
+    if is_won:
         last_guess, _ = played[-1]
         answer = game.label(last_guess)
         return Advice(candidates=1, guess=None, optimal=True, lower=0, upper=0, answer=answer)
     suggested = _ask_player(make_player(strategy, game), played)
-    guess = unlisted.read_legal_guess(game, rule, played, suggested)
+    guess = read_unlisted_guess(game, rule, played, suggested)
     secrets, _ = game.size()
     return Advice(candidates=None if played else secrets, guess=game.label(guess), optimal=False)
 
@@ -326,4 +329,4 @@ def _explain_guess(rules: Rules, position: Position, guess: Guess) -> str | None
 
 
 def _count_largest_part(rules: Rules, position: Position, guess: Guess) -> int:
-    return max(map(rules.count, rules.parts(position, guess).values()))
+    return int(GREEDY_RULES["knuth"].rate(map(rules.count, rules.parts(position, guess).values())))

@@ -1,30 +1,53 @@
-"""One game, with fewest as the oracle."""
+"""Games with fewest as the oracle: against a person, or against a best player."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import Literal
 
-from fewest.model.game import Game
+from fewest.games.registry import format_title, make_game_spec
+from fewest.model.game import Game, Guess, Reply
 from fewest.model.notation import GivenMove, label_move, list_given_moves
-from fewest.model.objective import ObjectiveName
+from fewest.model.objective import AVERAGE, OBJECTIVES, ObjectiveName
 from fewest.model.open_lists import admit_guesses
-from fewest.model.problem import check_options, get_huge_game, make_problem, play_moves
+from fewest.model.problem import (
+    ANY_GUESS,
+    Problem,
+    check_options,
+    get_huge_game,
+    make_problem,
+    play_moves,
+)
 from fewest.model.rules import RuleName
-from fewest.model.state import decode_cap
-from fewest.play.adversary import Adversary
+from fewest.model.state import State, decode_cap
+from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst
+from fewest.play.assist import describe_hint
 from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint
-from fewest.play.oracles import Oracle, PositionOracle, UnlistedOracle, make_weighted_pick
-from fewest.play.review import ReviewedMove, review_moves
-from fewest.util.arguments import require_choice
-from fewest.util.deadline import make_deadline
+from fewest.play.oracles import (
+    Adversary,
+    Oracle,
+    PositionOracle,
+    UnlistedOracle,
+    draw_reply,
+    make_weighted_pick,
+)
+from fewest.play.review import ReviewedMove, describe_review, review_moves
+from fewest.solvers.values import find_optimum
+from fewest.util.arguments import require_choice, require_int
+from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError
+from fewest.util.numbers import INFINITY
 from fewest.util.resources import count_threads
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import make_printable, pluralize
 
 ORACLES = ("adversary", "random")
 REVIEW_TIMES = 5  # the time for one move
+MAX_SAMPLES = 1_000_000
+MAX_LISTED = 1_000_000  # guesses at one position
+MAX_TRIED = 24  # of those
 
 
 class Match:
@@ -117,3 +140,122 @@ class Match:
 
     def _find_hint(self) -> Hint:
         return self._coach.advise_anyway(self.moves, self._max_guesses)
+
+
+class NarratedMatch(Match):
+    """A match that can say in words how it stands."""
+
+    @property
+    def _words(self) -> Vocabulary:
+        return get_vocabulary(self._oracle.game)
+
+    def make_prompt(self) -> str:
+        return f"{self._words.move} {len(self.moves) + 1}> "
+
+    def list_opening_notes(self) -> list[str]:
+        game = self._oracle.game
+        title = format_title(make_game_spec(game))
+        summary = (game.__doc__ or "").strip().partition("\n")[0]
+        notes = [f"{title}. {summary}".strip() + f" Type a {self._words.move}, or hint, or quit."]
+        if self._analyst is None:
+            notes.append(
+                "This game is too large for an adversary, so the oracle holds a random secret."
+            )
+        return notes
+
+    def describe_hint(self) -> Iterator[str]:
+        return describe_hint(self._find_hint())
+
+    def describe_ending(self) -> Iterator[str]:
+        if self.answer is not None:
+            yield make_printable(
+                f"You found {self.answer} in {pluralize(len(self.moves), self._words.move)}."
+            )
+            return
+        secret = self._oracle.name_secret()
+        if secret:
+            reveal = make_printable(f"It could have been {secret}.")
+            yield f"No {self._words.moves} are left. {reveal}" if self.over else reveal
+
+    def list_closing_notes(self) -> list[str]:
+        if self._oracle.has_estimated:
+            return ["Where the search was too long, the oracle simply kept the most candidates."]
+        return []
+
+    def describe_review(self) -> Iterator[str]:
+        reviewed = self.review()
+        if reviewed:
+            yield ""
+            yield from describe_review(reviewed, OBJECTIVES[self._coach.objective], self._words)
+
+
+@reporting_user_errors
+def sample(
+    game: Game,
+    *,
+    count: int = 10,
+    seed: int | None = None,
+    objective: ObjectiveName = "worst",
+    rule: RuleName = "any",
+    max_guesses: int | None = None,
+    first: object = None,
+    moves: Iterable[GivenMove] = (),
+    threads: int | None = None,
+) -> list[list[tuple[str, str]]]:
+    """Plays `count` games from the position after `moves`; each is a list of (guess, reply).
+
+    The player picks at random among best guesses. For the worst case the oracle picks at random
+    among the replies that keep the game longest; otherwise it holds a random secret.
+    """
+    require_int("count", count, 0, MAX_SAMPLES)
+    problem = make_problem(game, objective, rule, max_guesses, first, moves, needs_matrix=True)
+    analyst = Analyst(problem, threads)
+    if problem.rules.has_ended(problem.position):
+        raise InputError("the game has ended, so there is nothing to play")
+    if find_optimum(analyst.open_solver(problem.position), problem) == INFINITY:
+        raise problem.no_strategy_error()
+    chance = Random(seed)
+    games = []
+    for number in range(count):
+        check_deadline(f"playing game {number + 1:,} of {count:,}")
+        games.append([label_move(game, *move) for move in _play_sample(analyst, problem, chance)])
+    return games
+
+
+def _play_sample(
+    analyst: Analyst, problem: Problem, chance: Random
+) -> Iterator[tuple[Guess, Reply]]:
+    rules, state, guess = problem.rules, problem.state, problem.first
+    while not rules.has_ended(state.position):
+        if state.left == 0:  # past a cap that is not strict, for a small total
+            analyst, state = analyst.with_objective(AVERAGE), State(state.position)
+        if guess is ANY_GUESS:
+            guess = _draw_best_guess(analyst, state, chance)
+        parts = rules.parts(state.position, guess)
+        if problem.objective.is_additive:
+            reply = draw_reply(rules, chance, parts)
+        else:
+            reply = chance.choice(analyst.find_worst_replies(state, guess))
+        yield guess, reply
+        state, guess = state.after(parts[reply]), ANY_GUESS
+
+
+def _draw_best_guess(analyst: Analyst, state: State, chance: Random) -> Guess:
+    """Best guesses can be rare, so after a few random ones it settles for the solver's own."""
+    value = analyst.find_value(state)
+    guesses = list(islice(analyst.rules.guesses(state.position), MAX_LISTED))
+    for guess in chance.sample(guesses, min(len(guesses), MAX_TRIED)):
+        if (
+            _is_purposeful(analyst, state, guess)
+            and analyst.bound_after(state, guess, value) <= value
+        ):
+            return guess
+    return analyst.choose(state, value)
+
+
+def _is_purposeful(analyst: Analyst, state: State, guess: Guess) -> bool:
+    """A guess that is not charged may tie with the best, and yet change nothing."""
+    rules, position = analyst.rules, state.position
+    if analyst.objective.uses_costs:
+        return rules.cost(guess) > 0
+    return position not in rules.parts(position, guess).values()

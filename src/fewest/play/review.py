@@ -1,29 +1,50 @@
-"""Grades each move of a game, as a chess engine would."""
+"""Grades each move of a game, as a chess engine would, and shows that as text or a page."""
 
+import math
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
 
+from fewest.games.registry import make_game_spec
 from fewest.greedy.rules import ENTROPY, is_tied
 from fewest.model.game import Game, Guess, Position
 from fewest.model.notation import GivenMove, label_move, list_given_moves
-from fewest.model.objective import OBJECTIVES, SIZE, ObjectiveName
+from fewest.model.objective import (
+    AVERAGE,
+    LOSSES,
+    OBJECTIVES,
+    SIZE,
+    WORST,
+    Objective,
+    ObjectiveName,
+)
 from fewest.model.open_lists import admit_guesses
 from fewest.model.problem import ANY_GUESS, Move, Problem, check_options, make_problem
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
 from fewest.model.state import Cap, State, decode_cap
-from fewest.play.analyst import Analyst, attempt
-from fewest.play.contradiction import diagnose
-from fewest.play.glance import glance
-from fewest.play.known_secret import add_replies, admit_secret, admit_winning_guess
+from fewest.model.vocabulary import Vocabulary, get_vocabulary
+from fewest.play.analyst import Analyst, attempt, glance
+from fewest.play.moves import add_replies, admit_secret, admit_winning_guess, diagnose
+from fewest.render.looks import find_look
+from fewest.render.templates import render_template
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
-from fewest.util.numbers import INFINITY, Exact, Value, make_exact, make_finite
+from fewest.util.numbers import (
+    INFINITY,
+    Exact,
+    Rounding,
+    Value,
+    format_exact,
+    format_percent,
+    make_exact,
+    make_finite,
+)
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import join_names, make_printable, pluralize
 
 # A lower bound, and what the best strategy that was found costs, if one was.
 Bounds: TypeAlias = tuple[Exact, Exact | None]
@@ -32,6 +53,13 @@ SHARE_FOR_OPENING = 0.1  # of the time, in which to make one solver for all the 
 SHARE_FOR_EXACT = 0.2  # of the time that is left, for one move, before it is bounded instead
 GLANCE_SECONDS = 0.1
 GLANCE_GRACE = 0.3  # seconds, so that an estimate is not made with nothing to compare
+MIN_NOTABLE_LUCK = 0.1  # against the average, where nearly every reply has some
+REVIEWED_AS = {
+    WORST: "the worst case",
+    AVERAGE: "the average",
+    SIZE: "the steps in the whole tree",
+    LOSSES: "the chance of running out of {words.moves}",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -253,3 +281,167 @@ def _find_better_split(problem: Problem, move: Move) -> Guess:
         return ENTROPY.rate(map(rules.count, rules.parts(move.before, each).values()))
 
     return ANY_GUESS if is_tied(rate(move.guess), rate(guess)) else guess
+
+
+def describe_review(
+    moves: list[ReviewedMove], objective: Objective, words: Vocabulary
+) -> Iterator[str]:
+    rows = [["", words.move, "reply", words.candidates, "best", "played", ""]]
+    for number, move in enumerate(moves, 1):
+        rows.append([f"{number}.", *_make_row(move, objective, words)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+    yield ""
+    yield from _sum_up(moves, objective, words)
+
+
+def _sum_up(moves: list[ReviewedMove], objective: Objective, words: Vocabulary) -> Iterator[str]:
+    """What the figures mean, and last the verdict."""
+    what = REVIEWED_AS[objective].format(words=words)
+    yield f"'best' and 'played' are {what} from there, with best play and with that {words.move}."
+    if any(move.best_bounds for move in moves):
+        best = f"the best {words.strategy} found"
+        yield f"A single number is exact. A range runs from a proved bound to {best}."
+    mistakes = sum(move.grade == "mistake" for move in moves)
+    skill = pluralize(mistakes, "mistake") if mistakes else "no mistakes"
+    if not any(move.grade in ("best", "mistake") for move in moves):
+        skill = "no move was graded"
+    elif any(move.grade == "unknown" for move in moves):
+        skill += " among the moves graded"
+    luck = _sum_up_luck(moves, objective)
+    yield f"Skill: {skill}. Luck: {luck}." if luck else f"Skill: {skill}."
+
+
+def _sum_up_luck(moves: list[ReviewedMove], objective: Objective) -> str | None:
+    """A total is given only if every move has its part in it."""
+    unknown = [
+        str(number)
+        for number, move in enumerate(moves, 1)
+        if move.luck is None and not move.luck_bounds
+    ]
+    if len(unknown) == len(moves):
+        return None
+    if unknown:
+        which = "move" if len(unknown) == 1 else "moves"
+        return f"no total, since that of {which} {join_names(unknown)} is not known"
+    bounds = [move.luck_bounds or (move.luck or 0, move.luck or 0) for move in moves]
+    least, most = (sum(each) for each in zip(*bounds, strict=True))
+    luck = _describe_luck_between(least, most, objective)
+    return (
+        f"the replies {luck} in this one game" if objective.is_additive else f"the replies {luck}"
+    )
+
+
+def _make_row(move: ReviewedMove, objective: Objective, words: Vocabulary) -> list[str]:
+    write = partial(_format_mean, objective)
+    best = _format_value(move.best, move.best_bounds, write)
+    played = _format_value(move.played, move.played_bounds, write)
+    counts = f"{move.before:,} → {move.after:,}"
+    cells = [move.guess, move.reply, counts, best, played]
+    return list(map(make_printable, [*cells, _describe_grade(move, objective, words)]))
+
+
+def _format_value(
+    value: Exact | None,
+    bounds: tuple[Exact, Exact | None] | None,
+    write: Callable[[Exact, Rounding], str],
+) -> str:
+    if bounds is None:
+        return "-" if value is None else write(value, round)
+    lower, upper = bounds
+    if lower == upper:
+        return write(lower, round)
+    if upper is None:
+        return f"{write(lower, math.floor)} or more" if lower else "-"
+    return f"{write(lower, math.floor)} to {write(upper, math.ceil)}"
+
+
+def _format_mean(objective: Objective, value: Exact, rounding: Rounding) -> str:
+    if objective == LOSSES:
+        return format_percent(value, rounding)
+    return f"{rounding(value * 100) / 100:.2f}" if objective == AVERAGE else format_exact(value)
+
+
+def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:
+    if move.grade == "unknown":
+        return _describe_estimate(move, objective, words)
+    remark = {
+        "best": "sound",
+        "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
+        "lost": f"too few {words.moves} were left",
+    }[move.grade]
+    loss = 0 if move.best is None or move.played is None else move.played - move.best
+    if objective == AVERAGE and 0 < loss * 100 < 1:
+        remark += ", by under 0.01"
+    if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
+        luck = _describe_luck(move.luck, objective)
+        remark += f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {luck}"
+    return remark
+
+
+def _describe_estimate(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:
+    if move.best_bounds is None or move.played_bounds is None:
+        return "not graded: the search is too long"
+    (_, best_upper), (played_lower, played_upper) = move.best_bounds, move.played_bounds
+    if best_upper is None:
+        if move.better:
+            return f"estimate: {move.better} splits the {words.candidates} better"
+        return f"estimate: no {words.move} was found that splits the {words.candidates} better"
+    if move.better and played_lower > best_upper:
+        remark = f"by the bounds, {move.better} was better"
+        is_close = objective.is_weighted and played_upper and (played_upper - best_upper) * 100 < 1
+        return f"{remark}, though barely" if is_close else remark
+    if played_upper is None:
+        return f"estimate: no {words.strategy} was found after this {words.move}"
+    if move.better:
+        return f"estimate: {move.better} looks better"
+    return f"estimate: as good as any {words.move} that was found"
+
+
+def _describe_luck_between(least: Exact, most: Exact, objective: Objective) -> str:
+    if least == most:
+        return _describe_luck(least, objective)
+    scale, unit = (100, " percentage points") if objective == LOSSES else (1, "")
+    low = math.floor(least * scale * 100) / 100  # outwards, so that the range stays true
+    high = math.ceil(most * scale * 100) / 100
+    if low >= 0:
+        return f"saved {low:g} to {high:g}{unit}"
+    if high <= 0:
+        return f"cost {abs(high):g} to {abs(low):g}{unit}"
+    return f"cost up to {abs(low):g}, or saved up to {high:g}{unit}"
+
+
+def _describe_luck(luck: Exact, objective: Objective) -> str:
+    if not luck:
+        return "saved nothing"
+    verb = "cost" if luck < 0 else "saved"
+    if objective == LOSSES:
+        return f"{verb} {abs(float(luck)) * 100:.3g} percentage points"
+    return f"{verb} {abs(float(luck)):.3g}"
+
+
+def render_review(game: Game, moves: list[ReviewedMove], objective: Objective) -> str:
+    look, words = find_look(make_game_spec(game), game), get_vocabulary(game)
+    cards = []
+    for number, move in enumerate(moves, 1):
+        _, _, counts, best, played, remark = _make_row(move, objective, words)
+        cards.append(
+            {
+                "guess": move.guess,
+                "reply": None if look.kind == "line" and number == 1 else move.reply,
+                "grade": move.grade,
+                "remark": f"{remark[:1].upper()}{remark[1:]}.",
+                "figures": f"{counts} {words.candidates} · best: {best} · played: {played}",
+            }
+        )
+    *notes, verdict = _sum_up(moves, objective, words)
+    return render_template(
+        "review.html",
+        title=f"{look.title}: a game reviewed",
+        rules=look.rules,
+        verdict=verdict,
+        moves=cards,
+        notes=notes,
+        data={"look": asdict(look)},
+    )

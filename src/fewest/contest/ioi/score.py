@@ -11,7 +11,7 @@ from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
 from fewest.model.problem import make_problem
-from fewest.play.oracles import IntervalOracle
+from fewest.play.oracles import SecretOracle
 from fewest.play.players import GivenStrategy, make_player
 from fewest.play.score import play_game
 from fewest.util.deadline import check_deadline
@@ -159,7 +159,7 @@ def _play_games(
             )
         else:
             game = HotterColder(int(n[first]))
-            oracle = IntervalOracle(make_problem(game), int(secrets[first]))
+            oracle = SecretOracle(make_problem(game), int(secrets[first]))
             outcome = play_game(make_player(strategy, game), oracle, int(max_calls[first]))
             calls[batch], won[batch] = outcome.guesses, outcome.fault is None
         check_deadline(f"playing: {first:,} of {len(n):,} games")
