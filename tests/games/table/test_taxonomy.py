@@ -1,5 +1,6 @@
 """DELTA, NEXUS and SDD. Each small file describes the same three flies."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from commonnexus import Nexus
 import fewest
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
+INPUTS = Path(__file__).parents[2] / "inputs/taxonomy"
+CASES = json.loads((INPUTS / "cases.json").read_text())
 NOT_APPLICABLE = [""]
 FLIES = {
     "Alpha one": {"wings": ["present"], "wing colour": ["red"]},
@@ -70,6 +73,7 @@ SDD = SDD.format(
     wings="".join(map(STATE.format, ["present", "absent"])),
     colours="".join(map(STATE.format, ["red", "green", "blue"])),
 )
+PREFIX = "<MeasurementUnitPrefix>{}</MeasurementUnitPrefix>"
 LENGTHS = {"Alpha one": ["1..4"], "Beta": [], "Gamma": ["7.5"]}
 MEASURED_FLIES = {name: cells | {"length": LENGTHS[name]} for name, cells in FLIES.items()}
 
@@ -102,6 +106,17 @@ def save_nexus(matrix, form=""):
     return save(NEXUS.format(format=form, matrix=matrix.replace("|", "\n")), "flies.nex")
 
 
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
+def test_a_rule_of_a_specification(case, run):
+    """Each case gives its rule and the source of that rule."""
+    path, right = INPUTS / case["file"], dict(case["right"])
+    printed = run(f"key '{path}'").out
+    assert [text for text in right.pop("has", []) if text not in printed] == []
+    assert [text for text in right.pop("lacks", []) if text in printed] == []
+    found = run(f"key '{path}' --objective worst --json").json
+    assert {key: found[key] for key in right} == right
+
+
 def test_delta(run):
     assert read_cells(save_delta()) == read_cells("flies/items") == MEASURED_FLIES
     made = run("key flies")
@@ -124,6 +139,85 @@ def test_delta_as_others_write_it(name, old, new):
     assert read_cells(save_delta(name, old, new)) == MEASURED_FLIES
 
 
+def add_directives(text):
+    return save_delta("specs", "*IMPLICIT", f"{text}\n*IMPLICIT")
+
+
+@pytest.mark.parametrize(
+    ("directives", "names", "tests"),
+    [
+        ("*EXCLUDE ITEMS 2", ["Alpha one", "Gamma"], ["wings", "wing colour", "length"]),
+        ("*INCLUDE ITEMS 2-3", ["Beta", "Gamma"], ["wings", "wing colour", "length"]),
+        ("*STOP AFTER ITEM 2", ["Alpha one", "Beta"], ["wings", "wing colour", "length"]),
+        ("*EXC CHA 1 4", list(FLIES), ["wing colour", "length"]),
+        ("*INCLUDE CHARACTERS 1-2", list(FLIES), ["wings", "wing colour"]),
+        (
+            "*CHARACTER RELIABILITIES 1,7 *ITEM ABUNDANCES 1,2",
+            list(FLIES),
+            ["wings", "wing colour", "length"],
+        ),
+        ("*INPUT FILE Specs *COMMENT * end", list(FLIES), ["wings", "wing colour", "length"]),
+    ],
+)
+def test_what_a_delta_data_set_includes(directives, names, tests):
+    expected = {name: {test: MEASURED_FLIES[name][test] for test in tests} for name in names}
+    assert read_cells(add_directives(directives)) == expected
+
+
+@pytest.mark.parametrize(
+    ("directive", "alpha", "gamma"),
+    [
+        ("*USE NORMAL VALUES 3", "2..4", "7.5"),
+        ("*ABSOLUTE ERROR 3,.5", "1..4", "7.0..8.0"),
+        ("*PERCENT ERROR 3,50", "1..4", "5..11.25"),
+    ],
+)
+def test_directives_that_change_numbers(directive, alpha, gamma):
+    lengths = [cells["length"] for cells in read_cells(add_directives(directive)).values()]
+    assert lengths == [[alpha], [], [gamma]]
+
+
+def test_nothing_is_read_after_the_end():
+    assert list(read_cells(save_delta("items", "# Gamma", "*END\n# Gamma"))) == [
+        "Alpha one",
+        "Beta",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("directive", "message"),
+    [
+        ("*KEY STATES 2,1/2-3", "KEY STATES would change the data"),
+        ("*USE MEA VAL", "USE MEAN VALUES would change the data"),
+        ("*EXCLUDE TAXA 2", "'.EXCLUDE TAXA 2' is not a DELTA directive"),
+        ("*INPUT FILE ../other", "'../other' in INPUT FILE: the data set's own folder has no such"),
+        ("*PERCENT ERROR 3,some", "expected a number"),
+    ],
+)
+def test_a_directive_that_is_not_obeyed_is_refused(directive, message):
+    save("*COMMENT beside the folder", "other")
+    with pytest.raises(fewest.InputError, match=f"specs', line 5: .*{message}"):
+        fewest.read_table(add_directives(directive))
+
+
+@pytest.mark.parametrize(
+    ("marked", "shown"),
+    [
+        (r"10\super{}\endash{}3\nosupersub{} m", "10⁻³ m"),
+        (r"5 mm{\super 2} or so", "5 mm² or so"),
+        (r"2\super{}k\nosupersub{}", "2^k"),
+        (r"on the 2\up6 nd\up0  leaf", "on the 2nd leaf"),
+    ],
+)
+def test_superscripts_in_delta(marked, shown):
+    assert read_cells(save_delta("chars", "red", marked))["Alpha one"]["wing colour"] == [shown]
+
+
+def test_a_variant_with_no_name_of_its_own_is_its_main_taxon():
+    folder = save_delta("items", "# Beta/", "#+ <young>/ 3,9\n#+ Alpha one <old>/ 3,12\n# Beta/")
+    assert fewest.read_table(folder).things.names == [*["Alpha one"] * 3, "Beta", "Gamma"]
+
+
 def test_a_variant_item_takes_what_it_leaves_unsaid_from_its_main_one():
     cells = read_cells(save_delta("items", "# Beta/", "#+ Alpha two/ 3,9\n# Beta/"))
     assert cells["Alpha two"] == FLIES["Alpha one"] | {"length": ["9"]}
@@ -139,7 +233,7 @@ def test_a_variant_item_takes_what_it_leaves_unsaid_from_its_main_one():
         ("items", "<mostly>", "<mostly", "line 2: "),
         ("chars", "green/", "green", "line 5: .*has 2 states, but should have 3"),
         ("specs", "CHARACTERS 4", "CHARACTERS 5", "line 2: .*the character list has 4"),
-        ("specs", "1,2:2", "1,2:7", "line 6: .*a character from 1 to 4"),
+        ("specs", "1,2:2", "1,2:7", "line 6: .*numbers from 1 to 4"),
     ],
 )
 def test_faults_in_delta(name, old, new, message):
@@ -165,14 +259,67 @@ def test_a_folder_without_the_files_of_delta():
         ("wings 001|wing_colour 0(12)-", "transpose"),
         ("Alpha_one\xa000|Beta\xa00(12)|Gamma\xa01-", ""),
         ("1 00|2 0(12)|3 1-", ""),
+        ("alpha_ONE 00|'Beta'0{1 2}|Gamma 1[x]-", "interleave=no labels=left items=(states)"),
+        ("Alpha_one 00|Beta 0E|Gamma 1e", 'equate="E={1 2} e=-"'),
+        ("0|0|1||0|(12)|-", "nolabels interleave"),
+        ("2 0(12)-|1 0.1", "transpose"),
+        ("wing_colour 0(12)|wings 0.|wing_colour -|wings 1", "transpose interleave"),
     ],
 )
 def test_nexus(matrix, form):
     assert read_cells(save_nexus(matrix, form)) == FLIES
 
 
-def test_continuous_characters_in_nexus():
-    block = "dimensions ntax=3 nchar=1; format datatype=continuous; charlabels length;"
+def rewrite_nexus(old, new):
+    text = Path(save_nexus("Alpha_one 00|Beta 0(12)|Gamma 1-")).read_text()
+    assert old in text
+    return save(text.replace(old, new), "flies.nex")
+
+
+@pytest.mark.parametrize(
+    ("commands", "tests"),
+    [
+        ("eliminate 2-.;", ["wings"]),
+        (r"eliminate 1 - .\2;", ["wing colour"]),
+        ("end; begin assumptions; exset * mine = 'wing colour';", ["wings"]),
+        ("end; begin assumptions; exset unused = 1;", ["wings", "wing colour"]),
+        ("end; begin assumptions; exset *mine (vector) = 10;", ["wing colour"]),
+        ("end; begin sets; charset hue = 2; end; begin assumptions; exset * x = hue;", ["wings"]),
+        ("title Body; end; begin assumptions; exset * x (characters = body) = 2;", ["wings"]),
+    ],
+)
+def test_the_characters_that_nexus_excludes(commands, tests):
+    expected = {name: {test: cells[test] for test in tests} for name, cells in FLIES.items()}
+    assert read_cells(rewrite_nexus("  ;\n", f"; {commands}")) == expected
+
+
+def test_a_hyphen_or_an_apostrophe_does_not_split_a_label():
+    cells = read_cells(rewrite_nexus("red green", "red-brown hooker's_green"))
+    assert cells["Beta"]["wing colour"] == ["hooker's green", "blue"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("gap=-", "statesformat=count", "'STATESFORMAT=count' in FORMAT is not supported"),
+        ("gap=-", "tokens", "'TOKENS' in FORMAT is not supported"),
+        ("gap=-", "datatype=continuous items=(average variance)", "'ITEMS=average variance'"),
+        ("gap=-", 'equate="E=(17)"', "EQUATE has '.17.'"),
+        ("red green", "red/brown green", "line 6: '/' in CHARSTATELABELS: put a label"),
+        ("'wing colour'", "wing colour", "line 6: 'colour' in CHARSTATELABELS: put a label"),
+        ("Gamma 1-", "Gama 1-", "line 10: 'Gama' in MATRIX: TAXLABELS has no such taxon"),
+        ("  matrix", "eliminate 3; matrix", "'3' in ELIMINATE: there is no such character"),
+        ("  matrix", "link taxa=bees; matrix", "no earlier TAXA block has the TITLE 'bees'"),
+    ],
+)
+def test_what_nexus_does_not_obey_it_refuses(old, new, message):
+    with pytest.raises(fewest.InputError, match=message):
+        fewest.read_table(rewrite_nexus(old, new))
+
+
+@pytest.mark.parametrize("items", ["", "items=(min max)"])
+def test_continuous_characters_in_nexus(items):
+    block = f"dimensions ntax=3 nchar=1; format datatype=continuous {items}; charlabels length;"
     matrix = "matrix\nAlpha_one (1 4)\nBeta ?\nGamma 7.5\n;"
     text = Path(save_nexus("Alpha_one 00|Beta 0(12)|Gamma 1-")).read_text()
     assert (
@@ -217,12 +364,86 @@ def test_sdd(run):
         ('value="7.5"', 'value="7,5"', "line 29: the value '7,5' is not a number"),
         ("</Characters>", "", "line 31: it is not well-formed XML"),
         ("?>", '?><!DOCTYPE x [<!ENTITY e SYSTEM "secret.txt">]>', "line 1: it has a DOCTYPE"),
+        ('type="Mean"', 'type="Average"', "line 29: 'Average' is not a type of measure"),
+        ('"7.5"/>', '"7.5"/><Measure type="CV" value="9"/>', "line 29: .*CV.* give no range"),
+        (
+            '"7.5"/>',
+            '"7.5"/><MeasurementUnitPrefix>kilo</MeasurementUnitPrefix>',
+            "needs a Default",
+        ),
+        ("</Characters>", '<xi:include href="more.xml"/></Characters>', "line 12: xi:include"),
         ("CodedDescriptions", "Other", "no Dataset with CodedDescriptions"),
     ],
 )
 def test_faults_in_sdd(old, new, message):
     with pytest.raises(fewest.InputError, match=message):
         fewest.read_table(save(SDD.replace(old, new), "flies.xml"))
+
+
+def read_sdd_with(*changes):
+    text = SDD
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new, 1)
+    return read_cells(save(text, "flies.xml"))
+
+
+@pytest.mark.parametrize(
+    ("measures", "length"),
+    [
+        ('<Measure type="SD" value="1"/><Measure type="N" value="40"/>', "5.5..9.5"),
+        ('<Measure type="Var" value="0.25"/>', "6.5..8.5"),
+        ('<PMeasure type="MinOC" par="3" value="5"/><Measure type="Max" value="1E1"/>', "5..10"),
+        ('<Status code="ToBeChecked"/>', "7.5"),
+    ],
+)
+def test_measures_in_sdd(measures, length):
+    assert read_sdd_with(('"7.5"/>', f'"7.5"/>{measures}'))["Gamma"]["length"] == [length]
+
+
+def test_a_prefix_is_squared_with_its_unit():
+    cells = read_sdd_with(
+        (
+            "mm</Label></MeasurementUnit>",
+            "m²</Label></MeasurementUnit><Default>{}</Default>".format(PREFIX.format("milli")),
+        ),
+        ('"7.5"/>', '"7.5"/>' + PREFIX.format("centi")),
+    )
+    assert cells["Gamma"]["length"] == ["750"]
+
+
+def test_a_circular_range_is_not_turned_inside_out():
+    circle = '<Assumptions><CircularDataRange lower="1" upper="12"/></Assumptions>'
+    cells = read_sdd_with(
+        ("<MeasurementUnit>", f"{circle}<MeasurementUnit>"), ('value="1"', 'value="11"')
+    )
+    assert cells["Alpha one"]["length"] == []
+
+
+def test_a_state_that_is_never_seen():
+    never = (
+        '<Modifier id="never"><ModifierClass>Frequency</ModifierClass>'
+        '<ProportionRange lowerestimate="0" upperestimate="0"/></Modifier>'
+    )
+    cells = read_sdd_with(
+        ("<Characters>", f"<DescriptiveConcepts>{never}</DescriptiveConcepts><Characters>"),
+        ('<State ref="red"/>', '<State ref="red"><Modifier ref="never"/></State>'),
+    )
+    assert cells["Alpha one"]["wing colour"] == ["green", "blue"]
+
+
+def test_mappings_score_a_character_from_another():
+    mapping = '<Mapping><From lower="{}" upper="{}"/><ToState ref="{}"/></Mapping>'
+    mappings = mapping.format(0, 3, "small") + mapping.format(3, 9, "large")
+    states = STATE.format("small") + STATE.format("large")
+    cells = read_sdd_with(
+        ("<MeasurementUnit>", f"<Mappings>{mappings}</Mappings><MeasurementUnit>"),
+        (
+            "</Characters>",
+            f'<CategoricalCharacter id="c4"><States>{states}</States></CategoricalCharacter></Characters>',
+        ),
+    )
+    assert [each["character 4"] for each in cells.values()] == [["small", "large"], [], ["large"]]
 
 
 def test_a_real_nexus_matrix_reads_as_another_library_reads_it(data):

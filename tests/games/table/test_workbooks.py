@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -10,14 +11,19 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
 from odf import opendocument, style, table, text
 
-from fewest import InputError
+from fewest import InputError, read_table
+from fewest.games.table.formatting import format_value
 from fewest.games.table.spreadsheet.grid import read_grid
+from fewest.games.table.spreadsheet.workbook import read_workbook
 
 CSV = "name,legs,colour,size\nant,6,red,0.1\nbee,6,yellow,\ncat,4,red,30\ncow,,black,1.5"
 TABLE = [line.split(",") for line in CSV.splitlines()]
 FORMATS = ["xlsx", "xls", "ods"]
+INPUTS = Path(__file__).parents[2] / "inputs/workbooks"
 ERROR = "#DIV/0!"
 
 
@@ -148,7 +154,7 @@ def rewrite_part(path, part, change):
 
 
 @pytest.mark.parametrize("suffix", [*FORMATS, "xlsm"])
-def test_the_first_visible_sheet_with_anything_on_it_is_read(suffix):
+def test_the_first_visible_table_is_read(suffix):
     lists = Sheet([["colours"], ["red"]], "Lists", is_hidden=True)
     about = Sheet([["field", "value"], ["version", "two"]], "Über")
     path = save_book(suffix, lists, Sheet([], "Blank"), Sheet(TABLE), about)
@@ -253,13 +259,16 @@ def test_the_types_of_an_xls_file():
         page.write(0, column, form)
         page.write(1, column, value, xlwt.easyxf(num_format_str=form))
     book.save("t.xls")
-    assert read("t.xls").rows[0].cells == ["True", "3", "1999-03-04", "09:30:00", "1 day, 12:00:00"]
+    assert read("t.xls").rows[0].cells == ["True", "3.00", "1999-03-04", "09:30", "36:00"]
 
 
 @pytest.mark.parametrize("path", ["t.xlsx", "t.ods"])
 def test_the_workbooks_that_pandas_writes(path):
-    pd.read_csv(io.StringIO(CSV)).set_index(["name", "legs"]).to_excel(path)
-    assert list_lines(read(path)) == TABLE
+    text = CSV.replace("30", "30.5")
+    pd.read_csv(io.StringIO(text), dtype={"legs": "Int64"}).set_index(["name", "legs"]).to_excel(
+        path
+    )
+    assert "\n".join(map(",".join, list_lines(read(path)))) == text
 
 
 def test_typed_cells_and_a_range_that_became_a_date():
@@ -291,12 +300,159 @@ def test_xml_with_entities_is_refused():
         read(path)
 
 
-def test_only_the_parts_that_are_read_may_not_inflate(monkeypatch):
+def test_a_workbook_may_not_inflate(monkeypatch):
     monkeypatch.setattr("fewest.games.table.spreadsheet.limits.MAX_INFLATED_BYTES", 100_000)
-    long_texts = Sheet([["x" * 30_000]] * 4, "Long")
-    path = save_book("xlsx", Sheet(TABLE), Sheet(TABLE, "Padded"), long_texts)
-    rewrite_part(path, "xl/worksheets/sheet2.xml", lambda xml: xml + b" " * 200_000)
+    path = save_book("xlsx", Sheet(TABLE))
+    rewrite_part(path, "xl/media/image1.png", lambda _: b" " * 200_000)
     assert list_lines(read(path)) == TABLE
-    for sheet in ("Padded", "Long"):
+    rewrite_part(path, "xl/worksheets/sheet1.xml", lambda xml: xml + b" " * 200_000)
+    for path in ("t.xlsx", save_book("xls", Sheet([["x" * 30_000]] * 4))):
         with pytest.raises(InputError, match="inflates past"):
-            read(path, sheet=sheet)
+            read(path)
+
+
+def test_a_merge_as_large_as_a_sheet_takes_no_memory():
+    path = save_book("xlsx", Sheet(TABLE, merges=[(4, 3, 4, 4)]))
+    rewrite_part(path, "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b":E5", b":XFD1048576"))
+    assert list_lines(read(path)) == TABLE
+
+
+def test_a_formula_that_was_never_calculated_is_refused():
+    with pytest.raises(InputError, match="the formula in B3 has no saved value"):
+        read(save_book("xlsx", Sheet([*TABLE[:2], ["bee", "=B2", "red", "1"]])))
+
+
+def test_strict_open_xml():
+    def make_strict(xml):
+        return re.sub(
+            rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006",
+            rb"purl.oclc.org/ooxml/\1",
+            xml,
+        )
+
+    path = save_book("xlsx", Sheet(TABLE, hidden_columns=[3]))
+    for part in ("workbook.xml", "_rels/workbook.xml.rels", "styles.xml", "worksheets/sheet1.xml"):
+        rewrite_part(path, f"xl/{part}", make_strict)
+    assert list_lines(read(path)) == [row[:3] for row in TABLE]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    "notes",
+    [
+        Sheet([["Exported from a database"], ["on a Monday"], ["by hand"]], "First"),
+        Sheet([["author", "Lee"], ["year", "2017"], ["place", "Kew"]], "First"),
+        Sheet(
+            [["column", "meaning", "unit"], ["legs", "count", "-"], ["size", "length", "m"]],
+            "Read me",
+        ),
+    ],
+)
+def test_a_sheet_of_notes_is_passed_over(suffix, notes):
+    path = save_book(
+        suffix, notes, Sheet(TABLE), Sheet([*TABLE, ["eel", "0", "grey", "1"]], "More")
+    )
+    assert list_lines(read(path)) == TABLE
+    assert list_lines(read(path, sheet=notes.title)) == notes.rows
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_table_of_one_test_is_preferred_to_its_legend(suffix):
+    narrow = [row[:2] for row in TABLE[:4]]
+    assert list_lines(read(save_book(suffix, Sheet(narrow), Sheet(TABLE, "Legend")))) == narrow
+
+
+# A value, its number format, and its reading. The files shown.* hold these rows, and then the
+# text 10² cm, as LibreOffice saved them. In the .ods file the shown text is LibreOffice's own.
+SHOWN = [
+    (0.25, "0%", "25%"),
+    (0.1256, "0.0 %", "12.6 %"),
+    (25, '0"%"', "25%"),
+    (30, '0" cm"', "30 cm"),
+    (30, r"0\ \m\m", "30 mm"),
+    (2.5, 'General" m"', "2.5 m"),
+    (2.45, '0.0" m"', "2.5 m"),
+    (2.5, "0", "3"),
+    (0.5, "#.##", "0.5"),
+    (7, "000", "007"),
+    (1234, r"00\-00", "12-34"),
+    (1250, "#,##0", "1250"),
+    (1250.5, "#,##0.00", "1250.50"),
+    (1234567, "#,##0", "1234567"),
+    (1250, "[$-407]#,##0", "1250"),
+    (1.25, "[$-407]#,##0.000", "1.250"),
+    (1250.5, "[$-40C]#,##0.0", "1250.5"),
+    (2500, '0.0," km"', "2.5 km"),
+    (2_500_000, '#,##0," t"', "2500 t"),
+    (500, '[>=1000]0.0," km";0" m"', "500 m"),
+    (1500, '[>=1000]0.0," km";0" m"', "1.5 km"),
+    (12345, "0.00E+00", "12300"),
+    (0.000012, "0.0E+00", "0.000012"),
+    (1.25, "# ?/?", "1.25"),
+    (0.26, '# ?/8" in"', "0.25 in"),
+    (-5, "0.0", "-5.0"),
+    (-0.25, "0.00", "-0.25"),
+    (-5, '0" °C"', "-5 °C"),
+    (-5, '0" (dry)"', "-5 (dry)"),
+    (-1234, "#,##0_);[Red](#,##0)", "-1234"),
+    (-5, "0;[Red]0", "-5"),
+    (0, '0;-0;"-"', "0"),
+    (0, "0;-0;;@", "0"),
+    (12.5, '_(* #,##0.00_);_(* (#,##0.00);_(* "-"??_);_(@_)', "12.50"),
+    (0, '_(* #,##0.00_);_(* (#,##0.00);_(* "-"??_);_(@_)', "0"),
+    (12.5, '"$"#,##0.00', "$12.50"),
+    (1, '"yes";;"no"', "yes"),
+    (0, '"yes";;"no"', "no"),
+    (3, '"<"0', "<3"),
+    ("10-40", '0" cm";-0" cm";0" cm";@" cm"', "10-40 cm"),
+    ("red", '0" cm"', "red"),
+    (7, "@", "7"),
+    (datetime.date(1999, 3, 4), "m/d/yy", "1999-03-04"),
+    (datetime.date(1999, 3, 4), "dddd, d mmmm yyyy", "1999-03-04"),
+    (datetime.date(2024, 5, 1), "mmm", "May"),
+    (datetime.date(2024, 6, 1), "mmmm", "June"),
+    (datetime.date(2024, 2, 5), "m-d", "2-5"),
+    (datetime.date(2024, 2, 5), "d-mmm", "5-Feb"),
+    (datetime.date(2024, 2, 5), "yyyy", "2024"),
+    (datetime.datetime(2024, 2, 5, 9, 30), "yyyy-mm-dd hh:mm", "2024-02-05 09:30:00"),
+    (datetime.time(14, 5), "h:mm AM/PM", "2:05 PM"),
+    (datetime.time(0, 1, 30), "mm:ss", "01:30"),
+    (datetime.timedelta(hours=36), "[h]:mm", "36:00"),
+    (datetime.timedelta(hours=2), '[mm]" min"', "120 min"),
+]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_cell_means_what_the_sheet_shows(suffix):
+    rows = read_workbook(INPUTS / f"shown.{suffix}", "shown", None).rows
+    assert [cells[0] for _, cells in rows] == [*(text for _, _, text in SHOWN), "10² cm"]
+
+
+def test_number_formats_as_excel_writes_them():
+    """LibreOffice rewrites them as it saves."""
+    assert [format_value(value, code) for value, code, _ in SHOWN] == [text for *_, text in SHOWN]
+
+
+@given(
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.text('0#?.,/% ;"\\Ee+-@[]<=1_*x', max_size=12),
+)
+def test_no_number_format_is_a_crash(value, code):
+    assert format_value(value, code)
+
+
+@pytest.mark.parametrize(
+    ("name", "test", "cells"),
+    [
+        ("percent-mixed", "clay", [["0..10"], ["25"], ["8..15"], ["60"]]),
+        ("unitfmt", "height", [["0.30"], ["2.5"], ["20"]]),
+        (
+            "later-sheet",
+            "stem",
+            [["round"], ["angled"], ["angled"], ["round"], ["angled"], ["angled"]],
+        ),
+    ],
+)
+def test_workbooks_as_people_keep_them(name, test, cells):
+    things = read_table(INPUTS / f"{name}.xlsx", measure="auto").things
+    assert [row[things.tests.index(test)] for row in things.cells] == cells

@@ -53,7 +53,7 @@ def _read_raw_table(
     source: object, name: str, encoding: str | None, sheet: str | None, transpose: bool
 ) -> RawTable:
     if isinstance(source, str | os.PathLike) and _get_suffix(source) in WORKBOOK_SUFFIXES:
-        from fewest.games.table.spreadsheet.workbooks.reader import read_workbook  # slow to load
+        from fewest.games.table.spreadsheet.workbook import read_workbook  # slow to load
 
         return read_workbook(source, name, sheet)
     if sheet is not None:

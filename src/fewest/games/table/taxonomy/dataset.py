@@ -1,28 +1,87 @@
-"""What the three formats have in common, and the grid that it makes."""
+"""What DELTA, NEXUS and SDD have in common: taxa scored by characters, and the grid that they make."""
 
-from collections import defaultdict
+import os
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
-from fewest.games.table.spreadsheet.grid import Character, Dependency, Grid
-from fewest.games.table.spreadsheet.limits import check_size
+from fewest.files.reading import read_text
+from fewest.games.table.spreadsheet.grid import Character, Grid
+from fewest.games.table.spreadsheet.limits import MAX_BYTES, check_size
 from fewest.games.table.spreadsheet.rows import INAPPLICABLE, CodedCell, Row
-from fewest.games.table.taxonomy.labels import Label, choose_free_name, choose_names
-from fewest.games.table.taxonomy.scores import NOT_APPLICABLE, UNKNOWN, Score, format_span
+from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
-from fewest.util.wording import pluralize
+from fewest.util.wording import MAX_QUOTE_LENGTH, pluralize, quote
+
+INFINITY = Decimal("Infinity")
+
+# By the key of a controlling feature, the states with which a dependent one applies.
+# One controlling feature is enough to meet it.
+Condition: TypeAlias = dict[int, frozenset[int]]
 
 
-class Feature(NamedTuple):
+class Source:
+    """A file's text, for messages that point into it."""
+
+    def __init__(self, path: PathLike, encoding: str | None) -> None:
+        self.name = repr(os.fspath(path))
+        self.text = read_text(path, MAX_BYTES, encoding)
+
+    def find_line(self, offset: int) -> int:
+        return bisect_left(self._line_ends, offset) + 1
+
+    def error(self, offset: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, line {self.find_line(offset)}: {cause}")
+
+    def quote_from(self, offset: int) -> str:
+        """The rest of the line."""
+        return quote(self.text[offset : offset + MAX_QUOTE_LENGTH + 1].partition("\n")[0])
+
+    @cached_property
+    def _line_ends(self) -> "array[int]":
+        return array("q", (end.start() for end in re.finditer("\n", self.text)))
+
+
+class Label(NamedTuple):
+    """Three names for a taxon, a character or a state. The shortest that tells it apart is used."""
+
+    text: str
+    numbered: str  # as "character 7"
+    detailed: str = ""  # the text with its comments
+
+
+class Score(NamedTuple):
+    """What a file records of one character in one taxon: alternatives, of which any may hold."""
+
+    states: frozenset[int] = frozenset()  # counted from 0
+    span: tuple[Decimal, Decimal] | None = None
+    may_be_anything: bool = False
+    may_not_apply: bool = False
+
+
+UNKNOWN = Score(may_be_anything=True)
+NOT_APPLICABLE = Score(may_not_apply=True)
+
+
+@dataclass
+class Feature:
     """A character as its file describes it."""
 
     label: Label
     states: list[Label] | None  # None for a measurement
     unit: str = ""
+    conditions: list[Condition] = field(default_factory=list)  # it applies where all are met
 
 
 class Taxon(NamedTuple):
-    name: str
+    label: Label  # rows with equal labels are forms of one taxon
     line: int
     scores: dict[int, Score]  # by the keys of features; a missing one is unknown
 
@@ -30,114 +89,130 @@ class Taxon(NamedTuple):
 @dataclass
 class Dataset:
     name: str  # of its file, quoted
-    features: dict[int, Feature]
-    taxa: list[Taxon]
-    # For a feature and one of its states, the features that then do not apply.
-    ruled_out: dict[tuple[int, int], set[int]] = field(default_factory=dict)
+    files: list[PathLike]
+    features: dict[int, Feature] = field(default_factory=dict)
+    taxa: list[Taxon] = field(default_factory=list)
+    excluded: set[int] = field(default_factory=set)  # features that only control others
     title: str = ""
     notes: list[str] = field(default_factory=list)
 
-
-def describe_text_characters(count: int) -> list[str]:
-    """The notes on characters that hold free text."""
-    if count == 0:
-        return []
-    return [f"Leaving out {pluralize(count, 'text character')}."]
+    def note_left_out(self, count: int, noun: str, reason: str = "") -> None:
+        if count > 0:
+            self.notes.append(f"Leaving out {pluralize(count, noun)}{reason}.")
 
 
-def make_grid(dataset: Dataset) -> Grid:
-    _check_shape(dataset)
-    features = dataset.features
-    titles = dict(zip(features, choose_names([f.label for f in features.values()]), strict=True))
-    characters = {key: _declare(feature) for key, feature in features.items()}
-    controls = _find_controls(dataset)
-    columns = [
-        _format_column(dataset.taxa, key, characters[key], controls.get(key, {}))
-        for key in features
-    ]
-    rows = [
-        Row(taxon.line, [taxon.name, *cells])
-        for taxon, *cells in zip(dataset.taxa, *columns, strict=True)
-    ]
-    return Grid(
-        dataset.name,
-        [choose_free_name("taxon", titles.values()), *titles.values()],
-        rows,
-        notes=dataset.notes,
-        title=dataset.title,
-        characters={titles[key]: characters[key] for key in features},
-        dependencies=_list_dependencies(controls, titles, characters),
+def score_numbers(numbers: Iterable[Decimal]) -> Score:
+    ordered = sorted(numbers)
+    return Score(span=(ordered[0], ordered[-1])) if ordered else UNKNOWN
+
+
+def merge_scores(scores: Iterable[Score]) -> Score:
+    """One or another of them. Ranges become the one range that covers them all."""
+    every = list(scores)
+    if not every:
+        return UNKNOWN
+    return Score(
+        frozenset(state for score in every for state in score.states),
+        score_numbers(end for score in every for end in score.span or ()).span,
+        any(score.may_be_anything for score in every),
+        any(score.may_not_apply for score in every),
     )
 
 
-def _check_shape(dataset: Dataset) -> None:
+def make_grid(dataset: Dataset) -> Grid:
+    """The names are in the first column, and each other column is a character."""
+    features = {key: each for key, each in dataset.features.items() if key not in dataset.excluded}
     if not dataset.taxa:
         raise InputError(f"{dataset.name} describes no taxa")
-    if not dataset.features:
+    if not features:
         raise InputError(f"{dataset.name} has no characters with states or numbers")
-    check_size(dataset.name, len(dataset.taxa), len(dataset.features) + 1)
+    check_size(dataset.name, len(dataset.taxa), len(features) + 1)
+    _apply_dependencies(dataset)
+
+    labels = list(dict.fromkeys(taxon.label for taxon in dataset.taxa))
+    names = dict(zip(labels, _choose_names(labels), strict=True))
+    rows = [Row(taxon.line, [names[taxon.label]]) for taxon in dataset.taxa]
+    titles = _choose_names([feature.label for feature in features.values()])
+    characters = {}
+    for title, (key, feature) in zip(titles, features.items(), strict=True):
+        states = tuple(_choose_names(feature.states or []))
+        characters[title] = Character(None if feature.states is None else states, feature.unit)
+        scores = [taxon.scores.get(key, UNKNOWN) for taxon in dataset.taxa]
+        cells = {score: _format_cell(score, states) for score in set(scores)}
+        for row, score in zip(rows, scores, strict=True):
+            row.cells.append(cells[score])
+    corner = "taxon"
+    while corner in map(_fold, titles):
+        corner += " name"
+    return Grid(
+        dataset.name,
+        [corner, *titles],
+        rows,
+        notes=dataset.notes,
+        title=dataset.title,
+        characters=characters,
+    )
 
 
-def _declare(feature: Feature) -> Character:
-    if feature.states is None:
-        return Character(None, feature.unit)
-    return Character(tuple(choose_names(feature.states)))
+def _apply_dependencies(dataset: Dataset) -> None:
+    """Marks the features that some specimens of a taxon lack, and so on down each chain."""
+    dependents: dict[int, set[int]] = {key: set() for key in dataset.features}
+    for key, feature in dataset.features.items():
+        for controller in set().union(*feature.conditions):
+            dependents[controller].add(key)
+    for _, _, scores in dataset.taxa:
+        waiting = set().union(*dependents.values())
+        while waiting:
+            key = waiting.pop()
+            conditions = dataset.features[key].conditions
+            if not scores.get(key, UNKNOWN).may_not_apply and not all(
+                _is_met(condition, scores) for condition in conditions
+            ):
+                scores[key] = NOT_APPLICABLE
+                waiting |= dependents[key]
 
 
-def _find_controls(dataset: Dataset) -> dict[int, dict[int, set[int]]]:
-    """For each dependent feature, the features that control it, and their states that do."""
-    controls: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for (controller, state), dependents in dataset.ruled_out.items():
-        for dependent in dependents:
-            if dependent != controller and dependent in dataset.features:
-                controls[dependent][controller].add(state)
-    return controls
+def _is_met(condition: Condition, scores: dict[int, Score]) -> bool:
+    """An unknown controlling feature has no states, and so rules nothing out."""
+    for controller, allowing in condition.items():
+        score = scores.get(controller, UNKNOWN)
+        if not score.may_not_apply and score.states <= allowing:
+            return True
+    return False
 
 
-def _list_dependencies(
-    controls: dict[int, dict[int, set[int]]],
-    titles: dict[int, str],
-    characters: dict[int, Character],
-) -> list[Dependency]:
-    dependents = defaultdict(list)
-    for dependent in sorted(controls):
-        for controller, states in controls[dependent].items():
-            dependents[controller, tuple(sorted(states))].append(titles[dependent])
-    return [
-        Dependency(titles[controller], _name_states(characters[controller], states), tuple(names))
-        for (controller, states), names in sorted(dependents.items())
-    ]
-
-
-def _format_column(
-    taxa: list[Taxon], key: int, character: Character, controls: dict[int, set[int]]
-) -> list[str]:
-    scores = [_settle(taxon, key, controls) for taxon in taxa]
-    cells = {score: _format_cell(score, character) for score in set(scores)}
-    return [cells[score] for score in scores]
-
-
-def _settle(taxon: Taxon, key: int, controls: dict[int, set[int]]) -> Score:
-    """Drops "or inapplicable" from a score where a dependency says as much."""
-    score = taxon.scores.get(key, UNKNOWN)
-    if score.may_not_apply and score != NOT_APPLICABLE:
-        for controller, states in controls.items():
-            control = taxon.scores.get(controller, UNKNOWN)
-            if control.may_be_anything or control.states & states:
-                return score._replace(may_not_apply=False)
-    return score
-
-
-def _format_cell(score: Score, character: Character) -> str:
+def _format_cell(score: Score, states: Sequence[str]) -> str:
     if score.may_not_apply:
         return INAPPLICABLE
-    if score.may_be_anything:
+    if score.may_be_anything or score.span == (-INFINITY, INFINITY):
         return ""
-    if score.span:
-        return format_span(*score.span)
-    return CodedCell(*_name_states(character, tuple(sorted(score.states))))
+    if score.span is None:
+        return CodedCell(*(states[state] for state in sorted(score.states)))
+    low, high = score.span
+    if low == -INFINITY:
+        return f"<={high:f}"
+    if high == INFINITY:
+        return f">={low:f}"
+    return f"{low:f}" if low == high else f"{low:f} to {high:f}"
 
 
-def _name_states(character: Character, states: tuple[int, ...]) -> tuple[str, ...]:
-    assert character.states is not None
-    return tuple(character.states[state] for state in states)
+def _choose_names(labels: Sequence[Label]) -> list[str]:
+    """Each label's text; failing that, with its details; failing that, with its number too."""
+    names = [label.text or label.detailed or label.numbered for label in labels]
+    for at in _find_repeats(names):
+        names[at] = labels[at].detailed or names[at]
+    taken = set(map(_fold, names))
+    for at in _find_repeats(names):
+        while _fold(names[at]) in taken:
+            names[at] += f" ({labels[at].numbered})"
+        taken.add(_fold(names[at]))
+    return names
+
+
+def _find_repeats(names: Sequence[str]) -> list[int]:
+    counts = Counter(map(_fold, names))
+    return [at for at, name in enumerate(names) if counts[_fold(name)] > 1]
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

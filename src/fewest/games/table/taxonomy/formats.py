@@ -2,29 +2,29 @@
 
 from pathlib import Path
 
-from fewest.games.table.delta_folder import find_files, is_delta
 from fewest.games.table.spreadsheet.grid import Grid
-from fewest.games.table.table_names import NEXUS_SUFFIXES
+from fewest.games.table.table_names import (
+    DELTA_FILES,
+    NEXUS_SUFFIXES,
+    find_file,
+    find_folder,
+    is_delta,
+)
+from fewest.games.table.taxonomy.dataset import make_grid
 from fewest.util.arguments import PathLike
 
 
 def list_files(path: PathLike) -> list[PathLike]:
-    """The files that `read_taxonomic` reads."""
     if is_delta(path):
-        return list(find_files(path).values())
+        return list(filter(None, (find_file(find_folder(path), name) for name in DELTA_FILES)))
     return [path]
 
 
 def read_taxonomic(path: PathLike, encoding: str | None) -> Grid:
-    """The names are in the first column, and each other column is a character."""
     if is_delta(path):
-        from fewest.games.table.taxonomy.delta.reader import read_delta
-
-        return read_delta(path, encoding)
-    if Path(path).suffix.lower() in NEXUS_SUFFIXES:
-        from fewest.games.table.taxonomy.nexus.reader import read_nexus
-
-        return read_nexus(path, encoding)
-    from fewest.games.table.taxonomy.sdd import read_sdd
-
-    return read_sdd(path, encoding)
+        from fewest.games.table.taxonomy.delta import read_delta as read
+    elif Path(path).suffix.lower() in NEXUS_SUFFIXES:
+        from fewest.games.table.taxonomy.nexus import read_nexus as read
+    else:
+        from fewest.games.table.taxonomy.sdd import read_sdd as read
+    return make_grid(read(path, encoding))

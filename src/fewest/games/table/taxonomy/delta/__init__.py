@@ -1,1 +1,0 @@
-"""Reads DELTA (Dallwitz and Paine): the files specs, chars and items in one folder."""

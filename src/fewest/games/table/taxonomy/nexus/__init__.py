@@ -1,1 +1,0 @@
-"""The NEXUS format of Maddison, Swofford and Maddison (1997)."""
