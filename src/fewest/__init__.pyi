@@ -1,4 +1,3 @@
-from .cli.sample import sample as sample
 from .contest.ioi.score import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
@@ -18,6 +17,7 @@ from .play.assist import assist as assist
 from .play.catalogue import list_games as list_games
 from .play.coach import Advice as Advice
 from .play.match import Match as Match
+from .play.match import sample as sample
 from .play.review import ReviewedMove as ReviewedMove
 from .play.review import review as review
 from .play.score import Score as Score
