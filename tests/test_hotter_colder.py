@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fewest
-from fewest.contest.ioi.score import compute_contest_bound, draw_large_games, list_all_games
+from fewest.contest.ioi import compute_contest_bound, draw_large_games, list_all_games
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.playing import play_all
 from fewest.games.hotter_colder.reach import Reach

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fewest
-from fewest.contest.ioi import score as ioi
+from fewest.contest import ioi
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import play_all

@@ -11,7 +11,7 @@ from subprocess import PIPE
 import pytest
 
 import fewest
-from fewest.contest.wire import format_reply_line
+from fewest.contest.judge import format_reply_line
 from fewest.model.problem import make_problem
 from fewest.model.state import State
 from fewest.solvers.select import make_solver

@@ -9,7 +9,7 @@ import pytest
 from test_kattis import ACCEPTED, run_compiler
 
 import fewest
-from fewest.contest.kattis.sources import TEMPLATES
+from fewest.contest.programs import TEMPLATES
 
 MODULES = "fewest.contest.templates.kattis"
 

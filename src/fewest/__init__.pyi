@@ -1,4 +1,4 @@
-from .contest.ioi.score import score_ioi as score_ioi
+from .contest.ioi import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
 from .contest.package import package as package

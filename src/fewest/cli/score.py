@@ -86,7 +86,7 @@ def _record(game: Any, player: Any, objective: Any, sample: Any, seed: Any, **qu
 
 
 def _grade(game: Any, strategy: Any, json: bool, seed: int | None, **keywords: Any) -> None:
-    from fewest.contest.ioi.score import check_contest_options, describe_contest
+    from fewest.contest.ioi import check_contest_options, describe_contest
 
     check_contest_options(game, keywords)
     graded = fewest.score_ioi(strategy, seed=seed)

@@ -1,27 +1,27 @@
-"""What the judge knows of the game: the limit, which games to play, and where one was lost."""
+"""What the judge knows of the game: the limit, which games to play, and what they show."""
 
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from random import Random
 from types import MethodType
 
 from fewest.contest.process import Fault
-from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.game import Game, Guess, Position, Reply, Secret
 from fewest.model.game_checks import check_signature
 from fewest.model.problem import get_huge_game, make_problem
 from fewest.model.rules import has_unit_costs
 from fewest.model.solver import Analysis
 from fewest.model.state import State
 from fewest.play.analyst import Analyst, attempt
-from fewest.play.oracles import Adversary, Oracle, cache_parts, make_dealer
+from fewest.play.oracles import Adversary, Dealer, Oracle, cache_parts, make_dealer
 from fewest.play.score import MAX_GAME_LENGTH
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
-from fewest.util.wording import capitalize, make_printable, shorten
+from fewest.util.wording import capitalize, format_count, make_printable, pluralize, shorten
 
 SECONDS_TO_SOLVE = 30
 SECONDS_TO_REPLY = 10
@@ -35,6 +35,7 @@ FEW_SECRETS, FEW_LINES = 2_000, 20_000
 SECONDS_FOR_ALL = 120
 SECONDS_TO_MEASURE = 3  # before the pace of the games is believed
 TOO_MANY_SECRETS = 1_000_000  # for the quickest program
+MAX_TURNS_COMPARED = 1_000_000
 
 
 class Examiner:
@@ -95,10 +96,8 @@ class Examiner:
             ]
         return self._notes
 
-    def describe_failure(
-        self, oracle: Oracle, moves: list[tuple[Guess, Reply]], fault: Fault
-    ) -> list[str]:
-        lines = [f"{capitalize(fault.reason)}."]
+    def describe_failure(self, oracle: Oracle, fault: Fault) -> list[str]:
+        lines, moves = [f"{capitalize(fault.reason)}."], oracle.moves
         if moves:
             lines.append(f"The game: {self._format_moves(moves)}")
         secret = oracle.name_secret()
@@ -164,3 +163,76 @@ def _drop_costs(game: Game) -> Game:
         game = copy.copy(game)
         vars(game)["cost"] = MethodType(Game.cost, game)
     return game
+
+
+class Coverage:
+    """Counts the secrets that a verdict covers, and never more than it is sure of.
+
+    A game covers each secret that would have had the same replies.
+    """
+
+    def __init__(self, dealer: Dealer) -> None:
+        self.games = 0
+        self.player_varies = False  # the program met the same replies with different guesses
+        self._dealer = dealer
+        self._had_overlaps = False  # some guess's parts did not add up to their position
+        self._named: set[Secret] = set()
+        # Where a game cannot name its secrets, they are counted by line of replies and by answer.
+        self._by_line: dict[tuple[Reply, ...], int] = {}
+        self._by_answer: dict[str | None, int] = {}
+        self._failed_secrets = 0  # 1 if a game failed on a secret that no other game covered
+        # The program's tree: a turn's guess, and the turn that follows a turn and a reply.
+        self._guesses: dict[int, Guess] = {}
+        self._turns: dict[tuple[int, Reply], int] = {}
+
+    def add_pass(self, oracle: Oracle) -> None:
+        self._add_game(oracle.moves)
+        self._had_overlaps |= oracle.had_overlaps
+        covered = oracle.list_covered()
+        if covered:
+            self._named.update(covered)
+            return
+        count, _ = oracle.measure_share()
+        self._by_line[tuple(reply for _, reply in oracle.moves)] = count
+        self._by_answer[oracle.answer] = max(count, self._by_answer.get(oracle.answer, 0))
+
+    def add_failure(self, oracle: Oracle) -> None:
+        self._add_game(oracle.moves)
+        if oracle.name_secret() not in set(map(oracle.game.label, self._named)):
+            self._failed_secrets = 1
+
+    @property
+    def is_complete(self) -> bool:
+        if self._has_played_every_line:
+            return True
+        return self._count_covered() == self._dealer.count and not self._had_overlaps
+
+    def describe(self) -> str:
+        covered, total = self._count_covered(), self._dealer.count
+        share = f"{format_count(covered)} of {pluralize(total, 'secret')}"
+        if not self.is_complete:
+            if covered == total:
+                share += ", but not every reply that they can give"
+            elif self._had_overlaps or (self.player_varies and self._by_line):
+                share = f"at least {share}"
+        return f"This verdict covers {share}."
+
+    @property
+    def _has_played_every_line(self) -> bool:
+        return self._dealer.has_dealt_every_line and not self.player_varies
+
+    def _count_covered(self) -> int:
+        if self._has_played_every_line:
+            return self._dealer.count
+        lines_are_disjoint = not self.player_varies and not self._had_overlaps
+        counts = self._by_line.values() if lines_are_disjoint else self._by_answer.values()
+        return min(len(self._named) + sum(counts) + self._failed_secrets, self._dealer.count)
+
+    def _add_game(self, moves: Sequence[tuple[Guess, Reply]]) -> None:
+        self.games += 1
+        turn = 0
+        for guess, reply in moves:
+            if self.player_varies or len(self._turns) == MAX_TURNS_COMPARED:
+                return
+            self.player_varies = self._guesses.setdefault(turn, guess) != guess
+            turn = self._turns.setdefault((turn, reply), len(self._turns) + 1)

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from fewest.contest.coverage import Coverage
-from fewest.contest.examiner import MAX_GAMES, Examiner
+from fewest.contest.examiner import MAX_GAMES, Coverage, Examiner
 from fewest.contest.process import GRACE, Fault, Program
-from fewest.contest.protocol import converse
-from fewest.model.game import Game, Guess, Reply
+from fewest.model.extras import get_notation
+from fewest.model.game import Game, Reply
 from fewest.model.rules import RuleName
 from fewest.play.oracles import Oracle
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError
 from fewest.util.user_errors import reporting_user_errors
-from fewest.util.wording import pluralize, quote
+from fewest.util.wording import make_printable, pluralize, quote
 
 ORACLES = ("thorough", "adversary", "random", "every")
 
@@ -83,21 +82,20 @@ class _Trial:
     def run(self, kind: str, sample: int | None) -> Judgement:
         coverage = self.coverage
         for oracle in self.examiner.deal(kind, sample):
-            moves: list[tuple[Guess, Reply]] = []
-            fault = self._run_game(oracle, moves)
-            self.worst = max(self.worst, len(moves))
+            fault = self._run_game(oracle)
+            self.worst = max(self.worst, len(oracle.moves))
             if fault:
-                coverage.add_failure(oracle, moves)
-                lines = self.examiner.describe_failure(oracle, moves, fault)
+                coverage.add_failure(oracle)
+                lines = self.examiner.describe_failure(oracle, fault)
                 lines.append(f"Judging stopped at game {coverage.games:,}. {coverage.describe()}")
                 return self._conclude(fault.verdict, lines)
-            coverage.add_pass(oracle, moves)
+            coverage.add_pass(oracle)
             check_deadline(f"judging: {coverage.games:,} games")
         return self._conclude("accepted", list(self._describe_success(kind)))
 
-    def _run_game(self, oracle: Oracle, moves: list[tuple[Guess, Reply]]) -> Fault | None:
+    def _run_game(self, oracle: Oracle) -> Fault | None:
         with Program(self.command, self.seconds) as program:
-            fault = converse(program, oracle, self.examiner.limit, moves)
+            fault = _converse(program, oracle, self.examiner.limit)
             if not fault and not program.let_finish(self.grace):
                 self.grace = 0  # waiting again in each of thousands of games would add up
         return fault
@@ -124,3 +122,38 @@ class _Trial:
             message="\n".join([*lines, *self.examiner.list_notes()]),
             complete=self.coverage.is_complete,
         )
+
+
+def _converse(program: Program, oracle: Oracle, limit: int) -> Fault | None:
+    """The judge's side of one game. docs/judging.md gives the protocol."""
+    fault = program.send(oracle.game.header())
+    while not fault and not oracle.won:
+        line = program.receive()
+        if isinstance(line, Fault):
+            return line
+        sign, text = line[0], line[1:].strip()
+        if sign not in "?!" or not text:
+            return Fault("protocol-error", f"it wrote {quote(line)}, not '? GUESS' or '! ANSWER'")
+        if sign == "!":
+            reason = oracle.find_fault(text)
+            return Fault("wrong-answer", reason) if reason else None
+        fault = _take_guess(program, oracle, text, limit)
+    return fault
+
+
+def _take_guess(program: Program, oracle: Oracle, text: str, limit: int) -> Fault | None:
+    if len(oracle.moves) == limit:
+        return Fault("too-many-guesses", f"it wanted more than {pluralize(limit, 'guess')}")
+    try:
+        guess = oracle.read_guess(text)
+    except InputError as error:
+        return Fault("protocol-error", str(error))
+    reply = oracle.reply(guess)
+    if len(oracle.moves) == limit and oracle.must_guess_secret and not oracle.won:
+        return Fault("too-many-guesses", f"it had not won after {pluralize(limit, 'guess')}")
+    return program.send(format_reply_line(oracle.game, reply))
+
+
+def format_reply_line(game: Game, reply: Reply) -> str:
+    """Guesses and answers are simply their labels."""
+    return make_printable(get_notation(game).label_for_programs(game.reply_label(reply), reply))

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from fewest.contest.ioi import package as ioi
-from fewest.contest.kattis import package as kattis
-from fewest.contest.kattis.cases import Cases
+from fewest.contest.cases import Cases
+from fewest.contest.ioi import make_ioi_files
+from fewest.contest.kattis import make_kattis_files
 from fewest.files.reading import file_error
 from fewest.files.writing import drafting
 from fewest.model.game import Game
@@ -48,9 +48,9 @@ def package(
     if format == "ioi":
         if cases is not None:
             raise InputError("the ioi format generates its own tests, so it cannot take --cases")
-        files = ioi.make_files(game, rule, max_guesses)
+        files = make_ioi_files(game, rule, max_guesses)
     else:
-        files = kattis.make_files(
+        files = make_kattis_files(
             game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
         )
     try:

@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
+import psutil
+
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.wording import format_bytes, quote
@@ -43,7 +45,7 @@ class Program:
         self._has_closed_input = self._has_closed_output = False
 
     def __enter__(self) -> Self:
-        self._older_processes = _list_processes()  # none of these can be its descendant
+        self._older_processes = set(psutil.pids())  # none of these can be its descendant
         self._process = process = self._start()
         assert process.stdin and process.stdout and process.stderr
         self._input: IO[bytes] = process.stdin
@@ -203,16 +205,9 @@ class Program:
             time.sleep(0.002)
 
     def _find_marked(self) -> list[int]:
-        found, mark = [], f"{MARK}={self._mark}".encode()
-        for pid in _list_processes() - self._older_processes:
-            with suppress(OSError):
-                if mark in Path("/proc", pid, "environ").read_bytes():
-                    found.append(int(pid))
+        found = []
+        for pid in set(psutil.pids()) - self._older_processes:
+            with suppress(psutil.Error, OSError):
+                if psutil.Process(pid).environ().get(MARK) == self._mark:
+                    found.append(pid)
         return found
-
-
-def _list_processes() -> set[str]:
-    try:
-        return set(filter(str.isdecimal, os.listdir("/proc")))  # noqa: PTH208 (twice a game)
-    except OSError:
-        return set()

@@ -1,29 +1,42 @@
 """An interactive problem in the Problem Package Format, legacy or 2025-09."""
 
+import inspect
 import re
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fewest.contest.kattis import submissions
-from fewest.contest.kattis.cases import (
+from fewest.contest.cases import (
     Cases,
+    Replay,
     choose_sample,
     choose_secrets,
     count_cases,
+    find_failures,
     name_cases,
 )
-from fewest.contest.kattis.documents import describe_game, render_document
-from fewest.contest.kattis.graph import GraphReferee
-from fewest.contest.kattis.intervals import IntervalReferee
-from fewest.contest.kattis.lines import normalize_line
-from fewest.contest.kattis.referee import Referee
-from fewest.contest.kattis.rivals import find_rivals
-from fewest.contest.kattis.sources import make_interactor, make_python_program
-from fewest.contest.kattis.steps import find_deepest_position, list_steps, play_secret
-from fewest.contest.kattis.table import TableReferee, check_size
+from fewest.contest.programs import (
+    TEMPLATES,
+    make_accepted,
+    make_interactor,
+    make_one_liners,
+    make_python_program,
+    make_rivals,
+    make_wasteful,
+)
+from fewest.contest.referees import (
+    GraphReferee,
+    IntervalReferee,
+    Referee,
+    normalize_line,
+    spell_label,
+)
+from fewest.contest.table_referee import TableReferee, check_size
+from fewest.model.extras import get_saved_name, is_built_in
 from fewest.model.game import Game, TableGame
 from fewest.model.game_checks import check_signature
+from fewest.model.origin import get_arguments
 from fewest.model.position_rules import IntervalRules
 from fewest.model.problem import make_problem
 from fewest.model.rules import RuleName
@@ -36,9 +49,24 @@ from fewest.util.errors import InputError
 
 MAX_GUESSES = 10_000
 DEFAULT_CODE_LIMIT = 128  # KiB in a submission, unless problem.yaml says otherwise
+CAMEL_CASE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+TEX_ESCAPES = {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    # plasTeX, which makes the web page, drops these two commands; it is no e-TeX.
+    "'": r"\ifdefined\eTeXversion\textquotesingle\else'\fi{}",
+    "`": r"\ifdefined\eTeXversion\textasciigrave\else`\fi{}",
+    '"': r"\textquotedbl{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **{sign: sign + "{}" for sign in "-,"},  # two of either would join into one sign
+}
 
 
-def make_files(
+def make_kattis_files(
     game: Game,
     rule: RuleName,
     max_guesses: int | None,
@@ -93,17 +121,15 @@ class _Package:
     ) -> None:
         self.referee, self.rule, self.limit, self.legacy = referee, rule, limit, legacy
         self.optimum = int(tree.tally.worst)
-        self.steps = list_steps(referee.rules, tree)
+        self.optimal = Replay(referee, tree.nodes)
         self.header = normalize_line(referee.rules.game.header())
-        self.hardest = referee.find_secret(find_deepest_position(self.steps))
+        self.hardest = referee.find_secret(self.optimal.find_deepest_position())
         self.sample = choose_sample(referee.secret_count, self.hardest)
-        self.rivals = find_rivals(referee, limit)
+        self.failures = find_failures(referee, limit)
         required = [self.sample] if self.hardest is None else [self.sample, self.hardest]
-        failures = [rival.failures for rival in self.rivals]
-        self.secrets = choose_secrets(referee, case_count, required, failures, self.steps)
-        self.sample_turns = play_secret(referee, self.steps, self.sample)
-        last_step, _ = self.sample_turns[-1]
-        self.sample_answer = last_step.label
+        failures = list(self.failures.values())
+        self.secrets = choose_secrets(case_count, required, failures, self.optimal)
+        self.sample_turns, self.sample_answer = self.optimal.play(self.sample)
 
     def make_files(self, short_name: str) -> dict[str, str | Path]:
         facts = self._gather_facts()
@@ -122,13 +148,13 @@ class _Package:
         referee = self.referee
         return {
             **referee.constants,
-            **describe_game(referee.rules.game),
+            **_describe_game(referee.rules.game),
             "kind": referee.kind,
             "confirm": referee.confirm,
             "secret_count": referee.secret_count,
             "sample_secret": self.sample + 1,
             "sample_answer": self.sample_answer,
-            "first_guess": self.steps[0].label,
+            "first_guess": spell_label(self.optimal.nodes[0].guess or ""),
             "header": self.header,
             "rule": self.rule,
             "optimum": self.optimum,
@@ -137,12 +163,12 @@ class _Package:
         }
 
     def _make_documents(self, facts: dict[str, Any]) -> dict[str, str]:
-        statement = render_document("problem.tex", facts)
+        statement = _render_document("problem.tex", facts)
         if self.legacy:
             return {"problem_statement/problem.en.tex": statement}
         return {
             "statement/problem.en.tex": statement,
-            "solution/solution.en.tex": render_document("solution.tex", facts),
+            "solution/solution.en.tex": _render_document("solution.tex", facts),
         }
 
     def _make_judging_programs(self, facts: dict[str, Any]) -> dict[str, str]:
@@ -168,9 +194,9 @@ class _Package:
 
     def _make_sample_interaction(self) -> dict[str, str]:
         read, written, interaction = f"{self.header}\n", "", f"<{self.header}\n"
-        for step, reply in self.sample_turns:
-            written += f"{step.line}\n"
-            interaction += f">{step.line}\n"
+        for line, reply in self.sample_turns:
+            written += f"{line}\n"
+            interaction += f">{line}\n"
             if reply is not None:
                 read += f"{reply}\n"
                 interaction += f"<{reply}\n"
@@ -182,12 +208,12 @@ class _Package:
         return files
 
     def _make_submissions(self) -> dict[str, str]:
-        sources = submissions.make_accepted(self.steps)
-        sources |= submissions.make_one_liners(self.referee, self.sample_answer)
+        sources = make_accepted(self.optimal)
+        sources |= make_one_liners(self.referee, self.sample_answer)
         # The repeats must be legal, and some test must hold a secret that then takes too long.
         if self.rule != "consistent" and self.hardest in self.secrets:
-            sources |= submissions.make_wasteful(self.steps, self.limit - self.optimum + 1)
-        sources |= submissions.make_rivals(self.referee, self.rivals, self.limit, set(self.secrets))
+            sources |= make_wasteful(self.optimal, self.limit - self.optimum + 1)
+        sources |= make_rivals(self.referee, self.failures, self.limit, set(self.secrets))
         return sources
 
 
@@ -198,4 +224,58 @@ def _make_metadata(facts: dict[str, Any], short_name: str, longest_submission: i
         "well_named": re.fullmatch("[a-z0-9]+", short_name),
         "code_limit": 2 * kibibytes if kibibytes > DEFAULT_CODE_LIMIT else None,
     }
-    return render_document("problem.yaml", facts | metadata)
+    return _render_document("problem.yaml", facts | metadata)
+
+
+def _render_document(name: str, facts: Mapping[str, Any]) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(tex=_escape_tex, tt=_format_typewriter)
+    return environment.get_template(f"{name}.j2").render(facts)
+
+
+def _describe_game(game: Game) -> dict[str, Any]:
+    """A built-in game may have a template of its rules. Others have a docstring and parameters."""
+    rules = _find_rules_template(game)
+    words = CAMEL_CASE_WORD.findall(type(game).__name__)
+    has_title = words and (rules or not is_built_in(game))
+    paragraphs = inspect.cleandoc(type(game).__doc__ or "").split("\n\n")
+    arguments = {} if is_built_in(game) else get_arguments(game)
+    return {
+        "game": game,
+        "title": " ".join(words) if has_title else "Which One",
+        "built_in_rules": rules,
+        "about": [normalize_line(" ".join(each.split())) for each in paragraphs if each],
+        "parameters": [
+            normalize_line(f"{name} = {value}")
+            for name, value in arguments.items()
+            if isinstance(value, int | float)
+        ],
+    }
+
+
+def _find_rules_template(game: Game) -> str | None:
+    name = f"rules/{get_saved_name(type(game))}.tex.j2"
+    return name if is_built_in(game) and (TEMPLATES / name).is_file() else None
+
+
+def _escape_tex(text: str) -> str:
+    return "".join(map(_escape_tex_character, text))
+
+
+def _escape_tex_character(character: str) -> str:
+    """Letters past Latin-1 are named by code point, because pdfLaTeX has no glyphs for them."""
+    if character.isascii() or (character.isalpha() and "À" <= character <= "ÿ"):
+        return TEX_ESCAPES.get(character, character)
+    return f"[U+{ord(character):04X}]"
+
+
+def _format_typewriter(text: str) -> str:
+    return rf"\texttt{{{_escape_tex(text)}}}" if text else "an empty line"

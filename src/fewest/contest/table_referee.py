@@ -7,8 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.contest.kattis.lines import normalize_line, require_distinct, spell_label, spell_reply
-from fewest.contest.kattis.referee import Numbering, Player, Referee, tabulate_answers
+from fewest.contest.referees import (
+    Numbering,
+    Referee,
+    Rival,
+    normalize_line,
+    require_distinct,
+    spell_label,
+    spell_reply,
+    tabulate_answers,
+)
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.matrix.symmetry import Symmetry, list_symmetries
 from fewest.matrix.tabulate import Indices, Matrix, tabulate
@@ -120,13 +128,15 @@ class TableReferee(Referee):
     def find_secret(self, position: Position) -> int:
         return int(position.indices[0])
 
-    def list_players(self) -> Iterator[Player]:
+    def list_rivals(self) -> Iterator[Rival]:
         problem = Problem(self.rules, self.rules.start())
         for name in GREEDY_RULES:
             kind = "consistent" if name == "first-candidate" and self.confirm else "greedy"
-            yield Player(kind, f"Plays the rule '{name}'", make_greedy_player(problem, name).choose)
+            yield Rival(
+                kind, f"Plays the rule '{name}'", make_greedy_player(problem, name).find_guess
+            )
 
-    def try_shuffled_players(self, limit: int) -> Iterator[tuple[Player, Indices]]:
+    def try_shuffled_rivals(self, limit: int) -> Iterator[tuple[Rival, Indices]]:
         count = self.secret_count
         if not self.confirm or limit >= count:  # each guess rules out a candidate
             return
@@ -135,7 +145,7 @@ class TableReferee(Referee):
             check_deadline("looking for secrets that catch other players")
             order = np.array(chance.sample(range(count), count))
             choose = partial(self._choose_first, np.argsort(order))
-            player = Player(
+            player = Rival(
                 "consistent", "Guesses the first candidate in an order of its own", choose
             )
             yield player, self._list_unguessed(order, limit)

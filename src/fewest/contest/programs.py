@@ -13,9 +13,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from fewest.contest.cases import Replay, trace_rival
+from fewest.contest.referees import Referee, Rival
+from fewest.matrix.tabulate import Indices
+
 Constants: TypeAlias = Mapping[str, Any]  # by name, in lower case
 
-TEMPLATES = Path(__file__).parent.parent / "templates" / "kattis"
+TEMPLATES = Path(__file__).parent / "templates" / "kattis"
 EXAMPLE_KIND = "table"  # the kind of referee that the programs use where they stand
 CPP_STRING_WIDTH = 92
 
@@ -49,7 +53,7 @@ def make_interactor(kind: str, constants: Constants) -> dict[str, str]:
     }
 
 
-def make_cpp_program(name: str, constants: Constants) -> str:
+def _make_cpp_program(name: str, constants: Constants) -> str:
     """One file, with the data in place of its #include."""
     path = TEMPLATES / name
 
@@ -143,3 +147,60 @@ def _format_cpp_numbers(rows: Iterable[Sequence[int]]) -> str:
         return '""'
     starts = range(0, len(text), CPP_STRING_WIDTH)
     return "".join(f'\n    "{text[start : start + CPP_STRING_WIDTH]}"' for start in starts)
+
+
+def make_accepted(optimal: Replay) -> dict[str, str]:
+    """Like the next three, it gives example submissions by their paths."""
+    about = "Plays a strategy whose worst case is the least possible."
+    return {
+        "accepted/optimal.cpp": _make_cpp_program(
+            "submissions/solution.cpp", {"steps": optimal.encode()}
+        ),
+        "accepted/optimal.py": _make_replayer(about, optimal),
+    }
+
+
+def make_one_liners(referee: Referee, sample_answer: str) -> dict[str, str]:
+    illegal = "nothing"
+    while illegal in referee.constants.get("guesses", ()):
+        illegal += "-at-all"
+    return {
+        "wrong_answer/illegal_guess.py": _make_one_liner(
+            "Makes a guess that the game does not have.", f"? {illegal}"
+        ),
+        "wrong_answer/lucky_answer.py": _make_one_liner(
+            "Names the sample's secret without making a guess.", f"! {sample_answer}"
+        ),
+    }
+
+
+def make_wasteful(optimal: Replay, repeats: int) -> dict[str, str]:
+    about = (
+        "Repeats its first guess and then plays best, so its longest game takes one guess too many."
+    )
+    return {"wrong_answer/too_many_guesses.py": _make_replayer(about, optimal, repeats)}
+
+
+def make_rivals(
+    referee: Referee, failures: Mapping[Rival, Indices], limit: int, secrets: set[int]
+) -> dict[str, str]:
+    """The first player of each kind that fails on one of the secrets, and is small enough to ship."""
+    sources: dict[str, str] = {}
+    for rival, failed in failures.items():
+        path = f"wrong_answer/{rival.kind}.py"
+        if path in sources or secrets.isdisjoint(failed.tolist()):
+            continue
+        replay = trace_rival(referee, rival, limit)
+        if replay:
+            about = f"{rival.about}, and so runs out of guesses on some secrets."
+            sources[path] = _make_replayer(about, replay)
+    return sources
+
+
+def _make_one_liner(about: str, line: str) -> str:
+    return make_python_program("submissions/one_line.py", {"about": about, "line": line})
+
+
+def _make_replayer(about: str, replay: Replay, repeats: int = 0) -> str:
+    constants = {"about": about, "repeats": repeats, "steps": replay.encode()}
+    return make_python_program("submissions/solution.py", constants)

@@ -1,8 +1,9 @@
-"""Grades a Hotter Colder strategy on the four subtasks of IOI 2010."""
+"""Hotter Colder as IOI 2010 set it: a strategy's points on the four subtasks, and the package."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from importlib import resources
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
 from fewest.games.hotter_colder.game import HotterColder
 from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
+from fewest.model.game import Game
 from fewest.model.problem import make_problem
+from fewest.model.rules import RuleName
 from fewest.play.oracles import SecretOracle
 from fewest.play.players import GivenStrategy, make_player
 from fewest.play.score import play_game
@@ -24,6 +27,20 @@ SMALL_N = 500
 SMALL_LIMITS = (500, 18, 16)  # the calls allowed in subtasks 1 to 3
 LARGE_N = 500_000_000
 LARGE_GAMES = 1_000_000
+# Listed, because an installer leaves bytecode among the templates.
+FILE_NAMES = (
+    "statement.md",
+    "grader.c",
+    "grader.h",
+    "hottercolder.h",
+    "generate.py",
+    "grade.py",
+    "data/sample.txt",
+    "solutions/linear.cpp",
+    "solutions/binary.cpp",
+    "solutions/ternary.cpp",
+    "solutions/wall.cpp",
+)
 
 
 @dataclass(frozen=True)
@@ -185,3 +202,16 @@ def describe_contest(graded: ContestScore) -> Iterator[str]:
             f"{worst:>11}  {float(task.points):6.4g}"
         )
     yield f"{float(graded.points):.4g} points of 100. W is floor(log2(3N))."
+
+
+def make_ioi_files(game: Game, rule: RuleName, max_guesses: int | None) -> dict[str, str]:
+    """The text of each file of its package, by path. The subtasks fix the sizes, so n is unused."""
+    if type(game) is not HotterColder:
+        raise InputError("the ioi format is for hotter-colder only; kattis takes other games")
+    if rule != "any":
+        raise InputError("the ioi format allows any guess from 1 to N, so it cannot take --rule")
+    if max_guesses is not None:
+        raise InputError("the ioi format has its subtasks' limits, so it cannot take --max-guesses")
+    folder = resources.files("fewest.contest") / "templates" / "ioi"
+    texts = {name: folder.joinpath(name).read_text(encoding="utf-8") for name in FILE_NAMES}
+    return texts | {"grader.cpp": texts["grader.c"]}

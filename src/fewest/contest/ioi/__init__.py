@@ -1,1 +1,0 @@
-"""Hotter Colder as IOI 2010 set it."""

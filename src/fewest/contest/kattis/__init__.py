@@ -1,1 +1,0 @@
-"""Interactive problems in the Kattis package format."""
