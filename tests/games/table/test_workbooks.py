@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import io
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -320,6 +321,12 @@ def test_a_merge_as_large_as_a_sheet_takes_no_memory():
 def test_a_formula_that_was_never_calculated_is_refused():
     with pytest.raises(InputError, match="the formula in B3 has no saved value"):
         read(save_book("xlsx", Sheet([*TABLE[:2], ["bee", "=B2", "red", "1"]])))
+
+
+def test_styles_that_break_the_standard_do_not_matter():
+    path = shutil.copy(INPUTS / "unitfmt.xlsx", "t.xlsx")
+    rewrite_part(path, "xl/styles.xml", lambda xml: xml.replace(b"</fills>", b"<fill/></fills>"))
+    assert read(path).list_cells(1) == ["30 cm", "2.5 m", "20 m"]
 
 
 def test_strict_open_xml():

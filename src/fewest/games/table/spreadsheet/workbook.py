@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, fromstring, iterparse, tostring
 
 import xlrd
 from openpyxl.cell.rich_text import CellRichText
@@ -54,7 +54,8 @@ OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # of an .xls file, and of an .xlsx file 
 ENCRYPTED_PART = "EncryptedPackage".encode("utf-16-le")
 PASSWORD = "it has a password; save a copy without one"
 NOTES_TITLE = re.compile(
-    r"\W*(read ?_?me|about|cover|contents|info(rmation)?|instructions|introduction|legend|metadata|notes)\W*",
+    r"\W*(read ?_?me|about|costs?|cover|contents|info(rmation)?|instructions|introduction|"
+    r"legend|metadata|notes)\W*",
     re.IGNORECASE,
 )
 FULL_WIDTH = 3  # a sheet with fewer columns may be a list of notes
@@ -192,19 +193,15 @@ def _choose_sheet(name: str, tabs: list[_Tab], wanted: str | None) -> tuple[_Tab
     if wanted is None:
         choices = [tab for tab in tabs if tab.is_visible]
     else:
-        choices = [
-            tab for tab in tabs if tab.title.strip().casefold() == str(wanted).strip().casefold()
-        ]
+        title = tidy_cell(wanted).casefold()
+        choices = [tab for tab in tabs if tidy_cell(tab.title).casefold() == title]
         if not choices:
             raise unknown_name_error("sheet", wanted, (tab.title for tab in tabs))
     best, best_rank = None, (False, 0)
     for tab in choices:
         sheet = tab.read()
-        # The width that a header and two things have.
-        widths = sorted(map(len, sheet.cells.values()), reverse=True)
-        width = min(widths[2], FULL_WIDTH) if len(widths) > 2 else min(len(widths), 1)
-        rank = (width > 1 and not NOTES_TITLE.fullmatch(tab.title), width)
-        if rank > best_rank or (best is None and sheet.unsaved_formulas):
+        rank = _rank_sheet(tab.title, sheet)
+        if rank > best_rank:
             best, best_rank = (tab, sheet), rank
         if rank == (True, FULL_WIDTH):
             break
@@ -218,6 +215,14 @@ def _choose_sheet(name: str, tabs: list[_Tab], wanted: str | None) -> tuple[_Tab
             f"{name} has nothing on a visible sheet; sheet=NAME reads a hidden one: {hidden}"
         )
     raise InputError(f"{name} is empty")
+
+
+def _rank_sheet(title: str, sheet: _Sheet) -> tuple[bool, int]:
+    """Whether it may be the table, and how many columns a header and two things fill."""
+    widths = sorted(map(len, sheet.cells.values()), reverse=True)
+    if len(widths) < 3:
+        return False, 1 if widths or sheet.unsaved_formulas else 0
+    return widths[2] > 1 and not NOTES_TITLE.fullmatch(title), min(widths[2], FULL_WIDTH)
 
 
 def _lay_out(sheet: _Sheet) -> RawTable:
@@ -355,7 +360,8 @@ def _open_xlsx(name: str, parts: dict[str, bytes]) -> list[_Tab]:
         for path in parts:
             for strict, usual in STRICT_NAMES.items():
                 parts[path] = parts[path].replace(strict, usual)
-            archive.writestr(path, parts[path])
+            is_styles = path == "xl/styles.xml"
+            archive.writestr(path, _keep_number_formats(parts[path]) if is_styles else parts[path])
     reader = ExcelReader(packed, read_only=True, data_only=True, keep_links=False, rich_text=True)
     reader.read()
     paths = {each.name: relation.target for each, relation in reader.parser.find_sheets()}
@@ -364,6 +370,15 @@ def _open_xlsx(name: str, parts: dict[str, bytes]) -> list[_Tab]:
         read = partial(_read_xlsx, name, page, parts[paths[page.title]])
         tabs.append(_Tab(page.title, page.sheet_state == "visible", read))
     return tabs
+
+
+def _keep_number_formats(styles: bytes) -> bytes:
+    """openpyxl refuses the fonts and fills that many programs write, and they mean nothing here."""
+    root = fromstring(styles)
+    root[:] = [each for each in root if each.tag in (EXCEL + "numFmts", EXCEL + "cellXfs")]
+    for style in root.iter(EXCEL + "xf"):
+        style.attrib, style[:] = {"numFmtId": style.get("numFmtId", "0")}, []
+    return tostring(root)
 
 
 def _read_xlsx(name: str, page: Any, xml: bytes) -> _Sheet:
@@ -426,8 +441,8 @@ class _Run(NamedTuple):
 
     rows: range
     columns: range
-    text: str | None  # None for a formula with no saved value
-    is_error: bool
+    text: str
+    is_error: bool = False
 
 
 class _OdsBook:
@@ -459,7 +474,7 @@ class _OdsBook:
     def _read_table(
         self, table: Element, events: Iterator[tuple[str, Element]], sheet: _Sheet
     ) -> list[_Run]:
-        """Gives the sheet its sheet. Its cells wait as runs, since it may be too large to read."""
+        """Gives the sheet its layout. Its cells wait as runs, since it may be too large to read."""
         runs: list[_Run] = []
         rows = columns = range(0)
         depth = 0  # a picture may hold a table of its own
@@ -487,26 +502,20 @@ class _OdsBook:
         columns = range(0)
         for cell in row:
             columns = _advance(columns, cell, "columns-repeated")
-            height, width = (
-                len(_advance(range(0), cell, f"{kind}-spanned")) for kind in ("rows", "columns")
-            )
-            if height * width > 1:
-                sheet.merges.append(
-                    (range(rows[0], rows[0] + height), range(columns[0], columns[0] + width))
-                )
+            merged_rows = _advance(range(rows.start), cell, "rows-spanned")
+            merged_columns = _advance(range(columns.start), cell, "columns-spanned")
+            if len(merged_rows) * len(merged_columns) > 1:
+                sheet.merges.append((merged_rows, merged_columns))
             paragraphs = cell.findall(TEXT + "p")
             shown = " ".join(map(self._read_text, paragraphs)).strip()
             has_formula = TABLE + "formula" in cell.attrib
-            if cell.get(LIBREOFFICE + "value-type") == "error" or (
-                has_formula and ERROR_TEXT.fullmatch(shown)
-            ):
-                yield _Run(rows, columns, shown or "#ERROR", True)
-                continue
-            text = _format_ods_cell(cell, shown)
-            if text:
-                yield _Run(rows, columns, text, False)
-            elif has_formula and not paragraphs and OFFICE + "value-type" not in cell.attrib:
-                yield _Run(rows, columns, None, False)
+            has_failed = has_formula and ERROR_TEXT.fullmatch(shown)
+            if has_failed or cell.get(LIBREOFFICE + "value-type") == "error":
+                yield _Run(rows, columns, shown or "#ERROR", is_error=True)
+            elif paragraphs or OFFICE + "value-type" in cell.attrib:
+                yield _Run(rows, columns, _format_ods_cell(cell, shown))
+            elif has_formula:
+                sheet.unsaved_formulas.append((rows.start, columns.start))
 
     def _read_text(self, element: Element) -> str:
         """Without the pictures and comments that are anchored in it."""
@@ -524,11 +533,9 @@ def _format_ods_cell(cell: Element, shown: str) -> str:
     kind = cell.get(OFFICE + "value-type", "string")
     if kind in ("float", "percentage", "currency"):
         value = float(cell.attrib[OFFICE + "value"])
-        return (
-            clarify_number(shown, value)
-            if shown
-            else format_value(value, "General%" if kind == "percentage" else "")
-        )
+        if shown:
+            return clarify_number(shown, value)
+        return format_value(value, "General%" if kind == "percentage" else "General")
     stored = cell.get(f"{OFFICE}{kind}-value", "")
     if kind == "boolean":
         return stored.capitalize()
@@ -538,10 +545,7 @@ def _format_ods_cell(cell: Element, shown: str) -> str:
 
 
 def _expand_runs(sheet: _Sheet, runs: list[_Run]) -> _Sheet:
-    for rows, columns, text, is_error in runs:
-        if text is None:
-            sheet.unsaved_formulas.append((rows[0], columns[0]))
-            continue
+    for rows, columns, text, is_error in (run for run in runs if run.text):
         sheet.add(rows[-1], columns[-1], "")  # to refuse a large run at once
         for row, column in product(rows, columns):
             sheet.add(row, column, text, is_error=is_error)
@@ -549,6 +553,7 @@ def _expand_runs(sheet: _Sheet, runs: list[_Run]) -> _Sheet:
 
 
 def _advance(run: range, element: Element, kind: str) -> range:
+    """The rows or columns of an element that follows this run."""
     count = int(element.get(f"{TABLE}number-{kind}", 1))
     if not 0 < count < 2**31:
         raise _DamageError(f"number-{kind} is out of range")
