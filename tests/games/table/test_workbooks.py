@@ -329,6 +329,16 @@ def test_styles_that_break_the_standard_do_not_matter():
     assert read(path).list_cells(1) == ["30 cm", "2.5 m", "20 m"]
 
 
+def test_east_asian_dates_are_no_serial_numbers():
+    day = datetime.date(1999, 3, 4)
+    assert format_value(day, '[$-411]ggge"年"m"月"d"日"') == "1999-03-04"
+    path = save_book("xlsx", Sheet([["name", "seen"], ["ant", day]]))
+    rewrite_part(
+        path, "xl/styles.xml", lambda xml: xml.replace(b'xf numFmtId="164', b'xf numFmtId="31')
+    )
+    assert read(path).list_cells(1) == ["1999-03-04"]
+
+
 def test_strict_open_xml():
     def make_strict(xml):
         return re.sub(

@@ -130,6 +130,8 @@ def _read_token(token: str) -> tuple[str, str]:
         return "G", token
     if folded in ("e+", "e-"):
         return "E", ""
+    if folded == "e":  # the year of an era
+        return "y", "yyyy"
     if folded[0] in "ymdhs" or folded == "am/pm" or ELAPSED.fullmatch(token):
         return folded.lstrip("[")[0], token
     if len(token) == 1:

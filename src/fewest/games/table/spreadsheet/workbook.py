@@ -69,6 +69,7 @@ UNREAD_PARTS = (
     "xl/externalLinks/",
     "xl/pivotCache/",
 )
+SHORT_DATE, EAST_ASIAN_DATES = 14, (*range(27, 32), 36, *range(50, 59))  # built-in number formats
 STRICT_NAMES = {  # openpyxl knows only the usual names, not those of Strict Open XML
     b"purl.oclc.org/ooxml/spreadsheetml/": b"schemas.openxmlformats.org/spreadsheetml/2006/",
     b"purl.oclc.org/ooxml/officeDocument/": b"schemas.openxmlformats.org/officeDocument/2006/",
@@ -355,6 +356,8 @@ def _format_xls_cell(book: Any, cell: Any, runs: list[tuple[int, int]]) -> str:
 
 
 def _open_xlsx(name: str, parts: dict[str, bytes]) -> list[_Tab]:
+    # Some programs list this part, and then misspell it or leave it out.
+    parts.setdefault("xl/sharedStrings.xml", parts.get("xl/SharedStrings.xml", b"<sst/>"))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for path in parts:
@@ -377,7 +380,9 @@ def _keep_number_formats(styles: bytes) -> bytes:
     root = fromstring(styles)
     root[:] = [each for each in root if each.tag in (EXCEL + "numFmts", EXCEL + "cellXfs")]
     for style in root.iter(EXCEL + "xf"):
-        style.attrib, style[:] = {"numFmtId": style.get("numFmtId", "0")}, []
+        number = int(style.get("numFmtId", 0))
+        style.clear()
+        style.set("numFmtId", str(SHORT_DATE if number in EAST_ASIAN_DATES else number))
     return tostring(root)
 
 
