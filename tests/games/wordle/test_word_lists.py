@@ -13,8 +13,8 @@ from fewest.games.registry import rebuild_game
 from fewest.solvers.reference import solve_by_reference
 from fewest.util.errors import FewestWarning
 
-INPUTS = Path(__file__).parent / "inputs/words"
-SAVED = Path(__file__).parent / "saved"
+INPUTS = Path(__file__).parents[2] / "inputs/words"
+SAVED = Path(__file__).parents[2] / "saved"
 HEBREW = "ילדים מחברת שולחן נסיעה מלכים נמלים".split()
 KOREAN = "사람 바람 하늘 구름 가을 마음".split()
 FRUIT = {"apple": 40, "berry": 7, "lemon": 120}

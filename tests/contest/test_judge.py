@@ -8,7 +8,7 @@ import pytest
 
 import fewest
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 TOWER_PLAYER = [sys.executable, "-S", EXAMPLES / "players/tower_player.py"]
 
 
