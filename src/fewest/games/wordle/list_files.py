@@ -34,6 +34,7 @@ MAX_SOURCE_CODE = 2 * 10**6  # characters of an array that is not JSON, whose pa
 
 WORD = re.compile(r"""[^\s,;|"“”\[\]\u200b\ufeff]+""")
 COMMENT = re.compile(r"^[ \t]*(#|//|```).*|[ \t]#[ \t]+[^\W\d].*", re.MULTILINE)
+BULLET = re.compile(r"^[ \t]*[-*•][ \t]+(?=[^\W\d])", re.MULTILINE)
 EXCEL_HINT = re.compile(r'\A"?sep=.+')
 SOURCE_CODE = re.compile(r"[\s\w:=]*(\[\s*['\"].*\])[\s\w;]*", re.DOTALL)  # as in WORDS = ['cigar']
 LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -56,7 +57,9 @@ THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 WORD_HEADING = re.compile(r"words?|answers?|guess(es)?|solutions?|lemmas?", re.IGNORECASE)
 WEIGHT_HEADING = re.compile(r"\b(counts?|freq\w*|fréq\w*|weights?|prob\w*|score)\b", re.IGNORECASE)
-ORDER_HEADING = re.compile(r"\b(rank|id|index|no|day|length)\b", re.IGNORECASE)  # never weights
+# Numbers that are never weights.
+ORDER_HEADING = re.compile(r"\brank\b|\b(id|index|no|length)\W*$", re.IGNORECASE)
+NO_VALUE = re.compile(r"n/?a|nan|null|none|\W+|#.+", re.IGNORECASE)
 
 
 @dataclass
@@ -122,7 +125,7 @@ class ListReader:
 
     def _read_text(self, path: PathLike) -> str:
         text = read_text(path, MAX_BYTES, self.encoding, self.spelling.language)
-        text = COMMENT.sub("", EXCEL_HINT.sub("", text))
+        text = BULLET.sub("", COMMENT.sub("", EXCEL_HINT.sub("", text)))
         array = SOURCE_CODE.fullmatch(text)
         if array and re.search(r"\][\s\w;]+=\s*\[", text):
             raise InputError(f"{os.fspath(path)!r} has several arrays: save each in its own file")
@@ -221,7 +224,8 @@ class ListReader:
         named = [column for column in texts if WORD_HEADING.fullmatch(column[0])]
         if not texts or (len(texts) == 1 and not (named and len(numbers) > 1)):
             return entries
-        if not (named or numbers or 0 < sum(map(_holds_remarks, texts)) < len(texts)):
+        has_remarks = not _holds_remarks(texts[0]) and any(map(_holds_remarks, texts))
+        if not (named or numbers or has_remarks):
             return entries  # words side by side
         named.sort(key=lambda column: not self.name.startswith(column[0].lower()))
         words = named[0] if named else max(texts, key=_count_words)
@@ -267,9 +271,12 @@ class ListReader:
         tokens = re.findall(rf"{FILLED}+", text)
         if not tokens or any(re.fullmatch(NUMBER, token) for token in tokens):
             return False
-        if len(tokens) > 1 and (WEIGHT_HEADING.search(text) or ORDER_HEADING.search(text)):
+        word, *others = reversed(tokens) if model.before and not model.after else tokens
+        word, rest = word.rstrip(":"), " ".join(others)
+        if WEIGHT_HEADING.search(rest) or ORDER_HEADING.search(rest):
             return True
-        word = (tokens[-1] if model.before and not model.after else tokens[0]).rstrip(":")
+        if NO_VALUE.fullmatch(rest) and rest != "#":
+            return False
         return (
             self._measure(word) != length
             or WORD_HEADING.fullmatch(word) is not None
@@ -326,8 +333,9 @@ def _read_record(record: dict[str, Any], name: str) -> object:
 def _drop_affixes(entries: list[Entry], found: WordList) -> list[Entry]:
     """A Hunspell dictionary begins with its size, and has flags after many of its words."""
     flagged = sum(bool(re.match(r"\s*[^\W\d][^\s\d/,;]*/\S", text)) for _, text in entries)
-    has_size = len(entries) > 1 and entries[0][1].strip().isdecimal()
-    if has_size and (flagged or entries[-1][1].strip().isalpha()):
+    size = entries[0][1].strip() if entries else ""
+    is_exact = size == str(len(entries) - 1) and entries[-1][1].strip().isalpha()
+    if is_exact or (flagged and size.isdecimal()):
         entries = entries[1:]
     elif flagged <= len(entries) / 4:
         return entries
