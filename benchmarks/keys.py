@@ -19,7 +19,6 @@ from pathlib import Path
 from run import DATA, SCRATCH, measure, measure_once, random_table
 
 import fewest
-from fewest.explain.key import DEFAULTS
 from fewest.greedy.player import GreedyPlayer
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.problem import make_problem
@@ -120,7 +119,7 @@ def measure_greedy_rule(problem, name):
 
 def compare_with_greedy_rules(path, **parameters):
     with warnings.catch_warnings(action="ignore"):
-        problem = make_problem(fewest.read_table(path, **DEFAULTS, **parameters))
+        problem = make_problem(fewest.read_table(path, **parameters))
     return [measure_greedy_rule(problem, name) for name in GREEDY_RULES]
 
 
@@ -151,7 +150,7 @@ def list_tables():
             "`ponerini.csv`": ["solve", KEYS / "ponerini.csv"],
             "`Wortley2006.csv`": ["solve", KEYS / "Wortley2006.csv"],
             "`patchy-30x40.csv`": ["solve", PATCHY],
-            "`iris.csv`": ["solve", KEYS / "iris.csv", "target=target", "measure=auto"],
+            "`iris.csv`": ["solve", KEYS / "iris.csv", "target=target"],
             "`delta-ponerini`": ["key", KEYS / "delta-ponerini"],
             "`soybean.csv`, in 1 s": ["key", *soybean, "--time-limit", 1],
             "`soybean.csv`": ["key", *soybean],
@@ -180,7 +179,7 @@ def list_tables():
             "peers on noughts and crosses, 958x27": [make_noughts_and_crosses, "class", exact],
         },
     )
-    greedy = [["scikit-learn"], "measure=auto"]
+    greedy = [["scikit-learn"]]
     yield (
         ["fewest", "scikit-learn"],
         compare_with_peers,

@@ -37,7 +37,7 @@ class RandomTable:
         for record in self.records:
             if {record[test] for test in self.tests} <= {"?", "n/a"}:
                 record["t0"] = self.records[0]["t0"]
-        self.has_targets, self.has_weights, self.couplets, self.is_field, has_costs = (
+        self.has_targets, self.has_weights, self.couplets, _, has_costs = (
             random.random() < 0.4 for _ in range(5)
         )
         costs = {test: Fraction(random.randint(0, 9), 2) for test in self.tests}
@@ -54,8 +54,6 @@ class RandomTable:
             "ignore": ["kind", "share"],
             "costs": self.costs,
             "measure": self.measured,
-            "inapplicable": "n/a",
-            "notation": "field" if self.is_field else "plain",
             "couplets": self.couplets,
         }
 
@@ -101,7 +99,7 @@ class RandomTable:
 
         def has_ended(rows):
             pairs = [pair for pair in combinations(rows, 2) if len({targets[r] for r in pair}) > 1]
-            by_pairs = self.is_field and len(set(targets)) < len(targets)
+            by_pairs = len(set(targets)) < len(targets)
             return not pairs or not any(
                 applies(test, rows) and splits(leads, some)
                 for test, _, leads in questions

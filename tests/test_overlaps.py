@@ -77,7 +77,6 @@ def test_averages_stay_exact_when_the_kernel_must_round(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(200, 215))
 def test_a_polished_key_keeps_the_least_worst_case(seed):
     table = RandomTable(seed, rows=8)
-    table.is_field = True
     made = fewest.key(table.records, **table.list_parameters())
     assert made.worst == made.lower == table.find_optimum("worst")
     assert made.total >= table.find_optimum("average")
@@ -125,7 +124,7 @@ def test_whatever_claim_the_checker_accepts_is_true(tmp_path):
             continue
         fewest.solve(game, proof=path, max_guesses=cap)
         header, *lines = map(json.loads, path.read_text().splitlines())
-        for at, line in enumerate(lines if header["version"] == 2 else ()):
+        for at, line in enumerate(lines):
             if "candidates" not in line or "guesses" in line:
                 continue
             checker = Checker(game, header)
@@ -147,7 +146,7 @@ def test_a_test_that_a_subset_may_ask_does_not_bound_the_whole_set(tmp_path):
         {"name": "B", "x": "2", "y": "1"},
         {"name": "C", "x": "n/a", "y": "?"},
     ]
-    game, path = fewest.read_table(records, inapplicable="n/a"), tmp_path / "proof.jsonl"
+    game, path = fewest.read_table(records), tmp_path / "proof.jsonl"
     assert fewest.solve(game, proof=path).upper == 0
     checker = Checker(game, json.loads(path.read_text().splitlines()[0]))
     assert checker.refusal({"candidates": [0, 1], "lower": 1})
@@ -229,14 +228,6 @@ def test_saved_strategies_and_proofs_of_tables_open():
         key.identify({"height": "75 cm", "stem": "round", "awn": None, "awn colour": None})
         == "elata"
     )
-
-
-def test_a_plain_table_is_saved_in_the_first_format(tmp_path):
-    fewest.solve(fewest.read_table(SAVED / "patchy.csv")).strategy.save(tmp_path / "key.json")
-    ours, theirs = (
-        json.loads(p.read_text()) for p in (tmp_path / "key.json", SAVED / "patchy-v1.json")
-    )
-    assert (ours["version"], ours["game"]) == (1, theirs["game"])
 
 
 def test_a_patchy_table_is_solved():

@@ -13,6 +13,7 @@ from fewest.util.wording import pluralize, quote
 
 if TYPE_CHECKING:
     from fewest.explain.key import Key
+    from fewest.games.table.game import Table
     from fewest.model.game import Game
 
 
@@ -29,11 +30,9 @@ if TYPE_CHECKING:
 def key(
     file: str, parameters: tuple[str, ...], output: str | None, json: bool, **given: Any
 ) -> None:
-    """Make an identification key from a table.
-
-    Unless you say otherwise, it reads the table with measure=auto inapplicable=n/a notation=field.
-    """
+    """Make an identification key from a table."""
     from fewest.explain.key import TIME_LIMIT, make_key
+    from fewest.model.origin import get_origin
     from fewest.search.options import Options
     from fewest.search.result import Interrupted
 
@@ -41,6 +40,9 @@ def key(
     given = {"time_limit": TIME_LIMIT} | options.drop_unset(given)
     settings = Options(**given)
     game = _read_table(file, parameters, output, [settings.proof, settings.checkpoint])
+    for line in get_origin(game).notes:
+        if json or line not in game.describe_reading():  # which the key itself prints
+            note(line)
     note(f"Searching within --time-limit {settings.time_limit:g}.")
     try:
         _hand_over(make_key(game, settings, started, note), game, output, json)
@@ -49,23 +51,23 @@ def key(
         raise
 
 
-def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Game:
-    from fewest.explain.key import check_suffix, read_key_table
+def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Table:
+    from fewest.explain.key import check_suffix
     from fewest.files.writing import check_writable
-    from fewest.games.registry import read_table_parameters
-    from fewest.games.table.table_names import SUFFIXES, names_table
+    from fewest.games.loader import names_python_file
+    from fewest.games.registry import GAMES, make_game
+    from fewest.games.table.game import Table
+    from fewest.games.table.table_names import SUFFIXES
     from fewest.model.origin import get_origin
 
-    if not names_table(file):
+    game = make_game(file, words) if file not in GAMES and not names_python_file(file) else None
+    if not isinstance(game, Table):
         kinds = ", ".join(SUFFIXES)
         raise InputError(f"a key needs a DELTA folder or a table ({kinds}), not {quote(file)}")
-    game = read_key_table(file, read_table_parameters(words))
     origin = get_origin(game)
     if output is not None:
         check_writable(output, sparing=[*origin.files, *filter(None, others)])
         check_suffix(output)
-    for line in origin.notes:
-        note(line)
     return game
 
 

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +32,6 @@ from fewest.util.errors import InputError, warn
 from fewest.util.numbers import Value
 from fewest.util.wording import capitalize, quote
 
-DEFAULTS = {"measure": "auto", "inapplicable": "n/a", "notation": "field"}
 TIME_LIMIT = 30.0
 SHARE_FOR_WORST_CASE = 0.7  # of the time; the rest is for the average, and for laying the key out
 SHARE_FOR_SEARCH = 0.93
@@ -83,7 +82,8 @@ class Key(Result):
     def _describe_verdict(self) -> str:
         figure = FIGURES[self._spec.objective]
         if self.optimal:
-            return f"Its {figure} is proved optimal: no key does better."
+            rivals = "no key" if self._spec.first is None else "no key that starts so"
+            return f"Its {figure} is proved optimal: {rivals} does better."
         why = f" {capitalize(self.remark)}." if self.remark else ""
         lower = self._describe_lower()
         return f"Its {figure} is not proved optimal: the optimum is at least {lower}.{why}"
@@ -108,13 +108,12 @@ def key(
 ) -> Key:
     """The key with the least worst case that can be found in time, and then with a low average.
 
-    The table and its `parameters` are as for `read_table`, but the defaults are measure="auto",
-    inapplicable="n/a" and notation="field". The other keywords are those of `solve`.
+    The table and its `parameters` are as for `read_table`. The other keywords are those of `solve`.
     """
-    started, game = time.monotonic(), read_key_table(path, parameters)
+    started, game = time.monotonic(), make_table(path, parameters)
     for line in get_origin(game).notes:
-        if line.startswith(("Warning: ", "Leaving out")):
-            warn(line.removeprefix("Warning: "))
+        if line.startswith("Leaving out"):
+            warn(line)
     options = Options(
         objective=objective,
         max_guesses=max_guesses,
@@ -126,10 +125,6 @@ def key(
         checkpoint=checkpoint,
     )
     return make_key(game, options, started)
-
-
-def read_key_table(source: Any, parameters: Mapping[str, Any]) -> Game:
-    return make_table(source, DEFAULTS | dict(parameters))
 
 
 def check_suffix(path: PathLike) -> str:

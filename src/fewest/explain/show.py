@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 
-from fewest.files.header import has_table_details
 from fewest.files.saved import open_saved
 from fewest.games.registry import GAMES, rebuild_game, rebuild_problem
 from fewest.greedy.rules import GREEDY_RULES
@@ -11,9 +10,9 @@ from fewest.model.game import Game
 from fewest.model.tree import Tree
 from fewest.render.graphviz import render_dot, render_svg
 from fewest.render.html import render_page
-from fewest.render.keys.build import make_outline, make_plain_outline
+from fewest.render.keys.build import make_outline
 from fewest.render.keys.page import write_page
-from fewest.render.keys.writers import write_markdown, write_plainly, write_text
+from fewest.render.keys.writers import write_markdown, write_text
 from fewest.render.text import render_paths, render_tree
 from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike, require_choice, require_int
@@ -21,18 +20,10 @@ from fewest.util.errors import InputError, naming_rejected
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote
 
-
-def render_key(tree: Tree, depth: int | None) -> Iterable[str]:
-    """In full for a table that was read as `key` reads one."""
-    if has_table_details(tree.spec):
-        return write_text(make_outline(tree, depth))
-    return write_plainly(make_plain_outline(tree, depth))
-
-
 FORMATS: dict[str, Callable[[Tree, int | None], Iterable[str]]] = {
     "tree": render_tree,
     "paths": render_paths,
-    "key": render_key,
+    "key": lambda tree, depth: write_text(make_outline(tree, depth)),
     "md": lambda tree, depth: write_markdown(make_outline(tree, depth)),
     "key-html": lambda tree, depth: write_page(make_outline(tree, depth)),
     "dot": render_dot,

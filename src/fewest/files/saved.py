@@ -4,10 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from fewest.files.checkpoint import CHECKPOINT_FORMAT
+from fewest.files.checkpoint import CHECKPOINT_FORMAT, load_checkpoint
 from fewest.files.proof import GZIP_MAGIC, PROOF_FORMAT, ProofReader
 from fewest.files.reading import file_error
 from fewest.files.strategy import STRATEGY_FORMAT, load_tree
+from fewest.model.spec import GameSpec
 from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
@@ -43,6 +44,15 @@ def open_tree(path: PathLike) -> Tree:
     saved = open_saved(path)
     assert isinstance(saved, Tree)
     return saved
+
+
+def read_carried_game(path: PathLike) -> GameSpec | None:
+    """That of a strategy or a checkpoint. None if the file is neither."""
+    named = FORMAT_KEY.search(_read_head(path)) if os.path.isfile(path) else None  # noqa: PTH113
+    found = named[1].decode() if named else None
+    if found == CHECKPOINT_FORMAT.format:
+        return load_checkpoint(path).spec.game
+    return load_tree(path).spec.game if found == STRATEGY_FORMAT.format else None
 
 
 def lists_games(path: PathLike) -> bool:

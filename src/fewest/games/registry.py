@@ -9,13 +9,10 @@ from typing import Any, cast
 import msgspec
 
 from fewest.files.reading import recording_reads
+from fewest.files.saved import read_carried_game
 from fewest.games.loader import load_class, names_python_file, split_file_name
-from fewest.games.parameters import (
-    build_game,
-    format_parameter,
-    read_parameters,
-)
-from fewest.games.table.build import describe_reading, is_same_table, rebuild_table
+from fewest.games.parameters import build_game, format_parameter, read_parameters
+from fewest.games.table.build import find_difference, rebuild_table
 from fewest.games.table.table_names import SUFFIXES, names_table
 from fewest.games.table.things import TABLE, VOCABULARY, format_table_title
 from fewest.model.extras import HasData, get_extra, get_saved_name
@@ -56,6 +53,14 @@ def make_game(name: str, words: Iterable[str] = ()) -> Game:
     if name in GAMES:
         kind = load_built_in(name)
         return build_game(kind, read_parameters(kind, words))
+    carried = read_carried_game(name)
+    if carried:
+        if carried.name != TABLE or words:
+            raise InputError(
+                f"{quote(name)} is a saved file: give it to `fewest show`, or with --strategy. "
+                "It can stand for a game only if that is a table, and then without parameters"
+            )
+        return rebuild_table(carried.parameters)
     if names_table(name):
         return make_table(name, read_table_parameters(words))
     if names_python_file(name):
@@ -133,16 +138,24 @@ def rebuild_game(spec: GameSpec, game: Game | str | None = None) -> Game:
 
 
 def check_same_game(spec: GameSpec, game: Game) -> None:
-    actual = make_game_spec(game)
-    if actual == spec:
-        return
-    theirs, ours = format_title(spec), format_title(actual)
-    which = "its data differ" if theirs == ours else f"{theirs!r}, not {ours!r}"
-    if spec.name == actual.name == TABLE:
-        if is_same_table(spec.parameters, actual.parameters):
-            return
-        which += describe_reading(spec.parameters, actual.parameters)
-    raise InputError(f"the file is about another game: {which}")
+    difference = compare_games(spec, make_game_spec(game))
+    if difference:
+        raise InputError(f"the file is about another game: {difference}")
+
+
+def compare_games(saved: GameSpec, given: GameSpec) -> str | None:
+    """How they differ, if they do. One table can be saved in several ways."""
+    if saved == given:
+        return None
+    if saved.name == given.name == TABLE:
+        return find_difference(saved.parameters, given.parameters)
+    theirs, ours = format_title(saved), format_title(given)
+    return "its data differ" if theirs == ours else f"{theirs!r}, not {ours!r}"
+
+
+def is_same_problem(saved: Spec, given: Spec) -> bool:
+    is_same_question = msgspec.structs.replace(saved, game=given.game) == given
+    return is_same_question and not compare_games(saved.game, given.game)
 
 
 def format_title(spec: GameSpec) -> str:

@@ -135,6 +135,10 @@ class HasOverlaps(Extra, ABC):
         """The guess with this label, legal or not, or NotImplemented. A cut may be at any number."""
 
     @abstractmethod
+    def list_ways(self, position: Position, test: str) -> list[Guess]:
+        """The legal guesses that ask the test which a user has named. None for any other text."""
+
+    @abstractmethod
     def explain_illegal(self, position: Position, guess: Guess) -> str | None: ...
 
     @abstractmethod

@@ -125,13 +125,21 @@ def with_moves(problem: Problem, given: Iterable[GivenMove], first: object = Non
     if first is not None:
         if rules.has_ended(position):
             raise InputError(f"the game has ended before the guess {quote(first)}")
-        guess = read_guess(rules, position, first)
+        guess = _read_first(rules, position, first)
     problem = replace(problem, position=position, moves=moves, first=guess)
     if problem.has_first and problem.state.left == 0 and not problem.objective.has_strict_cap:
         raise InputError(f"no guess is left for {quote(first)}, so every secret is lost")
     if problem.state.left < 0:
         raise problem.no_strategy_error()
     return problem
+
+
+def _read_first(rules: Rules, position: Position, first: object) -> Guess:
+    """The name of a test stands for one way to ask it, until `choose_opening` finds the best."""
+    if isinstance(rules, OverlapRules) and isinstance(first, str):
+        for way in rules.overlaps.list_ways(position, first):
+            return way
+    return read_guess(rules, position, first)
 
 
 def check_options(objective: str, rule: str, max_guesses: int | None) -> None:

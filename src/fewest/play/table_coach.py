@@ -8,11 +8,11 @@ from functools import cached_property
 
 from fewest.games.table.build import make_table_game
 from fewest.games.table.hints import Hinter
-from fewest.games.table.observations import answer_cut, get_column, narrow_table, read_span
+from fewest.games.table.measurements import Span
+from fewest.games.table.observations import answer_cut, narrow_table, read_span
 from fewest.games.table.overlapping import NO, YES, OverlappingTable, Position
 from fewest.games.table.questions import Column
 from fewest.games.table.scales import Cut
-from fewest.games.table.spreadsheet.measurements import Span
 from fewest.games.table.walk import as_overlapping
 from fewest.model.game import Guess
 from fewest.model.notation import GivenMove, list_given_moves, list_splits, read_guess
@@ -82,9 +82,7 @@ class TableCoach(Coach):
 def _take(stage: _Stage, move: GivenMove) -> _Stage:
     for name, given in list_splits(move):
         reply = str(given).strip()
-        if not (
-            stage.table.things.get_details().units or given is None or reply.casefold() in SKIPS
-        ):
+        if not (stage.table.things.details.units or given is None or reply.casefold() in SKIPS):
             continue
         column, guess = _find_test(stage, str(name))
         if column is None or reply in column.fitting:
@@ -100,14 +98,12 @@ def _find_test(stage: _Stage, name: str) -> tuple[Column | None, Guess]:
     """The test that a move is about, and the legal guess if it names one."""
     with suppress(InputError):
         guess = read_guess(stage.rules, stage.position, name)
-        return get_column(stage.table, guess), guess
+        return stage.table.get_column(guess), guess
     guess = stage.table.find_guess(stage.position, name)
     if guess is not NotImplemented:
-        return get_column(stage.table, guess), None
-    wanted = name.strip().casefold()
-    return next(
-        (each for each in stage.table.columns if each.test.casefold() == wanted), None
-    ), None
+        return stage.table.get_column(guess), None
+    number = stage.table.find_test(name)
+    return None if number is None else stage.table.columns[number], None
 
 
 def _skip(stage: _Stage, column: Column) -> _Stage:

@@ -9,7 +9,7 @@ import msgspec
 
 from fewest.check.replay import check_tree
 from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
-from fewest.games.registry import make_spec
+from fewest.games.registry import compare_games, is_same_problem, make_spec
 from fewest.model.extras import is_built_in
 from fewest.model.problem import Problem
 from fewest.model.tree import Tree
@@ -43,8 +43,9 @@ class Checkpointer:
         self._started = self._due = time.monotonic()
         self._is_failing = False
         self._saved = load_checkpoint(path) if Path(path).exists() else None
-        if self._saved and self._saved.spec != self.spec:
-            raise self._other_problem_error(describe_problem(self._saved.spec))
+        if self._saved and not is_same_problem(self._saved.spec, self.spec):
+            difference = compare_games(self._saved.spec.game, self.spec.game)
+            raise self._other_problem_error(difference or describe_problem(self._saved.spec))
         if self._saved and is_built_in(problem.game):  # the header says all about the game
             self.lower, self.tree = make_exact(self._saved.search.lower), self._saved.tree
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fewest.check.replay import check_tree
 from fewest.files.strategy import load_tree
-from fewest.games.registry import make_spec
+from fewest.games.registry import is_same_problem, make_spec
 from fewest.model.problem import Problem
 from fewest.model.tree import Tree
 from fewest.util.arguments import PathLike
@@ -27,7 +27,7 @@ def load_if_better(
         return None
     try:
         saved = load_tree(path)
-        if saved.spec != make_spec(problem) or not is_as_good(saved):
+        if not is_same_problem(saved.spec, make_spec(problem)) or not is_as_good(saved):
             return None
         check_tree(saved, problem)
         check_recipes(saved, problem)

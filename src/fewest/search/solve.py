@@ -12,6 +12,7 @@ from fewest.model.open_lists import admit_guesses
 from fewest.model.problem import Problem, make_problem
 from fewest.model.rules import RuleName
 from fewest.model.table_rules import TableRules
+from fewest.search.opening import choose_opening
 from fewest.search.options import Options, check_options
 from fewest.search.prove import check_provable
 from fewest.search.result import Result
@@ -19,9 +20,7 @@ from fewest.search.run import Run
 from fewest.search.static_run import StaticRun
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import make_deadline, stop_at
-from fewest.util.errors import (
-    TooLargeError,
-)
+from fewest.util.errors import TooLargeError
 from fewest.util.resources import capping_memory, parse_memory
 from fewest.util.user_errors import reporting_user_errors
 
@@ -85,6 +84,7 @@ def run_search(
     game = admit_guesses(game, options.moves, options.first)
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
+        problem = choose_opening(problem, options.first, options.threads, deadline)
         if options.proof is not None:
             check_provable(problem)
         run = (StaticRun if options.static else Run)(problem, options)

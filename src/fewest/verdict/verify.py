@@ -14,7 +14,7 @@ from fewest.check.table_claims import TableClaims
 from fewest.files.proof import ProofReader
 from fewest.files.saved import open_saved
 from fewest.games.loader import names_python_file, split_file_name
-from fewest.games.registry import make_game
+from fewest.games.registry import is_same_problem, make_game
 from fewest.model.game import Game
 from fewest.model.spec import Spec
 from fewest.model.tree import Tree
@@ -111,7 +111,7 @@ class Verifier:
                 self._check(open_saved(file), self._game)
 
     def _check(self, saved: Tree | ProofReader, game: Game | str | None) -> None:
-        if self.spec is not None and saved.spec != self.spec:
+        if self.spec is not None and not is_same_problem(saved.spec, self.spec):
             if isinstance(saved, ProofReader):
                 saved.close()
             raise _other_problem_error(self.spec, saved.spec)

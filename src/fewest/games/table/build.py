@@ -1,12 +1,16 @@
 """From a table's contents to its game."""
 
+import shlex
 from typing import Any
 
 import msgspec
 
 from fewest.games.table.game import ClearTable, Table
-from fewest.games.table.things import Things
+from fewest.games.table.measurements import decode_span
+from fewest.games.table.states import UNKNOWN_MARKS, Marks
+from fewest.games.table.things import NOT_APPLICABLE, UNKNOWN_STATE, Things
 from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 
 def make_table_game(things: Things) -> Table:
@@ -19,10 +23,10 @@ def make_table_game(things: Things) -> Table:
 
 def _is_clear(things: Things) -> bool:
     """Whether each test is asked as a whole, and gets one reply from each row."""
-    details = things.get_details()
+    details = things.details
     if details.units or not all(len(cell) == 1 for row in things.cells for cell in row):
         return False
-    if things.details and any(things.is_blocked(cell) for row in things.cells for cell in row):
+    if any(NOT_APPLICABLE in cell for row in things.cells for cell in row):
         return False
     tests = range(len(things.tests))
     return not details.couplets or all(len(things.list_states(test)) <= 2 for test in tests)
@@ -35,26 +39,76 @@ def rebuild_table(parameters: dict[str, Any]) -> Table:
         raise InputError(f"the table in the file is damaged: {error}") from None
 
 
-def is_same_table(saved: dict[str, Any], given: dict[str, Any]) -> bool:
-    """As games. The order of states and the way of reading do not count."""
-    return _list_rules(rebuild_table(saved).things) == _list_rules(msgspec.convert(given, Things))
+def find_difference(saved: dict[str, Any], given: dict[str, Any]) -> str | None:
+    """How a saved table differs from one just read, and the parameters that may read it alike.
+
+    None if they are the same game. The order of states and the way of reading do not count.
+    """
+    theirs, ours = rebuild_table(saved).things, rebuild_table(given).things
+    difference = _compare(theirs, ours)
+    if difference is None:
+        return None
+    needed = shlex.join(
+        f"{name}={value}" for name, value in _infer_parameters(theirs, ours).items()
+    )
+    attempt = f"Try {needed}. Or, to" if needed else "To"
+    return f"{difference}. {attempt} use the table that it carries, name the saved file as the game"
 
 
-def describe_reading(saved: dict[str, Any], given: dict[str, Any]) -> str:
-    """Ends a message that they differ, if the parameters may be why."""
-    theirs, ours = (msgspec.convert(each, Things).get_details() for each in (saved, given))
-    if not theirs.parameters or theirs.parameters == ours.parameters:
-        return ""
-    return f". Its table was read with {theirs.format_parameters()}"
+def _compare(theirs: Things, ours: Things) -> str | None:
+    for noun, saved, given in (
+        ("thing", theirs.names, ours.names),
+        ("test", theirs.tests, ours.tests),
+    ):
+        if saved != given:
+            odd = sorted(set(saved) ^ set(given))
+            example = f", such as {quote(odd[0])}" if odd else ""
+            return f"their {noun}s differ{example}"
+    for test, title in enumerate(theirs.tests):
+        if theirs.details.units.get(title) != ours.details.units.get(title):
+            return f"they measure {quote(title)} differently"
+        cells = zip(theirs.names, _list_fits(theirs, test), _list_fits(ours, test), strict=True)
+        for name, saved_cell, given_cell in cells:
+            if saved_cell != given_cell:
+                return f"they differ in {quote(title)} for {quote(name)}"
+    return _compare_aims(theirs, ours)
 
 
-def _list_rules(things: Things) -> list[object]:
-    details = things.get_details()
-    states = [things.list_states(test) for test in range(len(things.tests))]
-    cells = [
-        [frozenset(cell or every) for cell, every in zip(row, states, strict=True)]
-        for row in things.cells
-    ]
-    amounts = [things.targets, things.weights, things.costs]
-    manner = [details.units, details.couplets, details.ends_by_pairs]
-    return [things.names, things.tests, cells, *amounts, *manner]
+def _compare_aims(theirs: Things, ours: Things) -> str | None:
+    if theirs.targets is None and ours.targets and not ours.details.parameters.get("target"):
+        return "rows with one name are one thing, which the file keeps apart"
+    for part in ("targets", "weights", "costs"):
+        if getattr(theirs, part) != getattr(ours, part):
+            return f"their {part} differ"
+    if theirs.details.couplets != ours.details.couplets:
+        return "only one of them has couplets"
+    if theirs.details.ends_by_pairs != ours.details.ends_by_pairs and not _is_clear(ours):
+        return "only one of them asks on to separate rows of one target"
+    return None
+
+
+def _list_fits(things: Things, test: int) -> list[object]:
+    column = [row[test] for row in things.cells]
+    if things.tests[test] in things.details.units:
+        return [{each and decode_span(each) for each in cell} for cell in column]
+    every = things.list_states(test)
+    return [set(cell or every) for cell in column]
+
+
+def _infer_parameters(theirs: Things, ours: Things) -> dict[str, str]:
+    """All of them, or none if they are those already given. A file need not record its own."""
+    needed = {
+        name: value for name, value in theirs.details.parameters.items() if name != "notation"
+    }
+    if not needed:
+        needed = dict(ours.details.parameters)
+        needed.pop("couplets", None)
+    states = {state for row in theirs.cells for cell in row for state in cell}
+    if theirs.details.units.keys() != ours.details.units.keys():
+        needed["measure"] = ",".join(theirs.details.units) or "none"
+    if "n/a" in map(str.casefold, states):
+        needed.setdefault("inapplicable", "none")
+    if any(state != UNKNOWN_STATE and state in Marks(UNKNOWN_MARKS) for state in states):
+        needed.setdefault("unknown", "?")
+    implied = {"measure": "auto", "inapplicable": "n/a"}
+    return needed if implied | needed != implied | ours.details.parameters else {}

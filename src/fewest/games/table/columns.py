@@ -1,93 +1,438 @@
-"""Guesses what a column is for from its title and its cells."""
+"""Reads the columns that are tests: each as states or as a measurement."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import chain, pairwise
 
-from fewest.games.table.spreadsheet.cells import BLANKS, parse_state_number, split_choices
-from fewest.games.table.spreadsheet.measurements import parse_measurement
+from fewest.games.table import layouts, states
+from fewest.games.table.measurements import (
+    COMMA,
+    POINT,
+    Measurement,
+    Span,
+    convert,
+    cover_in,
+    encode_span,
+    have_overlap,
+    is_known_unit,
+    list_readings,
+    parse_measurement,
+)
+from fewest.games.table.spreadsheet.grid import Grid
+from fewest.games.table.spreadsheet.rows import INAPPLICABLE, CodedCell, InapplicableCell
+from fewest.games.table.states import BLANKS, UNKNOWN, UNKNOWN_MARKS, Marks
+from fewest.games.table.things import NOT_APPLICABLE
+from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
-NAME_TITLE = re.compile(r"|names?|.* name|id|no\.?|#|species|taxon|thing|item", re.IGNORECASE)
-# Where the names may be in any column: the likeliest titles first.
-NAME_TITLES = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (r"species|taxon|taxa|names?|thing|item", r".*[ _]name|genus|fault|diagnosis")
+# What else stands among numbers, where it cannot be a state.
+NOT_MEASURED = {"n.d.", "nd", *states.WORDS_FOR_UNKNOWN, *map(str.casefold, UNKNOWN_MARKS)}
+NOTHING_TO_MEASURE = {"-", "--", "–", "—", "n/a", "n.a."}
+NUMBER_WORDS = {"none": "0", "absent": "0", "many": ">10", "numerous": ">10", "∞": ">10"}
+AS_UNKNOWN, AS_INAPPLICABLE, AS_NO = "unknown", "not applying", "no"
+AS_SEVERAL = "several states"
+
+FIRST_COLUMN = "(first column)"  # its title, if it has none
+MAX_NUMERIC_STATES = 12  # more of them suggest a measurement
+MIN_SHARE_OF_NUMBERS = 0.8  # of a column's cells, for the others to be taken as slips
+LIKE_A_RANGE = re.compile(
+    r"[(\[{]?-?\d[\d.,:/]* ?\w{0,3}? ?(?:[-–—]|to) ?\)?\d[\d.,:/]*(?![\d/:]|-\d)"
 )
-LABEL_TITLE = re.compile(r"class|target|label", re.IGNORECASE)
-WEIGHT_TITLE = re.compile(
-    r"(freq|frequency|abundance|prevalence|probability|prior)\W*", re.IGNORECASE
+FALLING = re.compile(r"\d+-\d+")  # of those that are no range: a score or a code
+THOUSANDS = re.compile(r",000\b|(?<![\d.,])[1-9]\d\d(?![\d.,])")  # signs of numbers that have them
+FREE_NUMBER = re.compile(r"(?<![\w/-])\d")  # not that of a code, such as lt-80
+NUMBER_LIST = re.compile(r", | or |; ?|(?<=\d)/(?=\d\d?$)")
+UNIT_IN_TITLE = re.compile(r"(?:[(\[]|[_ ](?=\w\w))([^\W\d_]+)[)\]]?$")  # Length (cm), mass_kg
+MONTH_TITLE = re.compile(
+    r"(flowering|fruiting|blooming|flight|breeding)([ _.](time|period|season|months?))?|months?",
+    re.IGNORECASE,
 )
-YES_OR_NO = {"yes", "no", "y", "n", "true", "false"}
-WORDS_FOR_UNKNOWN = {"unknown", "not known", "don't know"}
-# How many different cells suggest names: with a title that suggests names too, and without.
-MIN_TITLED_NAMES = 3
-MIN_UNTITLED_NAMES = 8
-# What share of a column's cells must differ: to name the rows, and for a warning about a test.
-MIN_SHARE_TO_NAME = 0.8
-MIN_SHARE_TO_WARN = 0.9
 
 
-def looks_like_names(title: str, cells: list[str]) -> bool:
-    if NAME_TITLE.fullmatch(title):
-        return True
-    folded = [cell.casefold() for cell in cells]
-    if all(map(_looks_like_state, folded)):
-        return False
-    return len(set(folded)) > MIN_SHARE_TO_NAME * len(folded)
+@dataclass
+class Test:
+    title: str
+    columns: tuple[int, ...]  # of the grid, from which it was read
+    texts: Sequence[str]  # by row
+    cells: list[list[str]] = field(default_factory=list)  # the states that fit; none if unknown
+    unit: str | None = None  # None unless it is a measurement
+    order: Sequence[str] = ()  # of its states, if they have one
+    is_measured: bool = False  # whatever its cells look like
 
 
-def find_names(columns: dict[int, tuple[str, list[str]]], has_target: bool) -> int | None:
-    """Of columns by their titles and cells, the one that names the rows, wherever it stands."""
-    wordy = {at: title for at, (title, cells) in columns.items() if _has_words(cells)}
-    titled = [at for pattern in NAME_TITLES for at in wordy if pattern.fullmatch(wordy[at])]
-    is_first = 0 in columns and looks_like_names(*columns[0])
-    if 0 in titled or (is_first and 0 in wordy and not titled):
-        return 0
-    labels = [at for at, (title, _) in columns.items() if LABEL_TITLE.fullmatch(title)]
-    distinct = [at for at in wordy if _are_distinct(wordy[at], columns[at][1])]
-    numbered = [0] if is_first and NAME_TITLE.fullmatch(columns[0][0]) else []
-    unrepeated = [at for at in wordy if _could_be_names(columns[at][1])]
-    answers = [] if has_target else labels + unrepeated  # a key must end at something
-    return next(iter(titled + distinct + answers + numbered), None)
+def find_unit_in_title(title: str) -> str:
+    found = UNIT_IN_TITLE.search(title)
+    return found[1] if found and is_known_unit(found[1]) else ""
 
 
-def only_names_rows(title: str, cells: list[str]) -> bool:
-    """As a serial number or a second name does."""
-    is_titled = any(pattern.fullmatch(title) for pattern in (NAME_TITLE, *NAME_TITLES))
-    return is_titled and len(set(cells)) >= max(MIN_TITLED_NAMES, MIN_SHARE_TO_WARN * len(cells))
+def split_numbers(choices: Iterable[str]) -> list[str]:
+    """Such lists as "4 or 5 mm" and "2, 4-6"."""
+    parts: list[str] = []
+    for choice in choices:
+        parts += [choice] if parse_measurement(choice) else NUMBER_LIST.split(choice)
+    return parts
 
 
-def suggests_weights(title: str) -> bool:
-    return WEIGHT_TITLE.fullmatch(title) is not None
+class Numbers:
+    """A column's cells, as far as they are numbers or ranges."""
+
+    def __init__(self, title: str, texts: Sequence[str]) -> None:
+        self._counts = Counter(texts)
+        written = [text for text in self._counts if not is_word_among_numbers(text)]
+        listed = states.split_cells(written)
+        read = cache(list_readings)
+        self.readings: dict[str, list[dict[str, Measurement]]] = {}  # of each choice in a cell
+        self.strays: list[str] = []  # cells that are something else
+        for text in written:
+            choices = [text] if read(text) and "/" not in text else split_numbers(listed[text])
+            readings = list(map(read, choices))
+            if all(readings):
+                self.readings[text] = readings
+            elif UNKNOWN not in choices:
+                self.strays.append(text)
+        self._every = [next(iter(each.values())) for each in chain(*self.readings.values())]
+        self.units = Counter(each.unit for each in self._every if each.unit)
+        self.unit = max(self.units, key=self.units.__getitem__, default="")
+        if self.unit and not all(each.unit for each in self._every):
+            self.unit = find_unit_in_title(title) or self.unit
+
+    @property
+    def is_measurement(self) -> bool:
+        """It has ranges, or else nearly all its cells are numbers, with a fraction or many values."""
+        spans = {each.span for each in self._every}
+        garbled = [t for t in self.strays if LIKE_A_RANGE.match(t) and not FALLING.fullmatch(t)]
+        if garbled or any(low != high for low, high in spans):
+            numeric, others = len(self.readings) + len(garbled), len(self.strays) - len(garbled)
+            return not self.strays or (numeric >= max(2, others) and not self._are_bins())
+        counted = sum(self._counts[text] for text in self.readings)
+        others = sum(self._counts[text] for text in self.strays)
+        has_fraction = any(low.number != low.number.to_integral_value() for low, _ in spans)
+        has_units = len(self.units) > 1 and all(map(is_known_unit, self.units))
+        return (
+            (has_fraction or has_units or len(spans) > MAX_NUMERIC_STATES)
+            and counted >= MIN_SHARE_OF_NUMBERS * (counted + others)
+            and None not in self._spans
+        )
+
+    @property
+    def has_overlap(self) -> bool:
+        return have_overlap(filter(None, self._spans))
+
+    @cached_property
+    def _spans(self) -> list[Span | None]:
+        return [convert(each, self.unit) for each in self._every]
+
+    def _are_bins(self) -> bool:
+        """Beside words such as "dwarf", ranges that share no number are states like any other."""
+        if None in self._spans or any(map(FREE_NUMBER.search, self.strays)):
+            return False
+        spans = sorted(set(filter(None, self._spans)))
+        return all(one.high < other.low for one, other in pairwise(spans))
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell is sure to have."""
+        readings = chain(*self.readings.values())
+        return {mark for each in readings for mark in each if len(each) == 1}
 
 
-def find_doubt(title: str, column: list[list[str]]) -> str | None:
-    """Why a column may not be the test that it is taken for."""
-    if _are_distinct(title, [cell[0] if len(cell) == 1 else "" for cell in column]):
-        ignore = repr(f"ignore={title}")
-        advice = f"give {f'name={title}'!r} or {ignore}"
-        return f"tells the rows apart by itself. If it only names them, {advice}"
-    for state in dict.fromkeys(state for cell in column for state in cell):
-        if state.casefold() in WORDS_FOR_UNKNOWN:
-            return f"has {quote(state)} as a state of its own. To fit every state, write ?"
-    return None
+def is_word_among_numbers(text: str) -> bool:
+    folded = text.casefold()
+    is_mark = not text or text.endswith(UNKNOWN) or isinstance(text, InapplicableCell)
+    return (
+        is_mark or folded in NOT_MEASURED or folded in NOTHING_TO_MEASURE or folded in NUMBER_WORDS
+    )
 
 
-def _looks_like_state(cell: str) -> bool:
-    return cell in YES_OR_NO or cell in BLANKS or parse_state_number(cell) is not None
+@dataclass
+class ColumnReader:
+    grid: Grid
+    columns: list[int]
+    measured: Collection[int]  # the columns that the user calls measurements
+    measures_automatically: bool
+    unknown: Marks
+    inapplicable: Marks
+    blank_is_state: bool
+    is_declared: bool  # the file says what each column is
+    # For each meaning above: the cells that were taken so, and how often.
+    taken: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    unmeasured: list[str] = field(default_factory=list)  # the titles of numbers read as states
+    doubts: list[str] = field(default_factory=list)
+
+    def read_tests(self) -> list[Test]:
+        tests = list(map(self._start_test, self.columns))
+        if self._may_measure and not self.is_declared:
+            tests = [each for test in self._join_pairs(tests) for each in self._split_sizes(test)]
+        for test in tests:
+            self._read(test)
+        self._apply_dependencies({test.title: test.cells for test in tests})
+        return tests
+
+    @property
+    def _may_measure(self) -> bool:
+        return self.measures_automatically or bool(self.measured)
+
+    def _start_test(self, column: int) -> Test:
+        """Each mark becomes ? or INAPPLICABLE."""
+        title, cells = self.grid.header[column], self.grid.list_cells(column)
+        texts: dict[tuple[type, str], str] = {}
+        for (kind, cell), count in Counter((type(cell), cell) for cell in cells).items():
+            is_coded = self.is_declared and kind is CodedCell
+            if kind is InapplicableCell or (cell in self.inapplicable and not is_coded):
+                texts[kind, cell] = INAPPLICABLE
+                self.taken[AS_INAPPLICABLE][cell] += count
+            elif cell and cell in self.unknown and not is_coded:
+                texts[kind, cell] = UNKNOWN
+                self.taken[AS_UNKNOWN][cell] += count
+        character = self.grid.characters.get(title)
+        return Test(
+            title or FIRST_COLUMN,
+            (column,),
+            [texts.get((type(cell), cell), cell) for cell in cells],
+            order=(character and character.states) or (),
+            is_measured=column in self.measured or bool(character and character.states is None),
+        )
+
+    def _join_pairs(self, tests: list[Test]) -> list[Test]:
+        """A column of minimums and one of maximums are one test."""
+        joined: dict[int, Test | None] = {}
+        for title, low_at, high_at, is_sure in layouts.find_pairs([test.title for test in tests]):
+            low, high = tests[low_at], tests[high_at]
+            texts = list(map(join_ends, low.texts, high.texts))
+            is_cycle = self._find_cycle(title, texts) is not None
+            ends = [Numbers(title, each.texts) for each in (low, high)]
+            are_numbers = all(each.readings for each in ends)
+            is_range = are_numbers and (is_sure or not Numbers(title, texts).strays)
+            if (is_cycle or is_range) and not {low_at, high_at} & joined.keys():
+                if is_cycle:  # it has no open ends
+                    texts = [
+                        UNKNOWN if text.startswith(("up to", "at ")) else text for text in texts
+                    ]
+                joined[low_at] = Test(
+                    title, low.columns + high.columns, texts, is_measured=not is_cycle
+                )
+                joined[high_at] = None
+                self.grid.notes.append(
+                    f"Reading {quote(low.title)} and {quote(high.title)} as one range."
+                )
+        return list(filter(None, (joined.get(at, test) for at, test in enumerate(tests))))
+
+    def _split_sizes(self, test: Test) -> Iterator[Test]:
+        """A column of such cells as 10-40 x 3-5 mm is two tests."""
+        split = {text: layouts.split_dimensions(text) for text in set(test.texts)}
+        sizes = [parts for parts in split.values() if len(parts) > 1]
+        sizes = [parts for parts in sizes if all(map(parse_measurement, parts))]
+        count = max(map(len, sizes), default=1)
+        written = [text for text in split if not is_word_among_numbers(text)]
+        if not 1 < count <= len(layouts.DIMENSIONS) or 3 * len(sizes) < len(written):
+            yield test
+            return
+        if not test.is_measured and not Numbers("", list(chain(*sizes))).is_measurement:
+            yield test  # as 4x4 and 4x2
+            return
+        for place in range(count):
+            texts = [pick_dimension(text, place) for text in test.texts]
+            yield Test(
+                layouts.name_dimension(test.title, place), test.columns, texts, is_measured=True
+            )
+
+    def _find_cycle(self, title: str, texts: Iterable[str]) -> tuple[str, ...] | None:
+        written = {text for text in texts if not is_word_among_numbers(text)}
+        if not self._may_measure or self.is_declared:
+            return None
+        return states.find_cycle(written, may_be_numbers=bool(MONTH_TITLE.fullmatch(title)))
+
+    def _read(self, test: Test) -> None:
+        cycle = None if test.is_measured else self._find_cycle(test.title, test.texts)
+        numbers = None if cycle else self._find_numbers(test)
+        if numbers:
+            by_text = self._read_measurement(test, numbers)
+        else:
+            by_text = self._read_states(test, cycle)
+        test.cells = [
+            [NOT_APPLICABLE] if isinstance(text, InapplicableCell) else by_text[text]
+            for text in test.texts
+        ]
+
+    def _find_numbers(self, test: Test) -> Numbers | None:
+        """None unless the column is a measurement."""
+        if test.is_measured:
+            return Numbers(test.title, test.texts)
+        if test.title in self.grid.characters or not self._may_measure:
+            return None
+        numbers = Numbers(test.title, test.texts)
+        if not numbers.is_measurement:
+            return None
+        if self.measures_automatically or (numbers.has_overlap and not numbers.strays):
+            return numbers
+        self.unmeasured.append(test.title)
+        return None
+
+    def _read_measurement(self, test: Test, numbers: Numbers) -> dict[str, list[str]]:
+        """The cells as a table keeps them. Several ranges become the one that covers them."""
+        for text in numbers.strays:
+            cause = (
+                "is not a number or a range, as the rest of this measurement is. Mend it, or name "
+                "it in unknown= or inapplicable=. If the cells are states, list the true "
+                "measurements in measure=, or give measure=none"
+            )
+            raise self._make_error(test, text, cause)
+        character = self.grid.characters.get(test.title)
+        test.unit = numbers.unit or (character.unit if character else "")
+        cells: dict[str, list[str]] = {}
+        for text, count in Counter(test.texts).items():
+            if text in numbers.readings:
+                cells[text] = [encode_span(self._read_span(test, numbers, text))]
+            elif text.casefold() in NUMBER_WORDS:
+                meaning = NUMBER_WORDS[text.casefold()]
+                cells[text] = [encode_span(list_readings(meaning)[POINT].span)]
+                self.taken[meaning][text] += count
+            elif text.casefold() in NOTHING_TO_MEASURE:
+                cells[text] = [NOT_APPLICABLE]
+                self.taken[AS_INAPPLICABLE][text] += count
+            else:
+                cells[text] = []
+                if text != UNKNOWN and not isinstance(text, InapplicableCell):
+                    self.taken[AS_UNKNOWN][text] += count
+        return cells
+
+    def _read_span(self, test: Test, numbers: Numbers, text: str) -> Span:
+        measurements = [self._choose(test, numbers, text, each) for each in numbers.readings[text]]
+        is_bare = not any(each.unit for each in measurements)
+        if is_bare and len(numbers.units) > 1 and not find_unit_in_title(test.title):
+            raise self._make_error(test, text, "has no unit, and the other cells have several")
+        span = cover_in(measurements, numbers.unit)
+        if span is None:
+            cause = f"cannot be converted to {numbers.unit}, the unit of the others"
+            raise self._make_error(test, text, cause)
+        return span
+
+    def _choose(
+        self, test: Test, numbers: Numbers, text: str, readings: dict[str, Measurement]
+    ) -> Measurement:
+        """1,250 goes by the decimal mark of its column, or else by that of the whole table."""
+        if len(set(readings.values())) == 1 or self.is_declared:
+            return next(iter(readings.values()))
+        marks = numbers.marks or self._decimal_marks
+        if len(marks) == 1:
+            return readings[min(marks)]
+        has_thousands = not marks and any(map(THOUSANDS.search, numbers.readings))
+        if has_thousands == (COMMA in text):
+            return readings[POINT]
+        cause = "may be thousands or decimals: write thousands without a mark, or add a decimal 0"
+        raise self._make_error(test, text, cause)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        cells = {row.cells[column] for row in self.grid.rows for column in self.columns}
+        return Numbers("", [cell for cell in cells if POINT in cell or COMMA in cell]).marks
+
+    def _read_states(self, test: Test, cycle: Sequence[str] | None) -> dict[str, list[str]]:
+        counts = Counter(text for text in test.texts if not isinstance(text, InapplicableCell))
+        if self.is_declared:
+            return {text: states.split_choices(text) if text else [] for text in counts}
+        self._check_unambiguous(test, counts)
+        if states.is_tick_column(counts, self._has_negatives):
+            listed = {text: [text if text == UNKNOWN else states.YES] for text in counts}
+            listed[""] = [states.NO]
+            self.taken[AS_NO][""] += counts[""]
+        else:
+            listed = states.split_cells(counts)
+            if "" in counts:
+                self.taken[AS_UNKNOWN][""] += counts[""]
+        if cycle:
+            test.order = cycle
+            listed = {text: states.read_cycle(text, cycle) or listed[text] for text in counts}
+        for text, choices in listed.items():
+            if choices != states.split_choices(text) and (len(choices) > 1 or UNKNOWN in choices):
+                self.taken[AS_SEVERAL][text] += counts[text]
+        written = [each for each in dict.fromkeys(chain(*listed.values())) if each not in BLANKS]
+        spell = states.choose_speller(written)
+        self._doubt_states(test, written, cycle, merges_case=spell is not str)
+        cells = {}
+        for text, choices in listed.items():
+            if any(each in BLANKS or each in self.unknown for each in choices):
+                cells[text] = [UNKNOWN] if self.blank_is_state else []
+            else:  # a choice may be a mark, as in red/n/a
+                spelled = (NOT_APPLICABLE if s in self.inapplicable else spell(s) for s in choices)
+                cells[text] = list(dict.fromkeys(spelled))
+        return cells
+
+    def _check_unambiguous(self, test: Test, texts: Collection[str]) -> None:
+        """Refuses a cell such as 1,000 if, read one way, it is the same state as another cell."""
+        for text in filter(states.THOUSANDS_OR_DECIMALS.fullmatch, texts):
+            numbers = {each.span.low.number for each in list_readings(text).values()}
+            if numbers & set(map(states.parse_state_number, texts)):
+                cause = "may be thousands or decimals: write it without a comma"
+                raise self._make_error(test, text, cause)
+
+    def _doubt_states(
+        self, test: Test, written: list[str], cycle: Sequence[str] | None, *, merges_case: bool
+    ) -> None:
+        merged = states.find_merged_codes(written) if merges_case else []
+        odd = [state for state in written if cycle and state not in cycle]
+        vague = [
+            state
+            for state in written
+            if state.casefold() in states.WORDS_FOR_UNKNOWN and state not in self.unknown
+        ]
+        if merged:
+            spellings = " and ".join(map(quote, merged))
+            doubt = f"has {spellings}, which are read as one state. If they differ, rename them"
+        elif vague:
+            doubt = f"has {quote(vague[0])} as a state. If it fits every state, name it in unknown="
+        elif odd and cycle:
+            span = f"{cycle[0]}-{cycle[2]}"
+            doubt = f"has {quote(odd[0])} as a state of its own, beside such spans as {span}"
+        else:
+            return
+        self.doubts.append(f"the column {quote(test.title)} {doubt}.")
+
+    @cached_property
+    def _has_negatives(self) -> bool:
+        cells = {row.cells[column] for row in self.grid.rows for column in self.columns}
+        return any(cell.casefold() in states.NEGATIVES for cell in cells)
+
+    def _apply_dependencies(self, columns: dict[str, list[list[str]]]) -> None:
+        """A test does not apply to a row that is recorded with a state that rules it out.
+
+        The rule holds even if that state is one of several, or its own test is ignored.
+        """
+        for test, ruling, dependents in self.grid.dependencies:
+            for row, cell in enumerate(self.grid.list_cells(self.grid.header.index(test))):
+                recorded = set(states.split_choices(cell))
+                if not isinstance(cell, InapplicableCell) and recorded.isdisjoint(ruling):
+                    continue
+                may_apply = not isinstance(cell, InapplicableCell) and not recorded <= set(ruling)
+                for cells in (columns[title] for title in dependents if title in columns):
+                    kept = cells[row] if may_apply else []
+                    cells[row] = list(dict.fromkeys([*kept, NOT_APPLICABLE]))
+
+    def _make_error(self, test: Test, text: str, cause: str) -> InputError:
+        return self.grid.cell_error(
+            test.columns[0], test.texts.index(text), f"{quote(text)} {cause}"
+        )
 
 
-def _has_words(cells: list[str]) -> bool:
-    """Most of its different cells are neither numbers, ranges, nor yes and no."""
-    distinct = set(cells) - set(BLANKS)
-    words = sum(not (cell.casefold() in YES_OR_NO or parse_measurement(cell)) for cell in distinct)
-    return 2 * words > len(distinct)
+def join_ends(low: str, high: str) -> str:
+    """The cell for a range. An end that is not known leaves it open."""
+    for end in (low, high):
+        if isinstance(end, InapplicableCell) or (end in NOTHING_TO_MEASURE and low == high):
+            return end
+    low, high = ("" if is_word_among_numbers(end) else end for end in (low, high))
+    if low and high:
+        return low if low == high else f"{low} to {high}"
+    if low:
+        return f"at least {low}"
+    return f"up to {high}" if high else UNKNOWN
 
 
-def _could_be_names(cells: list[str]) -> bool:
-    has_choices = any(len(split_choices(cell)) > 1 for cell in cells)
-    return len(set(cells) - set(BLANKS)) == len(cells) >= MIN_TITLED_NAMES and not has_choices
-
-
-def _are_distinct(title: str, cells: list[str]) -> bool:
-    enough = MIN_TITLED_NAMES if NAME_TITLE.fullmatch(title) else MIN_UNTITLED_NAMES
-    return len(set(cells) - {""}) >= max(enough, MIN_SHARE_TO_WARN * len(cells))
+def pick_dimension(text: str, place: int) -> str:
+    """A lone size is the length."""
+    if is_word_among_numbers(text):
+        return text
+    sizes = layouts.split_dimensions(text)
+    return sizes[place] if place < len(sizes) else UNKNOWN

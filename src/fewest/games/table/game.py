@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from fewest.games.table.spreadsheet.header import fold_title, index_titles
 from fewest.games.table.things import TABLE, VOCABULARY, Things
 from fewest.model.extras import HasData, HasNotation, HasRemarks, HasWords, built_in
 from fewest.model.game import Game, Guess, TableGame
 from fewest.model.vocabulary import HasVocabulary
 from fewest.util.numbers import Exact, make_exact
-from fewest.util.wording import join_names
+from fewest.util.wording import join_names, pluralize
 
 MAX_LISTED = 30
+MAX_MEASUREMENTS = 8  # that are named
 
 
 class Ending(NamedTuple):
@@ -28,6 +30,7 @@ class Table(Game, HasData, HasNotation, HasRemarks, HasVocabulary, HasWords):
 
     verb, noun, link = "ask", "test", "is"
     vocabulary = VOCABULARY
+    marks = ""  # what its file's marks were taken to mean; a saved table no longer has them
 
     def __init__(self, things: Things) -> None:
         self.things = things
@@ -42,6 +45,23 @@ class Table(Game, HasData, HasNotation, HasRemarks, HasVocabulary, HasWords):
 
     def get_saved_parameters(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.things))
+
+    def find_test(self, name: str) -> int | None:
+        """Case, extra spaces and a unit in brackets do not matter."""
+        return self.test_index.get(name, index_titles(self.things.tests).get(fold_title(name)))
+
+    def describe_reading(self) -> list[str]:
+        """A line or two by which a person can check that the table was understood."""
+        things, units = self.things, self.things.details.units
+        count, rows = len(set(things.targets or things.names)), len(things.names)
+        line = f"The table has {pluralize(count, 'thing')}"
+        if count != rows:
+            line += f" in {rows:,} rows"
+        line += f" and {pluralize(len(things.tests), 'test')}."
+        if units:
+            named = (f"{test} in {unit}" if unit else test for test, unit in units.items())
+            line += f" Measurements: {join_names(named, MAX_MEASUREMENTS)}."
+        return [line, self.marks] if self.marks else [line]
 
     def label(self, item: Any) -> str:
         if isinstance(item, Ending):

@@ -9,14 +9,15 @@ from operator import or_
 from typing import Any, TypeAlias
 
 from fewest.games.table.game import MAX_LISTED, Ending, Table
+from fewest.games.table.measurements import convert
 from fewest.games.table.questions import Column, Grouping
 from fewest.games.table.scales import AT_MOST, UNDER, Cut, Scale
-from fewest.games.table.spreadsheet.measurements import convert
 from fewest.games.table.things import TABLE, Things
 from fewest.model.extras import CountsEndings, NamesCandidates, built_in
 from fewest.model.game import Guess, PositionGame
 from fewest.model.overlaps import HasOverlaps, History, Question
 from fewest.util.bits import list_bits, make_bits
+from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import quote
 
@@ -34,7 +35,7 @@ class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings, HasO
 
     def __init__(self, things: Things) -> None:
         super().__init__(things)
-        self.ends_by_pairs = things.get_details().ends_by_pairs
+        self.ends_by_pairs = things.details.ends_by_pairs
         self.columns = [Column(things, number) for number in range(len(things.tests))]
         self.questions = []
         self._forms: list[str | Grouping | Scale] = []  # of each question
@@ -93,13 +94,33 @@ class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings, HasO
                 guesses.append(form)
         return guesses
 
+    def list_ways(self, position: Position, test: str) -> list[Guess]:
+        """Raises InputError if the test is asked by cuts or by groups, but none is legal."""
+        number = self.find_test(test)
+        if number is None:
+            return []
+        column = self.columns[number]
+        ways = [guess for guess in self.guesses(position) if self.get_column(guess) is column]
+        if not ways and not column.is_whole:
+            why = self._explain_blocked(column.blocked & position[0]) or "it splits nothing"
+            raise InputError(f"illegal test {quote(column.test)}: {why}")
+        return ways
+
+    def get_column(self, guess: Guess) -> Column:
+        return self.columns[self.test_index[guess if isinstance(guess, str) else guess.test]]
+
+    def _explain_blocked(self, rows: int) -> str | None:
+        if not rows:
+            return None
+        row = list_bits(rows)[0]
+        return f"it does not apply to {quote(self.label(row))}, which is still possible"
+
     def explain_illegal(self, position: Position, guess: Guess) -> str | None:
         rows, asked, *_ = position
         number, gap = self.locate(guess)
         question = self.questions[number]
         if question.blocked & rows:
-            row = list_bits(question.blocked & rows)[0]
-            return f"it does not apply to {quote(self.label(row))}, which is still possible"
+            return self._explain_blocked(question.blocked & rows)
         if question.is_whole:
             return "it has been asked already" if asked >> question.test & 1 else None
         if any(rows & lead == rows for lead in question.get_leads(gap)):

@@ -28,12 +28,12 @@ class Column:
 
     def __init__(self, things: Things, number: int) -> None:
         self.number, self.test = number, things.tests[number]
-        cells, details = [row[number] for row in things.cells], things.get_details()
+        cells, details = [row[number] for row in things.cells], things.details
         rows_by_state = defaultdict(list)
         for row in compress(count(), cells):
             for state in cells[row]:
                 rows_by_state[state].append(row)
-        self.blocked = make_bits(rows_by_state[NOT_APPLICABLE]) if things.details else 0
+        self.blocked = make_bits(rows_by_state[NOT_APPLICABLE])
         self.unknown = (1 << len(cells)) - 1 ^ make_bits(compress(count(), cells))
         self.scale: Scale | None = None
         self.fitting: dict[str, int] = {}  # by state

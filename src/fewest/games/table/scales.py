@@ -6,10 +6,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from fewest.games.table.spreadsheet.measurements import (
+from fewest.games.table.measurements import (
     ANYTHING,
     End,
     Measurement,
+    Span,
     decode_span,
     parse_measurement,
 )
@@ -59,6 +60,9 @@ class Scale:
         ends = self.ranges.list_ends(rows)
         above = bisect_right(ends, gap)
         return self.make_cut(ends[above - 1], ends[above])
+
+    def has_ends(self, span: Span) -> bool:
+        return all(end == self._ends[bisect_right(self._ends, end) - 1] for end in span)
 
     def find_gap(self, cut: Cut) -> int:
         return bisect_right(self._ends, cut.end) - 1

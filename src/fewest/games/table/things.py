@@ -1,6 +1,5 @@
 """A table's contents, as saved files carry them. docs/formats.md describes them."""
 
-import shlex
 from itertools import chain
 from typing import Any
 
@@ -26,8 +25,8 @@ VOCABULARY = Vocabulary(
 )
 
 
-class Details(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """What a table may have beyond states. With these, an unknown cell is an empty list."""
+class Details(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a table may have beyond states."""
 
     title: str = ""
     states: dict[str, list[str]] = {}  # by test, where they have an order of their own
@@ -36,19 +35,18 @@ class Details(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     ends_by_pairs: bool = False  # it never asks on only to separate rows of one target
     parameters: dict[str, str] = {}  # with which the file was read
 
-    def format_parameters(self) -> str:
-        """As they are typed after the file's name."""
-        return shlex.join(f"{name}={value}" for name, value in self.parameters.items())
+
+NO_DETAILS = Details()
 
 
 class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     names: list[str]
     tests: list[str]
-    cells: list[list[list[str]]]  # by row, then test: the states that fit
+    cells: list[list[list[str]]]  # by row, then test: the states that fit; none if it is unknown
     targets: list[str] | None = None
     weights: list[EncodedNumber] | None = None
     costs: list[EncodedNumber] | None = None
-    details: Details | None = None
+    details: Details = NO_DETAILS
 
     def __post_init__(self) -> None:
         by_row = (self.cells, self.targets or self.names, self.weights or self.names)
@@ -57,25 +55,17 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
         if (
             {len(each) for each in by_row} != {len(self.names)}
             or {len(each) for each in by_test} != {len(self.tests)}
-            or not (self.details or all(cells))
             or any(len(set(cell)) < len(cell) for cell in cells if len(cell) > 1)
             or not self.names
         ):
             raise ValueError("its rows and columns do not fit together")
 
-    def get_details(self) -> Details:
-        return self.details or Details()
-
     def list_states(self, test: int) -> list[str]:
         """Those that some row has, in their own order, or else as they first come."""
         seen = dict.fromkeys(state for row in self.cells for state in row[test])
-        if self.details:
-            seen.pop(NOT_APPLICABLE, None)
-        own = self.get_details().states.get(self.tests[test], [])
+        seen.pop(NOT_APPLICABLE, None)
+        own = self.details.states.get(self.tests[test], [])
         return list(dict.fromkeys([*filter(seen.__contains__, own), *seen])) or [UNKNOWN_STATE]
-
-    def is_blocked(self, cell: list[str]) -> bool:
-        return self.details is not None and NOT_APPLICABLE in cell
 
 
 def format_table_title(parameters: dict[str, Any]) -> str | None:

@@ -55,6 +55,8 @@ class Walk:
                 continue
             guess, parts = self.follow(node, position)
             replies = read_replies(self.game, guess, record)
+            if self.game.things.targets and parts.keys().isdisjoint(replies):
+                replies = list(parts)  # the rows are only samples of their targets
             onward = {(node.replies[reply], parts[reply]) for reply in replies if reply in parts}
             waiting += onward - seen
             seen |= onward

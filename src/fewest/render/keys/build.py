@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fewest.games.table.game import Table
 from fewest.games.table.things import TABLE, Things
 from fewest.model.game import Game
 from fewest.model.origin import get_origin
@@ -13,17 +14,11 @@ from fewest.util.arguments import PathLike
 from fewest.util.wording import pluralize
 
 
-def make_plain_outline(tree: Tree, depth: int | None) -> Outline:
-    start = outline_tree(tree, depth)
-    return Outline(describe_problem(tree.spec), start, number_steps(start))
-
-
 def make_outline(tree: Tree, depth: int | None = None, game: Game | None = None) -> Outline:
     """In full. A table's game saves making it again."""
     if tree.spec.game.name != TABLE:
-        outline = make_plain_outline(tree, depth)
-        outline.summary += describe_strategy(tree)
-        return outline
+        start, summary = outline_tree(tree, depth), list(describe_strategy(tree))
+        return Outline(describe_problem(tree.spec), start, number_steps(start), summary)
     from fewest.games.table.walk import Walk  # it needs NumPy
     from fewest.render.keys.tables import TableOutliner
 
@@ -33,13 +28,12 @@ def make_outline(tree: Tree, depth: int | None = None, game: Game | None = None)
     summary = list(describe_strategy(tree))
     if tree.spec.moves:
         summary.append(f"It starts after {', '.join(map('='.join, tree.spec.moves))}.")
-    if things.get_details().parameters:
-        summary.append(f"The table was read with {things.get_details().format_parameters()}")
+    summary += (game if isinstance(game, Table) else walk.game).describe_reading()
     steps = number_steps(start)
     refer_to_hints(steps)
-    title, warnings = _make_title(things, things.get_details().title), outliner.list_warnings()
+    title, warnings = _make_title(things, things.details.title), outliner.list_warnings()
     files = get_origin(game).files if game else []
-    page_title = _make_title(things, things.get_details().title or _name_file(files))
+    page_title = _make_title(things, things.details.title or _name_file(files))
     return Outline(title, start, steps, summary, warnings, page_title)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fewest.games.table.hints import Hinter, find_alike_tests, join_states, list_unaskable
-from fewest.games.table.observations import get_column
 from fewest.games.table.overlapping import NO, YES, Position
 from fewest.games.table.questions import Grouping
 from fewest.games.table.scales import Cut
@@ -118,7 +117,7 @@ class TableOutliner:
             else parts[each[0]][0]
             for each in replies.values()
         ]
-        test = get_column(self._game, guess).test
+        test = self._game.get_column(guess).test
         others = self._list_other_tests(test, sets)
         labelled = tuple(
             lead._replace(replies=tuple(each))
@@ -134,7 +133,7 @@ class TableOutliner:
             )
             return " or ".join(sides[reply] for reply in replies)
         if isinstance(guess, Grouping):
-            fitting = get_column(self._game, guess).fitting
+            fitting = self._game.get_column(guess).fitting
             possible = (state for state in fitting if fitting[state] & rows)
             replies = [
                 each for each in possible if (YES if each in guess.states else NO) in replies

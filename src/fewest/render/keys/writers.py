@@ -9,24 +9,11 @@ from fewest.render.words import describe_hints
 from fewest.util.wording import join_names, make_printable
 
 WIDTH = 96
-SHORT_WIDTH = 44  # where the dots end, if every lead is short
 LEAD_WIDTH = 66
 MAX_OTHER_TESTS = 4  # that are spelled out at a step
 MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$!]|(?<=\w)[:@](?=\S)|(?<=www)\.")
 POSSIBLE = "From here on, no test rules out"
 SAME_SPLIT = "Or use"
-
-
-def write_plainly(outline: Outline) -> Iterator[str]:
-    """Only the steps and their leads, which have no letters."""
-    margin = len(str(len(outline.steps)))
-    yield outline.title
-    for step in outline.steps:
-        yield ""
-        yield f"{step.number:{margin}}. {step.test}"
-        for lead in step.leads:
-            start = f"{'':{margin}}  - {make_printable(lead.text)} "
-            yield f"{start:.<{SHORT_WIDTH}}.. {make_printable(_name_destination(lead))}"
 
 
 def write_text(outline: Outline) -> Iterator[str]:

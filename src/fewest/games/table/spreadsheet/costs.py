@@ -17,20 +17,20 @@ from fewest.util.wording import join_names, quote, unknown_name_error
 
 
 def read_costs(
-    source: Any, encoding: str | None, header: list[str], tests: list[str]
+    source: Any, encoding: str | None, header: list[str], tests: list[list[str]]
 ) -> list[Exact]:
-    """The cost of each test. The source may also name the other columns in the table's `header`."""
+    """The cost of each test, which goes by any of its titles. `header` has all that may be named."""
     if is_path(source):
         contents = read_contents(source, encoding)
         name = contents.name
-        costs = _read_rows(name, contents.rows, header, tests)
+        costs = _read_rows(name, contents.rows, header, [each for t in tests for each in t])
     else:
         name = "costs"
         costs = _read_pairs(list(_list_pairs(source)), header)
-    missing = [test for test in tests if test not in costs]
+    missing = [titles[0] for titles in tests if costs.keys().isdisjoint(titles)]
     if missing:
         raise InputError(f"{name} has no cost for {join_names(map(quote, missing))}")
-    return [costs[test] for test in tests]
+    return [max(costs.get(title, 0) for title in titles) for titles in tests]
 
 
 def _list_pairs(source: Any) -> Iterable[tuple[object, object]]:

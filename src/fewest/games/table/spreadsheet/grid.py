@@ -9,6 +9,7 @@ from fewest.games.table.spreadsheet.header import (
     find_group_headings,
     find_header,
     find_title,
+    fold_title,
     index_titles,
     join_header_rows,
     looks_like_a_thing,
@@ -62,7 +63,7 @@ class Grid:
     def find_column(self, title: str) -> int:
         """Case, extra spaces and a unit in brackets do not matter."""
         columns = index_titles(self.header)
-        wanted = _fold_title(title)
+        wanted = fold_title(title)
         if wanted in columns:
             return columns[wanted]
         if self.is_hidden(title):
@@ -72,7 +73,7 @@ class Grid:
         raise unknown_name_error("column", title, self.header)
 
     def is_hidden(self, title: str) -> bool:
-        wanted = _fold_title(title)
+        wanted = fold_title(title)
         return wanted in index_titles(self.hidden) and wanted not in index_titles(self.header)
 
     def cell_error(self, column: int, row: int, cause: str) -> InputError:
@@ -81,7 +82,7 @@ class Grid:
 
 
 def read_grid(
-    source: object, transpose: bool, encoding: str | None, sheet: str | None = None
+    source: object, transpose: bool | None, encoding: str | None, sheet: str | None = None
 ) -> Grid:
     """From a file, a data frame, a list of records or of rows, or a mapping of columns."""
     contents = read_contents(source, encoding, sheet, transpose)
@@ -109,10 +110,6 @@ def read_grid(
     _add_warnings(grid)
     grid.header = [str(title) for title in grid.header]  # a CodedCell cannot be saved
     return grid
-
-
-def _fold_title(title: str) -> str:
-    return " ".join(str(title).split()).casefold()
 
 
 def _split_at_header(contents: Contents) -> Grid:
@@ -181,6 +178,8 @@ def _narrow_cells(grid: Grid) -> None:
 
 
 def _fold_units(grid: Grid) -> None:
+    if margins.is_filler(grid.rows[0], grid.rows[1:]):
+        grid.notes.append(f"Leaving out row {grid.rows.pop(0).number}, which has only dashes.")
     units = margins.read_units(grid.rows[0], grid.rows[1:])
     if not units or not all(grid.header[column] for column in units):
         return

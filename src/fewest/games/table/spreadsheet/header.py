@@ -10,6 +10,10 @@ from fewest.games.table.spreadsheet.rows import CoveredCell, Row, uncover
 UNIT_AFTER_TITLE = re.compile(r" ?(\([^()]*\)|\[[^][]*\])$")
 
 
+def fold_title(title: str) -> str:
+    return " ".join(str(title).split()).casefold()
+
+
 def index_titles(header: Sequence[str]) -> dict[str, int]:
     """The column that each name means, in lower case. `height` may stand for `Height (cm)`."""
     titles = [title.casefold() for title in header]

@@ -8,6 +8,7 @@ from fewest.util.numbers import AMOUNT_WITH_COMMA, AMOUNT_WITH_POINT, parse_numb
 FOOTNOTE = re.compile(r"(sources?|notes?)\b.*:|[*#©†]", re.IGNORECASE)
 TOTALS = frozenset({"total", "totals", "total:", "sum", "grand total"})
 NO_VALUE = ("", "-", "–", "—", "?")
+RULE = re.compile(r":?[-=_]{3,}:?")
 UNITS_LABEL = re.compile(r"[(\[]?units?[)\]]?:?", re.IGNORECASE)
 BRACKETED = re.compile(r"\(\D.*\)|\[\D.*\]")
 UNIT = re.compile(
@@ -36,6 +37,14 @@ def is_footnote(row: Row, above: Row, width: int) -> bool:
 def is_heading(row: Row) -> bool:
     """Whether the row is one text merged across the table, such as a family above its species."""
     return len(row.cells) > 1 and isinstance(row.cells[1], CoveredCell) and not any(row.cells[1:])
+
+
+def is_filler(row: Row, below: list[Row]) -> bool:
+    """A rule under the header, or a row of units that has none. But a dash may be a result."""
+    name, *cells = row.cells
+    has_no_name = not name or bool(UNITS_LABEL.fullmatch(name) or RULE.fullmatch(name))
+    is_blank = all(cell in NO_VALUE or RULE.fullmatch(cell) for cell in cells)
+    return has_no_name and is_blank and bool(below) and all(other.cells[0] for other in below)
 
 
 def read_units(row: Row, below: list[Row]) -> dict[int, str]:

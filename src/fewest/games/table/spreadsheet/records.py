@@ -15,7 +15,7 @@ from fewest.util.wording import quote
 SPACE = re.compile(r"\s*")
 
 
-def parse_records(text: str, name: str, transpose: bool) -> RawTable:
+def parse_records(text: str, name: str, transpose: bool | None) -> RawTable:
     document = _parse_json(text, name)
     if isinstance(document, dict):
         table = _read_object(document, name, transpose)
@@ -56,7 +56,7 @@ def _read_list(items: Any, name: str) -> RawTable:
     return RawTable(list(enumerate(items, 1)), ["Taking the titles from the file's first list."])
 
 
-def _read_object(document: dict[str, Any], name: str, transpose: bool) -> RawTable:
+def _read_object(document: dict[str, Any], name: str, transpose: bool | None) -> RawTable:
     if document.get("format") == "fewest-strategy":
         raise InputError(
             f"{name} is a saved strategy, not a table: give it to `fewest show`, "
@@ -99,7 +99,9 @@ def _read_with_schema(document: dict[str, Any], name: str) -> list[RawRow]:
     return _add_index(tabulate_records(records, name), index)
 
 
-def _read_objects(objects: dict[str, dict[str, Any]], name: str, transpose: bool) -> RawTable:
+def _read_objects(
+    objects: dict[str, dict[str, Any]], name: str, transpose: bool | None
+) -> RawTable:
     """An object of objects. With `transpose`, the outer keys always end up as the tests."""
     example = f"each outer key, such as {quote(next(iter(objects)))},"
     rows = tabulate_records(list(objects.values()), name)

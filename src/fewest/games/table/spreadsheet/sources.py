@@ -29,7 +29,7 @@ def is_path(source: object) -> bool:
 
 
 def read_contents(
-    source: object, encoding: str | None, sheet: str | None = None, transpose: bool = False
+    source: object, encoding: str | None, sheet: str | None = None, transpose: bool | None = False
 ) -> Contents:
     """`transpose` only helps to tell the layout of a JSON file."""
     name = _name_source(source)
@@ -50,7 +50,7 @@ def _name_source(source: object) -> str:
 
 
 def _read_raw_table(
-    source: object, name: str, encoding: str | None, sheet: str | None, transpose: bool
+    source: object, name: str, encoding: str | None, sheet: str | None, transpose: bool | None
 ) -> RawTable:
     if isinstance(source, str | os.PathLike) and _get_suffix(source) in WORKBOOK_SUFFIXES:
         from fewest.games.table.spreadsheet.workbook import read_workbook  # slow to load

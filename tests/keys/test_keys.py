@@ -37,22 +37,32 @@ def talk(run, monkeypatch):
     return converse
 
 
-def test_a_key_has_lettered_leads_back_references_and_its_parameters(run):
+def test_a_key_has_lettered_leads_back_references_and_its_reading(run):
     save(SEDGES)
     printed = re.sub(r" \.+ ", " ... ", run("key t.csv").out)
     assert printed.startswith("A key to 4 things\n\nThis key takes at most 2 tests")
     assert "proved optimal" in printed
-    assert "read with measure=auto inapplicable=n/a notation=field\n" in printed
+    assert "4 things and 4 tests. Measurements: height in cm.\n" in printed
+    assert "unknown: '?' in 2 cells" in printed
+    assert "not applying: 'n/a' in 1 cell" in printed
     assert "1. stem\n   1a. round ... go to 2\n   1b. angled ... go to 3\n" in printed
     assert "2. height (from 1a)\n   2a. at most 50 cm ... nana\n" in printed
 
 
-def test_the_printed_parameters_give_the_same_table(run):
+def test_a_saved_key_serves_every_command(run):
     save(SEDGES)
-    [parameters] = re.findall("read with (.*)", run("key t.csv couplets=true -o k.json").out)
+    run("key t.csv couplets=true -o k.json")
     assert run("verify k.json --json").json["valid"]
-    assert run(f"assist t.csv {parameters} --strategy k.json --json").json["guess"] == "stem"
-    assert parameters in run("assist t.csv --strategy k.json", 2).err
+    for game in ("t.csv couplets=true", "k.json"):
+        assert run(f"assist {game} --strategy k.json --json").json["guess"] == "stem"
+    assert "Try couplets=true" in run("assist t.csv --strategy k.json", 2).err
+
+
+def test_show_has_the_layout_of_key(run):
+    save("name,a,b\nA,x,u\nB,y,u\nC,y,v\n")
+    run("key t.csv -o k.json")
+    steps = [run(line).out.split("\n\n")[2:] for line in ("key t.csv", "show k.json --format key")]
+    assert steps[0] == steps[1] != []
 
 
 def test_other_tests_that_split_alike_are_named(run):
@@ -77,7 +87,7 @@ def test_rows_that_differ_only_in_what_could_not_be_asked_draw_a_warning(run):
 def test_a_row_that_is_unknown_throughout_is_left_out(run):
     save("name,a,b\nA,x,u\nGhost,?,NA\nB,y,u\nC,y,v\n")
     made = run("key t.csv")
-    assert "Leaving out row 3" in made.err
+    assert "Leaving out 'Ghost'" in made.err
     assert "Ghost" not in made.out
 
 
@@ -115,7 +125,7 @@ def test_users_text_stays_text(run):
         ("tower", "a key needs a DELTA folder or a table"),
         ("t.csv -o k.pdf", "saved as .html, .md, .txt or .json"),
         ("t.csv -o t.csv", "t.csv"),
-        ("t.csv notation=latin", "unknown notation 'latin'"),
+        ("t.csv notation=field", "unknown parameter 'notation'"),
         ("t.csv measure=weight", "unknown column 'weight'"),
     ],
 )
@@ -159,7 +169,7 @@ def test_identify_follows_every_lead_that_may_hold():
 
 def test_assist_takes_a_number_and_uses_it_again(talk):
     save(SIZES)
-    said = talk("assist t.csv measure=size ignore=colour", "3.4")
+    said = talk("assist t.csv ignore=colour", "3.4")
     assert "4 things: A, B, C, D" in said
     assert "By your measurement, size at most 4: yes." in said
     assert said.endswith("The answer is C.\n")
@@ -224,25 +234,12 @@ def test_every_iris_and_penguin_is_identified(data):
             assert record[target] in made.strategy.identify(record).split(" or ")
 
 
-@pytest.mark.parametrize(
-    ("cells", "doubt"),
-    [
-        ("10-40 cm,20-60 cm,2-3 ft", "has ranges, but also '2-3 ft'"),
-        ("4-5,5,4,many", "has ranges, but also 'many'"),
-        ("yes,yes?,no", "has 'yes?' as a state of its own"),
-        ("yes,no,usually no", "a thing that is 'no' does not fit"),
-        ("white,white to pink,blue", "'white to pink'"),
-        ("white,white; blue,blue", "'white; blue'"),
-        ("red,red or orange,brown", None),
-        ("80-89,90-100,lt-80", None),
-        ("red,dark red,brown", None),
-    ],
-)
-def test_a_cell_that_may_be_misread_is_quoted(cells, doubt, run):
-    rows = [f"thing {number},{cell}" for number, cell in enumerate(cells.split(","))]
-    Path("t.csv").write_text("\n".join(["species,look", *rows]))
-    said = run("key t.csv").err
-    assert doubt in said if doubt else "Warning: the column" not in said
+def test_every_patient_is_identified_even_by_a_key_to_the_others(data):
+    frame = pd.read_csv(data / "tables/heart.csv")
+    made = fewest.key(frame[:60], target="diagnosis", ignore="restecg")
+    answers = [made.strategy.identify(row) for row in frame.itertuples()]
+    assert answers[:60] == list(map(str, frame.diagnosis[:60]))
+    assert set(answers) <= {"True", "False", "True or False", "False or True"}
 
 
 def test_either_of_two_words():

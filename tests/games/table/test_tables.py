@@ -2,7 +2,9 @@ import functools
 import json
 import math
 import random
+import shutil
 from fractions import Fraction
+from itertools import combinations
 from pathlib import Path
 
 import openpyxl
@@ -13,14 +15,21 @@ from fewest.model.problem import make_problem
 from fewest.solvers.select import make_solver
 from fewest.solvers.values import find_optimum
 
+TESTS = Path(__file__).parents[2]
+INPUTS = TESTS / "inputs/tables"
+
 
 def solve_by_definition(rows, targets, weights, costs, objective):
     """The definition, with weights carried along. A row is a list of sets of states."""
 
     @functools.cache
     def value(left, unasked):
-        common = all(set.intersection(*(rows[r][t] for r, _ in left)) for t in range(len(costs)))
-        if common or len({targets[r] for r, _ in left}) == 1:
+        kept = [r for r, _ in left]
+        pairs = [pair for pair in combinations(kept, 2) if targets[pair[0]] != targets[pair[1]]]
+        groups = pairs if len(set(targets)) < len(targets) else [kept]
+        if all(
+            set.intersection(*(rows[r][t] for r in g)) for g in groups for t in range(len(costs))
+        ):
             return 0
         return min(after(test, left, unasked - {test}) for test in unasked)
 
@@ -86,7 +95,11 @@ def join_rows(separator, rows=ROWS):
 
 
 def read_contents(path, **options):
-    return fewest.read_table(path, **options).get_saved_parameters()
+    """Without what only describes the table."""
+    contents = fewest.read_table(path, **options).get_saved_parameters()
+    for key in ("title", "parameters"):
+        contents["details"].pop(key, None)
+    return contents
 
 
 @pytest.mark.parametrize(
@@ -99,7 +112,7 @@ def read_contents(path, **options):
         ("My animals\n\n" + join_rows(" , ") + "\n,,,\n\nSource: me\n").encode(),
         ("My animals,,,,\n" + join_rows(",", [["", *row] for row in ROWS])).encode(),
         join_rows(",").replace("bee,6,no", '"bee",6.0,no').replace("4,yes", "4, YES").encode(),
-        join_rows(";").replace("bee;6;no;0.5", "bee;6;no;0,50").encode(),
+        join_rows(";").replace("bee;6;no;0.5", "bee;6;no;0,5").encode(),
     ],
 )
 def test_files_as_people_save_them(saved, tmp_path):
@@ -127,21 +140,25 @@ def test_other_formats(tmp_path):
     ("cell", "states"),
     [
         ("a/b", ["a", "b"]),
-        ("a | n/a", ["a", "n/a"]),
+        ("a | n/a", ["a", ""]),
         ("None", ["None"]),
         ("1/2", ["1/2"]),
         ("3/4/2020", ["3/4/2020"]),
         ("2 | 3", ["2", "3"]),
         ("30 km/h", ["30 km/h"]),
         (["b", "a/c"], ["a/c, b"]),
-        ("?", ["x", "y"]),
-        (None, ["x", "y"]),
+        ("?", []),
+        (None, []),
+        ("NA", []),
+        ("Na", ["Na"]),
     ],
 )
 def test_what_a_cell_means(cell, states, tmp_path):
-    records = [{"name": str(at), "test": value} for at, value in enumerate([cell, "x", "y"])]
+    records = [
+        {"name": str(at), "test": value, "b": 1} for at, value in enumerate([cell, "x", "y"])
+    ]
     (tmp_path / "t.json").write_text(json.dumps(records))
-    assert read_contents(tmp_path / "t.json")["cells"][0] == [states]
+    assert read_contents(tmp_path / "t.json")["cells"][0][0] == states
 
 
 def test_it_says_what_it_did(run):
@@ -150,9 +167,10 @@ def test_it_says_what_it_did(run):
     )
     solved = run("solve t.csv -o t.json")
     assert "by the column 'beast'" in solved.err
-    assert "in 'mass' counts as a state" in solved.err
+    assert "The table has 22 things and 2 tests. Measurements: mass." in solved.err
     assert "  ant, bee" in solved.out
     assert "ant or bee" in run("show t.json --format key").out
+    assert "in 'mass' counts as a state" in run("solve t.csv measure=legs").err
     assert run("assist t.csv --move legs=6 --json").json["answer"] == "ant or bee"
 
 
@@ -211,10 +229,9 @@ def test_merged_cells_and_formulas(tmp_path):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("No.,Species,size\n1,Robin,s\n2,Wren,s\n3,Crow,l\n", "'ignore=Species'"),
-        ("name,colour\nA,red\nB,brown\nC,red or brown\n", "write red/brown"),
-        ('name,colour\nA,red\nB,brown\nC,"Red, brown"\n', "write Red/brown"),
-        ("name,colour\nA,red\nB,brown\nC,Unknown\n", "write ?"),
+        ("No.,Species,size\n1,Robin,s\n2,Wren,s\n3,Crow,l\n", None),
+        ("name,a,b\n" + "".join(f"n{at},t{at},x\n" for at in range(9)), "'ignore=a'"),
+        ("name,colour\nA,red\nB,brown\nC,Unknown\n", "name it in unknown="),
         ("name,colour\nA,red\nB,brown\nC,black or white\n", None),
     ],
 )
@@ -237,3 +254,106 @@ def test_the_first_strategy_minds_costs(tmp_path):
     (tmp_path / "c.csv").write_text("dear,9\na,1\nb,1\n")
     problem = make_problem(fewest.read_table(tmp_path / "t.csv", costs=tmp_path / "c.csv"))
     assert find_optimum(make_solver(problem).with_beam(1)) == 2
+
+
+@pytest.mark.parametrize("command", ["solve", "key"])
+@pytest.mark.parametrize(
+    ("name", "things", "worst"),
+    [
+        *((name, 3, 2) for name in ("inapplicable", "na", "brackets", "thousands-ranges", "by")),
+        *((name, 3, 2) for name in ("months", "minmax", "spaces", "long")),
+        ("thousands-commas", 6, 3),
+        ("dash-row", 6, 3),
+    ],
+)
+def test_every_command_reads_a_table_alike(command, name, things, worst, run):
+    solved = run(f"{command} {INPUTS / name}.csv --json")
+    assert (solved.json["secrets"], solved.json["upper"]) == (things, worst)
+    assert f"The table has {things} things" in solved.err
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "answer"),
+    [
+        ("brackets", {"Length": 30, "Spots": None}, "Alpha or Beta"),
+        ("thousands-ranges", {"altitude": "1300 m", "stem": None}, "A or B"),
+        ("by", {"leaf size": "30 x 4 mm", "petals": "white"}, "Alpha"),
+        ("months", {"flowering": "may", "petals": None}, "Alpha or Beta"),
+        ("minmax", {"leaf_length": 30, "petals": "white"}, "Alpha"),
+        ("minmax", {"leaf_length_min": 28, "leaf_length_max": 32, "petals": "white"}, "Alpha"),
+        ("spaces", {"petals": "pink", "stem": "hairy"}, "Alpha"),
+        ("long", {"petals": "yellow", "stem": "hairy"}, "Beta"),
+    ],
+)
+def test_a_specimen_is_keyed_to_its_thing(name, record, answer):
+    assert fewest.key(INPUTS / f"{name}.csv").strategy.identify(record) == answer
+
+
+@pytest.mark.parametrize("command", ["solve", "key"])
+def test_it_says_which_marks_it_took_as_unknown_and_how_to_keep_them(command, run):
+    path = INPUTS / "north-america.csv"
+    made = run(f"{command} {path}")
+    assert (
+        "unknown: 'NA' in 1 cell. If such a word is a state, give unknown=?" in made.out + made.err
+    )
+    assert run(f"{command} {path} unknown=? --json").json["histogram"] == {"1": 3}
+
+
+def test_marks_of_ones_own(run):
+    Path("t.csv").write_text("name,a,b\nA,x,ND\nB,x,u\nC,y,--\nD,x,n/a\n")
+    cells = read_contents("t.csv", unknown="nd", inapplicable="--")["cells"]
+    assert [row[1] for row in cells] == [[], ["u"], [""], ["n/a"]]
+
+
+def test_lists_take_names_with_commas(run):
+    Path("t.csv").write_text('name,"leaf, upper",leaf,"a,b",c\nA,1,1,1,1\nB,2,2,2,2\n')
+    Path("list.txt").write_text("leaf, upper\n\na,b\n")
+    for ignore in ("leaf, upper,a,b", '"leaf, upper","a,b"', "@list.txt", ["leaf, upper", "a,b"]):
+        assert read_contents("t.csv", ignore=ignore)["tests"] == ["leaf", "c"]
+    assert "list.txt" in run("solve t.csv ignore=@list.txt -o list.txt", 2).err
+
+
+def test_a_row_for_each_thing_and_test():
+    lines = [
+        "source,species,family,trait,value,unit",
+        "a,Alpha,F,height,10-20,cm",
+        "b,Alpha,F,petals,white,",
+        "c,Alpha,F,petals,pink,",
+        "a,Beta,G,height,1,m",
+        "a,Gamma,G,petals,pink,",
+    ]
+    contents = fewest.read_table([line.split(",") for line in lines]).get_saved_parameters()
+    assert contents["tests"] == ["family", "height", "petals"]
+    assert [row[1:] for row in contents["cells"]] == [
+        [["10..20"], ["white", "pink"]],
+        [["100"], []],
+        [[], ["pink"]],
+    ]
+
+
+def test_an_earlier_reading_is_resumed_by_the_steps_that_its_refusal_gives(run):
+    for name in ("flies.csv", "flies-v4.ckpt"):
+        shutil.copy(TESTS / "saved" / name, name)
+    said = run("solve flies.csv --checkpoint flies-v4.ckpt", 2).err
+    words = "measure=none inapplicable=none 'unknown=?'"
+    assert f"Try {words}. Or, to use the table that it carries, name the saved file" in said
+    for game in ("flies-v4.ckpt", f"flies.csv {words}"):
+        shutil.copy(TESTS / "saved/flies-v4.ckpt", ".")
+        assert run(f"solve {game} --checkpoint flies-v4.ckpt --json").json["upper"] == 2
+
+
+@pytest.mark.parametrize("objective", ["worst", "average"])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_first_test_is_asked_in_its_best_way(seed, objective):
+    chance = random.Random(seed)
+    rows = [
+        {"name": f"n{at}", "Size (cm)": at + 0.5, "chin": "abcd"[at % 4], "x": chance.choice("uvw")}
+        for at in range(9)
+    ]
+    game = fewest.read_table(rows, couplets=True)
+    cuts = [f"Size (cm) at most {cut}" for cut in range(1, 9)]
+    groups = [f"chin is {states}" for states in ("a", "b", "c", "d", "a | b", "a | c", "a | d")]
+    for name, ways in (("size", cuts), ("Chin", groups)):
+        values = {way: fewest.solve(game, objective=objective, first=way).upper for way in ways}
+        result = fewest.solve(game, objective=objective, first=name)
+        assert result.upper == values[result.first] == min(values.values())
