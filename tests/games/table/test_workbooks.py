@@ -462,7 +462,7 @@ def test_no_number_format_is_a_crash(value, code):
     ("name", "test", "cells"),
     [
         ("percent-mixed", "clay", [["0..10"], ["25"], ["8..15"], ["60"]]),
-        ("unitfmt", "height", [["0.30"], ["2.5"], ["20"]]),
+        ("unitfmt", "height", [["0.3"], ["2.5"], ["20"]]),
         (
             "later-sheet",
             "stem",
