@@ -2,6 +2,8 @@ import itertools
 import json
 import math
 import random
+import subprocess
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -122,3 +124,10 @@ def test_bad_lists(refused):
     assert "not in the word lists" in refused("solve wordle answers=b.txt --first zzzzz")
     assert "5 colours" in refused("solve wordle answers=b.txt --move cynic=GG")
     assert "b.txt" in refused("solve wordle answers=b.txt -o b.txt")
+
+
+def test_another_game_does_not_import_wordle():
+    command = [sys.executable, "-X", "importtime", "-m", "fewest", "solve", "tower"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "fewest.games" in imports
+    assert "games.wordle" not in imports
