@@ -177,6 +177,12 @@ def test_directives_that_change_numbers(directive, alpha, gamma):
     assert lengths == [[alpha], [], [gamma]]
 
 
+def test_an_included_file_is_not_overwritten(refused):
+    save("*COMMENT mine", f"{add_directives('*INPUT FILE more.txt')}/more.txt")
+    refused("key flies -o flies/more.txt")
+    assert Path("flies/more.txt").read_text() == "*COMMENT mine"
+
+
 def test_nothing_is_read_after_the_end():
     assert list(read_cells(save_delta("items", "# Gamma", "*END\n# Gamma"))) == [
         "Alpha one",

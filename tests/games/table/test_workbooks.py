@@ -471,5 +471,34 @@ def test_no_number_format_is_a_crash(value, code):
     ],
 )
 def test_workbooks_as_people_keep_them(name, test, cells):
-    things = read_table(INPUTS / f"{name}.xlsx", measure="auto").things
+    things = read_table(INPUTS / f"{name}.xlsx").things
     assert [row[things.tests.index(test)] for row in things.cells] == cells
+
+
+def save_formatted(rows, code):
+    book = openpyxl.load_workbook(save_book("xlsx", Sheet(rows)))
+    for cells in book.active.iter_rows():
+        for cell in cells:
+            cell.number_format = code
+    book.save("t.xlsx")
+    return "t.xlsx"
+
+
+@pytest.mark.parametrize("code", ["#,##0.00 [$€-407]", "[$CHF] 0.00", '"pH "0.00', '0.00" min"'])
+def test_a_formatted_number_is_still_a_measurement_or_a_weight(code):
+    rows = [["name", "size", "share"], ["ant", 12.25, 1], ["bee", 1300.75, 2000], ["cow", 7.25, 3]]
+    things = read_table(save_formatted(rows, code), weight="share").things
+    assert (list(things.details.units), things.weights) == (["size"], [1, 2000, 3])
+    assert things.cells == [[["12.25"]], [["1300.75"]], [["7.25"]]]
+
+
+@pytest.mark.parametrize("code", ["#,##0.00 [$€-407]", "[$CHF] 0.00", '0" min"'])
+def test_a_formatted_number_is_still_a_cost(code):
+    rows = [["name", "wings", "horns"], ["ant", "no", "no"], ["bee", "yes", "no"], ["Cost", 2, 30]]
+    assert read_table(save_formatted(rows, code)).things.costs == [2, 30]
+
+
+def test_weights_in_several_units_are_refused():
+    rows = [["name", "wings", "time"], ["ant", "no", "5 min"], ["bee", "yes", "1 h"]]
+    with pytest.raises(InputError, match="'5 min' must be a number"):
+        read_table(save_book("xlsx", Sheet(rows)), weight="time")

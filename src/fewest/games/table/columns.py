@@ -168,7 +168,6 @@ class ColumnReader:
             tests = [each for test in self._join_pairs(tests) for each in self._split_sizes(test)]
         for test in tests:
             self._read(test)
-        self._apply_dependencies({test.title: test.cells for test in tests})
         return tests
 
     @property
@@ -395,21 +394,6 @@ class ColumnReader:
     def _has_negatives(self) -> bool:
         cells = {row.cells[column] for row in self.grid.rows for column in self.columns}
         return any(cell.casefold() in states.NEGATIVES for cell in cells)
-
-    def _apply_dependencies(self, columns: dict[str, list[list[str]]]) -> None:
-        """A test does not apply to a row that is recorded with a state that rules it out.
-
-        The rule holds even if that state is one of several, or its own test is ignored.
-        """
-        for test, ruling, dependents in self.grid.dependencies:
-            for row, cell in enumerate(self.grid.list_cells(self.grid.header.index(test))):
-                recorded = set(states.split_choices(cell))
-                if not isinstance(cell, InapplicableCell) and recorded.isdisjoint(ruling):
-                    continue
-                may_apply = not isinstance(cell, InapplicableCell) and not recorded <= set(ruling)
-                for cells in (columns[title] for title in dependents if title in columns):
-                    kept = cells[row] if may_apply else []
-                    cells[row] = list(dict.fromkeys([*kept, NOT_APPLICABLE]))
 
     def _make_error(self, test: Test, text: str, cause: str) -> InputError:
         return self.grid.cell_error(

@@ -2,7 +2,7 @@
 
 A number keeps the rounding, scale and unit that it is shown with. It loses whatever a reader of
 text could mistake: thousands separators, a decimal comma, a fraction's slash, brackets for a minus.
-A whole date is written as 1999-03-04.
+A currency sign comes first and a unit last, and a whole date is written as 1999-03-04.
 """
 
 import operator
@@ -35,6 +35,8 @@ SHOWN_FRACTION = re.compile(r"(?:([0-9]{1,18}) +)?([0-9]{1,18}) */ *([1-9][0-9]{
 SHOWN_NUMBER = re.compile(r"(?:(?<!\w)[.,])?[0-9](?:[0-9.,'’\s]*[0-9])?")
 SHOWN_MINUS = re.compile(r"^(\D*?)[-−]|[-−]$")
 BRACKETED_NUMBER = re.compile(r"\(([^()\d]*\d[^()]*)\)")
+LEADING_UNIT = re.compile(r"^([^\W\d_]{1,3}) (-?[0-9]+\.[0-9]+)$")  # as in pH 5.5, but not No 7
+TRAILING_CURRENCY = re.compile(r"^(-?[0-9.]+) ?([$€£¥])$")
 SHOWN_POWER = re.compile(r"[0-9]+(?:\.[0-9]+)?E[+-][0-9]{1,3}")
 
 SUPERSCRIPTS = str.maketrans("0123456789+-−–=()no", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ°")
@@ -102,8 +104,8 @@ def _finish_number(shown: str, value: float) -> str:
         return format(value, GENERAL)
     if value <= 0 and any(map(str.isdecimal, shown)):
         shown = BRACKETED_NUMBER.sub(r"\1", SHOWN_MINUS.sub(r"\1", shown)).strip()
-        return re.sub(r"(?=[0.]*[1-9])", "-", shown, count=1)
-    return shown
+        shown = re.sub(r"(?=[0.]*[1-9])", "-", shown, count=1)
+    return TRAILING_CURRENCY.sub(r"\2\1", LEADING_UNIT.sub(r"\2 \1", shown))
 
 
 @lru_cache(maxsize=1000)

@@ -29,7 +29,7 @@ from fewest.games.table.states import (
     parse_state_number,
 )
 from fewest.games.table.table_names import is_taxonomic
-from fewest.games.table.taxonomy.formats import list_files, read_taxonomic
+from fewest.games.table.taxonomy import read_taxonomic
 from fewest.games.table.things import NOT_APPLICABLE, Details, Things
 from fewest.model.game import Game, Number
 from fewest.model.origin import get_origin
@@ -69,14 +69,14 @@ def read_table(
     """
     require_choice("meaning of blank", blank, MEANINGS_OF_BLANK)
     is_declared = is_path(path) and is_taxonomic(path)
+    files = [path] if is_path(path) else []
     if not is_declared:
         chosen = [str(title).casefold() for title in (name, target, weight) if title]
         grid = widen(read_grid(path, transpose, encoding, sheet), chosen)
     elif transpose or sheet is not None:
         raise InputError(f"transpose= and sheet= are for spreadsheets, not for {quote(path)}")
     else:
-        grid = read_taxonomic(path, encoding)
-    files = list_files(path) if is_path(path) else []
+        grid, files = read_taxonomic(path, encoding)
     files += [costs] if isinstance(costs, str | os.PathLike) else []
     lists = {"ignore": ignore, "measure": measure, "unknown": unknown, "inapplicable": inapplicable}
     ignore, measure, unknown, inapplicable = (_read_list(grid, v, files) for v in lists.values())

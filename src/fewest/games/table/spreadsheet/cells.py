@@ -1,5 +1,6 @@
 """Columns of weights and costs."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from fewest.util.numbers import (
@@ -11,10 +12,15 @@ from fewest.util.numbers import (
 )
 from fewest.util.wording import quote
 
+LAST_WORD = re.compile(r"(?<=\d) ?[^\W\d_]+$")
+
 
 def read_amounts(cells: Sequence[str], make_error: Callable[[int, str], Exception]) -> list[Exact]:
-    """Weights or costs. One decimal mark must fit the whole column."""
+    """Weights or costs. One decimal mark, and one unit, must fit the whole column."""
     texts = [cell.strip("$€£¥% ") for cell in cells]
+    units = {"".join(LAST_WORD.findall(text)).strip() for text in texts if text != "0"}
+    if len(units) == 1:
+        texts = [LAST_WORD.sub("", text) for text in texts]
     with_point = [parse_number(text, AMOUNT_WITH_POINT) for text in texts]
     with_comma = [parse_number(text, AMOUNT_WITH_COMMA) for text in texts]
     for at, cell in enumerate(cells):

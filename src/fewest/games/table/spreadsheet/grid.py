@@ -34,14 +34,6 @@ class Character(NamedTuple):
     unit: str = ""
 
 
-class Dependency(NamedTuple):
-    """Where the test has one of these states, the dependent tests do not apply."""
-
-    test: str
-    states: tuple[str, ...]
-    dependents: tuple[str, ...]
-
-
 @dataclass
 class Grid:
     name: str  # for messages: its file's, quoted
@@ -50,7 +42,6 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     title: str = ""  # what the file calls the whole table
     characters: dict[str, Character] = field(default_factory=dict)  # by the titles of columns
-    dependencies: list[Dependency] = field(default_factory=list)
     cost_row: Row | None = None  # a cell for each column; the first is its name, such as Cost
     hidden: list[str] = field(default_factory=list)  # titles of a sheet's hidden columns, left out
 

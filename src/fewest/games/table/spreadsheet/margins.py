@@ -18,6 +18,7 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 # Cost, Test costs, Price (EUR), Time in minutes.
+COST_UNIT = re.compile(r" ?(ms|s|secs?|mins?|minutes?|h|hrs?|hours?|days?|[A-Z]{3})$")
 COST_NAME = re.compile(
     r"(test(ing)?[ _])?(?P<word>costs?|prices?|time|duration|effort|minutes|hours|seconds)"
     r"( ?[(\[].*[)\]]|( in| per| of|,) .+|[ _](usd|eur|gbp|min|[$€£¥]))?:?",
@@ -85,7 +86,7 @@ def is_surely_costs(row: Row, others: list[Row]) -> bool:
 
 
 def is_amount(cell: str) -> bool:
-    text = cell.strip("$€£¥% ")
+    text = COST_UNIT.sub("", cell).strip("$€£¥% ")
     styles = (AMOUNT_WITH_POINT, AMOUNT_WITH_COMMA)
     return any(parse_number(text, style) is not None for style in styles)
 
