@@ -2,8 +2,6 @@ from .contest.ioi import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
 from .contest.package import package as package
-from .explain.key import Key as Key
-from .explain.key import key as key
 from .explain.show import show as show
 from .games.hotter_colder.game import HotterColder as HotterColder
 from .games.mastermind import BullsAndCows as BullsAndCows
@@ -11,6 +9,8 @@ from .games.mastermind import Mastermind as Mastermind
 from .games.table.reader import read_table as read_table
 from .games.tower import Tower as Tower
 from .games.wordle.game import Wordle as Wordle
+from .keys.key import Key as Key
+from .keys.key import key as key
 from .model.game import PositionGame as PositionGame
 from .model.game import TableGame as TableGame
 from .play.assist import assist as assist

@@ -12,8 +12,8 @@ from fewest.util.errors import InputError
 from fewest.util.wording import pluralize, quote
 
 if TYPE_CHECKING:
-    from fewest.explain.key import Key
     from fewest.games.table.game import Table
+    from fewest.keys.key import Key
     from fewest.model.game import Game
 
 
@@ -31,7 +31,7 @@ def key(
     file: str, parameters: tuple[str, ...], output: str | None, json: bool, **given: Any
 ) -> None:
     """Make an identification key from a table."""
-    from fewest.explain.key import TIME_LIMIT, make_key
+    from fewest.keys.key import TIME_LIMIT, make_key
     from fewest.model.origin import get_origin
     from fewest.search.options import Options
     from fewest.search.result import Interrupted
@@ -52,12 +52,12 @@ def key(
 
 
 def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Table:
-    from fewest.explain.key import check_suffix
     from fewest.files.writing import check_writable
     from fewest.games.loader import names_python_file
     from fewest.games.registry import GAMES, make_game
     from fewest.games.table.game import Table
     from fewest.games.table.table_names import SUFFIXES
+    from fewest.keys.key import check_suffix
     from fewest.model.origin import get_origin
 
     game = make_game(file, words) if file not in GAMES and not names_python_file(file) else None
@@ -73,7 +73,7 @@ def _read_table(file: str, words: tuple[str, ...], output: str | None, others: l
 
 def _hand_over(made: Key, game: Game, output: str | None, json: bool) -> None:
     """With a file, only the key's summary is printed. A key that cannot be saved is not lost."""
-    from fewest.explain.key import get_outline, load_better_key
+    from fewest.keys.key import get_outline, load_better_key
     from fewest.util.errors import WriteError
     from fewest.util.wording import make_printable
 

@@ -2,33 +2,30 @@
 
 import os
 from collections.abc import Callable, Iterable
+from pkgutil import resolve_name
 
 from fewest.files.saved import open_saved
 from fewest.games.registry import GAMES, rebuild_game, rebuild_problem
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.game import Game
 from fewest.model.tree import Tree
-from fewest.render.graphviz import render_dot, render_svg
 from fewest.render.html import render_page
-from fewest.render.keys.build import make_outline
-from fewest.render.keys.page import write_page
-from fewest.render.keys.writers import write_markdown, write_text
-from fewest.render.text import render_paths, render_tree
 from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike, require_choice, require_int
 from fewest.util.errors import InputError, naming_rejected
 from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote
 
-FORMATS: dict[str, Callable[[Tree, int | None], Iterable[str]]] = {
-    "tree": render_tree,
-    "paths": render_paths,
-    "key": lambda tree, depth: write_text(make_outline(tree, depth)),
-    "md": lambda tree, depth: write_markdown(make_outline(tree, depth)),
-    "key-html": lambda tree, depth: write_page(make_outline(tree, depth)),
-    "dot": render_dot,
-    "svg": render_svg,
-    "html": render_page,
+# Each takes a tree and a depth, and gives lines. Only the one that is asked for is imported.
+FORMATS = {
+    "tree": "fewest.render.text:render_tree",
+    "paths": "fewest.render.text:render_paths",
+    "key": "fewest.keys.writers:show_text",
+    "md": "fewest.keys.writers:show_markdown",
+    "key-html": "fewest.keys.writers:show_page",
+    "dot": "fewest.render.graphviz:render_dot",
+    "svg": "fewest.render.graphviz:render_svg",
+    "html": "fewest.render.html:render_page",
 }
 
 
@@ -69,7 +66,8 @@ def render_lines(
 
 def _draw(tree: Tree, format: str, depth: int | None, game: Game | str | None) -> Iterable[str]:
     if format != "html" or (game is None and tree.spec.game.name not in GAMES):
-        return FORMATS[format](tree, depth)
+        draw: Callable[[Tree, int | None], Iterable[str]] = resolve_name(FORMATS[format])
+        return draw(tree, depth)
     made, sentences = rebuild_game(tree.spec.game, game), []
     if tree.distilled and tree.distilled.strategy in GREEDY_RULES and tree.steps:
         from fewest.search.distill.result import write_sentences

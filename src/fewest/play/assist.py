@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
+from pkgutil import resolve_name
+from typing import cast
 
-from fewest.games.table.game import Table
+from fewest.model.extras import get_saved_name
 from fewest.model.game import Game
 from fewest.model.notation import GivenMove
 from fewest.model.objective import AVERAGE, LOSSES, SIZE, ObjectiveName
@@ -20,6 +22,7 @@ from fewest.search.ranking import describe_groups
 from fewest.util.numbers import Exact, format_exact, format_percent
 from fewest.util.wording import make_printable, pluralize
 
+OWN_COACHES = {"table": "fewest.keys.coach:TableCoach"}  # by the game's name
 RANKED_AS = {AVERAGE: "averages", LOSSES: "chances of winning"}
 
 
@@ -47,11 +50,8 @@ def assist(
 
 
 def choose_coach(game: Game) -> type[Coach]:
-    if not isinstance(game, Table):
-        return Coach
-    from fewest.play.table_coach import TableCoach  # other games need not load it
-
-    return TableCoach
+    own = OWN_COACHES.get(get_saved_name(type(game)) or "")
+    return cast("type[Coach]", resolve_name(own)) if own else Coach
 
 
 def describe_hint(hint: Hint) -> Iterator[str]:

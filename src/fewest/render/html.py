@@ -3,16 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from pkgutil import resolve_name
 
 from fewest.files.strategy import save_tree
 from fewest.files.writing import writing
-from fewest.games.table.things import TABLE
 from fewest.model.game import Game
 from fewest.model.objective import LOSSES, SIZE
 from fewest.model.tree import Node, Tree
 from fewest.model.vocabulary import Vocabulary
-from fewest.render.keys.build import make_outline
-from fewest.render.keys.page import write_page
 from fewest.render.looks import find_look
 from fewest.render.templates import frame_page, render_template
 from fewest.render.words import describe_recipes, describe_spending, measure_bars
@@ -21,6 +19,7 @@ from fewest.util.numbers import format_percent, format_short
 from fewest.util.wording import pluralize
 
 PAGE_SUFFIXES = (".html", ".htm")
+OWN_PAGES = {"table": "fewest.keys.writers:show_page"}  # by the game's name
 RULES = {
     "consistent": "Each of its guesses could be the secret.",
     "hard": "It keeps to hard mode.",
@@ -51,10 +50,9 @@ def render_page(
     sentences: Sequence[str] = (),
 ) -> list[str]:
     """The tree starts open down to `depth`. `sentences` tell a distilled strategy."""
-    if tree.spec.game.name == TABLE:
-        outline = make_outline(tree, game=game)
-        outline.summary[1:1] = [*filter(None, [verdict]), *(sentences or describe_recipes(tree))]
-        return write_page(outline)
+    if tree.spec.game.name in OWN_PAGES:
+        remarks = [*filter(None, [verdict]), *(sentences or describe_recipes(tree))]
+        return list(resolve_name(OWN_PAGES[tree.spec.game.name])(tree, None, game, remarks))
     look, exceptions = find_look(tree.spec.game, game), tree.distilled and tree.distilled.exceptions
     tally = tree.tally
     page = render_template(

@@ -3,10 +3,12 @@
 from html import escape
 
 
-def render_template(name: str, **values: object) -> str:
-    from jinja2 import Environment, PackageLoader
+def render_template(name: str, package: str = "fewest.render", /, **values: object) -> str:
+    """Another package's page may use the parts that are here."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-    pages = Environment(loader=PackageLoader("fewest.render", "page"), autoescape=True)
+    folders = [PackageLoader(each, "page") for each in (package, "fewest.render")]
+    pages = Environment(loader=ChoiceLoader(folders), autoescape=True)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return pages.get_template(name).render(**values)
 

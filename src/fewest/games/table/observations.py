@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from itertools import product
 
-import msgspec
-
 from fewest.games.table.columns import (
     FIRST_COLUMN,
     NUMBER_WORDS,
@@ -16,7 +14,7 @@ from fewest.games.table.columns import (
 )
 from fewest.games.table.layouts import DIMENSIONS, find_pairs, name_dimension
 from fewest.games.table.measurements import COMMA, POINT, Span, cover_in, list_readings
-from fewest.games.table.overlapping import NO, YES, OverlappingTable, Position
+from fewest.games.table.overlapping import NO, YES, OverlappingTable
 from fewest.games.table.questions import Column, Grouping
 from fewest.games.table.scales import Cut, Scale
 from fewest.games.table.spreadsheet.rows import tidy_cell
@@ -37,11 +35,9 @@ from fewest.games.table.states import (
     split_cells,
     split_choices,
 )
-from fewest.games.table.things import UNKNOWN_STATE, Things
+from fewest.games.table.things import UNKNOWN_STATE
 from fewest.model.game import Guess
-from fewest.util.bits import list_bits
 from fewest.util.errors import InputError
-from fewest.util.numbers import encode_number
 from fewest.util.wording import join_names, quote
 
 
@@ -149,30 +145,3 @@ def answer_cut(cut: Cut, span: Span) -> list[str]:
     """Both replies, if the span reaches across the cut."""
     sides = {YES: span.low <= cut.end, NO: span.high > cut.end}
     return [reply for reply in sides if sides[reply]]
-
-
-def narrow_table(game: OverlappingTable, position: Position, skipped: Column) -> Things:
-    """A table for playing on without a test: the rows that are left, as they now weigh."""
-    things, (rows, asked, *halvings) = game.things, position
-    history, members = game.get_history(position), list_bits(rows)
-    gone = {skipped.number, *(game.questions[number].test for number in history.asked)}
-
-    def copy_cell(row: int, column: Column) -> list[str]:
-        if column.number in gone:
-            return [UNKNOWN_STATE]
-        return things.cells[row][column.number] or list(column.fitting)
-
-    units = {test: unit for test, unit in things.details.units.items() if test != skipped.test}
-    states = {column.test: list(column.fitting) for column in game.columns}
-    details = msgspec.structs.replace(things.details, units=units, states=states)
-    weights = [game.weight((1 << row, asked, *halvings)) for row in members]
-    return Things(
-        names=[things.names[row] for row in members],
-        tests=things.tests,
-        cells=[[copy_cell(row, column) for column in game.columns] for row in members],
-        targets=things.targets and [things.targets[row] for row in members],
-        weights=list(map(encode_number, weights)) if set(weights) != {1} else None,
-        costs=things.costs
-        and [0 if at in history.paid else c for at, c in enumerate(things.costs)],
-        details=details,
-    )

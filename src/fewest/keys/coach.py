@@ -6,14 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import msgspec
+
 from fewest.games.table.build import make_table_game
-from fewest.games.table.hints import Hinter
 from fewest.games.table.measurements import Span
-from fewest.games.table.observations import answer_cut, narrow_table, read_span
+from fewest.games.table.observations import answer_cut, read_span
 from fewest.games.table.overlapping import NO, YES, OverlappingTable, Position
 from fewest.games.table.questions import Column
 from fewest.games.table.scales import Cut
+from fewest.games.table.things import UNKNOWN_STATE, Things
 from fewest.games.table.walk import as_overlapping
+from fewest.keys.hints import Hinter
 from fewest.model.game import Guess
 from fewest.model.notation import GivenMove, list_given_moves, list_splits, read_guess
 from fewest.model.position_rules import OverlapRules
@@ -22,6 +25,7 @@ from fewest.play.coach import MAX_NAMED, Coach, Hint
 from fewest.play.players import is_greedy_rule
 from fewest.util.bits import list_bits
 from fewest.util.errors import InputError
+from fewest.util.numbers import encode_number
 from fewest.util.wording import join_names
 
 SKIPS = ("?", "skip")
@@ -108,7 +112,7 @@ def _find_test(stage: _Stage, name: str) -> tuple[Column | None, Guess]:
 
 def _skip(stage: _Stage, column: Column) -> _Stage:
     game, strategy = (
-        make_table_game(narrow_table(stage.table, stage.position, column)),
+        make_table_game(_narrow_table(stage.table, stage.position, column)),
         stage.coach.strategy,
     )
     note = f"Going on without {column.test}."
@@ -117,6 +121,33 @@ def _skip(stage: _Stage, column: Column) -> _Stage:
     coach = replace(stage.coach, game=game, strategy=strategy, analyst=None)
     earlier = stage.earlier + len(stage.moves)
     return _Stage(coach, as_overlapping(game), (), earlier, stage.readings, (note,))
+
+
+def _narrow_table(game: OverlappingTable, position: Position, skipped: Column) -> Things:
+    """A table for playing on without a test: the rows that are left, as they now weigh."""
+    things, (rows, asked, *halvings) = game.things, position
+    history, members = game.get_history(position), list_bits(rows)
+    gone = {skipped.number, *(game.questions[number].test for number in history.asked)}
+
+    def copy_cell(row: int, column: Column) -> list[str]:
+        if column.number in gone:
+            return [UNKNOWN_STATE]
+        return things.cells[row][column.number] or list(column.fitting)
+
+    units = {test: unit for test, unit in things.details.units.items() if test != skipped.test}
+    states = {column.test: list(column.fitting) for column in game.columns}
+    details = msgspec.structs.replace(things.details, units=units, states=states)
+    weights = [game.weight((1 << row, asked, *halvings)) for row in members]
+    return Things(
+        names=[things.names[row] for row in members],
+        tests=things.tests,
+        cells=[[copy_cell(row, column) for column in game.columns] for row in members],
+        targets=things.targets and [things.targets[row] for row in members],
+        weights=list(map(encode_number, weights)) if set(weights) != {1} else None,
+        costs=things.costs
+        and [0 if at in history.paid else c for at, c in enumerate(things.costs)],
+        details=details,
+    )
 
 
 def _measure(stage: _Stage, column: Column, guess: Guess, text: str) -> _Stage:

@@ -1,15 +1,26 @@
-"""The key to a table, with all that its cells can add to the strategy."""
+"""What a key says, whatever it is written in: numbered steps, each with its leads."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import ascii_lowercase
+from typing import NamedTuple
 
-from fewest.games.table.hints import Hinter, find_alike_tests, join_states, list_unaskable
+from fewest.games.registry import get_saved_vocabulary
+from fewest.games.table.game import Table
 from fewest.games.table.overlapping import NO, YES, Position
 from fewest.games.table.questions import Grouping
 from fewest.games.table.scales import Cut
+from fewest.games.table.things import TABLE, Things
 from fewest.games.table.walk import Walk
-from fewest.model.game import Guess
-from fewest.render.keys.outline import Lead, OtherTest, Step
+from fewest.keys.hints import Hinter, find_alike_tests, join_states, list_unaskable
+from fewest.model.game import Game, Guess
+from fewest.model.origin import get_origin
+from fewest.model.tree import Node, Tree
+from fewest.render.text import is_last, name_node
+from fewest.render.words import describe_problem, describe_strategy
+from fewest.util.arguments import PathLike
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.deadline import check_deadline
 from fewest.util.recursion import Recursion, run_recursion
@@ -23,7 +34,145 @@ MIN_SHARE_KNOWN = 0.25
 MAX_QUIET_ENDINGS = 3
 
 
-class TableOutliner:
+class Lead(NamedTuple):
+    text: str
+    step: "Step | None" = None  # to go on to
+    answer: str = ""  # otherwise
+    hints: tuple[str, ...] = ()  # what may yet tell the answer's names apart
+    hinted_at: str = ""  # in place of hints: the label of an earlier lead that has the same
+    names: tuple[str, ...] = ()  # in the answer
+    replies: tuple[str, ...] = ()  # the strategy's own labels for it
+
+
+class OtherTest(NamedTuple):
+    """It divides a step's things just as the step's own test does."""
+
+    test: str
+    findings: tuple[str, ...]  # for each lead
+
+
+@dataclass(eq=False)
+class Step:
+    test: str
+    leads: tuple[Lead, ...]
+    others: tuple[OtherTest, ...] = ()
+    possible: tuple[str, ...] = ()  # at every ending from here on, which do not name them again
+    number: int = 0
+    sources: list[tuple[int, str]] = field(default_factory=list)  # steps and leads that come here
+
+    def label_lead(self, place: int) -> str:
+        """As 12a. After z comes aa."""
+        laps, letter = divmod(place, len(ascii_lowercase))
+        if laps > len(ascii_lowercase):
+            return f"{self.number}.{place + 1}"
+        prefix = ascii_lowercase[laps - 1] if laps else ""
+        return f"{self.number}{prefix}{ascii_lowercase[letter]}"
+
+
+@dataclass
+class Outline:
+    title: str
+    start: Lead
+    steps: list[Step]
+    summary: list[str] = field(default_factory=list)  # sentences, before the steps
+    warnings: list[str] = field(default_factory=list)
+    table_title: str = ""  # for a page, which is named after the file if the table has no title
+
+
+def make_outline(tree: Tree, depth: int | None = None, game: Game | None = None) -> Outline:
+    """In full. A table's game saves making it again."""
+    if tree.spec.game.name != TABLE:
+        start, summary = _outline_tree(tree, depth), list(describe_strategy(tree))
+        return Outline(describe_problem(tree.spec), start, _number_steps(start), summary)
+    walk = Walk(tree, game)
+    outliner, things = _TableOutliner(walk, depth), walk.game.things
+    start = outliner.outline()
+    summary = list(describe_strategy(tree))
+    if tree.spec.moves:
+        summary.append(f"It starts after {', '.join(map('='.join, tree.spec.moves))}.")
+    summary += (game if isinstance(game, Table) else walk.game).describe_reading()
+    steps = _number_steps(start)
+    _refer_to_hints(steps)
+    title, warnings = _make_title(things, things.details.title), outliner.list_warnings()
+    files = get_origin(game).files if game else []
+    page_title = _make_title(things, things.details.title or _name_file(files))
+    return Outline(title, start, steps, summary, warnings, page_title)
+
+
+def _name_file(files: Sequence[PathLike]) -> str:
+    """A DELTA table is a folder of files."""
+    paths = [Path(each).absolute() for each in files]
+    return (paths[0].stem if len(paths) == 1 else paths[0].parent.name) if paths else ""
+
+
+def _make_title(things: Things, title: str) -> str:
+    count = pluralize(len(set(things.targets or things.names)), "thing")
+    return f"{title}: a key to {count}" if title else f"A key to {count}"
+
+
+def _number_steps(start: Lead) -> list[Step]:
+    """Depth first, and so that every lead points forward."""
+    finished: list[Step] = []
+    stack, seen = [(start.step, False)], set()
+    while stack:
+        step, is_done = stack.pop()
+        if step and is_done:
+            finished.append(step)
+        elif step and step not in seen:
+            seen.add(step)
+            stack += [(step, True), *((lead.step, False) for lead in step.leads)]
+    steps = finished[::-1]
+    for number, step in enumerate(steps, 1):
+        step.number = number
+        for place, lead in enumerate(step.leads):
+            if lead.step:
+                lead.step.sources.append((number, step.label_lead(place)))
+    return steps
+
+
+def _refer_to_hints(steps: list[Step]) -> None:
+    """Each ending's hints are printed once."""
+    first_labels: dict[tuple[str, tuple[str, ...]], str] = {}
+    for step in steps:
+        leads = list(step.leads)
+        for place, lead in enumerate(leads):
+            label = step.label_lead(place)
+            first = first_labels.setdefault((lead.answer, lead.hints), label)
+            if lead.hints and first != label:
+                leads[place] = lead._replace(hints=(), hinted_at=first)
+        step.leads = tuple(leads)
+
+
+def _outline_tree(tree: Tree, depth: int | None) -> Lead:
+    """The start of any game's key. Replies that lead to one place share a lead."""
+    levels = {0: 1}
+    for index, node in enumerate(tree.nodes):
+        if index in levels and (depth is None or levels[index] < depth):
+            for child in node.replies.values():
+                if not is_last(tree, tree.nodes[child]):
+                    levels.setdefault(child, levels[index] + 1)
+    steps: dict[int, Step] = {}
+    for index in sorted(levels, reverse=True):
+        node, replies = tree.nodes[index], dict[Lead, list[str]]()
+        for reply, child in node.replies.items():
+            answer = "" if child in steps else _name_ending(tree, tree.nodes[child])
+            names = (answer,) if is_last(tree, tree.nodes[child]) else ()
+            replies.setdefault(Lead("", steps.get(child), answer, names=names), []).append(reply)
+        leads = (
+            lead._replace(text=" or ".join(each), replies=tuple(each))
+            for lead, each in replies.items()
+        )
+        steps[index] = Step(name_node(tree, node), tuple(leads))
+    return Lead("", steps[0])
+
+
+def _name_ending(tree: Tree, node: Node) -> str:
+    if is_last(tree, node):
+        return node.guess or node.answer or ""
+    return pluralize(node.count, get_saved_vocabulary(tree.spec.game).candidate)
+
+
+class _TableOutliner:
     """Parts of the strategy that read alike become one step."""
 
     def __init__(self, walk: Walk, depth: int | None) -> None:

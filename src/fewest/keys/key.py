@@ -11,18 +11,16 @@ from typing import Any
 
 from fewest.files.writing import writing
 from fewest.games.registry import make_table, rebuild_problem
+from fewest.keys.outline import Outline, make_outline
+from fewest.keys.polish import Polish
+from fewest.keys.writers import write_markdown, write_page, write_text
 from fewest.model.game import Game
 from fewest.model.objective import WORST, ObjectiveName
 from fewest.model.origin import get_origin
 from fewest.model.tree import Tree
-from fewest.render.keys.build import make_outline
-from fewest.render.keys.outline import Outline
-from fewest.render.keys.page import write_page
-from fewest.render.keys.writers import write_markdown, write_text
 from fewest.render.templates import frame_page
 from fewest.search.keep import load_if_better
 from fewest.search.options import Options
-from fewest.search.polish import Polish
 from fewest.search.result import Interrupted, Result
 from fewest.search.solve import run_search
 from fewest.strategy import Strategy, get_game, get_tree

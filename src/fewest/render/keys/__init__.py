@@ -1,1 +1,0 @@
-"""A strategy as an identification key: numbered steps, each with its leads."""
