@@ -202,7 +202,7 @@ def test_a_row_of_costs_is_set_aside(label, at, transpose):
             "name,age,height\nJones,30,170\nSmith,41,182\nPrice,52,165",
             "'Price', is read as a thing",
         ),
-        ("name,petals\nA,15-20\nB,05-Feb", "row 3, column 'petals', '05-Feb' is a date"),
+        ("name,petals\nA,05-Feb\nB,06-Mar", "row 2, column 'petals', '05-Feb' is a date"),
         ("name,size\nA,2\nB,#N/A", "row 3, column 'size', '#N/A' is a formula's error"),
         ("ant,red,small\nbee,red,big\ncow,black,small", "looks like a thing"),
     ],

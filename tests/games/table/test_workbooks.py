@@ -280,8 +280,9 @@ def test_typed_cells_and_a_range_that_became_a_date():
     ]
     grid = read(save_book("xlsx", Sheet(rows)))
     assert grid.rows[1].cells == ["b", "False", "3", "2024-02-05", "2001-05-06"]
-    (note,) = grid.notes
-    assert note.startswith("Warning: in row 3, column 'petals', '2024-02-05' is a date.")
+    with pytest.raises(InputError, match="row 3, column 'petals': '2024-02-05' is a date"):
+        read_table("t.xlsx")
+    assert read_table("t.xlsx", ignore="petals").things.tests == ["wild", "share", "seen"]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

@@ -14,7 +14,12 @@ from fewest.games.table.spreadsheet.header import (
     join_header_rows,
     looks_like_a_thing,
 )
-from fewest.games.table.spreadsheet.mishaps import find_mishap, narrow_cells
+from fewest.games.table.spreadsheet.mishaps import (
+    FALSE_DATE,
+    find_date_among_numbers,
+    find_mishap,
+    narrow_cells,
+)
 from fewest.games.table.spreadsheet.rows import (
     CoveredCell,
     ErrorCell,
@@ -46,9 +51,12 @@ class Grid:
     hidden: list[str] = field(default_factory=list)  # titles of a sheet's hidden columns, left out
 
     def list_cells(self, column: int) -> list[str]:
-        """Refuses a failed formula, which is harmless only in a column that is never read."""
+        """Refuses a failed formula or a false date, which is harmless only if it is never read."""
         cells = [row.cells[column] for row in self.rows]
         _check_errors(self.name, cells)
+        at = find_date_among_numbers(cells)
+        if at is not None:
+            raise self.cell_error(column, at, f"{quote(cells[at])} {FALSE_DATE}")
         return cells
 
     def find_column(self, title: str) -> int:
