@@ -13,9 +13,9 @@ from random_games import RandomCircle, RandomTable
 import fewest
 from fewest.check.replay import check_tree
 from fewest.games.registry import make_game
-from fewest.games.table.build import make_table_game
+from fewest.games.table.game import Things
 from fewest.games.table.overlapping import OverlappingTable
-from fewest.games.table.things import Things
+from fewest.games.table.saved import make_table_game
 from fewest.matrix.reply_source import ReplySource
 from fewest.model.problem import make_problem
 from fewest.solvers.static import pairs, search

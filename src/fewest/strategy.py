@@ -17,7 +17,7 @@ from fewest.util.errors import InputError
 from fewest.util.wording import quote, unknown_name_error
 
 if TYPE_CHECKING:
-    from fewest.games.table.walk import Walk
+    from fewest.games.table.identify import Walk
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Strategy:
 
     @cached_property
     def _walk(self) -> "Walk":
-        from fewest.games.table.walk import Walk  # it needs NumPy
+        from fewest.games.table.identify import Walk
 
         return Walk(self._tree, self._game)
 

@@ -53,14 +53,13 @@ def key(
 
 def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Table:
     from fewest.files.writing import check_writable
-    from fewest.games.loader import names_python_file
-    from fewest.games.registry import GAMES, make_game
     from fewest.games.table.game import Table
-    from fewest.games.table.table_names import SUFFIXES
+    from fewest.games.table.reader import open_table
+    from fewest.games.table.sources import SUFFIXES
     from fewest.keys.key import check_suffix
     from fewest.model.origin import get_origin
 
-    game = make_game(file, words) if file not in GAMES and not names_python_file(file) else None
+    game = open_table(file, words)
     if not isinstance(game, Table):
         kinds = ", ".join(SUFFIXES)
         raise InputError(f"a key needs a DELTA folder or a table ({kinds}), not {quote(file)}")

@@ -1,10 +1,10 @@
-"""Reads a user's file, up to a limit."""
+"""Reads a user's file, up to a limit, and a column of weights or costs in one."""
 
 import locale
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -13,6 +13,13 @@ from typing import Any
 
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError, WriteError, warn
+from fewest.util.numbers import (
+    AMOUNT_WITH_COMMA,
+    AMOUNT_WITH_POINT,
+    Exact,
+    make_exact,
+    parse_number,
+)
 from fewest.util.wording import format_bytes, quote
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -20,6 +27,7 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "u
 CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "koi8-r", "cp932", "gb18030")
 # These two take a Western µm or °C for one of their characters, so a language must call for them.
 LOCAL_CODE_PAGES = {"cp949": ("ko",), "big5": ("zh", "chinese")}  # with how its names begin
+LAST_WORD = re.compile(r"(?<=\d) ?[^\W\d_]+$")
 BYTE_ORDER_MARK = "\ufeff"
 DOS_END_OF_FILE = "\x1a"
 
@@ -133,3 +141,27 @@ def _listen_for_reads() -> None:
                 files.append(Path(path).absolute())
 
     sys.addaudithook(hear)
+
+
+def read_amounts(cells: Sequence[str], make_error: Callable[[int, str], Exception]) -> list[Exact]:
+    """Weights or costs. One decimal mark, and one unit, must fit the whole column."""
+    texts = [cell.strip("$€£¥% ") for cell in cells]
+    units = {"".join(LAST_WORD.findall(text)).strip() for text in texts if text != "0"}
+    if len(units) == 1:
+        texts = [LAST_WORD.sub("", text) for text in texts]
+    with_point = [parse_number(text, AMOUNT_WITH_POINT) for text in texts]
+    with_comma = [parse_number(text, AMOUNT_WITH_COMMA) for text in texts]
+    for at, cell in enumerate(cells):
+        if with_point[at] is None and with_comma[at] is None:
+            raise make_error(at, f"{quote(cell)} must be a number, 0 or more")
+    readings = [numbers for numbers in (with_point, with_comma) if None not in numbers]
+    if not readings:
+        at = with_point.index(None)
+        cause = f"{quote(cells[at])} has a decimal comma, but other cells have a point"
+        raise make_error(at, cause)
+    for at, cell in enumerate(cells):
+        if "," in cell and readings[0][at] != readings[-1][at]:
+            raise make_error(
+                at, f"{quote(cell)} may be thousands or decimals: write it without a comma"
+            )
+    return [make_exact(number) for number in readings[0] if number is not None]

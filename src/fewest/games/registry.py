@@ -3,18 +3,13 @@
 import hashlib
 import pkgutil
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any, cast
 
 import msgspec
 
 from fewest.files.reading import recording_reads
-from fewest.files.saved import read_carried_game
 from fewest.games.loader import load_class, names_python_file, split_file_name
 from fewest.games.parameters import build_game, format_parameter, read_parameters
-from fewest.games.table.build import find_difference, rebuild_table
-from fewest.games.table.table_names import SUFFIXES, names_table
-from fewest.games.table.things import TABLE, VOCABULARY, format_table_title
 from fewest.model.extras import HasData, get_extra, get_saved_name
 from fewest.model.game import Game
 from fewest.model.game_checks import not_a_game_error
@@ -38,6 +33,7 @@ GAMES = {
     "bulls-and-cows": "fewest.games.mastermind:BullsAndCows",
     "wordle": "fewest.games.wordle.game:Wordle",
 }
+TABLE = "table"  # the name, in files, of any table. Tables are imported only where one is met
 DIGEST_LENGTH = 32  # hexadecimal digits
 PYTHON = "python"  # the name, in files, of any game that is not built in
 
@@ -53,39 +49,18 @@ def make_game(name: str, words: Iterable[str] = ()) -> Game:
     if name in GAMES:
         kind = load_built_in(name)
         return build_game(kind, read_parameters(kind, words))
-    carried = read_carried_game(name)
-    if carried:
-        if carried.name != TABLE or words:
-            raise InputError(
-                f"{quote(name)} is a saved file: give it to `fewest show`, or with --strategy. "
-                "It can stand for a game only if that is a table, and then without parameters"
-            )
-        return rebuild_table(carried.parameters)
-    if names_table(name):
-        return make_table(name, read_table_parameters(words))
     if names_python_file(name):
         with recording_reads() as files:
             kind = load_class(name)
             game = build_game(kind, read_parameters(kind, words))
         get_origin(game).files += files
         return game
-    if "." in name:
-        raise InputError(
-            f"the file {quote(name)} must end in .py, {', '.join(SUFFIXES)}, or be a DELTA folder"
-        )
-    raise unknown_name_error("game", name, GAMES)
+    from fewest.games.table.reader import open_table
 
-
-def read_table_parameters(words: Iterable[str]) -> dict[str, Any]:
-    from fewest.games.table.reader import read_table  # its libraries are slow to load
-
-    return read_parameters(partial(read_table, ""), words)
-
-
-def make_table(source: Any, parameters: Mapping[str, Any]) -> Game:
-    from fewest.games.table.reader import read_table
-
-    return build_game(partial(read_table, source), parameters)
+    table = open_table(name, list(words))
+    if table is None:
+        raise unknown_name_error("game", name, GAMES)
+    return table
 
 
 def make_spec(problem: Problem) -> Spec:
@@ -148,6 +123,8 @@ def compare_games(saved: GameSpec, given: GameSpec) -> str | None:
     if saved == given:
         return None
     if saved.name == given.name == TABLE:
+        from fewest.games.table.saved import find_difference
+
         return find_difference(saved.parameters, given.parameters)
     theirs, ours = format_title(saved), format_title(given)
     return "its data differ" if theirs == ours else f"{theirs!r}, not {ours!r}"
@@ -160,9 +137,10 @@ def is_same_problem(saved: Spec, given: Spec) -> bool:
 
 def format_title(spec: GameSpec) -> str:
     """As a command line would name the game, with long values summed up."""
-    title = format_table_title(spec.parameters) if spec.name == TABLE else None
-    if title:
-        return title
+    if spec.name == TABLE:
+        from fewest.games.table.saved import format_table_title
+
+        return format_table_title(spec.parameters)
     words = [spec.class_name or spec.name]
     for name, value in spec.parameters.items():
         if isinstance(value, list | dict):
@@ -180,7 +158,11 @@ def make_digest(spec: GameSpec) -> str | None:
 
 
 def get_saved_vocabulary(spec: GameSpec) -> Vocabulary:
-    return VOCABULARY if spec.name == TABLE else Vocabulary()
+    if spec.name != TABLE:
+        return Vocabulary()
+    from fewest.games.table.game import Table
+
+    return Table.vocabulary
 
 
 def _rebuild_built_in(spec: GameSpec) -> Game:
@@ -190,6 +172,8 @@ def _rebuild_built_in(spec: GameSpec) -> Game:
             "name it with --game FILE.py"
         )
     if spec.name == TABLE:
+        from fewest.games.table.saved import rebuild_table
+
         return rebuild_table(spec.parameters)
     require_choice("game", spec.name, GAMES)
     return _build_saved(load_built_in(spec.name), spec.parameters)

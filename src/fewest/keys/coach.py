@@ -8,14 +8,13 @@ from functools import cached_property
 
 import msgspec
 
-from fewest.games.table.build import make_table_game
+from fewest.games.table.game import UNKNOWN_STATE, Things
+from fewest.games.table.identify import answer_cut, as_overlapping, read_span
 from fewest.games.table.measurements import Span
-from fewest.games.table.observations import answer_cut, read_span
-from fewest.games.table.overlapping import NO, YES, OverlappingTable, Position
-from fewest.games.table.questions import Column
-from fewest.games.table.scales import Cut
-from fewest.games.table.things import UNKNOWN_STATE, Things
-from fewest.games.table.walk import as_overlapping
+from fewest.games.table.overlapping import OverlappingTable, Position
+from fewest.games.table.questions import Column, Cut
+from fewest.games.table.saved import make_table_game
+from fewest.games.table.states import NO, YES
 from fewest.keys.hints import Hinter
 from fewest.model.game import Guess
 from fewest.model.notation import GivenMove, list_given_moves, list_splits, read_guess
@@ -86,7 +85,7 @@ class TableCoach(Coach):
 def _take(stage: _Stage, move: GivenMove) -> _Stage:
     for name, given in list_splits(move):
         reply = str(given).strip()
-        if not (stage.table.things.details.units or given is None or reply.casefold() in SKIPS):
+        if not (stage.table.game.details.units or given is None or reply.casefold() in SKIPS):
             continue
         column, guess = _find_test(stage, str(name))
         if column is None or reply in column.fitting:
@@ -182,7 +181,7 @@ def _use_readings(stage: _Stage, max_guesses: int | None) -> tuple[_Stage, Hint 
 
 def _name_rows(stage: _Stage) -> str:
     """Rows that share a target are counted together."""
-    things = stage.table.things
+    things = stage.table.game
     counts = Counter((things.targets or things.names)[row] for row in list_bits(stage.position[0]))
     names = (name if count == 1 else f"{name} ({count:,})" for name, count in counts.items())
     return join_names(names, 2 * MAX_NAMED)

@@ -5,10 +5,10 @@ from functools import cache, partial, reduce
 from itertools import combinations
 from operator import and_, or_
 
+from fewest.games.table.game import NOT_APPLICABLE
 from fewest.games.table.measurements import Span, cover, decode_span, format_span
 from fewest.games.table.overlapping import OverlappingTable, Position
 from fewest.games.table.questions import Column
-from fewest.games.table.things import NOT_APPLICABLE
 from fewest.util.bits import list_bits, make_bits
 
 MAX_NAMES_IN_HINT = 3

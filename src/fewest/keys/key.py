@@ -5,12 +5,14 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from fewest.files.writing import writing
-from fewest.games.registry import make_table, rebuild_problem
+from fewest.games.parameters import build_game
+from fewest.games.registry import rebuild_problem
+from fewest.games.table.reader import read_table
 from fewest.keys.outline import Outline, make_outline
 from fewest.keys.polish import Polish
 from fewest.keys.writers import write_markdown, write_page, write_text
@@ -108,7 +110,7 @@ def key(
 
     The table and its `parameters` are as for `read_table`. The other keywords are those of `solve`.
     """
-    started, game = time.monotonic(), make_table(path, parameters)
+    started, game = time.monotonic(), build_game(partial(read_table, path), parameters)
     for line in get_origin(game).notes:
         if line.startswith("Leaving out"):
             warn(line)

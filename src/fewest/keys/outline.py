@@ -8,12 +8,11 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from fewest.games.registry import get_saved_vocabulary
-from fewest.games.table.game import Table
-from fewest.games.table.overlapping import NO, YES, Position
-from fewest.games.table.questions import Grouping
-from fewest.games.table.scales import Cut
-from fewest.games.table.things import TABLE, Things
-from fewest.games.table.walk import Walk
+from fewest.games.table.game import TABLE, Table, Things
+from fewest.games.table.identify import Walk
+from fewest.games.table.overlapping import Position
+from fewest.games.table.questions import Cut, Grouping
+from fewest.games.table.states import NO, YES
 from fewest.keys.hints import Hinter, find_alike_tests, join_states, list_unaskable
 from fewest.model.game import Game, Guess
 from fewest.model.origin import get_origin

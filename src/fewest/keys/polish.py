@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from fewest.games.registry import rebuild_problem
-from fewest.games.table.walk import as_overlapping
+from fewest.games.table.identify import as_overlapping
 from fewest.model.game import Game
 from fewest.model.tree import Tree
 from fewest.search.extract import extract_tree

@@ -7,7 +7,7 @@ import pytest
 
 import fewest
 from fewest.games.table.measurements import encode_span, parse_measurement
-from fewest.games.table.scales import find_roundest
+from fewest.games.table.questions import find_roundest
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
 RANGES = "species,height cm,flower\nAlpha,10-40,red\nBeta,25-60,blue\nGamma,70-90,red\n"
@@ -172,6 +172,12 @@ def test_two_columns_that_are_one_range(low, high, test):
         assert (contents["tests"], contents["costs"]) == ([test], [2])
         assert contents["cells"] == [[["1..4"]], [["3.."]], [["..2"]]]
     assert len(fewest.read_table(rows, measure="none").guesses(((1 << 3) - 1, 0))) == 2
+
+
+def test_the_two_ends_may_have_different_units():
+    rows = [["name", "min height (cm)", "max height (m)"], ["A", 10, 1], ["B", 150, 2]]
+    strategy = fewest.key(rows).strategy
+    assert [strategy.identify({"height (cm)": each}) for each in ("90 cm", "160 cm")] == ["A", "B"]
 
 
 def test_measure_none_keeps_ranges_as_states(run):

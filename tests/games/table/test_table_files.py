@@ -13,8 +13,8 @@ import polars as pl
 import pytest
 
 from fewest import InputError
-from fewest.games.table.spreadsheet.costs import read_costs
-from fewest.games.table.spreadsheet.grid import Character, read_grid
+from fewest.games.table.costs import read_costs
+from fewest.games.table.grid import Character, read_grid
 from fewest.util.errors import FewestWarning
 
 CSV = "name,legs,colour,size\nant,6,red,0.1\nbee,6,yellow,\ncat,4,red,30\ncow,,black,1.5"
@@ -27,7 +27,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def read(source, transpose=False, sheet=None):
+def read(source, transpose=None, sheet=None):
     return read_grid(source, transpose, None, sheet)
 
 
@@ -157,11 +157,13 @@ def test_an_object_of_objects_says_how_it_was_read():
     frame = pd.DataFrame(TABLE[1:], columns=HEADER).set_index("name")
     assert list_lines(read(save(frame.to_json(orient="index"), "t.json"))) == TABLE
     path = save(frame.to_json(), "t.json")
-    assert list_lines(read(path)) == [["", *HEADER[1:]], *TABLE[1:]]
-    assert "such as 'legs', as a test" in read(path).notes[0]
+    with pytest.raises(
+        InputError, match="transpose=true if each outer key, such as 'legs', is a test"
+    ):
+        read(path)
     assert list_lines(read(path, transpose=True)) == TABLE
     unclear = save('{"ant": {"a": "y", "b": "y"}, "bee": {"a": "n", "b": "n"}}', "t.json")
-    assert "as a thing. If they are the tests, give transpose=true" in read(unclear).notes[0]
+    assert read(unclear, transpose=False).list_cells(0) == ["ant", "bee"]
     numbered = save('{"ant": {"1": "y", "2": "n"}, "bee": {"1": "n", "2": "y"}}', "t.json")
     assert list_lines(read(numbered)) == [["name", "1", "2"], ["ant", "y", "n"], ["bee", "n", "y"]]
 
@@ -203,7 +205,6 @@ def test_a_row_of_costs_is_set_aside(label, at, transpose):
             "'Price', is read as a thing",
         ),
         ("name,petals\nA,05-Feb\nB,06-Mar", "row 2, column 'petals', '05-Feb' is a date"),
-        ("name,size\nA,2\nB,#N/A", "row 3, column 'size', '#N/A' is a formula's error"),
         ("ant,red,small\nbee,red,big\ncow,black,small", "looks like a thing"),
     ],
 )
@@ -211,6 +212,13 @@ def test_what_may_be_a_mistake_is_read_with_a_warning(contents, warning):
     grid = read(save(contents))
     assert list_lines(grid) == [line.split(",") for line in contents.splitlines()]
     assert warning in grid.notes[0]
+
+
+def test_a_failed_formula_is_refused_in_a_csv_file_too():
+    grid = read(save("name,a,b\nA,2,1\nB,#N/A,#DIV/0!"))
+    assert grid.list_cells(1) == ["2", "#N/A"]  # which is unknown
+    with pytest.raises(InputError, match="row 3, column 'b': '#DIV/0!' is an error"):
+        grid.list_cells(2)
 
 
 @pytest.mark.parametrize("units", [",,,cm", ",-,,(cm)", "units,,,[cm]"])

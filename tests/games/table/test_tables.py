@@ -3,12 +3,14 @@ import json
 import math
 import random
 import shutil
+import sys
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
 import openpyxl
 import pytest
+from building import output_of
 
 import fewest
 from fewest.model.problem import make_problem
@@ -357,3 +359,10 @@ def test_the_first_test_is_asked_in_its_best_way(seed, objective):
         values = {way: fewest.solve(game, objective=objective, first=way).upper for way in ways}
         result = fewest.solve(game, objective=objective, first=name)
         assert result.upper == values[result.first] == min(values.values())
+
+
+def test_another_game_loads_nothing_of_tables_or_keys():
+    program = "import sys, fewest.cli; fewest.cli.run(['solve', 'tower']); print(*sys.modules)"
+    loaded = output_of(sys.executable, "-c", program).split()
+    assert "fewest.games.tower" in loaded
+    assert not [name for name in loaded if name.startswith(("fewest.games.table", "fewest.keys"))]

@@ -18,8 +18,8 @@ from odf import opendocument, style, table, text
 
 from fewest import InputError, read_table
 from fewest.games.table.formatting import format_value
-from fewest.games.table.spreadsheet.grid import read_grid
-from fewest.games.table.spreadsheet.workbook import read_workbook
+from fewest.games.table.grid import read_grid
+from fewest.games.table.workbook import read_workbook
 
 CSV = "name,legs,colour,size\nant,6,red,0.1\nbee,6,yellow,\ncat,4,red,30\ncow,,black,1.5"
 TABLE = [line.split(",") for line in CSV.splitlines()]
@@ -303,7 +303,7 @@ def test_xml_with_entities_is_refused():
 
 
 def test_a_workbook_may_not_inflate(monkeypatch):
-    monkeypatch.setattr("fewest.games.table.spreadsheet.limits.MAX_INFLATED_BYTES", 100_000)
+    monkeypatch.setattr("fewest.games.table.rows.MAX_INFLATED_BYTES", 100_000)
     path = save_book("xlsx", Sheet(TABLE))
     rewrite_part(path, "xl/media/image1.png", lambda _: b" " * 200_000)
     assert list_lines(read(path)) == TABLE

@@ -4,48 +4,45 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from itertools import chain, pairwise
+from functools import cached_property, partial
+from itertools import chain
 
-from fewest.games.table import layouts, states
+from fewest.games.table import states
+from fewest.games.table.game import NOT_APPLICABLE
+from fewest.games.table.grid import Grid
 from fewest.games.table.measurements import (
     COMMA,
     POINT,
     Measurement,
     Span,
-    convert,
     cover_in,
     encode_span,
-    have_overlap,
-    is_known_unit,
     list_readings,
     parse_measurement,
 )
-from fewest.games.table.spreadsheet.grid import Grid
-from fewest.games.table.spreadsheet.rows import INAPPLICABLE, CodedCell, InapplicableCell
-from fewest.games.table.states import BLANKS, UNKNOWN, UNKNOWN_MARKS, Marks
-from fewest.games.table.things import NOT_APPLICABLE
+from fewest.games.table.numeric import (
+    DIMENSIONS,
+    NOTHING_TO_MEASURE,
+    NUMBER_WORDS,
+    THOUSANDS,
+    Numbers,
+    find_pairs,
+    find_unit_in_title,
+    is_word_among_numbers,
+    join_ends,
+    name_dimension,
+    pick_dimension,
+    split_dimensions,
+)
+from fewest.games.table.rows import INAPPLICABLE, CodedCell, InapplicableCell
+from fewest.games.table.states import BLANKS, UNKNOWN, Marks
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
-# What else stands among numbers, where it cannot be a state.
-NOT_MEASURED = {"n.d.", "nd", *states.WORDS_FOR_UNKNOWN, *map(str.casefold, UNKNOWN_MARKS)}
-NOTHING_TO_MEASURE = {"-", "--", "–", "—", "n/a", "n.a."}
-NUMBER_WORDS = {"none": "0", "absent": "0", "many": ">10", "numerous": ">10", "∞": ">10"}
 AS_UNKNOWN, AS_INAPPLICABLE, AS_NO = "unknown", "not applying", "no"
 AS_SEVERAL = "several states"
 
 FIRST_COLUMN = "(first column)"  # its title, if it has none
-MAX_NUMERIC_STATES = 12  # more of them suggest a measurement
-MIN_SHARE_OF_NUMBERS = 0.8  # of a column's cells, for the others to be taken as slips
-LIKE_A_RANGE = re.compile(
-    r"[(\[{]?-?\d[\d.,:/]* ?\w{0,3}? ?(?:[-–—]|to) ?\)?\d[\d.,:/]*(?![\d/:]|-\d)"
-)
-FALLING = re.compile(r"\d+-\d+")  # of those that are no range: a score or a code
-THOUSANDS = re.compile(r",000\b|(?<![\d.,])[1-9]\d\d(?![\d.,])")  # signs of numbers that have them
-FREE_NUMBER = re.compile(r"(?<![\w/-])\d")  # not that of a code, such as lt-80
-NUMBER_LIST = re.compile(r", | or |; ?|(?<=\d)/(?=\d\d?$)")
-UNIT_IN_TITLE = re.compile(r"(?:[(\[]|[_ ](?=\w\w))([^\W\d_]+)[)\]]?$")  # Length (cm), mass_kg
 MONTH_TITLE = re.compile(
     r"(flowering|fruiting|blooming|flight|breeding)([ _.](time|period|season|months?))?|months?",
     re.IGNORECASE,
@@ -61,90 +58,6 @@ class Test:
     unit: str | None = None  # None unless it is a measurement
     order: Sequence[str] = ()  # of its states, if they have one
     is_measured: bool = False  # whatever its cells look like
-
-
-def find_unit_in_title(title: str) -> str:
-    found = UNIT_IN_TITLE.search(title)
-    return found[1] if found and is_known_unit(found[1]) else ""
-
-
-def split_numbers(choices: Iterable[str]) -> list[str]:
-    """Such lists as "4 or 5 mm" and "2, 4-6"."""
-    parts: list[str] = []
-    for choice in choices:
-        parts += [choice] if parse_measurement(choice) else NUMBER_LIST.split(choice)
-    return parts
-
-
-class Numbers:
-    """A column's cells, as far as they are numbers or ranges."""
-
-    def __init__(self, title: str, texts: Sequence[str]) -> None:
-        self._counts = Counter(texts)
-        written = [text for text in self._counts if not is_word_among_numbers(text)]
-        listed = states.split_cells(written)
-        read = cache(list_readings)
-        self.readings: dict[str, list[dict[str, Measurement]]] = {}  # of each choice in a cell
-        self.strays: list[str] = []  # cells that are something else
-        for text in written:
-            choices = [text] if read(text) and "/" not in text else split_numbers(listed[text])
-            readings = list(map(read, choices))
-            if all(readings):
-                self.readings[text] = readings
-            elif UNKNOWN not in choices:
-                self.strays.append(text)
-        self._every = [next(iter(each.values())) for each in chain(*self.readings.values())]
-        self.units = Counter(each.unit for each in self._every if each.unit)
-        self.unit = max(self.units, key=self.units.__getitem__, default="")
-        if self.unit and not all(each.unit for each in self._every):
-            self.unit = find_unit_in_title(title) or self.unit
-
-    @property
-    def is_measurement(self) -> bool:
-        """It has ranges, or else nearly all its cells are numbers, with a fraction or many values."""
-        spans = {each.span for each in self._every}
-        garbled = [t for t in self.strays if LIKE_A_RANGE.match(t) and not FALLING.fullmatch(t)]
-        if garbled or any(low != high for low, high in spans):
-            numeric, others = len(self.readings) + len(garbled), len(self.strays) - len(garbled)
-            return not self.strays or (numeric >= max(2, others) and not self._are_bins())
-        counted = sum(self._counts[text] for text in self.readings)
-        others = sum(self._counts[text] for text in self.strays)
-        has_fraction = any(low.number != low.number.to_integral_value() for low, _ in spans)
-        has_units = len(self.units) > 1 and all(map(is_known_unit, self.units))
-        return (
-            (has_fraction or has_units or len(spans) > MAX_NUMERIC_STATES)
-            and counted >= MIN_SHARE_OF_NUMBERS * (counted + others)
-            and None not in self._spans
-        )
-
-    @property
-    def has_overlap(self) -> bool:
-        return have_overlap(filter(None, self._spans))
-
-    @cached_property
-    def _spans(self) -> list[Span | None]:
-        return [convert(each, self.unit) for each in self._every]
-
-    def _are_bins(self) -> bool:
-        """Beside words such as "dwarf", ranges that share no number are states like any other."""
-        if None in self._spans or any(map(FREE_NUMBER.search, self.strays)):
-            return False
-        spans = sorted(set(filter(None, self._spans)))
-        return all(one.high < other.low for one, other in pairwise(spans))
-
-    @cached_property
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell is sure to have."""
-        readings = chain(*self.readings.values())
-        return {mark for each in readings for mark in each if len(each) == 1}
-
-
-def is_word_among_numbers(text: str) -> bool:
-    folded = text.casefold()
-    is_mark = not text or text.endswith(UNKNOWN) or isinstance(text, InapplicableCell)
-    return (
-        is_mark or folded in NOT_MEASURED or folded in NOTHING_TO_MEASURE or folded in NUMBER_WORDS
-    )
 
 
 @dataclass
@@ -198,9 +111,9 @@ class ColumnReader:
     def _join_pairs(self, tests: list[Test]) -> list[Test]:
         """A column of minimums and one of maximums are one test."""
         joined: dict[int, Test | None] = {}
-        for title, low_at, high_at, is_sure in layouts.find_pairs([test.title for test in tests]):
+        for title, low_at, high_at, is_sure in find_pairs([test.title for test in tests]):
             low, high = tests[low_at], tests[high_at]
-            texts = list(map(join_ends, low.texts, high.texts))
+            texts = list(map(partial(join_ends, (low.title, high.title)), low.texts, high.texts))
             is_cycle = self._find_cycle(title, texts) is not None
             ends = [Numbers(title, each.texts) for each in (low, high)]
             are_numbers = all(each.readings for each in ends)
@@ -221,12 +134,12 @@ class ColumnReader:
 
     def _split_sizes(self, test: Test) -> Iterator[Test]:
         """A column of such cells as 10-40 x 3-5 mm is two tests."""
-        split = {text: layouts.split_dimensions(text) for text in set(test.texts)}
+        split = {text: split_dimensions(text) for text in set(test.texts)}
         sizes = [parts for parts in split.values() if len(parts) > 1]
         sizes = [parts for parts in sizes if all(map(parse_measurement, parts))]
         count = max(map(len, sizes), default=1)
         written = [text for text in split if not is_word_among_numbers(text)]
-        if not 1 < count <= len(layouts.DIMENSIONS) or 3 * len(sizes) < len(written):
+        if not 1 < count <= len(DIMENSIONS) or 3 * len(sizes) < len(written):
             yield test
             return
         if not test.is_measured and not Numbers("", list(chain(*sizes))).is_measurement:
@@ -234,9 +147,7 @@ class ColumnReader:
             return
         for place in range(count):
             texts = [pick_dimension(text, place) for text in test.texts]
-            yield Test(
-                layouts.name_dimension(test.title, place), test.columns, texts, is_measured=True
-            )
+            yield Test(name_dimension(test.title, place), test.columns, texts, is_measured=True)
 
     def _find_cycle(self, title: str, texts: Iterable[str]) -> tuple[str, ...] | None:
         written = {text for text in texts if not is_word_among_numbers(text)}
@@ -399,24 +310,3 @@ class ColumnReader:
         return self.grid.cell_error(
             test.columns[0], test.texts.index(text), f"{quote(text)} {cause}"
         )
-
-
-def join_ends(low: str, high: str) -> str:
-    """The cell for a range. An end that is not known leaves it open."""
-    for end in (low, high):
-        if isinstance(end, InapplicableCell) or (end in NOTHING_TO_MEASURE and low == high):
-            return end
-    low, high = ("" if is_word_among_numbers(end) else end for end in (low, high))
-    if low and high:
-        return low if low == high else f"{low} to {high}"
-    if low:
-        return f"at least {low}"
-    return f"up to {high}" if high else UNKNOWN
-
-
-def pick_dimension(text: str, place: int) -> str:
-    """A lone size is the length."""
-    if is_word_among_numbers(text):
-        return text
-    sizes = layouts.split_dimensions(text)
-    return sizes[place] if place < len(sizes) else UNKNOWN

@@ -8,11 +8,10 @@ from itertools import islice, pairwise
 from operator import or_
 from typing import Any, TypeAlias
 
-from fewest.games.table.game import MAX_LISTED, Ending, Table
+from fewest.games.table.game import MAX_LISTED, TABLE, Ending, Table, Things
 from fewest.games.table.measurements import convert
-from fewest.games.table.questions import Column, Grouping
-from fewest.games.table.scales import AT_MOST, UNDER, Cut, Scale
-from fewest.games.table.things import TABLE, Things
+from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale
+from fewest.games.table.states import NO, YES
 from fewest.model.extras import CountsEndings, NamesCandidates, built_in
 from fewest.model.game import Guess, PositionGame
 from fewest.model.overlaps import HasOverlaps, History, Question
@@ -24,7 +23,6 @@ from fewest.util.wording import quote
 # Sets, a bit for each member: the rows that are left; the tests that were asked; and then the rows
 # that have fitted both sides of a cut or a grouping once or more, twice or more, and so on.
 Position: TypeAlias = tuple[int, ...]
-YES, NO = "yes", "no"
 MAX_REMEMBERED = 4096  # rows with their overlaps, and sets that are known to end the game or not
 MAX_COMPARED = 2000  # rows; in a longer table, fewer are looked at for remarks and bounds
 

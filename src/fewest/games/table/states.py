@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
 
-from fewest.games.table.spreadsheet.rows import CodedCell
+from fewest.games.table.rows import CodedCell
 from fewest.util.numbers import STATE, parse_number
 
 UNKNOWN = "?"

@@ -14,7 +14,7 @@ from itertools import pairwise
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
-from fewest.files.reading import read_text
+from fewest.files.reading import read_amounts, read_text
 from fewest.games.wordle.spelling import Spelling
 from fewest.model.limits import MAX_ITEMS
 from fewest.util.arguments import PathLike, require_amount
@@ -237,8 +237,6 @@ class ListReader:
     def _read_numbered(
         self, entries: list[Entry], lines: list[_Line | None], found: WordList
     ) -> WordList:
-        from fewest.games.table.spreadsheet.cells import read_amounts  # most lists have no digit
-
         model = next(line for line in lines if line and _has_number(line))
         length = self._find_length(line.word for line in [model, *lines[:MAX_MEASURED]] if line)
         start, has_ranks = 0, False

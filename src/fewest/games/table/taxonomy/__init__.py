@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from fewest.games.table.spreadsheet.grid import Grid
-from fewest.games.table.table_names import NEXUS_SUFFIXES, is_delta
-from fewest.games.table.taxonomy.dataset import make_grid
+from fewest.games.table.grid import Grid
+from fewest.games.table.sources import NEXUS_SUFFIXES
+from fewest.games.table.taxonomy.dataset import is_delta, make_grid
 from fewest.util.arguments import PathLike
 
 

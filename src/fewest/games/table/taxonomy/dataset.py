@@ -10,16 +10,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from fewest.files.reading import read_text
-from fewest.games.table.spreadsheet.grid import Character, Grid
-from fewest.games.table.spreadsheet.limits import MAX_BYTES, check_size
-from fewest.games.table.spreadsheet.rows import INAPPLICABLE, CodedCell, Row
+from fewest.games.table.grid import Character, Grid
+from fewest.games.table.rows import INAPPLICABLE, MAX_BYTES, CodedCell, Row, check_size
+from fewest.games.table.sources import NEXUS_SUFFIXES, SDD_SUFFIXES
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 from fewest.util.wording import MAX_QUOTE_LENGTH, pluralize, quote
 
+DELTA_FILES = ("specs", "chars", "items")
 INFINITY = Decimal("Infinity")
 
 # By the key of a controlling feature, the states with which a dependent one applies.
@@ -216,3 +218,35 @@ def _find_repeats(names: Sequence[str]) -> list[int]:
 
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
+def is_taxonomic(path: PathLike) -> bool:
+    return is_delta(path) or Path(path).suffix.lower() in NEXUS_SUFFIXES + SDD_SUFFIXES
+
+
+def is_delta(path: PathLike) -> bool:
+    """Any folder is, so that the reader can say what it lacks."""
+    if _is_folder(path):
+        return True
+    file = Path(path)
+    return file.name.lower() in DELTA_FILES and all(find_file(file.parent, n) for n in DELTA_FILES)
+
+
+def find_folder(path: PathLike) -> Path:
+    """The path may be a data set's folder, or one of its files."""
+    return Path(path) if _is_folder(path) else Path(path).parent
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    """Case does not matter, since many data sets come from DOS."""
+    try:
+        names = sorted(each.name for each in folder.expanduser().iterdir())
+    except (OSError, ValueError, RuntimeError):
+        return None
+    spellings = {each.lower(): each for each in names}
+    return folder / spellings[name.lower()] if name.lower() in spellings else None
+
+
+def _is_folder(path: PathLike) -> bool:
+    """Path's own methods raise on a long name, and on ~nobody."""
+    return os.path.isdir(os.path.expanduser(path))  # noqa: PTH111, PTH112

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from fewest.games.table.spreadsheet.limits import MAX_CELLS
-from fewest.games.table.table_names import DELTA_FILES, find_file, find_folder
+from fewest.games.table.rows import MAX_CELLS
 from fewest.games.table.taxonomy.dataset import (
+    DELTA_FILES,
     NOT_APPLICABLE,
     UNKNOWN,
     Dataset,
@@ -15,6 +15,8 @@ from fewest.games.table.taxonomy.dataset import (
     Label,
     Score,
     Taxon,
+    find_file,
+    find_folder,
     merge_scores,
     score_numbers,
 )

@@ -12,10 +12,8 @@ from typing import NamedTuple
 from striprtf.striprtf import rtf_to_text
 
 from fewest.games.table.formatting import make_superscript
-from fewest.games.table.spreadsheet.limits import check_size
-from fewest.games.table.spreadsheet.rows import tidy_cell
-from fewest.games.table.table_names import find_file
-from fewest.games.table.taxonomy.dataset import Label, Source
+from fewest.games.table.rows import check_size, tidy_cell
+from fewest.games.table.taxonomy.dataset import Label, Source, find_file
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 

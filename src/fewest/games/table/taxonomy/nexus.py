@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fewest.games.table.spreadsheet.limits import check_size
+from fewest.games.table.rows import check_size
 from fewest.games.table.taxonomy.dataset import (
     Dataset,
     Feature,

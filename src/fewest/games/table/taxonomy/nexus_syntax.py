@@ -9,7 +9,7 @@ from decimal import Decimal
 from string import digits
 from typing import NamedTuple
 
-from fewest.games.table.spreadsheet.rows import tidy_cell
+from fewest.games.table.rows import tidy_cell
 from fewest.games.table.taxonomy.dataset import (
     NOT_APPLICABLE,
     UNKNOWN,

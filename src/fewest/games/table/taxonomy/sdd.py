@@ -11,8 +11,7 @@ from xml.parsers import expat
 
 from fewest.files.reading import read_bytes, read_text
 from fewest.games.table.formatting import make_superscript
-from fewest.games.table.spreadsheet.limits import MAX_BYTES
-from fewest.games.table.spreadsheet.rows import tidy_cell
+from fewest.games.table.rows import MAX_BYTES, tidy_cell
 from fewest.games.table.taxonomy.dataset import (
     INFINITY,
     NOT_APPLICABLE,

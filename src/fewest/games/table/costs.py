@@ -1,19 +1,24 @@
-"""Reads the costs of tests: a mapping, or a file with a test and its cost on each row."""
+"""Reads the costs of tests: a mapping, a file with a test and its cost on each row, or a row."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fewest.games.table.spreadsheet.cells import read_amounts
-from fewest.games.table.spreadsheet.header import index_titles
-from fewest.games.table.spreadsheet.margins import COST_NAME, TOTALS, is_amount
-from fewest.games.table.spreadsheet.mishaps import PLAIN_FORMS
-from fewest.games.table.spreadsheet.rows import Row
-from fewest.games.table.spreadsheet.sources import is_path, read_contents
-from fewest.games.table.spreadsheet.values import convert_title
+from fewest.files.reading import read_amounts
+from fewest.games.table.rows import NO_VALUE, PLAIN_FORMS, TOTALS, Row, index_titles
+from fewest.games.table.sources import convert_title, is_path, read_contents
 from fewest.util.arguments import require_amount
 from fewest.util.errors import InputError, warn
-from fewest.util.numbers import Exact
+from fewest.util.numbers import AMOUNT_WITH_COMMA, AMOUNT_WITH_POINT, Exact, parse_number
 from fewest.util.wording import join_names, quote, unknown_name_error
+
+COST_UNIT = re.compile(r" ?(ms|s|secs?|mins?|minutes?|h|hrs?|hours?|days?|[A-Z]{3})$")
+# Cost, Test costs, Price (EUR), Time in minutes.
+COST_NAME = re.compile(
+    r"(test(ing)?[ _])?(?P<word>costs?|prices?|time|duration|effort|minutes|hours|seconds)"
+    r"( ?[(\[].*[)\]]|( in| per| of|,) .+|[ _](usd|eur|gbp|min|[$€£¥]))?:?",
+    re.IGNORECASE,
+)
 
 
 def read_costs(
@@ -96,7 +101,7 @@ def _find_first_cost(rows: list[Row], test_at: int, titles: set[str], tests: set
     """A heading may happen to be a title of the table, but it is not the only row for a test."""
     names = [row.cells[test_at].casefold() for row in rows]
     for at, (row, test) in enumerate(zip(rows, names, strict=True)):
-        has_amount = any(map(is_amount, row.cells[:test_at] + row.cells[test_at + 1 :]))
+        has_amount = any(map(_is_amount, row.cells[:test_at] + row.cells[test_at + 1 :]))
         if (test in titles and has_amount) or (test in tests and names.count(test) == 1):
             return at
     return len(rows)
@@ -122,7 +127,7 @@ def _choose_cost_column(name: str, headings: list[str], body: list[Row], test_at
 
 
 def _holds_amounts(body: list[Row], column: int) -> bool:
-    return 2 * sum(is_amount(row.cells[column]) for row in body) > len(body)
+    return 2 * sum(_is_amount(row.cells[column]) for row in body) > len(body)
 
 
 def _is_split_at_comma(
@@ -151,3 +156,28 @@ def _match_titles(named: list[tuple[str, str]], header: list[str]) -> list[str]:
 
 def _one_cost_error(where: str, test: str) -> InputError:
     return InputError(f"{where}: the test {quote(test)} must have exactly one cost")
+
+
+def may_be_costs(row: Row) -> bool:
+    amounts = [cell for cell in row.cells[1:] if cell not in NO_VALUE]
+    return bool(COST_NAME.fullmatch(row.cells[0]) and amounts) and all(map(_is_amount, amounts))
+
+
+def is_surely_costs(row: Row, others: list[Row]) -> bool:
+    """A thing may be called Price or Time too, but its cells are then like the other things'."""
+    columns = {
+        at: {other.cells[at] for other in others}
+        for at, cell in enumerate(row.cells)
+        if at > 0 and cell not in NO_VALUE
+    }
+    new = [column for at, column in columns.items() if row.cells[at] not in column]
+    if "cost" in row.cells[0].casefold():
+        return bool(new)
+    unlike = [column for column in new if not any(map(_is_amount, column - {"0", "1"}))]
+    return 2 * len(unlike) >= len(columns)
+
+
+def _is_amount(cell: str) -> bool:
+    text = COST_UNIT.sub("", cell).strip("$€£¥% ")
+    styles = (AMOUNT_WITH_POINT, AMOUNT_WITH_COMMA)
+    return any(parse_number(text, style) is not None for style in styles)

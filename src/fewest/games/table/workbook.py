@@ -29,18 +29,16 @@ from fewest.games.table.formatting import (
     format_value,
     make_superscript,
 )
-from fewest.games.table.spreadsheet.header import find_header
-from fewest.games.table.spreadsheet.limits import (
+from fewest.games.table.rows import (
     MAX_BYTES,
     MAX_CELLS,
     MAX_TITLE_ROWS,
-    check_inflated_size,
-    check_size,
-)
-from fewest.games.table.spreadsheet.rows import (
     CoveredCell,
     ErrorCell,
     RawTable,
+    check_inflated_size,
+    check_size,
+    find_header,
     tidy_cell,
     tidy_rows,
 )

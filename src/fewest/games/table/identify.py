@@ -1,24 +1,27 @@
-"""What a user has seen or measured, as replies to a table's guesses."""
+"""Follows a table's strategy for a specimen: what was seen or measured becomes replies."""
 
 from collections.abc import Mapping
 from itertools import product
 
-from fewest.games.table.columns import (
-    FIRST_COLUMN,
+from fewest.games.table.columns import FIRST_COLUMN
+from fewest.games.table.game import TABLE, UNKNOWN_STATE, Table
+from fewest.games.table.measurements import COMMA, POINT, Span, cover_in, list_readings
+from fewest.games.table.numeric import (
+    DIMENSIONS,
     NUMBER_WORDS,
+    find_pairs,
     find_unit_in_title,
     is_word_among_numbers,
     join_ends,
+    name_dimension,
     pick_dimension,
     split_numbers,
 )
-from fewest.games.table.layouts import DIMENSIONS, find_pairs, name_dimension
-from fewest.games.table.measurements import COMMA, POINT, Span, cover_in, list_readings
-from fewest.games.table.overlapping import NO, YES, OverlappingTable
-from fewest.games.table.questions import Column, Grouping
-from fewest.games.table.scales import Cut, Scale
-from fewest.games.table.spreadsheet.rows import tidy_cell
-from fewest.games.table.spreadsheet.values import convert_title, convert_value
+from fewest.games.table.overlapping import OverlappingTable, Position
+from fewest.games.table.questions import Column, Cut, Grouping, Scale
+from fewest.games.table.rows import tidy_cell
+from fewest.games.table.saved import rebuild_table
+from fewest.games.table.sources import convert_title, convert_value
 from fewest.games.table.states import (
     AFFIRMATIVES,
     BLANKS,
@@ -26,8 +29,10 @@ from fewest.games.table.states import (
     INAPPLICABLE_MARKS,
     MONTH_NUMBERS,
     NEGATIVES,
+    NO,
     TICKS,
     UNKNOWN_MARKS,
+    YES,
     Marks,
     Speller,
     Splitter,
@@ -35,13 +40,69 @@ from fewest.games.table.states import (
     split_cells,
     split_choices,
 )
-from fewest.games.table.things import UNKNOWN_STATE
-from fewest.model.game import Guess
-from fewest.util.errors import InputError
+from fewest.model.game import Game, Guess
+from fewest.model.notation import read_guess
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import play_moves
+from fewest.model.tree import Node, Tree
+from fewest.util.errors import ContradictionError, InputError
 from fewest.util.wording import join_names, quote
 
 
-def read_replies(game: OverlappingTable, guess: Guess, record: Mapping[str, object]) -> list[str]:
+def as_overlapping(game: Game) -> OverlappingTable:
+    """The same game, on sets of rows. Its labels are the same too."""
+    if isinstance(game, OverlappingTable):
+        return game
+    assert isinstance(game, Table)
+    return OverlappingTable(game.things)
+
+
+class Walk:
+    def __init__(self, tree: Tree, game: Game | None = None) -> None:
+        """Without the game, it is made again from the strategy."""
+        if tree.spec.game.name != TABLE:
+            raise InputError("only the strategy of a table can identify a record")
+        self.tree = tree
+        self.game = as_overlapping(game or rebuild_table(tree.spec.game.parameters))
+        self._rules = OverlapRules(self.game, "any")
+        moves = play_moves(self._rules, tree.spec.moves)
+        self.start: Position = moves[-1].after if moves else self.game.start()
+
+    def follow(self, node: Node, position: Position) -> tuple[Guess, dict[str, Position]]:
+        """The node's guess, and the position after each reply, in the order of the states."""
+        guess = read_guess(self._rules, position, node.guess)
+        parts = self.game.parts(position, guess)
+        if parts.keys() != node.replies.keys():
+            raise InputError(f"the strategy does not fit its own table at {quote(node.guess)}")
+        return guess, parts
+
+    def identify(self, record: Mapping[str, object]) -> str:
+        """Where a value is unknown, every lead is followed."""
+        rows, dead_end = 0, None
+        waiting, seen = [(0, self.start)], {(0, self.start)}
+        while waiting:
+            index, position = waiting.pop()
+            node = self.tree.nodes[index]
+            if node.guess is None:
+                rows |= position[0]
+                continue
+            guess, parts = self.follow(node, position)
+            replies = _read_replies(self.game, guess, record)
+            if self.game.things.targets and parts.keys().isdisjoint(replies):
+                replies = list(parts)  # the rows are only samples of their targets
+            onward = {(node.replies[reply], parts[reply]) for reply in replies if reply in parts}
+            waiting += onward - seen
+            seen |= onward
+            if not onward:
+                dead_end = f"{quote(replies[0])} for {quote(node.guess)}"
+        if not rows:
+            raise ContradictionError(
+                f"nothing fits the record: no thing that is left has {dead_end}"
+            )
+        return " or ".join(self.game.name_rows(rows))
+
+
+def _read_replies(game: OverlappingTable, guess: Guess, record: Mapping[str, object]) -> list[str]:
     """Those that the record's value fits. It may be written in any way that a cell may."""
     column = game.get_column(guess)
     text = _find_value(record, column.test)
@@ -59,15 +120,18 @@ def read_replies(game: OverlappingTable, guess: Guess, record: Mapping[str, obje
 
 def _find_value(record: Mapping[str, object], test: str) -> str:
     """The record may have the table's own columns, where those are not its tests."""
-    cells = {convert_title(title): value for title, value in record.items()}
-    for title, value in cells.items():
+    titles, values = (
+        [convert_title(title) for title, _ in record.items()],
+        [v for _, v in record.items()],
+    )
+    for title, value in zip(titles, values, strict=True):
         if title.casefold() == test.casefold() or (not title and test == FIRST_COLUMN):
             return tidy_cell(convert_value(value))
-    texts = [tidy_cell(convert_value(value)) for value in cells.values()]
-    for title, low, high, _ in find_pairs(list(cells)):
+    texts = [tidy_cell(convert_value(value)) for value in values]
+    for title, low, high, _ in find_pairs(titles):
         if title.casefold() == test.casefold():
-            return join_ends(texts[low], texts[high])
-    for (title, text), place in product(zip(cells, texts, strict=True), range(len(DIMENSIONS))):
+            return join_ends((titles[low], titles[high]), texts[low], texts[high])
+    for (title, text), place in product(zip(titles, texts, strict=True), range(len(DIMENSIONS))):
         if name_dimension(title, place).casefold() == test.casefold():
             return pick_dimension(text, place)
     raise InputError(f"the record has no value for {quote(test)}; give None if it is unknown")

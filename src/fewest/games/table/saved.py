@@ -1,16 +1,15 @@
-"""From a table's contents to its game."""
+"""Makes the game from a table's contents, and compares a saved table with one just read."""
 
 import shlex
 from typing import Any
 
 import msgspec
 
-from fewest.games.table.game import ClearTable, Table
+from fewest.games.table.game import NOT_APPLICABLE, UNKNOWN_STATE, ClearTable, Table, Things
 from fewest.games.table.measurements import decode_span
 from fewest.games.table.states import UNKNOWN_MARKS, Marks
-from fewest.games.table.things import NOT_APPLICABLE, UNKNOWN_STATE, Things
 from fewest.util.errors import InputError
-from fewest.util.wording import quote
+from fewest.util.wording import pluralize, quote
 
 
 def make_table_game(things: Things) -> Table:
@@ -112,3 +111,12 @@ def _infer_parameters(theirs: Things, ours: Things) -> dict[str, str]:
         needed.setdefault("unknown", "?")
     implied = {"measure": "auto", "inapplicable": "n/a"}
     return needed if implied | needed != implied | ours.details.parameters else {}
+
+
+def format_table_title(parameters: dict[str, Any]) -> str:
+    names, tests = parameters.get("names"), parameters.get("tests")
+    if not isinstance(names, list) or not isinstance(tests, list):
+        return "table"
+    title = f"table of {pluralize(len(names), 'row')} and {pluralize(len(tests), 'test')}"
+    extras = [f"with {key}" for key in ("targets", "weights", "costs") if key in parameters]
+    return ", ".join([title, *extras])

@@ -1,1 +1,0 @@
-"""Reads a spreadsheet of things and tests as people keep it."""
