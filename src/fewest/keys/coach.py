@@ -85,7 +85,7 @@ class TableCoach(Coach):
 def _take(stage: _Stage, move: GivenMove) -> _Stage:
     for name, given in list_splits(move):
         reply = str(given).strip()
-        if not (stage.table.game.details.units or given is None or reply.casefold() in SKIPS):
+        if not (stage.table.things.details.units or given is None or reply.casefold() in SKIPS):
             continue
         column, guess = _find_test(stage, str(name))
         if column is None or reply in column.fitting:
@@ -181,7 +181,7 @@ def _use_readings(stage: _Stage, max_guesses: int | None) -> tuple[_Stage, Hint 
 
 def _name_rows(stage: _Stage) -> str:
     """Rows that share a target are counted together."""
-    things = stage.table.game
+    things = stage.table.things
     counts = Counter((things.targets or things.names)[row] for row in list_bits(stage.position[0]))
     names = (name if count == 1 else f"{name} ({count:,})" for name, count in counts.items())
     return join_names(names, 2 * MAX_NAMED)
