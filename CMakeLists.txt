@@ -67,5 +67,5 @@ foreach(source IN LISTS kernel_sources)
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/_core.sha256 ${kernel_digest})
 
-install(TARGETS _core LIBRARY DESTINATION fewest/solvers/kernel)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.sha256 DESTINATION fewest/solvers/kernel)
+install(TARGETS _core LIBRARY DESTINATION fewest/search)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_core.sha256 DESTINATION fewest/search)

@@ -14,10 +14,10 @@ from functools import partial
 
 from fewest.games.registry import make_game
 from fewest.model.problem import make_problem
+from fewest.model.solver import find_least
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.worker import Worker
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.values import find_least
+from fewest.search.kernel import KernelSolver
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014

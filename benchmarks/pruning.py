@@ -15,9 +15,9 @@ from unittest import mock
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.solvers.kernel._core import Pruning
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import find_optimum
+from fewest.search._core import Pruning
+from fewest.search.kernel import KernelSolver
 
 SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 ANSWERS = Path(os.environ.get("FEWEST_DATA", "data")) / "wordle/answers-2315.txt"

@@ -154,7 +154,7 @@ def row(case, fewest, speed_ups):
 
 
 def main(words):
-    from fewest.solvers.kernel.cells import choose_instruction_set
+    from fewest.search.engine import choose_instruction_set
 
     fewest = [sys.executable, "-m", "fewest"]
     print(f"{choose_instruction_set()}; --help takes {measure([*fewest, '--help'])[0]:.2f} s\n")

@@ -16,14 +16,12 @@ from random_games import RandomGraph, random_problems, seeds
 import fewest
 from fewest.files.checkpoint import load_checkpoint
 from fewest.model.problem import ANY_GUESS, make_problem
-from fewest.search.anytime import Anytime
+from fewest.model.solver import find_optimum
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
 from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult, Worker
-from fewest.solvers.base import Divisible
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.select import make_solver
-from fewest.solvers.values import find_optimum
+from fewest.search.kernel import KernelSolver
+from fewest.search.steps import Search, make_solver
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.numbers import make_exact
 
@@ -64,15 +62,14 @@ class Fickle:
 
 
 def outcome(problem, pool=None):
-    search = Anytime(problem, lambda: make_solver(problem, 1))
-    exact = search.open()
-    if pool and isinstance(exact.solver, Divisible):
-        exact.search = Coordinator(exact.solver, pool).search
+    search = Search(problem)
+    if pool and search.open().is_divisible:
+        search.delegate = Coordinator(search.open(), pool).search
     try:
         search.run(math.inf)
     except fewest.NoStrategyError:
         return None
-    return search.best.tree
+    return search.tree
 
 
 def problems(seed):

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import fewest
-from fewest.solvers.kernel import _core
+from fewest.search import _core
 
 slow = pytest.mark.slow
 HANG = 45  # seconds; less than the minute after which a silent scheduler is given up anyway
@@ -118,7 +118,7 @@ class Site:
         if edit:
             shutil.copytree(Path(fewest.__file__).parent, packages / "fewest")
             for built in Path(_core.__file__).parent.glob("_core.*"):
-                shutil.copy(built, packages / "fewest/solvers/kernel")
+                shutil.copy(built, packages / "fewest/search")
             with (packages / "fewest" / edit).open("a") as file:
                 file.write("# another release\n")
         return packages
@@ -359,7 +359,7 @@ def test_workers_keep_nothing_of_a_search(site):
     site.start_worker("only")
     finish(site.solve(NUMBERS), 0)
     with distributed.Client(site.address, set_as_default=False) as client:
-        jobs = "len(__import__('sys').modules['fewest.search.cluster.remote']._jobs)"
+        jobs = "len(__import__('sys').modules['fewest.search.cluster.worker']._jobs)"
         assert client.submit(eval, jobs).result() == 0
 
 

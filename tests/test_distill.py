@@ -14,11 +14,10 @@ import fewest
 from fewest.greedy.exceptions import Exceptions
 from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.problem import make_problem
-from fewest.search.distill.search import ExceptionSearch, count_in_memo
-from fewest.search.distill.target import Target
-from fewest.solvers.greedy import make_greedy_player
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import find_optimum
+from fewest.search.exceptions import ExceptionSearch, PlaceSolver, Target
+from fewest.search.kernel import KernelSolver
+from fewest.search.rating import make_greedy_player
 from fewest.util.deadline import DeadlinePassed
 
 QUESTIONS = [("worst", None), ("worst", 4), ("average", None), ("size", None), ("losses", 2)]
@@ -106,7 +105,7 @@ def test_the_kernel_counts_as_python_does_with_each_rule_on_or_off(game, rule, n
     problem = make_problem(game, rule=rule)
     solver, player = KernelSolver(problem), make_greedy_player(problem, name)
     cap = find_optimum(solver)
-    expected = find_optimum(count_in_memo(Target(player, cap), solver)(0).solver)
+    expected = find_optimum(PlaceSolver(Target(player, cap), solver))
     counting = replace(problem, objective=Exceptions(player), max_guesses=cap)
     for without in [[], *([switch] for switch in SWITCHES if switch != "cache")]:
         assert find_optimum(KernelSolver(counting, without=without)) == expected
@@ -212,7 +211,7 @@ def test_the_rule_alone_is_given_and_replaces_nothing_better(stop, status, run, 
 
     run("distill tower -o best.json")
     saved = Path("best.json").read_text()
-    monkeypatch.setattr(ExceptionSearch, "take_tree", give_up)
+    monkeypatch.setattr(ExceptionSearch, "follow", give_up)
     found = run("distill tower -o new.json --json", status).json
     assert (found["exceptions"], found["worst"], found["optimal"]) == ([], 6, False)
     assert fewest.verify("new.json").upper == 6

@@ -9,9 +9,9 @@ from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
 from fewest.games.hotter_colder.playing import play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.model.problem import make_problem
+from fewest.model.solver import find_optimum, find_value
 from fewest.model.state import State
-from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.values import find_optimum, find_value
+from fewest.search.memo import MemoSolver
 
 
 def play_by_the_statement(name, n, secret):

@@ -3,11 +3,12 @@
 import pytest
 
 import fewest
-from fewest.games.registry import make_game, make_game_spec
+from fewest.games.registry import make_game
 from fewest.matrix.symmetry import list_symmetries
 from fewest.model.objective import AVERAGE
 from fewest.model.problem import make_rules
-from fewest.solvers.reference import solve_by_reference
+from fewest.model.spec import make_game_spec
+from fewest.search.reference import solve_by_reference
 
 SIX = "colors=red,green,blue,yellow,orange,purple"
 

@@ -13,7 +13,7 @@ import pytest
 import fewest
 from fewest.files.writing import writing
 from fewest.search import checkpoint
-from fewest.solvers.kernel.solver import KernelSolver
+from fewest.search.kernel import KernelSolver
 from fewest.util.errors import WriteError
 
 AVERAGE = "solve mastermind pegs=3 colors=5 --objective average"
@@ -31,7 +31,7 @@ def stopping_early(monkeypatch):
 
     def stop():
         monkeypatch.setattr(
-            "fewest.search.anytime.Anytime.run", lambda self, _: self.open().search_beam(1e99)
+            "fewest.search.steps.Search.run", lambda self, _: (self.open(), self.beams.work(1e99))
         )
 
     return stop
@@ -76,7 +76,8 @@ def test_a_checkpoint_that_cannot_be_written_does_not_end_the_search(run, monkey
         raise WriteError("cannot write 'c': no space left on device")
 
     monkeypatch.setattr(checkpoint, "save_checkpoint", fail)
-    monkeypatch.setattr("fewest.search.schedule.SHORTEST_TURN", 0.001)
+    monkeypatch.setattr("fewest.search.anytime.SHORTEST_TURN", 0.001)
+    monkeypatch.setattr(checkpoint, "SHORTEST_TURN", 0)
     line = "solve mastermind --objective average --time-limit 200 --checkpoint c -o s.json --json"
     failed = run(line, 2)
     assert failed.err.count("The search goes on") == 1
@@ -87,7 +88,7 @@ def test_running_out_of_memory_leaves_the_best_so_far(run, monkeypatch):
     def fail(*_, **__):
         raise MemoryError
 
-    monkeypatch.setattr("fewest.search.exact_work.find_least", fail)
+    monkeypatch.setattr("fewest.search.steps.find_least", fail)
     failed = run(f"{AVERAGE} -o s.json --json", 2)
     assert "out of memory" in failed.err
     assert 0 < failed.json["lower"] < 451 <= run("verify s.json --json").json["upper"]

@@ -11,12 +11,12 @@ from random_games import RandomTable, random_problems, seeds
 
 import fewest
 from fewest.model.problem import make_problem
+from fewest.model.solver import find_optimum, find_value_after
 from fewest.model.state import State
-from fewest.search.extract import extract_optimal_tree
-from fewest.solvers.kernel import _core
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.reference import solve_by_reference
-from fewest.solvers.values import find_optimum, find_value_after, rank_guesses
+from fewest.model.tree import write_tree
+from fewest.search import _core
+from fewest.search.kernel import KernelSolver
+from fewest.search.reference import solve_by_reference
 from fewest.strategy import Strategy
 
 RULES = [name for name in vars(_core.Pruning) if not name.startswith("_")]
@@ -24,7 +24,10 @@ OBJECTIVES = ("worst", "average")
 
 
 def best_strategy(solver):
-    return Strategy(extract_optimal_tree(solver, find_optimum(solver)), solver.problem.game)
+    optimum = find_optimum(solver)
+    tree = write_tree(solver.problem, solver.play_best(optimum))
+    assert tree.value == optimum
+    return Strategy(tree, solver.problem.game)
 
 
 def variations(problem, monkeypatch):
@@ -151,8 +154,10 @@ def test_top_equals_trying_each_first_guess(seed):
             not in [part.indices for part in rules.parts(start, g).values() if not part.won]
         ]
         values = {guess: find_value_after(solver, State(start, 4), guess) for guess in useful}
-        top = rank_guesses(solver, problem.state, 4)
-        assert [value for _, value in top] == sorted(v for v in values.values() if v < math.inf)[:4]
+        top = [(each, value) for orbit, value in solver.rank(problem.state, 4) for each in orbit]
+        assert [value for _, value in top[:4]] == sorted(
+            v for v in values.values() if v < math.inf
+        )[:4]
         assert all(values[guess] == value for guess, value in top)
 
 

@@ -14,15 +14,14 @@ from test_pruning import SWITCHES, Anagrams, Noise, Priced, Rings, Traits
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.search.play_on import PlayOn
-from fewest.solvers.counting_bound import make_counting_bound
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.planner.plan import NO_PLAN, write_tree
-from fewest.solvers.planner.select import make_planner
-from fewest.solvers.reference import solve_by_reference
-from fewest.solvers.select import suits_kernel
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import find_optimum
+from fewest.model.tree import write_tree
+from fewest.search.counting import make_counting_bound
+from fewest.search.kernel import KernelSolver, suits_kernel
+from fewest.search.memo import MemoSolver
+from fewest.search.planner import make_planner
+from fewest.search.reference import solve_by_reference
+from fewest.search.steps import make_sequel
 from fewest.strategy import Strategy
 
 QUESTIONS = [("size", cap) for cap in (None, 2, 3, 4)] + [("losses", cap) for cap in range(4)]
@@ -121,10 +120,12 @@ def test_counting_and_the_planner_bound_the_optimum(seed):
         counting, planner = make_counting_bound(problem), make_planner(problem, 1)
         counting.work(math.inf)
         planner.run_round()
-        assert counting.lower <= optimum <= planner.plan.value
-        if planner.plan is not NO_PLAN:
-            tree = write_tree(problem, planner.plan, PlayOn(problem).write)
-            assert fewest.verify(Strategy(tree, game)).upper == planner.plan.value
+        assert counting.lower <= optimum <= planner.value
+        if planner.value < math.inf:
+            tree = write_tree(
+                problem, planner.policy, None if objective == "size" else make_sequel(problem)
+            )
+            assert fewest.verify(Strategy(tree, game)).upper == tree.value <= planner.value
 
 
 @pytest.mark.parametrize("seed", range(10))

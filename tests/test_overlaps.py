@@ -14,11 +14,10 @@ from random_tables import RandomTable
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.search.extract import extract_tree
-from fewest.solvers.base import Bounds
-from fewest.solvers.overlaps import sheet
-from fewest.solvers.select import make_solver
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import BestPlay, Bounds, find_optimum
+from fewest.model.tree import write_tree
+from fewest.search import overlaps
+from fewest.search.steps import make_solver
 
 SAVED = Path(__file__).parent / "saved"
 CASES = [("worst", None), ("worst", 2), ("average", None), ("average", 3), ("size", None)]
@@ -68,7 +67,7 @@ def test_many_more_tables_agree_with_brute_force(seed, tmp_path):
 
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_averages_stay_exact_when_the_kernel_must_round(seed, monkeypatch):
-    monkeypatch.setattr(sheet, "FACTORS", ())
+    monkeypatch.setattr(overlaps, "FACTORS", ())
     table = RandomTable(seed)
     result = fewest.solve(table.make_game(), objective="average")
     assert result.lower == result.upper == table.find_optimum("average")
@@ -197,7 +196,7 @@ def test_a_beam_goes_on_where_the_cache_has_a_bound_but_no_move():
     optimum, solver = find_optimum(make_solver(problem)), make_solver(problem)
     assert find_optimum(make_solver(problem).with_beam(1)) > optimum
     solver.learn(problem.state, Bounds(0, optimum))
-    tree = extract_tree(solver.with_beam(1), optimum)
+    tree = write_tree(solver.problem, BestPlay(solver.with_beam(1), optimum))
     assert optimum <= tree.value < math.inf
 
 

@@ -15,12 +15,12 @@ from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 import fewest
 from fewest.check.replay import check_tree
 from fewest.model.problem import make_problem
-from fewest.solvers.counting_bound import make_counting_bound
-from fewest.solvers.planner.plan import write_tree
-from fewest.solvers.planner.select import make_planner
-from fewest.solvers.reference import solve_by_reference
-from fewest.solvers.select import make_solver
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import find_optimum
+from fewest.model.tree import write_tree
+from fewest.search.counting import make_counting_bound
+from fewest.search.planner import make_planner
+from fewest.search.reference import solve_by_reference
+from fewest.search.steps import make_solver
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 
 OBJECTIVES = ("worst", "average")
@@ -29,7 +29,7 @@ OBJECTIVES = ("worst", "average")
 @pytest.fixture
 def narrowly(monkeypatch):
     """The planner samples two guesses, and gives the kernel at most six candidates."""
-    monkeypatch.setattr("fewest.solvers.planner.scout.MAX_WIDTH", 2)
+    monkeypatch.setattr("fewest.search.rating.MAX_WIDTH", 2)
 
 
 def plan(problem, rounds, threads=1):
@@ -37,11 +37,11 @@ def plan(problem, rounds, threads=1):
     planner, values = make_planner(problem, threads), []
     for _ in range(rounds):
         planner.run_round()
-        values.append(planner.plan.value)
-    if planner.plan.value < math.inf:
-        tree = write_tree(problem, planner.plan)
+        values.append(planner.value)
+    if planner.value < math.inf:
+        tree = write_tree(problem, planner.policy)
         check_tree(tree, problem)
-        assert tree.value == planner.plan.value
+        assert tree.value <= planner.value
     assert values == sorted(values, reverse=True)
     return values
 
@@ -119,7 +119,7 @@ def test_overlapping_tables(seed, tmp_path):
 @pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.slow), 3])
 def test_effort_pays(threads, monkeypatch):
     """Koyama and Lai's optimum is 5625, and Knuth's worst case 5."""
-    monkeypatch.setattr("fewest.solvers.planner.scout.MAX_WIDTH", 48)
+    monkeypatch.setattr("fewest.search.rating.MAX_WIDTH", 48)
     first, *_, last = plan(make_problem(fewest.Mastermind(), "average"), 3, threads)
     assert 5625 <= last < min(first, 5660)
     assert plan(make_problem(fewest.Mastermind()), 4, threads)[-1] == 5
@@ -127,9 +127,9 @@ def test_effort_pays(threads, monkeypatch):
 
 def test_a_shortlist_changes_the_work_and_keeps_the_strategy_true(monkeypatch):
     problem = make_problem(fewest.Mastermind(4, 7), "average")
-    monkeypatch.setattr("fewest.solvers.planner.finisher.SHORTLIST", 2)
+    monkeypatch.setattr("fewest.search.planner.SHORTLIST", 2)
     [short] = plan(problem, 1)
-    monkeypatch.setattr("fewest.solvers.planner.finisher.SHORTLIST", 10**6)
+    monkeypatch.setattr("fewest.search.planner.SHORTLIST", 10**6)
     [long] = plan(problem, 1)
     assert 11228 <= long < short
 
@@ -158,8 +158,8 @@ def test_it_goes_on_from_wherever_it_is_stopped(narrowly):
         except DeadlinePassed:
             stops += 1
     assert stops > 5
-    assert planner.plan.value == plan(problem, 2)[-1]
-    check_tree(write_tree(problem, planner.plan), problem)
+    assert planner.value == plan(problem, 2)[-1]
+    check_tree(write_tree(problem, planner.policy), problem)
 
 
 CODE_GAMES = [

@@ -5,8 +5,8 @@ from random_games import RandomGraph, value_by_iteration
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.values import find_optimum
+from fewest.model.solver import find_optimum
+from fewest.search.memo import MemoSolver
 
 
 @pytest.mark.parametrize("seed", range(60))

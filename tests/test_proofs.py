@@ -14,8 +14,8 @@ from forger import verify_with_both
 from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 
 import fewest
-from fewest.solvers.memo.solver import MemoSolver
-from fewest.solvers.reference import solve_by_reference
+from fewest.search.memo import MemoSolver
+from fewest.search.reference import solve_by_reference
 
 SAVED = Path(__file__).parent / "saved"
 OBJECTIVES = ("worst", "average")
@@ -162,7 +162,7 @@ def test_dominance_holds_in_hotter_colder():
 
 
 def test_a_cache_that_forgets_nearly_everything(tmp_path, monkeypatch):
-    monkeypatch.setattr("fewest.solvers.kernel.solver.MAX_CACHE_BYTES", 512)
+    monkeypatch.setattr("fewest.search.kernel.MAX_CACHE_BYTES", 512)
     assert prove(tmp_path / "p.gz", fewest.Mastermind(4, 4), objective="average") == 905
 
 
@@ -393,7 +393,7 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
     caught = 0
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
         with monkeypatch.context() as patch:
-            patch.setattr("fewest.solvers.kernel.game.find_asymmetry", lambda *_, **__: None)
+            patch.setattr("fewest.search.matrix.find_asymmetry", lambda *_, **__: None)
             fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
         caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
     assert caught == 3

@@ -17,9 +17,9 @@ import pytest
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.solvers.kernel._core import Pruning
-from fewest.solvers.kernel.solver import KernelSolver
-from fewest.solvers.values import find_optimum, rank_guesses
+from fewest.model.solver import find_optimum
+from fewest.search._core import Pruning
+from fewest.search.kernel import KernelSolver
 
 SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")
@@ -41,7 +41,9 @@ def search_with_beam(solver, width):
 
 
 def rank_values(solver, count):
-    return [value for _, value in rank_guesses(solver, solver.problem.state, count)]
+    return [value for orbit, value in solver.rank(solver.problem.state, count) for _ in orbit][
+        :count
+    ]
 
 
 def read_counters(solver):

@@ -18,9 +18,8 @@ from fewest.games.table.overlapping import OverlappingTable
 from fewest.games.table.saved import make_table_game
 from fewest.matrix.reply_source import ReplySource
 from fewest.model.problem import make_problem
-from fewest.solvers.static import pairs, search
-from fewest.solvers.static.search import StaticSearch
-from fewest.solvers.static.tree import write_static_tree
+from fewest.search import conflicts, static
+from fewest.search.static import StaticSearch, write_static_tree
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.errors import InputError, NoStrategyError, TooLargeError
 from fewest.verdict.recipes import check_recipes
@@ -171,7 +170,7 @@ def test_random_tables(vague, start):
 
 
 def test_with_the_local_search_first(start, monkeypatch):
-    monkeypatch.setattr(search, "MIN_CELLS_FOR_HEAD_START", 0)
+    monkeypatch.setattr(static, "MIN_CELLS_FOR_HEAD_START", 0)
     for seed in range(6):
         for problem in vary(make_table(seed, 9, 7, "abc", 0.1), seed):
             compare(problem)
@@ -321,10 +320,10 @@ def test_samples_improve_the_list_where_no_matrix_fits(monkeypatch):
         raise TooLargeError
 
     monkeypatch.setattr(ReplySource, "check_fits", refuse)
-    monkeypatch.setattr(pairs, "MAX_FOUND", 1)  # for a poor greedy list
-    monkeypatch.setattr(pairs, "FAST_CELLS", 1 << 14)
-    monkeypatch.setattr(search, "TURNS_PER_SAMPLE", 20)
-    monkeypatch.setattr(search, "SECONDS_WITHOUT_PROOF", 0.2)
+    monkeypatch.setattr(conflicts, "MAX_FOUND", 1)  # for a poor greedy list
+    monkeypatch.setattr(conflicts, "FAST_CELLS", 1 << 14)
+    monkeypatch.setattr(static, "TURNS_PER_SAMPLE", 20)
+    monkeypatch.setattr(static, "PATIENCE", 0.2)
     problem = make_problem(fewest.Mastermind(4, 5))
     found, uppers = StaticSearch(problem), set()
     with sending_progress_to(lambda _: uppers.add(found.upper)):
@@ -365,7 +364,7 @@ def test_the_cheapest_tests_need_not_be_the_fewest():
 
 def test_only_a_list_is_kept_in_place_of_a_list(run):
     run("solve tower -o s.json")
-    assert run("solve tower --static --time-limit 0 -o s.json --json").json["upper"] is None
+    assert run("solve tower --static --time-limit 0 -o s.json --json", 2).json["upper"] is None
     run("solve tower --static -o s.json")
     said = run("solve tower --static --time-limit 0 -o s.json --json").json
     assert (said["upper"], len(said["guesses"]), said["optimal"]) == (4, 4, False)

@@ -23,8 +23,8 @@ from .play.review import review as review
 from .play.score import Score as Score
 from .play.score import record as record
 from .play.score import score as score
-from .search.distill.result import Distillation as Distillation
-from .search.distill.run import distill as distill
+from .search.distill import Distillation as Distillation
+from .search.distill import distill as distill
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result
 from .search.solve import solve as solve

@@ -6,7 +6,7 @@ from random_games import RandomTable
 
 import fewest
 from fewest.model.problem import make_problem
-from fewest.solvers.greedy import make_greedy_player
+from fewest.search.rating import make_greedy_player
 
 
 @pytest.mark.parametrize(

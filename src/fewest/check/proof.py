@@ -13,7 +13,6 @@ from fewest.check.position_claims import PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
 from fewest.files.proof import ProofReader, ProofRecord, format_bound
-from fewest.model.evident_bounds import list_roundings
 from fewest.model.game import Game
 from fewest.model.objective import WORST
 from fewest.model.position_rules import IntervalRules, OverlapRules
@@ -80,7 +79,7 @@ def _check_lines(
     return Proof(
         reader.spec,
         reader.lower,
-        reader.assumptions + list_roundings(problem),
+        reader.assumptions + problem.rules.list_roundings(),
         claims,
         records,
         unchecked,

@@ -29,8 +29,8 @@ def distill(
     """State an optimal strategy as a rule with exceptions."""
     from fewest.files.writing import check_writable
     from fewest.model.origin import get_origin
-    from fewest.search.distill.run import DISTILLING_TIME, Distiller
-    from fewest.search.keep import NOTHING_TO_SAVE
+    from fewest.search.distill import DISTILLING_TIME, Distiller
+    from fewest.search.solve import NOTHING_TO_SAVE
 
     if output is not None:
         check_writable(output, sparing=list(get_origin(game).files))
@@ -47,7 +47,7 @@ def distill(
 
 
 def _report(distiller: Any, output: str | None, json: bool) -> None:
-    from fewest.search.keep import KEPT, SAVED
+    from fewest.search.solve import KEPT, SAVED
 
     with finishing("writing out the strategy"):
         result = distiller.make_result()

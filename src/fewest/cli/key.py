@@ -8,6 +8,7 @@ import click
 from fewest.cli import options
 from fewest.cli.output import note, say
 from fewest.cli.solve import say_result_json
+from fewest.util.deadline import finishing
 from fewest.util.errors import InputError
 from fewest.util.wording import pluralize, quote
 
@@ -33,22 +34,24 @@ def key(
     """Make an identification key from a table."""
     from fewest.keys.key import TIME_LIMIT, make_key
     from fewest.model.origin import get_origin
-    from fewest.search.options import Options
     from fewest.search.result import Interrupted
+    from fewest.search.solve import Options, nothing_to_save_error
 
     started = time.monotonic()
     given = {"time_limit": TIME_LIMIT} | options.drop_unset(given)
-    settings = Options(**given)
+    settings = Options(**given, is_saved_later=output is not None)
     game = _read_table(file, parameters, output, [settings.proof, settings.checkpoint])
     for line in get_origin(game).notes:
         if json or line not in game.describe_reading():  # which the key itself prints
             note(line)
     note(f"Searching within --time-limit {settings.time_limit:g}.")
     try:
-        _hand_over(make_key(game, settings, started, note), game, output, json)
+        made = make_key(game, settings, started, note)
     except Interrupted as stop:
         _hand_over(stop.result, game, output, json)  # type: ignore[arg-type]
         raise
+    if not _hand_over(made, game, output, json) and output is not None:
+        raise nothing_to_save_error(output)
 
 
 def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Table:
@@ -70,20 +73,23 @@ def _read_table(file: str, words: tuple[str, ...], output: str | None, others: l
     return game
 
 
-def _hand_over(made: Key, game: Game, output: str | None, json: bool) -> None:
-    """With a file, only the key's summary is printed. A key that cannot be saved is not lost."""
+def _hand_over(made: Key, game: Game, output: str | None, json: bool) -> bool:
+    """Returns whether there is a key. With a file, only its summary is printed, if saving works."""
     from fewest.keys.key import get_outline, load_better_key
     from fewest.util.errors import WriteError
     from fewest.util.wording import make_printable
 
-    kept = None if output is None else load_better_key(made, game, output)
-    made = kept or made
-    if output is not None and made.strategy and not kept:
+    kept = None
+    if output is not None:
         try:
-            made.save(output)
+            with finishing(f"saving {output!r}"):
+                kept = load_better_key(made, game, output)
+                if made.strategy and not kept:
+                    made.save(output)
         except WriteError:
             _hand_over(made, game, None, json)
             raise
+    made = kept or made
     outline = get_outline(made) if made.strategy else None
     for warning in outline.warnings if outline and (json or output) else ():
         note(f"Warning: {warning}")
@@ -95,3 +101,4 @@ def _hand_over(made: Key, game: Game, output: str | None, json: bool) -> None:
         note(f"Kept {where}: this search found none better." if kept else f"Saved {where}.")
     else:
         say(str(made))
+    return outline is not None

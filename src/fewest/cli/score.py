@@ -65,7 +65,7 @@ def score(
         unsaved = "" if output is None else f"; {output} is not written"
         raise FewestError(f"the strategy failed: {result.message}{unsaved}")
     if output is not None and not json:
-        from fewest.search.keep import SAVED
+        from fewest.search.solve import SAVED
 
         note(SAVED.format(output))
 

@@ -25,8 +25,7 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @options.json
 def solve(game: Any, json: bool, **given: Any) -> None:
     """Find an optimal strategy."""
-    from fewest.search.options import Options
-    from fewest.search.solve import run_search
+    from fewest.search.solve import Options, run_search
 
     def note_unless_routine(line: str) -> None:
         if not (json and line.startswith("Saved")):

@@ -14,7 +14,7 @@ from fewest.model.extras import get_notation
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.problem import Problem
 from fewest.model.rules import Rules
-from fewest.solvers.greedy import make_greedy_player
+from fewest.search.rating import make_greedy_player
 from fewest.util.errors import InputError, TooLargeError
 from fewest.util.wording import make_printable, quote
 

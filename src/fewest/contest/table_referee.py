@@ -23,7 +23,7 @@ from fewest.matrix.tabulate import Indices, Matrix, tabulate
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.problem import Problem
 from fewest.model.table_rules import Candidates, TableRules
-from fewest.solvers.greedy import make_greedy_player
+from fewest.search.rating import make_greedy_player
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.wording import format_count

@@ -70,7 +70,7 @@ def _draw(tree: Tree, format: str, depth: int | None, game: Game | str | None) -
         return draw(tree, depth)
     made, sentences = rebuild_game(tree.spec.game, game), []
     if tree.distilled and tree.distilled.strategy in GREEDY_RULES and tree.steps:
-        from fewest.search.distill.result import write_sentences
+        from fewest.search.distill import write_sentences
 
         rules = rebuild_problem(tree.spec, made).rules
         sentences = write_sentences(rules, tree.distilled.strategy, list(tree.distilled.exceptions))

@@ -34,7 +34,7 @@ class SearchState(msgspec.Struct, kw_only=True):
 
     fingerprint: Count | None  # of a table game's reply matrix, if the search has had one
     lower: EncodedNumber
-    step: EncodedNumber  # above the lower bound, for the next refutation
+    stride: EncodedNumber = msgspec.field(name="step")  # of the next refutation
     beam_width: Count = msgspec.field(name="breadth")  # of the next beam search; 0 for none
     seconds: dict[str, float]  # spent on each kind of work
     solved: bool

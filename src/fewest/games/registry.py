@@ -10,15 +10,11 @@ import msgspec
 from fewest.files.reading import recording_reads
 from fewest.games.loader import load_class, names_python_file, split_file_name
 from fewest.games.parameters import build_game, format_parameter, read_parameters
-from fewest.model.extras import HasData, get_extra, get_saved_name
+from fewest.model.extras import HasData
 from fewest.model.game import Game
-from fewest.model.game_checks import not_a_game_error
-from fewest.model.notation import label_move
-from fewest.model.objective import ObjectiveName
-from fewest.model.origin import get_arguments, get_origin
+from fewest.model.origin import get_origin
 from fewest.model.problem import Problem, make_problem
-from fewest.model.spec import GameSpec, Spec
-from fewest.model.state import encode_cap
+from fewest.model.spec import PYTHON, GameSpec, Spec, make_game_spec
 from fewest.model.vocabulary import Vocabulary
 from fewest.util.arguments import require_choice
 from fewest.util.errors import InputError
@@ -35,7 +31,6 @@ GAMES = {
 }
 TABLE = "table"  # the name, in files, of any table. Tables are imported only where one is met
 DIGEST_LENGTH = 32  # hexadecimal digits
-PYTHON = "python"  # the name, in files, of any game that is not built in
 
 
 def load_built_in(name: str) -> type[Game]:
@@ -61,30 +56,6 @@ def make_game(name: str, words: Iterable[str] = ()) -> Game:
     if table is None:
         raise unknown_name_error("game", name, GAMES)
     return table
-
-
-def make_spec(problem: Problem) -> Spec:
-    game = problem.game
-    return Spec(
-        game=make_game_spec(game),
-        objective=cast(ObjectiveName, problem.objective.name),
-        rule=problem.rules.rule,
-        max_guesses=encode_cap(problem.max_guesses),
-        first=game.label(problem.first) if problem.has_first else None,
-        moves=tuple(label_move(game, guess, reply) for guess, reply in problem.played),
-    )
-
-
-def make_game_spec(game: Game) -> GameSpec:
-    """The game as plain data, from which a built-in one can be made again."""
-    if not isinstance(game, Game):
-        raise not_a_game_error(game)
-    data = get_extra(game, HasData)
-    parameters = data.get_saved_parameters() if data else _make_plain(get_arguments(game))
-    name = get_saved_name(type(game))
-    if name is None:
-        return GameSpec(name=PYTHON, class_name=type(game).__name__, parameters=parameters)
-    return GameSpec(name=name, parameters=parameters)
 
 
 def rebuild_problem(
@@ -194,16 +165,3 @@ def _rebuild_from_python_file(spec: GameSpec, name: str) -> Game:
     game = _build_saved(kind, spec.parameters) if spec.name == PYTHON else build_game(kind, {})
     get_origin(game).files.append(split_file_name(name)[0])
     return game
-
-
-def _make_plain(value: Any) -> Any:
-    """What JSON cannot hold is known by its type alone."""
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if hasattr(value, "tolist"):
-        return _make_plain(value.tolist())
-    if isinstance(value, list | tuple):
-        return [_make_plain(item) for item in value]
-    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return {key: _make_plain(item) for key, item in value.items()}
-    return f"<{type(value).__name__}>"

@@ -16,7 +16,9 @@ from fewest.model.notation import label_move
 from fewest.model.player import Player, Turns
 from fewest.model.problem import ANY_GUESS, Problem
 from fewest.model.rules import Parts
+from fewest.model.state import State
 from fewest.model.table_rules import Candidates, TableRules
+from fewest.model.tree import Policy
 from fewest.util.deadline import watch_items
 from fewest.util.errors import NoStrategyError, TooLargeError
 from fewest.util.wording import quote
@@ -32,7 +34,7 @@ class _Choice(NamedTuple):
     parts: Parts
 
 
-class GreedyPlayer(Player):
+class GreedyPlayer(Player, Policy):
     """As it stands, for a position game."""
 
     def __init__(self, problem: Problem, rule: GreedyRule) -> None:
@@ -48,7 +50,7 @@ class GreedyPlayer(Player):
             position = self._parts_of_first[reply]
         while not self.rules.has_ended(position):
             if position not in self._choices:
-                guess = self.choose(position)
+                guess = self.pick(position)
                 self._choices[position] = _Choice(guess, self.rules.parts(position, guess))
             guess, parts = self._choices[position]
             reply = yield guess
@@ -59,18 +61,21 @@ class GreedyPlayer(Player):
         position = self.problem.position
         for guess, reply in moves:
             position = self.rules.parts(position, guess)[reply]
-        return self.choose(position)
+        return self.pick(position)
+
+    def choose(self, state: State) -> Guess:
+        return self.find_guess(state.position)
 
     def find_guess(self, position: Position) -> Guess:
-        """`choose`, remembered. It gives ANY_GUESS where the rule has no useful guess."""
+        """`pick`, remembered. It gives ANY_GUESS where the rule has no useful guess."""
         if position not in self._guesses:
             try:
-                self._guesses[position] = self.choose(position)
+                self._guesses[position] = self.pick(position)
             except NoStrategyError:
                 self._guesses[position] = ANY_GUESS
         return self._guesses[position]
 
-    def choose(self, position: Position) -> Guess:
+    def pick(self, position: Position) -> Guess:
         rated, idle = [], []
         for guess in watch_items(self._list_guesses(position), "rating guesses"):
             parts = self.rules.parts(position, guess).values()
@@ -119,7 +124,7 @@ class TableGreedyPlayer(GreedyPlayer):
         super().__init__(problem, rule)
         self._source, self._rate = ReplySource(self.rules), rate
 
-    def choose(self, position: Candidates) -> Guess:
+    def pick(self, position: Candidates) -> Guess:
         rules, source, rows = self.rules, self._source, list_rows(position)
         own = source.find_own_columns(rows)
         if rules.must_guess_secret and (len(rows) <= 2 or self.rule is FIRST_CANDIDATE):

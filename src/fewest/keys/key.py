@@ -21,10 +21,9 @@ from fewest.model.objective import WORST, ObjectiveName
 from fewest.model.origin import get_origin
 from fewest.model.tree import Tree
 from fewest.render.templates import frame_page
-from fewest.search.keep import load_if_better
-from fewest.search.options import Options
+from fewest.render.words import describe_assumptions
 from fewest.search.result import Interrupted, Result
-from fewest.search.solve import run_search
+from fewest.search.solve import Options, load_if_better, run_search
 from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import make_deadline
@@ -62,9 +61,8 @@ class Key(Result):
         if suffix == STRATEGY_SUFFIX:
             self.strategy.save(path)
             return
-        lines = WRITERS[suffix](self._outline)
         with writing(path) as file:
-            file.writelines(f"{line}\n".encode() for line in lines)
+            file.writelines(f"{line}\n".encode() for line in WRITERS[suffix](self._outline))
 
     def __str__(self) -> str:
         return "\n".join(write_text(self._outline)) if self.strategy else super().__str__()
@@ -80,13 +78,13 @@ class Key(Result):
         return outline
 
     def _describe_verdict(self) -> str:
-        figure = FIGURES[self._spec.objective]
+        figure, proviso = FIGURES[self._spec.objective], describe_assumptions(self.assumptions)
         if self.optimal:
             rivals = "no key" if self._spec.first is None else "no key that starts so"
-            return f"Its {figure} is proved optimal: {rivals} does better."
+            return f"Its {figure} is proved optimal{proviso}: {rivals} does better."
         why = f" {capitalize(self.remark)}." if self.remark else ""
         lower = self._describe_lower()
-        return f"Its {figure} is not proved optimal: the optimum is at least {lower}.{why}"
+        return f"Its {figure} is not proved optimal: the optimum is at least {lower}{proviso}.{why}"
 
 
 def get_outline(key: Key) -> Outline:

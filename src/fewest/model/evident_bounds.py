@@ -10,7 +10,7 @@ from fewest.model.rules import Rules
 from fewest.model.state import State
 from fewest.model.table_rules import TableRules
 from fewest.util.arguments import require_amount
-from fewest.util.numbers import INFINITY, Value, format_exact
+from fewest.util.numbers import INFINITY, Value
 from fewest.util.wording import quote
 
 
@@ -36,14 +36,7 @@ def list_assumptions(problem: Problem) -> list[str]:
     rules, assumptions = problem.rules, list_trusted_bounds(problem)
     if isinstance(rules, TableRules) and rules.has_unchecked_table(problem.position):
         assumptions.append("table() agrees with reply()")
-    return assumptions + list_roundings(problem)
-
-
-def list_roundings(problem: Problem) -> list[str]:
-    unit = problem.rules.weight_unit
-    if unit is None:
-        return []
-    return [f"the weights are rounded to multiples of {format_exact(unit)}"]
+    return assumptions + rules.list_roundings()
 
 
 def _trusts_author(problem: Problem) -> bool:

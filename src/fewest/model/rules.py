@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from fewest.model.game import Game, Guess, Position, Reply, Secret
 from fewest.util.arguments import require_amount
 from fewest.util.errors import InputError
-from fewest.util.numbers import Exact
+from fewest.util.numbers import Exact, format_exact
 from fewest.util.wording import quote
 
 RuleName: TypeAlias = Literal["any", "consistent", "hard"]
@@ -99,6 +99,11 @@ class Rules(ABC):
 
     def expect_totals(self, position: Position) -> None:  # noqa: B027
         """Weights are about to be added up from here, so they may need rounding."""
+
+    def list_roundings(self) -> list[str]:
+        """As assumptions."""
+        unit = self.weight_unit
+        return [f"the weights are rounded to multiples of {format_exact(unit)}"] if unit else []
 
     def can_search_from(self, root: Position, position: Position) -> bool:
         """Whether a solver that was made for `root` can value `position`."""

@@ -1,13 +1,21 @@
-"""What every exact method offers. solvers/values.py derives the rest from it."""
+"""What every exact method offers, and the values that follow from its `search`."""
 
+import bisect
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from fewest.model.extras import Extra
-from fewest.model.game import Guess, Position
+from fewest.model.game import Guess, Position, Reply
 from fewest.model.problem import ANY_GUESS, Problem
 from fewest.model.state import State
+from fewest.model.tree import Policy
+from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Value
 
 ProofWriter: TypeAlias = Callable[[str], None]  # appends whole lines
@@ -21,19 +29,25 @@ class Goal(NamedTuple):
     moves: tuple[tuple[str, str], ...] = ()  # that lead to it from the problem's position
 
 
-class Chooser(ABC):
-    """Enough to write a strategy out."""
-
-    problem: Problem
-
-    @abstractmethod
-    def choose(self, state: State, limit: Value) -> Guess:
-        """The first guess, in a fixed order, that keeps within a limit that can be kept."""
+class Bounds(NamedTuple):
+    lower: Value = 0
+    upper: Value = INFINITY  # some strategy meets it
 
 
-class Solver(Chooser):
+UNKNOWN = Bounds()
+
+
+class GuessList(NamedTuple):
+    """The guesses at a position that may keep within some limit."""
+
+    lower_bounds: list[tuple[Guess, Value]]  # in the search's order
+    others: Value  # the least that any other guess costs, unless one of these stands for it
+
+
+class Solver(ABC):
     """Values the problem's position and those after it, under any cap."""
 
+    problem: Problem
     unit_costs = True  # whether every guess costs 1
 
     @property
@@ -48,6 +62,10 @@ class Solver(Chooser):
         A result above the limit is a lower bound, and INFINITY means that there is no strategy.
         Any other result is what some strategy costs; if the objective is additive, the best one.
         """
+
+    @abstractmethod
+    def choose(self, state: State, limit: Value) -> Guess:
+        """The first guess, in a fixed order, that keeps within a limit that can be kept."""
 
     @abstractmethod
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
@@ -78,6 +96,109 @@ class Solver(Chooser):
         """Whether a strategy should play best here even if the worst case lies elsewhere."""
         return True
 
+    def play_best(self, optimum: Value) -> Policy:
+        """An optimal strategy for the problem. It is the same however the search went."""
+        return BestPlay(self, optimum)
+
+    def play_best_from(self, state: State) -> Policy:
+        return BestPlay(self, find_value(self, state))
+
+    def list_within(self, state: State, limit: Value, count: int) -> list[Guess]:
+        """Up to `count` guesses that keep within the limit, leaving out any that changes nothing."""
+        rules, position = self.problem.rules, state.position
+
+        def is_within(guess: Guess) -> bool:
+            if position in rules.parts(position, guess).values():
+                return False
+            value = self.search_after(state, guess, limit)
+            return value <= limit and value != INFINITY
+
+        guesses = watch_items(rules.guesses(position), "trying guesses")
+        return list(islice(filter(is_within, guesses), count))
+
+    def rank(self, state: State, count: int) -> list[tuple[list[Guess], Value]]:
+        """The best guesses that change something, each with its mirror images, and their values."""
+        rules, position = self.problem.rules, state.position
+        optimum = find_value(self, state)
+        best = self.choose(state, optimum)
+        ranked = [([best], optimum)]
+        for guess in rules.guesses(position):
+            to_beat = ranked[-1][1] if len(ranked) == count else INFINITY
+            if to_beat == optimum:
+                break
+            if guess == best or position in rules.parts(position, guess).values():
+                continue
+            if to_beat != INFINITY and self.search_after(state, guess, to_beat) > to_beat:
+                continue
+            value = find_value_after(self, state, guess)
+            if value < to_beat:
+                bisect.insort(ranked, ([guess], value), key=operator.itemgetter(1))
+                del ranked[count:]
+        return ranked
+
+    # A solver with a cache overrides the rest. Its search can then be cut into turns and tasks, and
+    # taken to another process, as time limits, checkpoints and clusters need.
+
+    is_divisible = False
+    beam_width = 0  # the guesses that it tries at a position; 0 for all
+
+    def with_beam(self, width: int) -> "Solver":
+        """A quicker solver, which finds strategies but proves no lower bound."""
+        return self
+
+    def list_guesses(self, state: State, limit: Value) -> GuessList | None:
+        """None if they are too many to list."""
+        return None
+
+    def learn(self, state: State, bounds: Bounds = UNKNOWN) -> Bounds:
+        """Adds to what it knows of a state, and returns all of that."""
+        return bounds
+
+    def estimate(self, state: State) -> Value:
+        """A quick guess at the state's value, or INFINITY if it has none."""
+        return INFINITY
+
+    def below(self, value: Value) -> Value:
+        """A limit that every smaller value meets. If it can tell, one that `value` does not."""
+        return value
+
+    def fingerprint(self) -> int:
+        """Changes with the game's rules, as far as the solver can see them all."""
+        return 0
+
+    def dump(self, max_records: int) -> bytes:
+        """The cache's records, those that cost most to find first."""
+        return b""
+
+    def load(self, dumped: bytes) -> None:  # noqa: B027
+        """Adds dumped records to the cache."""
+
+    def start_journal(self) -> None:  # noqa: B027
+        """From now on, notes which records change."""
+
+    def dump_changes(self, max_records: int) -> bytes:
+        """As `dump`, of the records that have changed since `start_journal`."""
+        return b""
+
+
+@dataclass(frozen=True)
+class BestPlay(Policy):
+    """Keeps within a limit, and plays best wherever that is worth finding out.
+
+    A beam search may not find its way again, so its tree can turn out worse.
+    """
+
+    solver: Solver
+    limit: Value
+
+    def choose(self, state: State) -> Guess:
+        return self.solver.choose(state, self.limit)
+
+    def after(self, guess: Guess, reply: Reply, state: State) -> Policy:
+        if self.solver.is_worth_perfecting(state.position):
+            return self.solver.play_best_from(state)
+        return BestPlay(self.solver, self.limit - self.solver.problem.rules.cost(guess))
+
 
 class Analysis(NamedTuple):
     """Bounds on a problem's value, and a next guess that meets the upper one."""
@@ -100,3 +221,68 @@ class HasSolver(Extra, ABC):
     @abstractmethod
     def analyse_without_search(self, problem: Problem) -> Analysis | None:
         """What is known of a problem that is too large for `make_solver`; None for any other."""
+
+
+def search_from(solver: Solver, state: State, guess: Guess, limit: Value) -> Value:
+    """`search_after` the guess, or plain `search` if it is ANY_GUESS."""
+    if guess is ANY_GUESS:
+        return solver.search(state, limit)
+    return solver.search_after(state, guess, limit)
+
+
+def find_optimum(solver: Solver, problem: Problem | None = None) -> Value:
+    """The value of the solver's problem, or of one that comes after it."""
+    problem = problem or solver.problem
+    return find_least(solver, partial(search_from, solver, problem.state, problem.first))
+
+
+def find_value(solver: Solver, state: State, at_least: Value = 0) -> Value:
+    """What best play costs. A worst case below `at_least` may be given as anything up to that."""
+    return find_least(solver, partial(solver.search, state), at_least)
+
+
+def find_least(
+    solver: Solver, search: Callable[[Value], Value], lower: Value = 0, upper: Value = INFINITY
+) -> Value:
+    """The least limit that `search` can keep. Known bounds only shorten the work."""
+    if solver.problem.objective.is_additive:
+        return search(upper)
+    # Asking for too little fails fast, so whole guesses are counted up. Costs are bisected.
+    best = INFINITY if solver.unit_costs else search(INFINITY)
+    if best == INFINITY and not solver.unit_costs:
+        return INFINITY
+    while lower < best:
+        limit = lower if best == INFINITY else Fraction(lower + best) / 2
+        found = search(limit)
+        if found <= limit:
+            best = found
+        else:
+            lower = found
+    return best
+
+
+def find_value_after(solver: Solver, state: State, guess: Guess) -> Value:
+    """What best play costs if it starts with `guess`."""
+    problem = solver.problem
+    if state.left == 0:
+        return problem.forfeit(state.position)
+    parts = problem.rules.parts(state.position, guess).values()
+    rest: Value = 0
+    for part in sorted(parts, key=problem.rules.count, reverse=True):
+        value = find_value(solver, state.after(part), at_least=rest)
+        rest = problem.objective.combine([rest, value])
+        if rest == INFINITY:
+            break
+    return problem.charge(state.position, guess) + rest
+
+
+def find_worst_replies(solver: Solver, state: State, guess: Guess) -> list[Reply]:
+    """The replies after which the worst case is highest."""
+    rules = solver.problem.rules
+    worst = find_value_after(solver, state, guess) - rules.cost(guess)
+    just_below = max(worst - 1, 0) if solver.unit_costs else 0
+    return [
+        reply
+        for reply, part in rules.parts(state.position, guess).items()
+        if find_value(solver, state.after(part), at_least=just_below) == worst
+    ]

@@ -1,22 +1,27 @@
 """A strategy as a tree of labels. It holds no game, so it can be shown and saved on its own."""
 
 import operator
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TypeAlias
 
 import msgspec
 
-from fewest.model.game import Position
+from fewest.model.game import Guess, Position, Reply
+from fewest.model.notation import index_by_label
 from fewest.model.objective import LOSSES, OBJECTIVES, SIZE, WORST, Objective
+from fewest.model.problem import Problem
 from fewest.model.rules import Rules
-from fewest.model.spec import Spec
-from fewest.model.state import Cap, decode_cap
-from fewest.util.deadline import watch_items
+from fewest.model.spec import Spec, make_spec
+from fewest.model.state import NO_CAP, Cap, State, decode_cap
+from fewest.util.deadline import check_deadline, watch_items
+from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
+from fewest.util.recursion import Recursion, run_recursion
 
 
 class Node(msgspec.Struct, frozen=True, gc=False):
@@ -36,8 +41,6 @@ class Node(msgspec.Struct, frozen=True, gc=False):
 
 
 Moves: TypeAlias = tuple[tuple[str, str], ...]  # guesses and their replies
-# Writes a strategy for a position past the cap: its nodes, as a Tree has them.
-Sequel: TypeAlias = Callable[[Position], Sequence[Node]]
 
 
 class Departure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,16 +53,6 @@ class Departure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Distilled(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     strategy: str  # the name of a greedy rule
     exceptions: tuple[Departure, ...]
-
-
-def renumber(nodes: Iterable[Node], number: Callable[[int], int]) -> list[Node]:
-    """Copies of the nodes, whose replies lead to other numbers."""
-    return [
-        msgspec.structs.replace(
-            node, replies={reply: number(child) for reply, child in node.replies.items()}
-        )
-        for node in nodes
-    ]
 
 
 def make_ending(rules: Rules, position: Position) -> Node:
@@ -135,7 +128,12 @@ class Tree:
             if index in reached:
                 reached.update(self.nodes[index].replies.values())
         numbers = {index: number for number, index in enumerate(sorted(reached))}
-        nodes = renumber(map(self.nodes.__getitem__, numbers), numbers.__getitem__)
+        nodes = [
+            msgspec.structs.replace(
+                node, replies={reply: numbers[child] for reply, child in node.replies.items()}
+            )
+            for node in map(self.nodes.__getitem__, numbers)
+        ]
         return Tree(self.spec, tuple(nodes), weights_add_up=True)
 
     @property
@@ -214,3 +212,110 @@ class Tree:
             for node in self.nodes
             if node.replies
         )
+
+
+class Policy(ABC):
+    """Says what to guess while a tree is written. Equal policies must play equal states alike."""
+
+    @abstractmethod
+    def choose(self, state: State) -> Guess: ...
+
+    def after(self, guess: Guess, reply: Reply, state: State) -> "Policy":
+        """The policy for the state that this move leads to."""
+        return self
+
+
+Sequel: TypeAlias = Callable[[Position], Policy]  # takes over past a cap that is not strict
+
+
+def write_tree(
+    problem: Problem, policy: Policy, sequel: Sequel | None = None, cap: Cap = NO_CAP
+) -> Tree:
+    """Plays a policy out through the game's rules. `cap` may leave fewer guesses than the problem.
+
+    The policy is not asked for a fixed first guess, nor to name the last candidate.
+    """
+    writer, state = (
+        _Writer(problem.rules, sequel),
+        State(problem.position, min(problem.state.left, cap)),
+    )
+    if problem.has_first:
+        run_recursion(writer.add_guess(state, policy, problem.first))
+    elif writer.add_evident(state) is None:
+        run_recursion(writer.add(state, lambda: policy))
+    last = len(writer.nodes) - 1
+    for node in writer.nodes:
+        for label, number in node.replies.items():
+            node.replies[label] = last - number
+    return Tree(make_spec(problem), tuple(reversed(writer.nodes)), writer.weights_add_up)
+
+
+class _Writer:
+    """Its methods return the number of the node that they add. Children come before their parents."""
+
+    def __init__(self, rules: Rules, sequel: Sequel | None) -> None:
+        self.rules, self.game, self._sequel = rules, rules.game, sequel
+        self.nodes: list[Node] = []
+        self.weights_add_up = True
+        self._numbers: dict[Hashable, int] = {}  # where play can come to a position twice
+        self._label_reply = lru_cache(maxsize=None, typed=True)(self.game.reply_label)
+
+    def add_evident(self, state: State) -> int | None:
+        """For a position that needs no policy, as most of a tree's do not."""
+        rules, position = self.rules, state.position
+        if rules.has_ended(position):
+            known = None if rules.parts_are_disjoint else self._numbers.get((position,))
+            return (
+                self._append((position,), make_ending(rules, position)) if known is None else known
+            )
+        if rules.must_guess_secret and rules.count(position) == 1 and (state.left or self._sequel):
+            [secret], weight = rules.candidates(position), rules.weight(position)
+            label, win = self.game.label(secret), self._label_reply(self.game.reply(secret, secret))  # type: ignore[attr-defined]
+            self.nodes.append(
+                Node(1, answer=label, won=True, weight=None if weight == 1 else weight)
+            )
+            return self._append(
+                None, Node(1, label, {win: len(self.nodes) - 1}, rules.cost(secret))
+            )
+        return None
+
+    def add(self, state: State, get_policy: Callable[[], Policy]) -> Recursion[int]:
+        if state.left == 0 and self._sequel:
+            state, policy = State(state.position), self._sequel(state.position)
+        else:
+            policy = get_policy()
+        if not self.rules.parts_are_disjoint and (state, policy) in self._numbers:
+            return self._numbers[state, policy]
+        return (yield from self.add_guess(state, policy, policy.choose(state), (state, policy)))
+
+    def add_guess(
+        self, state: State, policy: Policy, guess: Guess, key: Hashable = None
+    ) -> Recursion[int]:
+        rules, position = self.rules, state.position
+        parts = rules.parts(position, guess)
+        self.weights_add_up &= rules.divides_weight(position, parts.values())
+        replies = index_by_label(parts, self._label_reply, "replies")
+        children = dict.fromkeys(replies, 0)
+        for label, reply in reversed(replies.items()):
+            after = state.after(parts[reply])
+            child = self.add_evident(after)
+            if child is None:
+                child = yield self.add(after, partial(policy.after, guess, reply, after))
+            children[label] = child
+        if len(children) > 1:
+            check_deadline(f"writing out the strategy: {len(self.nodes):,} positions")
+        node = Node(rules.count(position), self.game.label(guess), children, rules.cost(guess))
+        return self._append(key, node)
+
+    def _append(self, key: Hashable, node: Node) -> int:
+        if not self.rules.parts_are_disjoint:
+            self._numbers[key] = len(self.nodes)
+        self.nodes.append(node)
+        return len(self.nodes) - 1
+
+
+def disagreement_error() -> InputError:
+    return InputError(
+        "replaying a strategy gave another result than the search: the game's table() and reply() "
+        "must agree, and its methods must always give the same results"
+    )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from fewest.model import solver as values
 from fewest.model.extras import get_extra
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.limits import MAX_SOLVED
@@ -14,13 +15,9 @@ from fewest.model.player import HasStrategies
 from fewest.model.problem import Problem
 from fewest.model.solver import Analysis, Solver
 from fewest.model.state import State
-from fewest.search.anytime import Anytime
-from fewest.search.ranking import GuessGroup, make_ranking
-from fewest.solvers import values
-from fewest.solvers.planner.scout import Sighting
-from fewest.solvers.planner.select import make_scout
-from fewest.solvers.select import analyse_without_search, make_solver
-from fewest.solvers.size import measure_problem
+from fewest.search.rating import Sighting, make_scout
+from fewest.search.result import GuessGroup, make_ranking
+from fewest.search.steps import Search, analyse_without_search, make_solver, measure_problem
 from fewest.util.deadline import get_seconds_left, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import Value
@@ -104,12 +101,12 @@ class Analyst:
         if not self.can_plan(problem, deadline - time.monotonic()):
             return Analysis()
         open_solver = partial(self.open_solver, problem.position)
-        anytime = Anytime(problem, open_solver, self._threads, wants_tree=False)
+        anytime = Search(problem, self._threads, wants_tree=False, open_solver=open_solver)
         if self._has_solver_for(problem.position):
             anytime.open()
         with suppress(TooLargeError):
             anytime.run(deadline)
-        return Analysis(anytime.best.lower, anytime.best.upper, anytime.best.guess)
+        return Analysis(anytime.lower, anytime.upper, anytime.guess)
 
     def _has_solver_for(self, position: Position) -> bool:
         solver = self._solver

@@ -18,7 +18,7 @@ from fewest.render.words import (
     describe_hints,
     describe_spending,
 )
-from fewest.search.ranking import describe_groups
+from fewest.search.result import describe_groups
 from fewest.util.numbers import Exact, format_exact, format_percent
 from fewest.util.wording import make_printable, pluralize
 

@@ -37,7 +37,7 @@ from fewest.play.moves import (
     widen_to_fit,
 )
 from fewest.play.players import GivenStrategy, is_greedy_rule, make_player, prepare_game
-from fewest.search.ranking import GuessGroup
+from fewest.search.result import GuessGroup
 from fewest.util.arguments import require_int
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError

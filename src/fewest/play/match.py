@@ -6,7 +6,7 @@ from itertools import islice
 from random import Random
 from typing import Literal
 
-from fewest.games.registry import format_title, make_game_spec
+from fewest.games.registry import format_title
 from fewest.model.game import Game, Guess, Reply
 from fewest.model.notation import GivenMove, label_move, list_given_moves
 from fewest.model.objective import AVERAGE, OBJECTIVES, ObjectiveName
@@ -20,6 +20,8 @@ from fewest.model.problem import (
     play_moves,
 )
 from fewest.model.rules import RuleName
+from fewest.model.solver import find_optimum
+from fewest.model.spec import make_game_spec
 from fewest.model.state import State, decode_cap
 from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst
@@ -34,7 +36,6 @@ from fewest.play.oracles import (
     make_weighted_pick,
 )
 from fewest.play.review import ReviewedMove, describe_review, review_moves
-from fewest.solvers.values import find_optimum
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError

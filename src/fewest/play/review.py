@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
 
-from fewest.games.registry import make_game_spec
 from fewest.greedy.rules import ENTROPY, is_tied
 from fewest.model.game import Game, Guess, Position
 from fewest.model.notation import GivenMove, label_move, list_given_moves
@@ -25,6 +24,7 @@ from fewest.model.open_lists import admit_guesses
 from fewest.model.problem import ANY_GUESS, Move, Problem, check_options, make_problem
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
+from fewest.model.spec import make_game_spec
 from fewest.model.state import Cap, State, decode_cap
 from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst, attempt, glance

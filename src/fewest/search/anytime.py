@@ -1,249 +1,335 @@
-"""First a sensible strategy, then a better one, then the proof. It can be stopped at any time.
+"""The loop that improves an answer until a deadline, and can be stopped at any moment.
 
-A small game gets its solver at once. A large one first gets a lower bound by counting and a strategy
-from the planner, and then a solver if one fits the memory and the time. From there the kinds of
-work in schedule.py take turns.
+Steps take turns. Each offers a better strategy or a better lower bound, and picks up where it
+stopped. `solve`, `distill`, static lists and keys differ only in their steps.
 """
 
 import math
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from enum import Enum, auto
+from fractions import Fraction
 
-from fewest.model.position_rules import OverlapRules
+from fewest.model.evident_bounds import list_assumptions, list_trusted_bounds
 from fewest.model.problem import Problem
-from fewest.model.solver import Solver
-from fewest.model.table_rules import TableRules
-from fewest.search.best import Best
-from fewest.search.exact_work import ExactWork
-from fewest.search.plan_work import PlanWork
-from fewest.search.schedule import BEAM, COUNT, EXACT, OPEN, PLAN, REFUTE, Schedule
-from fewest.solvers.base import Divisible
-from fewest.solvers.counting_bound import make_counting_bound
-from fewest.solvers.size import measure_problem
-from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
-from fewest.util.errors import TooLargeError
-from fewest.util.numbers import INFINITY
+from fewest.model.solver import BestPlay, Solver, search_from
+from fewest.model.tree import Policy, Tree, write_tree
+from fewest.render.words import describe_assumptions, describe_bounds
+from fewest.util.deadline import finishing, stop_at
+from fewest.util.errors import InputError, NoStrategyError
+from fewest.util.numbers import INFINITY, Exact, Value, format_exact, make_exact
 
-# With no deadline the exact search first has some seconds alone. It has fewer where a strategy
-# could not be made in the moment after Ctrl-C.
-HEAD_START = 5.0
-SHORT_HEAD_START = 2.0
-MANY_SECRETS = 6000
-PLANNING_WITHOUT_DEADLINE = 10.0  # seconds, where no exact search can follow
-MAX_COUNTING = 60.0  # seconds, for one pass over the guesses
-FIRST_PLAN_PATIENCE = 30.0  # seconds for which a first plan comes before all else
-FIRST_REFUTATIONS = 0.02  # seconds
-EARLY_SEARCH = 0.5  # seconds
-REFUTATION_PATIENCE = 0.5  # seconds in which the lower bound has to show that it rises
+SHORTEST_TURN, LONGEST_TURN = 0.15, 20.0  # seconds
+LONG_TURN = 4  # times as long, for a step that is paying off or slow to start again
+BOOST = 60  # times its share, for a step that is paying off
+PATIENCE = 10.0  # seconds, for improving a strategy with no deadline and no hope of a proof
+MAX_BEAM_WIDTH = 1 << 12
+
+
+class Need(Enum):
+    """How much a step wants the next turn."""
+
+    NONE = auto()
+    USUAL = auto()  # its share of the time
+    PAYING = auto()  # it has lately been narrowing the gap
+    URGENT = auto()  # before all later steps, and even once the bounds meet
+
+
+class Step(ABC):
+    name = ""  # under which a checkpoint keeps its time
+    share = 1.0  # of the time, beside the other steps'
+
+    def __init__(self) -> None:
+        self.spent = 0.0  # seconds, in this run
+        self.charged = 0.0  # against its share, in all runs
+        self._history: list[tuple[float, Value]] = []
+
+    @abstractmethod
+    def get_need(self) -> Need: ...
+
+    @abstractmethod
+    def work(self, seconds: float) -> None:
+        """One turn, of about that length."""
+
+    def measure_gain(self, bound: Value) -> Value:
+        """Notes the step's bound, and says how far it moved in the last two thirds of its time."""
+        self._history.append((self.spent, bound))
+        earlier = [each for spent, each in self._history if spent <= self.spent / 3]
+        if not earlier:
+            return INFINITY
+        return 0 if earlier[-1] == bound else max(bound, earlier[-1]) - min(bound, earlier[-1])
+
+
+class SimpleStep(Step):
+    """A step made of two functions, whose turns end when they will."""
+
+    def __init__(self, get_need: Callable[[], Need], work: Callable[[], None]) -> None:
+        super().__init__()
+        self._get_need, self._work = get_need, work
+
+    def get_need(self) -> Need:
+        return self._get_need()
+
+    def work(self, seconds: float) -> None:
+        self._work()
 
 
 class Anytime:
-    def __init__(
-        self,
-        problem: Problem,
-        open_solver: Callable[[], Solver],
-        threads: int = 1,
-        *,
-        wants_tree: bool = True,
-    ) -> None:
-        self.problem, self._open_solver = problem, open_solver
-        self.best = Best(problem, wants_tree=wants_tree)
-        self.schedule = Schedule()
-        self.solved = False
+    """`lower`, `upper` and `tree` hold at every moment."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.steps: list[Step] = []
+        self.lower: Value = 0
+        self.upper: Value = INFINITY
+        self.tree: Tree | None = None
+        self.solver: Solver | None = None  # for the steps that search the whole problem
+        self.delegate: Callable[[Solver, Value], Value] | None = None  # a cluster's `ask`
+        self.deadline = math.inf
+        self.is_solved = False
         self.takes_any_strategy = False  # and so stops at the first
-        self.exact: ExactWork | None = None
-        self.obstacle: str | None = None  # why there is no solver, and will be none
-        self.after_opening: Callable[[ExactWork], None] = lambda exact: None
-        self.after_turn: Callable[[], None] = lambda: None
-        self._size = measure_problem(problem)
-        self._planning = PlanWork(self.best, threads)
-        self._counting = make_counting_bound(problem)
-        self._deadline = math.inf
+        self.is_to_be_saved = False
+        self.obstacle: str | None = None  # why there is no room for the exact search
+
+    def run(self, deadline: float = math.inf) -> None:
+        """Raises NoStrategyError if it proves that there is none."""
+        self.deadline = deadline
+        with stop_at(deadline):
+            while not self._has_enough() and time.monotonic() < self.get_end_of_work():
+                step, need = self._choose_step()
+                if step is None:
+                    self.is_solved = self.gap <= 0
+                    break
+                self._take_turn(step, need)
+
+    def _has_enough(self) -> bool:
+        return self.is_solved or (self.takes_any_strategy and self.tree is not None)
+
+    def _choose_step(self) -> tuple[Step | None, Need]:
+        """The first that is urgent, or else the one that has had least of its share."""
+        needs: dict[Step | None, Need] = {None: Need.NONE}
+        for step in self.steps:
+            needs[step] = step.get_need()
+            if needs[step] is Need.URGENT:
+                return step, Need.URGENT
+        wanted = [step for step in self.steps if needs[step] is not Need.NONE and self.gap > 0]
+        chosen = min(wanted, key=lambda step: step.charged / step.share, default=None)
+        return chosen, needs[chosen]
+
+    def _take_turn(self, step: Step, need: Need) -> None:
+        """Turns grow with the search, so that starting again costs ever less of it."""
+        so_far = sum(max(each.spent, each.charged) for each in self.steps)
+        seconds, started = min(max(so_far / 8, SHORTEST_TURN), LONGEST_TURN), time.monotonic()
+        try:
+            step.work(seconds * LONG_TURN if need is Need.PAYING else seconds)
+        finally:
+            seconds = time.monotonic() - started + 0.001  # an instant turn must count too
+            step.spent += seconds
+            step.charged += seconds / BOOST if need is Need.PAYING else seconds
+
+    def get_end_of_work(self) -> float:
+        """Before the deadline, if the strategy needs time to be written out."""
+        return self.deadline
+
+    def wrap_up(self, *, was_stopped: bool) -> None:
+        """Makes the most of the work so far, once it has ended or a failure has stopped it."""
+
+    def list_fixed_guesses(self) -> list[str] | None:
+        """The best list so far, if the strategy is to be static."""
+        return None
+
+    @property
+    def has_begun(self) -> bool:
+        return any(step.spent for step in self.steps)
+
+    # What the steps use.
+
+    @property
+    def has_deadline(self) -> bool:
+        return self.deadline < math.inf
+
+    @property
+    def gap(self) -> Value:
+        return self.upper - self.lower
 
     @property
     def nodes(self) -> int:
-        return self._planning.nodes + (self.exact.solver.nodes if self.exact else 0)
+        return self.solver.nodes if self.solver else 0
 
-    def open(self) -> ExactWork:
-        """Makes the solver now, however long that takes. It may raise TooLargeError."""
-        if self.exact is None:
-            with stop_at(math.inf, self.best.describe()):
-                exact = ExactWork(self._open_solver(), self.best, self.schedule)
-                self.after_opening(exact)
-            self.exact = exact
-        return self.exact
+    @contextmanager
+    def working_for(self, seconds: float) -> Iterator[None]:
+        """Leaves the block quietly when the turn is over."""
+        end = time.monotonic() + seconds
+        if end < math.inf:
+            end = min(end, self.get_end_of_turn())
+        with stop_at(end, self.describe_progress()):
+            yield
 
-    def run(self, deadline: float) -> None:
-        """Raises NoStrategyError if it proves that there is none."""
-        self._deadline, self.schedule.has_deadline = deadline, deadline < math.inf
-        with stop_at(deadline):
-            if self._size.opens_promptly:
-                self._try_to_open()
-            while not self.solved and time.monotonic() < self._get_end_of_work():
-                if time.monotonic() >= self._get_end_of_planning():
-                    self._planning.hand_over()
-                self.solved = self.best.gap <= 0 and self._settles_for_plan()
-                kind = None if self.solved else self._choose_work()
-                if kind is None:
-                    break
-                self._take_turn(kind)
-                if not self.solved:
-                    self.after_turn()
-            self._planning.hand_over()
+    def get_end_of_turn(self) -> float:
+        return self.get_end_of_work()
 
-    def salvage(self) -> None:
-        """For the moment after Ctrl-C: tries for a first strategy."""
-        if self.best.tree is None and self.exact:
-            if self._uses_planner():
-                self._planning.plan(math.inf)
-            else:
-                self.exact.search_beam(math.inf)
+    def describe_progress(self) -> str:
+        return describe_bounds(self.lower, self.upper)
 
-    def hand_over(self, seconds: float) -> None:
-        """Writes out a better plan, if that is quick or the strategy is to be saved."""
-        with stop_at(make_deadline(None if self.best.is_to_be_saved else seconds)):
-            self._planning.hand_over()
+    def ask(self, solver: Solver, limit: Value) -> Value:
+        """`Solver.search`, for the whole problem."""
+        if self.delegate:
+            return self.delegate(solver, limit)
+        return search_from(solver, self.problem.state, self.problem.first, limit)
 
-    def _get_end_of_work(self) -> float:
-        return self._deadline - self._planning.estimate_saving()
+    def raise_lower(self, lower: Value) -> None:
+        if lower == INFINITY:
+            proviso = describe_assumptions(list_assumptions(self.problem))
+            raise self.problem.no_strategy_error(proviso)
+        self.lower = max(self.lower, lower)
+        self._check_order()
 
-    def _get_end_of_planning(self) -> float:
-        return self._get_end_of_work() - self._planning.estimate_writing()
+    def measure(self, tree: Tree) -> Value:
+        """What is being minimised."""
+        return tree.value
 
-    def _settles_for_plan(self) -> bool:
-        """Whether to keep an optimal plan. The exact search's own strategy may take far longer."""
-        if self._size.is_table:
-            return self._size.is_huge or not (self.exact or self._should_open())
-        return self._planning.value == self.best.upper and self._size.candidates > MANY_SECRETS
+    def take_tree(self, tree: Tree) -> None:
+        if self.measure(tree) <= self.upper:
+            self.tree, self.upper = tree, self.measure(tree)
+        self._check_order()
 
-    def _choose_work(self) -> str | None:
-        """None if there is nothing more to do."""
-        if self.takes_any_strategy and self.best.tree:
-            return None
-        if self.exact is None:
-            return self._choose_work_without_solver()
-        if self.best.gap <= 0 or not isinstance(self.exact.solver, Divisible):
-            return EXACT
-        if self.schedule.charged[EXACT] < self._get_head_start():
-            return EXACT
-        if self._wants_first_beam():
-            return BEAM
-        is_wanted = {
-            PLAN: self._uses_planner(),
-            COUNT: not (self._counting.is_finished or isinstance(self.problem.rules, TableRules)),
-            EXACT: True,
-            REFUTE: True,
-            BEAM: self.exact.beam is not None and not self._size.is_huge,
-        }
-        return self.schedule.choose(kind for kind in is_wanted if is_wanted[kind])
+    def take_policy(self, policy: Policy, value: Value) -> None:
+        """A strategy that should meet `value`."""
+        with self.writing_out():
+            self.take_tree(write_tree(self.problem, policy))
 
-    def _choose_work_without_solver(self) -> str | None:
-        spent, can_plan = self.schedule.spent, self._uses_planner()
-        if not spent[COUNT]:  # one short turn gives some bound
-            return COUNT
-        if can_plan and self.best.upper == INFINITY and not spent[PLAN]:
-            return PLAN
-        if self._should_open():
-            return OPEN
-        if not self._counting.is_finished:
-            return self.schedule.choose([COUNT, PLAN] if can_plan else [COUNT])
-        has_had_enough = self.best.upper != INFINITY and spent[PLAN] > PLANNING_WITHOUT_DEADLINE
-        return PLAN if can_plan and (self.schedule.has_deadline or not has_had_enough) else None
+    @contextmanager
+    def writing_out(self) -> Iterator[None]:
+        """A strategy that has been found, and is to be saved, is not lost to one signal."""
+        guard = finishing("writing out the strategy") if self.is_to_be_saved else nullcontext()
+        with guard, self.working_for(math.inf):
+            yield
 
-    def _uses_planner(self) -> bool:
-        """In a table that is not huge, a beam search on the whole problem does the planner's job."""
-        is_too_late = (
-            self._planning.value != INFINITY and time.monotonic() >= self._get_end_of_planning()
-        )
-        if self._planning.is_exhausted or is_too_late:
-            return False
-        if self.exact is None or self._size.is_huge:
-            return True
-        return not self._size.is_table and isinstance(self.exact.solver, Divisible)
+    def _check_order(self) -> None:
+        if self.lower > self.upper:
+            raise false_bound_error(self.problem, self.lower, self.upper)
 
-    def _should_open(self) -> bool:
-        """The exact search seldom finishes on a huge table, so less of the time is risked on one."""
-        share = 0.15 if self._size.is_huge else 0.8
-        return self.obstacle is None and self._size.seconds_to_open <= share * get_seconds_left()
 
-    def _get_head_start(self) -> float:
-        if self.schedule.has_deadline or self._size.is_huge:
-            return 0
-        is_slow = self._size.candidates > MANY_SECRETS or not self._size.is_table
-        return SHORT_HEAD_START if is_slow and self.best.upper == INFINITY else HEAD_START
+class Beams(Step):
+    """Beam searches, each twice as wide as the last. They find strategies, and prove nothing."""
 
-    def _wants_first_beam(self) -> bool:
-        beam = self.exact.beam if self.exact else None
-        if self.best.upper != INFINITY or self._uses_planner() or not beam or beam.beam_width > 1:
-            return False
-        # An earlier run may have spent all its time failing to write a strategy out.
-        earlier = self.schedule.charged[BEAM] - self.schedule.spent[BEAM]
-        return get_seconds_left() > 1.5 * earlier
+    name = "narrow"
 
-    def _take_turn(self, kind: str) -> None:
-        started, is_paying = time.monotonic(), self._is_paying(kind)
-        seconds = self.schedule.measure_turn()
-        if is_paying or kind == PLAN or (kind == EXACT and self._deserves_long_search()):
-            seconds *= 4
-        if kind == EXACT:  # each turn starts again from the top
-            seconds = max(seconds, self._get_head_start() - self.schedule.charged[EXACT])
-        last = self._get_end_of_planning()
-        end = min(started + seconds, last if started < last else self._get_end_of_work())
-        try:
-            self._work(kind, end)
-        finally:
-            self.schedule.charge(kind, time.monotonic() - started, is_paying=is_paying)
+    def __init__(self, anytime: Anytime) -> None:
+        super().__init__()
+        self.anytime = anytime
+        self.width = 1  # of the next; 0 if there is to be none
+        self._beam: Solver | None = None  # it is kept between turns, with its cache
 
-    def _deserves_long_search(self) -> bool:
-        """The exact search improves the strategy early on. Later it gives way to a rising bound."""
-        is_early = self.schedule.spent[EXACT] < EARLY_SEARCH
-        return self.best.wants_tree and (is_early or not self._is_paying(REFUTE))
+    def get_need(self) -> Need:
+        solver = self.anytime.solver
+        is_open = solver and solver.is_divisible and 0 < self.width <= MAX_BEAM_WIDTH
+        return Need.USUAL if is_open else Need.NONE
 
-    def _work(self, kind: str, end: float) -> None:
-        if kind == OPEN:
-            self._try_to_open()
-        elif kind == COUNT:
-            with stop_at(end, self.best.describe()):
-                self._counting.work(min(get_seconds_left() / 4, MAX_COUNTING))
-            self.best.raise_lower(self._counting.lower)
-        elif kind == PLAN:  # a table's first plan is sure to come, so it is not cut into turns
-            is_first = self.best.upper == INFINITY and not self.schedule.spent[PLAN]
-            self._planning.plan(math.inf if is_first and self._size.is_table else end)
-        elif kind == EXACT:
-            self.solved = self.open().search_exactly(end)
-        elif kind == REFUTE:
-            self.open().refute(end)
-        else:
-            self.open().search_beam(math.inf if self._wants_first_beam() else end)
-
-    def _try_to_open(self) -> None:
-        try:
-            exact = self.open()
-        except TooLargeError as error:
-            if not self._size.is_table:
-                raise
-            self.obstacle = str(error).removeprefix("too large: ")
+    def work(self, seconds: float) -> None:
+        assert self.anytime.solver
+        if self._beam is None or self._beam.beam_width != self.width:
+            self._beam = self.anytime.solver.with_beam(self.width)
+        found = None
+        with self.anytime.working_for(seconds):
+            found = self.search(self._beam)
+        if found is None:
             return
-        if not self.best.lower:  # only under "losses" can it take long to refute a value of 0
-            is_quick = self.problem.objective.has_strict_cap
-            exact.refute_once(math.inf if is_quick else time.monotonic() + FIRST_REFUTATIONS)
-        if isinstance(self.problem.rules, OverlapRules):  # counting says little of those
-            exact.refute(time.monotonic() + FIRST_REFUTATIONS)
+        started = time.monotonic()
+        with suppress(NoStrategyError):  # a beam may not find its way again
+            self.take(self._beam, found)
+        self.width *= 2
+        if self.anytime.has_deadline:  # a good strategy soon is worth more than its share
+            self.charged -= time.monotonic() - started
 
-    def _is_paying(self, kind: str) -> bool:
-        """Whether the kind of work has lately been narrowing the gap."""
-        best, schedule = self.best, self.schedule
-        if kind == PLAN:
-            value = self._planning.value
-            is_gaining = schedule.measure_gain(PLAN, value) > 0
-            if value == INFINITY:
-                return best.upper == INFINITY and schedule.spent[PLAN] < FIRST_PLAN_PATIENCE
-            return value <= best.upper and is_gaining
-        # A worst case rises by whole guesses, and the exact search is itself what refutes those.
-        wants_bound = (
-            schedule.has_deadline and best.wants_tree and self.problem.objective.is_additive
-        )
-        if kind == REFUTE and wants_bound and best.upper != INFINITY:
-            is_gaining = schedule.measure_gain(REFUTE, best.lower) > best.gap / 8
-            return is_gaining or schedule.spent[REFUTE] < REFUTATION_PATIENCE
-        return False
+    def search(self, beam: Solver) -> Value:
+        """What the beam's strategy costs, if it beats the best so far, or else INFINITY."""
+        limit = upper = self.anytime.upper
+        if beam.problem.objective.is_additive:
+            limit = beam.below(upper)
+        elif upper != INFINITY:
+            limit = upper - 1 if beam.unit_costs else upper * Fraction(99, 100)
+        found = self.anytime.ask(beam, limit)
+        return found if found <= limit else INFINITY
+
+    def take(self, beam: Solver, found: Value) -> None:
+        if found < self.anytime.upper:
+            self.anytime.take_policy(BestPlay(beam, found), found)
+
+
+class Refutations(Step):
+    """Searches that aim a stride above the lower bound, and raise it when they fail.
+
+    Their time grows steeply with the bound, so a stride is sized to cost half of all before it.
+    """
+
+    name = "lower"
+
+    def __init__(self, anytime: Anytime) -> None:
+        super().__init__()
+        self.anytime = anytime
+        self.stride: Exact = 0
+        self.has_overshot = False  # the optimum is within reach, so the exact search will find it
+        self._seconds_on_stride = self._seconds_before = 0.0
+
+    def get_need(self) -> Need:
+        solver = self.anytime.solver
+        return Need.USUAL if solver and solver.is_divisible and not self.has_overshot else Need.NONE
+
+    def work(self, seconds: float) -> None:
+        anytime, solver = self.anytime, self.anytime.solver
+        assert solver
+        before = max(self._seconds_before, self.charged - self.spent, SHORTEST_TURN)
+        self._seconds_before, started = before, time.monotonic()
+        with anytime.working_for(seconds):
+            while anytime.gap > 0 and not self.has_overshot:
+                self.refute()
+                self._seconds_on_stride += time.monotonic() - started
+                started = time.monotonic()
+                if solver.problem.objective.is_additive or not solver.unit_costs:
+                    self._adjust_stride()
+            return
+        self._seconds_on_stride += time.monotonic() - started
+        if self._seconds_on_stride > 2 * self._seconds_before:
+            self._set_stride(Fraction(self.stride) / 2)
+
+    def refute(self) -> None:
+        anytime, solver = self.anytime, self.anytime.solver
+        assert solver
+        limit = min(anytime.lower + self.stride, anytime.upper)
+        with anytime.working_for(math.inf):
+            found = anytime.ask(solver, limit)
+        self.has_overshot = found <= limit
+        if found > limit or solver.problem.objective.is_additive:
+            anytime.raise_lower(found)
+
+    def _adjust_stride(self) -> None:
+        share = self._seconds_on_stride / self._seconds_before
+        if not self.stride:
+            self._set_stride(Fraction(self.anytime.lower) / 2000)
+        elif share < 1 / 4:
+            self._set_stride(self.stride * 2)
+        elif share < 1 / 2:
+            self._set_stride(Fraction(self.stride) * 3 / 2)
+        else:
+            self._set_stride(self.stride if share < 1 else Fraction(self.stride) / 2)
+
+    def _set_stride(self, stride: Exact) -> None:
+        """A stride that passes the optimum proves nothing, so it spans a small part of the gap."""
+        if self.anytime.gap != INFINITY:
+            stride = min(stride, Fraction(max(self.anytime.gap, 0)) / 6)
+        self.stride = make_exact(stride)
+        self._seconds_before += self._seconds_on_stride
+        self._seconds_on_stride = 0.0
+
+
+def false_bound_error(problem: Problem, bound: Value, replayed: Value) -> InputError:
+    if list_trusted_bounds(problem):
+        return InputError("the game's lower_bound() is too high: a strategy does better")
+    return InputError(
+        f"the search found {format_exact(make_exact(bound))}, but replaying it gives "
+        f"{format_exact(make_exact(replayed))}: the game's table() and reply() must agree, "
+        "and always give the same replies"
+    )

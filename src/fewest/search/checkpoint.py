@@ -4,25 +4,26 @@ import os
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from fewest.check.replay import check_tree
 from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
-from fewest.games.registry import compare_games, is_same_problem, make_spec
+from fewest.games.registry import compare_games, is_same_problem
+from fewest.model.evident_bounds import find_evident_bound
 from fewest.model.extras import is_built_in
 from fewest.model.problem import Problem
-from fewest.model.tree import Tree
+from fewest.model.solver import Solver
+from fewest.model.spec import make_spec
 from fewest.render.words import describe_problem
-from fewest.search.anytime import Anytime
-from fewest.search.exact_work import ExactWork
-from fewest.solvers.base import Resumable
-from fewest.solvers.memo.recheck import recheck_cache
-from fewest.solvers.memo.solver import MemoSolver
+from fewest.search.anytime import SHORTEST_TURN, Need, Step
+from fewest.search.memo import MemoEntry, MemoMove, MemoSolver
+from fewest.search.steps import Search
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import finishing
 from fewest.util.errors import InputError, RejectedError, warn
-from fewest.util.numbers import Exact, encode_number, make_exact
+from fewest.util.numbers import INFINITY, Value, encode_number, make_exact
 
 MAX_INTERVAL = 60.0  # seconds between saves
 MAX_RECORDS = 1 << 22
@@ -30,98 +31,68 @@ SEARCH_PER_SAVE = 20  # a save waits this many times as long as the last one too
 RULES_CHANGED = "the game's rules have changed since"
 
 
-class Checkpointer:
-    """`lower` and `tree` are those of the file, once they are known to hold."""
+class Checkpointer(Step):
+    """Gives a search what still holds of a file, and saves its progress now and then."""
 
-    def __init__(self, path: PathLike, problem: Problem) -> None:
+    def __init__(self, path: PathLike, search: Search) -> None:
         """Reads the file at once, so that a wrong one is refused before any work."""
-        self.path, self.problem, self.spec = path, problem, make_spec(problem)
-        self.lower: Exact = 0
-        self.tree: Tree | None = None
-        self._search: Anytime | None = None
+        super().__init__()
+        self.path, self.search, self.problem = path, search, search.problem
+        self.spec = make_spec(self.problem)
         self._fingerprint: int | None = None
-        self._started = self._due = time.monotonic()
+        self._started = time.monotonic()
+        self._due = self._started + SHORTEST_TURN
         self._is_failing = False
-        self._saved = load_checkpoint(path) if Path(path).exists() else None
-        if self._saved and not is_same_problem(self._saved.spec, self.spec):
-            difference = compare_games(self._saved.spec.game, self.spec.game)
-            raise self._other_problem_error(difference or describe_problem(self._saved.spec))
-        if self._saved and is_built_in(problem.game):  # the header says all about the game
-            self.lower, self.tree = make_exact(self._saved.search.lower), self._saved.tree
+        self._saved = saved = load_checkpoint(path) if Path(path).exists() else None
+        if saved and not is_same_problem(saved.spec, self.spec):
+            difference = compare_games(saved.spec.game, self.spec.game)
+            raise self._other_problem_error(difference or describe_problem(saved.spec))
+        # A header says all that there is to say of a built-in game.
+        self.is_unchecked = saved is not None and not is_built_in(self.problem.game)
+        if saved and not self.is_unchecked:
+            self._take_bounds(saved)
+        for step in search.steps:
+            step.charged = saved.search.seconds.get(step.name, 0) if saved else 0
+        search.steps.insert(0, self)
+        search.after_opening = self._resume
 
-    @property
-    def is_unchecked(self) -> bool:
-        """Whether the file holds work that only a solver can hold against the game as it is now."""
+    def hold_against_game(self) -> None:
+        """Nothing is saved over a file before this, so one that it refuses stays as it is."""
         saved = self._saved
-        has_cache = saved is not None and saved.search.fingerprint is not None
-        return has_cache and not is_built_in(self.problem.game)
-
-    def replay_tree(self) -> None:
-        """This needs no solver, so it comes first."""
-        saved = self._saved
-        if saved and saved.tree and not self.tree:
+        if not (saved and self.is_unchecked):
+            return
+        if saved.tree:
             try:
                 check_tree(saved.tree, self.problem)
             except RejectedError as error:
                 raise self._other_problem_error(f"{RULES_CHANGED}; {error}") from None
-            self.tree = saved.tree
+            self.search.take_tree(saved.tree)
+        if saved.search.fingerprint is not None:  # only a solver can vouch for the rest
+            self.search.open()
+        self.is_unchecked = False
 
-    def attach(self, search: Anytime) -> None:
-        """Gives the search what needs no solver. The rest waits for `resume`."""
-        self._search = search
-        search.after_turn = self._save_if_due
-        search.best.lower = self.lower
-        if self.tree:
-            search.best.take_tree(self.tree)
-        if self._saved:
-            search.schedule.charged |= self._saved.search.seconds
-            search.solved = self._saved.search.solved and search.best.gap <= 0
-
-    def resume(self, exact: ExactWork) -> None:
-        """Nothing is saved over an unchecked file, so one that this refuses stays as it is."""
-        solver = exact.solver
-        fingerprint = solver.fingerprint() if isinstance(solver, Resumable) else 0
-        saved = self._saved
+    def _resume(self, solver: Solver) -> None:
+        saved, fingerprint, search = self._saved, solver.fingerprint(), self.search
         if saved and saved.search.fingerprint is not None:
             if isinstance(solver, MemoSolver) and not is_built_in(self.problem.game):
                 saved = self._recheck(saved)
             elif saved.search.fingerprint != fingerprint:
                 raise self._other_problem_error(RULES_CHANGED)
-            self._restore(exact, saved)
+            solver.load(saved.cache)
+            self._take_bounds(saved)
+            search.refutations.stride = make_exact(saved.search.stride)
+            search.beams.width = saved.search.beam_width
         self._fingerprint, self._saved = fingerprint, None
 
-    def save(self) -> None:
-        with finishing(f"saving {os.fspath(self.path)!r}"):
-            self._write()
-
-    def _write(self) -> None:
-        search = self._search
-        if search is None or self.is_unchecked:
-            return
-        best, exact = search.best, search.exact
-        state = SearchState(
-            fingerprint=None,
-            lower=encode_number(make_exact(best.lower)),
-            step=0,
-            beam_width=1,
-            seconds=search.schedule.charged,
-            solved=search.solved,
-        )
-        cache = b""
-        if exact:
-            state.fingerprint, state.step = self._fingerprint, encode_number(exact.sizer.step)
-            state.beam_width = exact.beam.beam_width if exact.beam else 0
-            if isinstance(exact.solver, Resumable):
-                cache = exact.solver.dump(MAX_RECORDS)
-        elif self._saved:  # this run has had no solver, so an earlier run's work is kept
-            earlier, cache = self._saved.search, self._saved.cache
-            state.fingerprint, state.step = earlier.fingerprint, earlier.step
-            state.beam_width = earlier.beam_width
-        save_checkpoint(Checkpoint(self.spec, state, best.tree, cache), self.path)
+    def _take_bounds(self, saved: Checkpoint) -> None:
+        if saved.tree:
+            self.search.take_tree(saved.tree)
+        self.search.raise_lower(make_exact(saved.search.lower))
+        self.search.is_solved = saved.search.solved and self.search.gap <= 0
 
     def _recheck(self, saved: Checkpoint) -> Checkpoint:
         """Positions cannot all be listed for a fingerprint, so each bound is derived again."""
-        confirmed = recheck_cache(self.problem, saved.cache)
+        confirmed = _recheck_cache(self.problem, saved.cache)
         if confirmed.lower >= make_exact(saved.search.lower):
             return replace(saved, cache=confirmed.cache)
         warn(
@@ -132,23 +103,15 @@ class Checkpointer:
         state = msgspec.structs.replace(saved.search, lower=lower, solved=False)
         return replace(saved, search=state, cache=confirmed.cache)
 
-    def _restore(self, exact: ExactWork, saved: Checkpoint) -> None:
-        state = saved.search
-        if isinstance(exact.solver, Resumable):
-            exact.solver.load(saved.cache)
-        exact.best.raise_lower(make_exact(state.lower))
-        exact.sizer.step = make_exact(state.step)
-        exact.set_beam_width(state.beam_width)
-        if self._search:
-            self._search.solved = state.solved and exact.best.gap <= 0
+    def get_need(self) -> Need:
+        return Need.URGENT if time.monotonic() >= self._due and self.search.gap > 0 else Need.NONE
 
-    def _save_if_due(self) -> None:
+    def work(self, seconds: float) -> None:
         """A full disk does not end the search: there may be room again later."""
-        if time.monotonic() < self._due:
-            return
         now = time.monotonic()
         try:
-            self.save()
+            with finishing(f"saving {os.fspath(self.path)!r}"):
+                self.save()
             self._is_failing = False
         except InputError as error:
             if not self._is_failing:
@@ -157,5 +120,88 @@ class Checkpointer:
         interval = min((now - self._started) / 2, MAX_INTERVAL)
         self._due = now + max(interval, (time.monotonic() - now) * SEARCH_PER_SAVE)
 
+    def save(self) -> bool:
+        """Returns whether it could."""
+        search, solver = self.search, self.search.solver
+        if self.is_unchecked:
+            return False
+        state = SearchState(
+            fingerprint=self._fingerprint if solver else None,
+            lower=encode_number(make_exact(search.lower)),
+            stride=encode_number(search.refutations.stride),
+            beam_width=search.beams.width,
+            seconds={step.name: step.charged for step in search.steps if step.name},
+            solved=search.is_solved,
+        )
+        cache = solver.dump(MAX_RECORDS) if solver else b""
+        if self._saved:  # this run has had no solver, so an earlier run's work is kept
+            earlier, cache = self._saved.search, self._saved.cache
+            state.fingerprint, state.stride = earlier.fingerprint, earlier.stride
+            state.beam_width = earlier.beam_width
+        save_checkpoint(Checkpoint(self.spec, state, search.tree, cache), self.path)
+        return True
+
     def _other_problem_error(self, how: str) -> InputError:
         return InputError(f"the checkpoint {os.fspath(self.path)!r} is for another problem ({how})")
+
+
+class Confirmed(NamedTuple):
+    cache: bytes = b""
+    lower: Value = 0  # of the problem
+
+
+def _recheck_cache(problem: Problem, cache: bytes) -> Confirmed:
+    """Each state's bounds must follow from those of its parts. If any do not, nothing is kept."""
+    solver = MemoSolver(problem)
+    solver.load(cache)
+    memo, state = solver.memo, problem.state
+    lower: Value
+    if problem.has_first and state.left != 0:
+        parts = problem.rules.parts(state.position, problem.first).values()
+        waiting = [memo.look_up(state.after(part)) for part in parts]
+        rest = problem.objective.combine(part.lower for part in waiting)
+        lower = problem.charge(state.position, problem.first) + rest
+    else:
+        waiting = [memo.look_up(state)]
+        lower = waiting[0].lower
+    checked = set()
+    while waiting:
+        entry = waiting.pop()
+        if entry.state in checked or problem.rules.has_ended(entry.state.position):
+            continue
+        checked.add(entry.state)
+        grounds = _find_grounds(solver, entry)
+        if grounds is None:
+            return Confirmed()
+        waiting += grounds
+        memo.mark_searched(entry)
+    memo.loaded = {}  # what was not reached was not checked
+    return Confirmed(memo.dump(len(checked)), lower)
+
+
+def _find_grounds(solver: MemoSolver, entry: MemoEntry) -> set[MemoEntry] | None:
+    """The parts whose bounds imply the entry's, or None if they do not."""
+    problem = solver.problem
+    lower_is_evident = entry.lower <= find_evident_bound(problem, entry.state)
+    upper_is_met = entry.upper == INFINITY
+    grounds: set[MemoEntry] = set()
+    if lower_is_evident and upper_is_met:
+        return grounds
+    for move in solver.list_moves(entry):
+        if not lower_is_evident:
+            if solver.bound_move(move) < entry.lower:
+                return None
+            is_additive = problem.objective.is_additive
+            grounds.update(move.parts if is_additive else [_find_refutation(entry, move)])
+        upper = move.charge + problem.objective.combine(part.upper for part in move.parts)
+        if not upper_is_met and upper <= entry.upper:
+            grounds.update(move.parts)
+            upper_is_met = True
+        if lower_is_evident and upper_is_met:
+            break
+    return grounds if upper_is_met else None
+
+
+def _find_refutation(entry: MemoEntry, move: MemoMove) -> MemoEntry:
+    """One part is enough for a worst case, and the smallest is the quickest to check."""
+    return next(part for part in reversed(move.parts) if move.charge + part.lower >= entry.lower)

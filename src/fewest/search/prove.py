@@ -1,23 +1,13 @@
 """Writes a proof: a pass of its own, once the optimum is known."""
 
 from fewest.files.proof import writing_proof
-from fewest.games.registry import make_spec
 from fewest.model.evident_bounds import list_trusted_bounds
 from fewest.model.notation import label_move
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
-from fewest.model.solver import Goal, Solver
-from fewest.model.table_rules import TableRules
-from fewest.solvers.select import suits_kernel
-from fewest.solvers.values import find_value
+from fewest.model.solver import Goal, Solver, find_value
+from fewest.model.spec import make_spec
 from fewest.util.arguments import PathLike
-from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
-
-
-def check_provable(problem: Problem) -> None:
-    if isinstance(problem.rules, TableRules) and not suits_kernel(problem):
-        raise InputError("no proof is written for losses in a game where play can get stuck")
 
 
 def write_proof(solver: Solver, optimum: Value, path: PathLike) -> None:

@@ -2,14 +2,16 @@
 
 import html
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from fewest.games.registry import get_saved_vocabulary, make_digest
 from fewest.model.extras import get_remarks
 from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST
+from fewest.model.solver import Solver
 from fewest.model.spec import Spec
+from fewest.model.state import State
 from fewest.model.tree import Tree
 from fewest.model.vocabulary import Vocabulary
 from fewest.render.words import (
@@ -22,10 +24,50 @@ from fewest.render.words import (
     describe_spending,
     draw_bar_chart,
 )
-from fewest.search.ranking import GuessGroup, describe_groups
 from fewest.strategy import Strategy, get_game, get_tree
-from fewest.util.numbers import Exact, format_exact, format_percent, format_rounded, format_short
+from fewest.util.numbers import (
+    Exact,
+    format_exact,
+    format_percent,
+    format_rounded,
+    format_short,
+    make_exact,
+)
 from fewest.util.wording import capitalize, make_printable, pluralize
+
+
+@dataclass(frozen=True)
+class GuessGroup:
+    """Guesses that the game's symmetries make equally good. `guess` is the first of them."""
+
+    guess: str
+    value: Exact
+    count: int
+    guesses: list[str]
+
+
+def make_ranking(solver: Solver, state: State, count: int) -> list[GuessGroup]:
+    rules = solver.problem.rules
+    if rules.has_ended(state.position) or state.left == 0:
+        return []
+    label = rules.game.label
+    return [
+        GuessGroup(label(guesses[0]), make_exact(value), len(guesses), list(map(label, guesses)))
+        for guesses, value in solver.rank(state, count)
+    ]
+
+
+def describe_groups(
+    groups: Sequence[GuessGroup], moves: str, values: str, format_value: Callable[[Exact], str]
+) -> Iterator[str]:
+    if not groups:
+        return
+    yield f"Best {moves}, and their {values}:"
+    width = max(len(group.guess) for group in groups)
+    for place, group in enumerate(groups, 1):
+        line = f"{place:4}. {make_printable(group.guess):{width}}  {format_value(group.value)}"
+        others = group.count - 1
+        yield f"{line}  with {pluralize(others, 'mirror image')}" if others else line
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,30 +1,65 @@
-"""The way in to the search."""
+"""One call of `solve`: search, then save and report. No later failure loses an earlier result."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from fewest.files.strategy import load_tree
+from fewest.files.writing import check_writable
+from fewest.games.registry import is_same_problem
 from fewest.matrix.reply_source import ReplySource
+from fewest.model.evident_bounds import list_assumptions
 from fewest.model.game import Game
-from fewest.model.limits import check_strategy_fits
+from fewest.model.limits import MAX_ITEMS, check_strategy_fits
 from fewest.model.notation import GivenMove, list_given_moves
-from fewest.model.objective import ObjectiveName
+from fewest.model.objective import WORST, ObjectiveName
 from fewest.model.open_lists import admit_guesses
-from fewest.model.problem import Problem, make_problem
+from fewest.model.origin import get_origin
+from fewest.model.position_rules import OverlapRules
+from fewest.model.problem import ANY_GUESS, Problem, make_problem
 from fewest.model.rules import RuleName
+from fewest.model.solver import Analysis
+from fewest.model.spec import make_spec
+from fewest.model.state import NO_CAP
 from fewest.model.table_rules import TableRules
-from fewest.search.opening import choose_opening
-from fewest.search.options import Options, check_options
-from fewest.search.prove import check_provable
-from fewest.search.result import Result
-from fewest.search.run import Run
-from fewest.search.static_run import StaticRun
-from fewest.util.arguments import PathLike
-from fewest.util.deadline import make_deadline, stop_at
-from fewest.util.errors import TooLargeError
-from fewest.util.resources import capping_memory, parse_memory
+from fewest.model.tree import Tree
+from fewest.model.vocabulary import get_vocabulary
+from fewest.render.html import save_strategy
+from fewest.search.anytime import Anytime
+from fewest.search.kernel import suits_kernel
+from fewest.search.result import GuessGroup, Interrupted, Result, describe_verdict, make_ranking
+from fewest.search.steps import Search, analyse_without_search, make_solver
+from fewest.strategy import Strategy
+from fewest.util.arguments import PathLike, require_int
+from fewest.util.deadline import DeadlinePassed, check_deadline, finishing, make_deadline, stop_at
+from fewest.util.errors import (
+    ClusterError,
+    FewestError,
+    InputError,
+    NoStrategyError,
+    TooLargeError,
+    WriteError,
+    warn,
+)
+from fewest.util.numbers import INFINITY, Value, make_exact, make_finite
+from fewest.util.resources import capping_memory, count_threads, parse_memory
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import quote
+
+if TYPE_CHECKING:
+    from fewest.search.checkpoint import Checkpointer
 
 LISTING_GRACE = 0.7  # seconds past the deadline: without a list of the secrets there is no result
+
+# What became of the file that -o names.
+SAVED = "Saved the strategy in {}."
+KEPT = "Kept the strategy in {}: this search found none better."
+NOTHING_TO_SAVE = "There is no strategy to save in {}."
 
 
 def solve(
@@ -52,22 +87,60 @@ def solve(
     With `static` the guesses are one list, which is fixed before any reply.
     At `time_limit` it returns the best so far; on Ctrl-C it raises Interrupted, which holds the same.
     """
-    options = Options(
-        objective=objective,
-        rule=rule,
-        max_guesses=max_guesses,
-        first=first,
-        moves=moves,
-        top=top,
-        proof=proof,
-        threads=threads,
-        time_limit=time_limit,
-        memory=memory,
-        checkpoint=checkpoint,
-        cluster=cluster,
-        static=static,
-    )
-    return run_search(game, options)
+    keywords = dict(locals())
+    return run_search(keywords.pop("game"), Options(**keywords))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords of `solve`, the command's -o, and what `key` needs."""
+
+    objective: str = "worst"
+    rule: str = "any"
+    max_guesses: int | None = None
+    first: object = None
+    moves: Iterable[GivenMove] = ()
+    top: int | None = None
+    proof: PathLike | None = None
+    threads: int | None = None
+    time_limit: float | None = None
+    memory: int | str | None = None
+    checkpoint: PathLike | None = None
+    cluster: str | None = None
+    static: bool = False
+    patience: float | None = None  # seconds, after which it stops as soon as it has a strategy
+    output: PathLike | None = None
+    is_saved_later: bool = False  # by the caller, so one signal must not lose the strategy
+
+    @property
+    def needs_solver(self) -> bool:
+        """Whether it asks for something that only the exact search can give."""
+        return any(each is not None for each in (self.top, self.proof, self.cluster))
+
+
+def _check_options(game: Game, options: Options) -> None:
+    if options.static:
+        _check_static(options)
+    if options.top is not None:
+        require_int("top", options.top, 1, MAX_ITEMS)
+        if options.first is not None:
+            raise InputError("--top ranks first guesses, so it cannot be used with --first")
+    spoken_for = list(get_origin(game).files) if isinstance(game, Game) else []
+    for path in (options.proof, options.checkpoint, options.output):
+        if path is not None:
+            check_writable(path, sparing=spoken_for)
+            spoken_for.append(path)
+
+
+def _check_static(options: Options) -> None:
+    if options.objective != WORST.name:
+        raise InputError(
+            "--static minimises the length, or cost, of the list, "
+            f"so it cannot be used with the objective {quote(options.objective)}"
+        )
+    for name in ("top", "proof", "checkpoint", "cluster"):
+        if getattr(options, name) is not None:
+            raise InputError(f"--static cannot be used with --{name}")
 
 
 @reporting_user_errors
@@ -79,17 +152,19 @@ def run_search(
 ) -> Result:
     """`announce` gets the result before the proof is begun, and `note` hears what was saved."""
     deadline = make_deadline(options.time_limit)
-    check_options(game, options)
+    _check_options(game, options)
     options = replace(options, moves=list_given_moves(options.moves))
     game = admit_guesses(game, options.moves, options.first)
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
-        problem = choose_opening(problem, options.first, options.threads, deadline)
-        if options.proof is not None:
-            check_provable(problem)
-        run = (StaticRun if options.static else Run)(problem, options)
+        if isinstance(options.first, str) and isinstance(problem.rules, OverlapRules):
+            from fewest.search.overlaps import choose_opening
+
+            open_solver = partial(make_solver, problem, options.threads)
+            problem = choose_opening(problem, options.first, open_solver, deadline)
+        run = _Run(problem, options)
         with run.deferring_failures(), stop_at(deadline):
-            run.search(deadline)
+            run.work(deadline)
         run.save()
         with run.deferring_failures(), stop_at(deadline):
             run.rank()
@@ -97,7 +172,7 @@ def run_search(
             announce(run.make_result())
         with run.deferring_failures(), stop_at(deadline):
             run.prove()
-    for line in run.list_notes():
+    for line in run.notes.values():
         note(line)
     run.raise_failures()
     return run.make_result()
@@ -118,5 +193,242 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             if options.needs_solver:
                 ReplySource(problem.rules).check_fits(problem.position)
             check_strategy_fits(problem.rules.count(problem.position))
+            if options.proof is not None and not suits_kernel(problem):
+                raise InputError(
+                    "no proof is written for losses in a game where play can get stuck"
+                )
         return problem
     raise TooLargeError("the time ran out before the game's secrets and guesses were listed")
+
+
+class _Run:
+    """Has a result to give at every moment."""
+
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self.problem, self.options, self.started = problem, options, time.monotonic()
+        self.search = self._make_search()
+        self.search.is_to_be_saved = bool(
+            options.output or options.checkpoint or options.is_saved_later
+        )
+        self.checkpointer: Checkpointer | None = None
+        if options.checkpoint is not None:
+            from fewest.search import checkpoint
+
+            self.checkpointer = checkpoint.Checkpointer(options.checkpoint, self._get_search())
+        self.analysis: Analysis | None = None  # of a problem that is too large to search
+        self.ranking: list[GuessGroup] | None = None
+        self.failures: list[BaseException] = []
+        self.nodes_on_workers = 0
+        self.notes: dict[str, str] = {}  # by option: what was saved, or asked for and not done
+        if options.top is not None:
+            moves = get_vocabulary(problem.game).moves
+            self.notes["top"] = f"There was no time to rank the {moves}."
+        if options.proof is not None:
+            self.notes["proof"] = f"There is no proof to save in {os.fspath(options.proof)}."
+
+    def _make_search(self) -> Anytime:
+        if not self.options.static:
+            return Search(self.problem, count_threads(self.options.threads))
+        from fewest.search.static import StaticSearch
+
+        return StaticSearch(self.problem)
+
+    def _get_search(self) -> Search:
+        """For the options that cannot go with --static."""
+        assert isinstance(self.search, Search)
+        return self.search
+
+    @property
+    def is_interrupted(self) -> bool:
+        return any(isinstance(failure, KeyboardInterrupt) for failure in self.failures)
+
+    @contextmanager
+    def deferring_failures(self) -> Iterator[None]:
+        """Puts off until `raise_failures` those that cast no doubt on what was found."""
+        try:
+            yield
+        except (KeyboardInterrupt, WriteError) as failure:
+            self.failures.append(failure)
+        except (ClusterError, MemoryError) as failure:
+            if not self.search.has_begun:
+                raise
+            self.failures.append(failure)
+
+    def work(self, deadline: float) -> None:
+        options = self.options
+        if options.top is None and options.proof is None:
+            self.analysis = analyse_without_search(self.problem)
+            if self.analysis:
+                return
+        try:
+            if options.cluster is None:
+                self._search_here(deadline)
+            else:
+                self._search_on_cluster(options.cluster, deadline)
+        except NoStrategyError as error:
+            if options.proof is None:
+                raise
+            raise NoStrategyError(f"{error}. {self._prove_impossible(options.proof)}") from None
+
+    def _search_here(self, deadline: float) -> None:
+        search, patience = self.search, self.options.patience
+        if self.checkpointer:
+            self.checkpointer.hold_against_game()
+        if patience is not None:
+            search.run(min(self.started + patience, deadline))
+            search.takes_any_strategy = True
+        search.run(deadline)
+
+    def _search_on_cluster(self, address: str, deadline: float) -> None:
+        check_deadline("joining the cluster")
+        from fewest.search.cluster.coordinator import Coordinator
+        from fewest.search.cluster.pool import opening_pool  # it needs Dask, which is an extra
+
+        search, memory = self._get_search(), parse_memory(self.options.memory)
+        with opening_pool(address, self.problem, search.threads, memory) as pool:
+            if self.checkpointer:
+                self.checkpointer.hold_against_game()
+            coordinator = Coordinator(search.open(), pool)
+            search.delegate = coordinator.search if search.open().is_divisible else None
+            try:
+                search.run(deadline)
+            finally:
+                search.delegate, self.nodes_on_workers = None, coordinator.nodes
+
+    def save(self) -> None:
+        with self.deferring_failures():
+            self.search.wrap_up(was_stopped=bool(self.failures))
+        if self.options.output is not None:
+            name = os.fspath(self.options.output)
+            with self.deferring_failures(), finishing(f"saving {name!r}"):
+                self.notes["output"] = self._save_tree(name).format(name)
+        if self.checkpointer and not self.analysis:
+            name = os.fspath(self.checkpointer.path)
+            with self.deferring_failures(), finishing(f"saving {name!r}"):
+                if self.checkpointer.save() and not self.search.is_solved:
+                    self.notes["checkpoint"] = (
+                        f"Saved the progress in {name}: the same command goes on from there."
+                    )
+
+    def _save_tree(self, name: str) -> str:
+        search = self.search
+        kept = None if search.is_solved else load_if_better(name, self.problem, self._is_as_good)
+        if kept:
+            search.take_tree(kept)
+            return KEPT
+        if search.tree:
+            save_strategy(
+                search.tree, name, self.problem.game, describe_verdict(self.make_result())
+            )
+            return SAVED
+        if self.analysis and self.analysis.upper != INFINITY:
+            raise WriteError(f"{name!r} is not written: the strategy is too large to write out")
+        if not self.failures:
+            raise nothing_to_save_error(name)
+        return NOTHING_TO_SAVE
+
+    def _is_as_good(self, theirs: Tree) -> bool:
+        value = self.search.measure(theirs)
+        return value != INFINITY and value <= self.search.upper
+
+    def rank(self) -> None:
+        count = self.options.top
+        if count is not None and self.search.is_solved and not self.is_interrupted:
+            self.ranking = make_ranking(self._get_search().open(), self.problem.state, count)
+            del self.notes["top"]
+
+    def prove(self) -> None:
+        path = self.options.proof
+        if path is not None and self.search.is_solved and not self.is_interrupted:
+            name = os.fspath(path)
+            self.notes["proof"] = f"The proof was not finished, so it is not saved in {name}."
+            self.notes["proof"] = self._write_proof(self.search.upper, path)
+
+    def _write_proof(self, optimum: Value, path: PathLike) -> str:
+        from fewest.search.prove import write_proof
+
+        write_proof(self._get_search().open(), optimum, path)
+        return f"Saved the proof in {os.fspath(path)}."
+
+    def _prove_impossible(self, path: PathLike) -> str:
+        """Returns a note on what became of the proof."""
+        if not self.problem.objective.has_strict_cap or self.problem.max_guesses == NO_CAP:
+            return "Without a cap, no proof of that is written."
+        try:
+            return self._write_proof(INFINITY, path)
+        except DeadlinePassed:
+            return "The time ran out before the proof was finished."
+
+    def raise_failures(self) -> None:
+        """Raises Ctrl-C, or else the first error. The others become warnings."""
+        errors = [each for each in self.failures if not isinstance(each, KeyboardInterrupt)]
+        for error in errors if self.is_interrupted else errors[1:]:
+            warn(str(error) or "out of memory")
+        if self.is_interrupted:
+            raise Interrupted(self.make_result())
+        if errors:
+            raise errors[0]
+
+    def make_result(self) -> Result:
+        problem, search, tree = self.problem, self.search, self.search.tree
+        lower, upper, guesses = search.lower, search.upper, search.list_fixed_guesses()
+        first = tree.nodes[0].guess if tree else next(iter(guesses or ()), None)
+        remark = None if lower == upper else self._explain_unsolved()
+        if self.analysis:
+            lower, upper, guess, remark = self.analysis
+            first = None if guess is ANY_GUESS else problem.game.label(guess)
+        return Result(
+            lower=make_exact(lower),
+            upper=make_finite(upper),
+            secrets=problem.rules.count(problem.position),
+            first=first,
+            strategy=Strategy(tree, problem.game) if tree else None,
+            top=self.ranking,
+            assumptions=tuple(list_assumptions(problem)),
+            remark=remark,
+            guesses=guesses,
+            nodes=search.nodes + self.nodes_on_workers,
+            seconds=time.monotonic() - self.started,
+            _spec=tree.spec if tree else make_spec(problem),
+        )
+
+    def _explain_unsolved(self) -> str:
+        if self.is_interrupted:
+            return "it was interrupted"
+        if any(isinstance(each, ClusterError | MemoryError) for each in self.failures):
+            return "the search could not go on"
+        if self.checkpointer and self.checkpointer.is_unchecked:
+            return "the time ran out before the checkpoint could be compared with the game"
+        if self.search.obstacle:
+            remark = f"there is no room for a proof: {self.search.obstacle}"
+            if self.options.time_limit is None:
+                return f"{remark}. With --time-limit, the search for a better strategy goes on"
+            return remark
+        return "the time ran out"
+
+
+def load_if_better(
+    path: PathLike, problem: Problem, is_as_good: Callable[[Tree], bool]
+) -> Tree | None:
+    """The file's strategy, if it is for this problem, as good as the search's, and still right.
+
+    An unfinished search must not replace a better strategy that was saved earlier.
+    """
+    if not Path(path).is_file():
+        return None
+    from fewest.check.replay import check_tree
+    from fewest.verdict.recipes import check_recipes
+
+    try:
+        saved = load_tree(path)
+        if not is_same_problem(saved.spec, make_spec(problem)) or not is_as_good(saved):
+            return None
+        check_tree(saved, problem)
+        check_recipes(saved, problem)
+    except FewestError:
+        return None
+    return saved
+
+
+def nothing_to_save_error(path: PathLike) -> WriteError:
+    return WriteError(f"{os.fspath(path)!r} is not written: no strategy was found in the time")

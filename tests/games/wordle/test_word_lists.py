@@ -10,7 +10,7 @@ import pytest
 import fewest
 from fewest.files.strategy import load_tree
 from fewest.games.registry import rebuild_game
-from fewest.solvers.reference import solve_by_reference
+from fewest.search.reference import solve_by_reference
 from fewest.util.errors import FewestWarning
 
 INPUTS = Path(__file__).parents[2] / "inputs/words"

@@ -12,7 +12,7 @@ import pytest
 import fewest
 from fewest.matrix.tabulate import tabulate
 from fewest.model.problem import make_problem
-from fewest.solvers.reference import solve_by_reference
+from fewest.search.reference import solve_by_reference
 
 WORDS = "cynic candy cecum elder error elite title tarse pagle eagle cable maple".split()
 

@@ -4,17 +4,16 @@ A question that does not finish in its time is split, so tasks come from as deep
 All that is found also goes into the local solver, which writes checkpoints, strategies and proofs.
 """
 
+import itertools
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
-from fewest.search.cluster.cache_exchange import CacheExchange
+from fewest.model.solver import Solver, search_from
 from fewest.search.cluster.work_tree import OpenNode, WorkNode, WorkTree
 from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult
-from fewest.solvers.base import Divisible
-from fewest.solvers.values import search_from
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Value
 from fewest.util.wording import pluralize
@@ -47,7 +46,7 @@ class Assignment(NamedTuple):
 
 
 class Coordinator:
-    def __init__(self, solver: Divisible, pool: Pool) -> None:
+    def __init__(self, solver: Solver, pool: Pool) -> None:
         self.pool, self.fingerprint = pool, solver.fingerprint()
         self.exchange = CacheExchange(CacheUpdate(0, solver.dump(MAX_INITIAL_RECORDS)))
         self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest beam search's
@@ -56,7 +55,7 @@ class Coordinator:
         self.nodes = self.tasks = 0
         self.seconds = 0.0  # that the workers have worked
 
-    def search(self, solver: Divisible, limit: Value) -> Value:
+    def search(self, solver: Solver, limit: Value) -> Value:
         """Searches the solver's problem. At a deadline the tasks go on, and a later call takes them in."""
         if solver.beam_width == 1:  # the first strategy must not wait for workers
             return search_from(solver, solver.problem.state, solver.problem.first, limit)
@@ -76,7 +75,7 @@ class Coordinator:
             for worker, result in self.pool.collect():
                 self._take_in(worker, result)
 
-    def _get_tree(self, solver: Divisible) -> WorkTree:
+    def _get_tree(self, solver: Solver) -> WorkTree:
         is_beam = solver.beam_width > 0
         if is_beam not in self.trees or self.trees[is_beam].solver is not solver:
             self.trees[is_beam] = WorkTree(solver)
@@ -172,3 +171,40 @@ def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:
     """Questions of one kind, asked close together, take about as long as each other."""
     size = node.count if node.is_guess else node.count.bit_length()
     return tree.solver.beam_width, node.is_guess, size
+
+
+MAX_BYTES = 1 << 22
+
+
+class _Post(NamedTuple):
+    number: int
+    author: str
+    update: CacheUpdate
+
+
+class CacheExchange:
+    """Keeps the latest updates until each worker is next sent a task."""
+
+    def __init__(self, initial: CacheUpdate) -> None:
+        self._initial = initial
+        self._posts: deque[_Post] = deque()  # newest first
+        self._numbers = itertools.count()
+        self._bytes = 0
+        self._last_read: dict[str, int] = {}
+
+    def post(self, author: str, update: CacheUpdate) -> None:
+        self._posts.appendleft(_Post(next(self._numbers), author, update))
+        self._bytes += len(update.records)
+        while self._bytes > MAX_BYTES:
+            self._bytes -= len(self._posts.pop().update.records)
+
+    def take_unread(self, reader: str) -> list[CacheUpdate]:
+        unread = [] if reader in self._last_read else [self._initial]
+        since = self._last_read.get(reader, -1)
+        self._last_read[reader] = next(self._numbers)
+        for post in self._posts:
+            if post.number < since:
+                break
+            if post.author != reader:
+                unread.append(post.update)
+        return unread

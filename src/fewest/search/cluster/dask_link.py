@@ -16,10 +16,18 @@ from typing import Any
 import distributed
 from distributed.comm import get_address_host_port
 
-from fewest.search.cluster import remote
 from fewest.search.cluster.local import LOOPBACK, LocalWorkers
 from fewest.search.cluster.roster import MAX_SILENCE, Member, Roster
-from fewest.search.cluster.worker import BUILD, TaskResult
+from fewest.search.cluster.worker import (
+    BUILD,
+    Response,
+    Restarted,
+    TaskResult,
+    Unfit,
+    forget,
+    perform,
+    prepare,
+)
 from fewest.util.errors import ClusterError, FewestError
 from fewest.util.wording import quote, shorten
 
@@ -158,14 +166,14 @@ class DaskLink:
     async def _employ(self, member: Member, facts: dict[str, Any]) -> None:
         try:
             cause = await self._compare_builds(member)
-            ending = remote.Unfit(cause) if cause else await self._run_tasks(member, facts)
+            ending = Unfit(cause) if cause else await self._run_tasks(member, facts)
         except (distributed.KilledWorker, *GONE):
-            ending = remote.Restarted()
+            ending = Restarted()
         except MemoryError:
-            ending = remote.Unfit("it ran out of memory")
+            ending = Unfit("it ran out of memory")
         if isinstance(ending, FewestError):
             raise ending
-        if isinstance(ending, remote.Unfit):
+        if isinstance(ending, Unfit):
             self.roster.leave_out(member.name, ending.cause)
         else:
             self.roster.record_death(member)
@@ -186,22 +194,22 @@ class DaskLink:
 
     async def _run_tasks(
         self, member: Member, facts: dict[str, Any]
-    ) -> remote.Unfit | remote.Restarted | FewestError:
+    ) -> Unfit | Restarted | FewestError:
         limit = int((facts["memory_limit"] or 0) * SHARE_OF_A_LIMIT)
         memory = min(filter(None, [self.memory, limit]), default=None)
         self.prepared.add(member.address)
-        response = await self._call(member, remote.prepare, self.problem, facts["nthreads"], memory)
+        response = await self._call(member, prepare, self.problem, facts["nthreads"], memory)
         while response is None or isinstance(response, TaskResult):
             member.ready = True
             self.roster.settle(member, response)
-            response = await self._call(member, remote.perform, await member.inbox.get())
+            response = await self._call(member, perform, await member.inbox.get())
         return response
 
     async def _call(
         self, member: Member, function: Callable[..., bytes], *arguments: object
-    ) -> remote.Response:
+    ) -> Response:
         call = pickle.dumps(_Call(function, self.search, member.address, *arguments))
-        response: remote.Response = pickle.loads(await self._submit(member, pickle.loads, call))
+        response: Response = pickle.loads(await self._submit(member, pickle.loads, call))
         return response
 
     async def _submit(
@@ -219,7 +227,7 @@ class DaskLink:
     async def _close(self) -> None:
         if self.client:
             if self.prepared and not self.local and self.client.status == "running":
-                call, workers = pickle.dumps(_Call(remote.forget, self.search)), list(self.prepared)
+                call, workers = pickle.dumps(_Call(forget, self.search)), list(self.prepared)
                 await _try_briefly(self.client.run(pickle.loads, call, workers=workers))
             await _try_briefly(self.client.close())
             self.client.status = "closed"  # or it tries again, and blocks, when it is collected

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS
+from fewest.model.solver import Bounds, Solver
 from fewest.model.state import State
-from fewest.solvers.base import Bounds, Divisible
 from fewest.util.numbers import INFINITY, Value
 
 MAX_DEPTH = 100  # nodes
@@ -58,7 +58,7 @@ class OpenNode(NamedTuple):
 
 
 class WorkTree:
-    def __init__(self, solver: Divisible) -> None:
+    def __init__(self, solver: Solver) -> None:
         problem = solver.problem
         self.solver, self.problem, self.objective = solver, problem, problem.objective
         if problem.has_first:

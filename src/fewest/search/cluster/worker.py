@@ -1,17 +1,45 @@
 """What a worker of a cluster is asked, and how it answers."""
 
+import hashlib
+import pickle
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS
+from fewest.model.solver import Solver, search_from
 from fewest.model.state import State
-from fewest.search.cluster.build_digest import digest_build
-from fewest.solvers.base import Divisible
-from fewest.solvers.values import search_from
+from fewest.search import _core
+from fewest.search.steps import make_solver
 from fewest.util.deadline import stop_at
+from fewest.util.errors import FewestError, TooLargeError
 from fewest.util.numbers import Value
+from fewest.util.resources import MAX_THREADS, capping_memory
+from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import shorten
+
+PACKAGE = Path(__file__).parents[2]
+
+
+def digest_build() -> str:
+    """The same for the same Python and C++ source, whatever the machine and its compiler."""
+    digest = hashlib.sha256(_identify_kernel())
+    for module in sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py")):
+        if all(name.isidentifier() for name in module.with_suffix("").parts):  # no editor's copy
+            digest.update(repr((module.parts, (PACKAGE / module).read_text("utf-8"))).encode())
+    return digest.hexdigest()
+
+
+def _identify_kernel() -> bytes:
+    """CMake installs a digest of the kernel's source. Without it, only the same binary matches."""
+    binary = Path(_core.__file__)
+    of_source = binary.with_name("_core.sha256")
+    return (of_source if of_source.exists() else binary).read_bytes()
+
 
 # Taken on import: a worker that outlives an upgrade still runs the code that it loaded.
 BUILD = digest_build()
@@ -55,7 +83,7 @@ class TaskResult(NamedTuple):
 
 
 class Worker:
-    def __init__(self, solver: Divisible) -> None:
+    def __init__(self, solver: Solver) -> None:
         self._solver, self._fingerprint = solver, solver.fingerprint()
         self._with_beam = lru_cache(maxsize=2)(solver.with_beam)
 
@@ -93,5 +121,80 @@ class Worker:
             shared if len(shared) < len(reported) else None,
         )
 
-    def _get_solver(self, beam_width: int) -> Divisible:
+    def _get_solver(self, beam_width: int) -> Solver:
         return self._with_beam(beam_width) if beam_width else self._solver
+
+
+class Unfit(NamedTuple):
+    """This worker cannot take part, though others may."""
+
+    cause: str
+
+
+class Restarted(NamedTuple):
+    """The process that was sent the game has been replaced by another at its address."""
+
+
+Response: TypeAlias = TaskResult | Unfit | Restarted | FewestError | None
+
+
+@dataclass
+class _Job:
+    memory: int | None
+    worker: Worker | None = None
+
+
+_jobs: dict[tuple[str, str], _Job] = {}  # by search and address: threaded workers share a process
+
+
+def prepare(search: str, address: str, problem: bytes, threads: int, memory: int | None) -> bytes:
+    """Makes the solver. Like `perform`, it returns a pickled Response."""
+    job = _jobs[search, address] = _Job(memory)
+
+    def build() -> Response:
+        try:
+            posed = pickle.loads(problem)
+        except (ImportError, AttributeError) as error:
+            return Unfit(f"the game cannot be loaded there ({shorten(str(error), 200)})")
+        solver = make_solver(posed, min(threads, MAX_THREADS))
+        if solver.is_divisible:  # otherwise there will be no tasks
+            job.worker = Worker(solver)
+        return None
+
+    return _attempt(job, build)
+
+
+def perform(search: str, address: str, task: bytes) -> bytes:
+    job = _jobs.get((search, address))
+    if job is None or job.worker is None:
+        return pickle.dumps(Restarted())
+    worker = job.worker
+
+    def run() -> Response:
+        unpickled = pickle.loads(task)
+        if not worker.has_same_game(unpickled):
+            return Unfit("its table of replies differs from this machine's; check the game's files")
+        return worker.run(unpickled)
+
+    return _attempt(job, run)
+
+
+def forget(search: str) -> None:
+    for key in list(_jobs):
+        if key[0] == search:
+            _jobs.pop(key, None)
+
+
+def _attempt(job: _Job, work: Callable[[], Response]) -> bytes:
+    try:
+        with capping_memory(job.memory):
+            response = reporting_user_errors(work)()
+    except MemoryError:
+        response = Unfit("it ran out of memory")
+    except TooLargeError as error:
+        response = Unfit(f"it is short of memory ({error})")
+    except FewestError as error:
+        response = error
+    if isinstance(response, Unfit):
+        job.worker = None
+    return pickle.dumps(response)

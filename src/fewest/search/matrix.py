@@ -14,8 +14,8 @@ from fewest.matrix.symmetry import Symmetry, find_asymmetry, inherits_symmetries
 from fewest.matrix.tabulate import Indices, chunk_rows
 from fewest.model.extras import is_built_in
 from fewest.model.problem import Problem
-from fewest.solvers.kernel import _core
-from fewest.solvers.kernel.cells import has_rare_replies, number_replies, shrink_cells
+from fewest.search import _core
+from fewest.search.engine import has_rare_replies, number_replies, shrink_cells
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 

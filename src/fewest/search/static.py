@@ -6,39 +6,41 @@ exact search, which raises the lower one.
 
 import math
 import time
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
 from fewest.model.extras import get_extra
-from fewest.model.game import Guess
+from fewest.model.game import Guess, Reply
 from fewest.model.overlaps import HasOverlaps
 from fewest.model.problem import Problem
-from fewest.model.state import NO_CAP, Cap
+from fewest.model.state import NO_CAP, Cap, State
 from fewest.model.table_rules import TableRules
-from fewest.render.words import describe_bounds
-from fewest.solvers.counting_bound import make_counting_bound
-from fewest.solvers.kernel import _core
-from fewest.solvers.static.conflicts import Conflicts, Sheet
-from fewest.solvers.static.overlaps import OverlapConflicts
-from fewest.solvers.static.pairs import PairConflicts
+from fewest.model.tree import Policy, Tree, disagreement_error, write_tree
+from fewest.search import _core
+from fewest.search.anytime import PATIENCE, Anytime, Need, SimpleStep
+from fewest.search.conflicts import Conflicts, OverlapConflicts, PairConflicts, Sheet
+from fewest.search.counting import make_counting_bound
 from fewest.util.deadline import check_deadline, get_seconds_left, stop_at
 from fewest.util.errors import InputError, NoStrategyError, TooLargeError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.wording import pluralize, quote
 
-SECONDS_WITHOUT_PROOF = 10
 TURNS_PER_SAMPLE = 200
 HEAD_START = 4  # turns of the local search, which show the exact search the hard conflicts
 MIN_CELLS_FOR_HEAD_START = 1 << 16
 TURNS_FOR_EARLY_GUESSES = 10
 MAX_EARLY_GUESSES = 64
 SHARE_FOR_MATRIX = 0.2  # of the time that is left
+WRITING_GRACE = 0.5  # seconds past the deadline, or past Ctrl-C
+SECONDS_PER_SECRET = 40e-6  # to write a strategy out
 CLOSE = Fraction(7, 8)  # bounds with this ratio are not worth bisecting
 
 
-class StaticSearch:
+class StaticSearch(Anytime):
     """`lower` and `upper` bound the list's cost at every moment, without a final winning guess.
 
     `guesses` is the best list so far. The search runs on one thread.
@@ -56,42 +58,101 @@ class StaticSearch:
                 "guesses cannot be fixed beforehand in a position game: "
                 "its replies or legal guesses may depend on earlier guesses"
             )
-        self.problem = problem
+        super().__init__(problem)
         self._first = [problem.first] if problem.has_first else []
         self._first_cost: Exact = sum(map(rules.cost, self._first))
-        self.lower: Value = self._first_cost
-        self.upper: Value = INFINITY
+        self.lower = self._first_cost
         self.guesses: list[Guess] | None = None
-        self.nodes = 0
-        self.obstacle: str | None = None  # why the exact search has no room
+        self._nodes = 0
+        self._has_counted = False
+        self._pairs: PairConflicts | None = (
+            None  # of a game so large that samples leave guesses out
+        )
 
-    def run(self) -> None:
+    @property
+    def nodes(self) -> int:
+        return self._nodes
+
+    @property
+    def has_begun(self) -> bool:
+        return self.guesses is not None
+
+    def run(self, deadline: float = math.inf) -> None:
         """Until the bounds meet. If the reply matrix cannot fit, it may leave them apart."""
-        problem, rules = self.problem, self.problem.rules
+        problem, rules, self.deadline = self.problem, self.problem.rules, deadline
         if rules.has_ended(problem.position):
             self.upper, self.guesses = 0, []
             return
-        overlaps = get_extra(problem.game, HasOverlaps)
-        if overlaps:
-            self._start(OverlapConflicts(problem, overlaps))
-            self._count(0)
-        else:
-            assert isinstance(rules, TableRules)
-            pairs = PairConflicts(problem, rules)
-            self._start(pairs)
-            if pairs.is_large and not self._open_large_game(pairs):
-                return
-        try:
-            while self._is_open():
-                sheet = self._conflicts.make_sheet()
-                self._search(sheet)
-                if self._conflicts.sheets_are_whole:
-                    self._prefer_early_guesses(sheet)
-        except TooLargeError as error:
-            self._note_obstacle(error)
+        writing = SECONDS_PER_SECRET * rules.count(problem.position)
+        allowed = (deadline - time.monotonic()) / 2
+        if writing > allowed:
+            writing = allowed if self.is_to_be_saved else 0
+        end = deadline - max(writing - WRITING_GRACE, 0)
+        with stop_at(end):
+            overlaps = get_extra(problem.game, HasOverlaps)
+            if overlaps:
+                self._start(OverlapConflicts(problem, overlaps))
+            else:
+                pairs = PairConflicts(problem, cast("TableRules", rules))
+                self._start(pairs)
+                self._pairs = pairs if pairs.is_large else None
+            if overlaps or self._pairs:
+                self._count(0)
+            self._sampling = SimpleStep(self._get_need_to_sample, self._sample)
+            self.steps = [self._sampling, SimpleStep(self._get_need_to_cover, self._cover)]
+            super().run(end)
+        self.deadline = deadline
 
-    def _note_obstacle(self, error: TooLargeError) -> None:
-        self.obstacle = str(error).removeprefix("too large: ")
+    def _get_need_to_sample(self) -> Need:
+        spent = self._sampling.spent
+        if not (self._pairs and self._is_open()) or (spent > PATIENCE and not self.has_deadline):
+            return Need.NONE
+        return Need.USUAL if spent else Need.URGENT
+
+    def _sample(self) -> None:
+        """Improves the list on a sample of the guesses. The second turn also counts in earnest."""
+        assert self._pairs
+        if self._sampling.spent and not self._has_counted:
+            self._has_counted = True
+            self._count(SHARE_FOR_MATRIX * min(get_seconds_left(), 5 * PATIENCE))
+        if self._is_open():
+            self._load(self._pairs.sample_sheet(self._best))
+            self._improve(TURNS_PER_SAMPLE)
+
+    def _get_need_to_cover(self) -> Need:
+        seconds = self._pairs.source.estimate_seconds(self.problem.position) if self._pairs else 0
+        has_time = seconds <= SHARE_FOR_MATRIX * get_seconds_left() or not self._pairs
+        return Need.URGENT if has_time and self._is_open() and self.obstacle is None else Need.NONE
+
+    def _cover(self) -> None:
+        """The two searches alternate by their work and not by the clock, so a run can be repeated."""
+        try:
+            sheet = self._conflicts.make_sheet()
+        except TooLargeError as error:
+            self.obstacle = str(error).removeprefix("too large: ")
+            return
+        self._search(sheet)
+        if self._conflicts.sheets_are_whole:
+            self._prefer_early_guesses(sheet)
+
+    def wrap_up(self, *, was_stopped: bool) -> None:
+        """The list is the answer. Its strategy is written out if there is time, or a file for it."""
+        if self.guesses is None:
+            return
+        end = (time.monotonic() if was_stopped else self.deadline) + WRITING_GRACE
+        with stop_at(math.inf if self.is_to_be_saved else end), self.writing_out():
+            self.take_tree(write_static_tree(self.problem, self.guesses))
+
+    def measure(self, tree: Tree) -> Value:
+        if tree.fixed_guesses is None:
+            return INFINITY
+        costs = {node.guess: node.cost for node in tree.nodes}
+        return make_exact(sum(costs.get(guess, 0) for guess in tree.fixed_guesses))
+
+    def list_fixed_guesses(self) -> list[str] | None:
+        if self.tree:
+            return list(self.tree.fixed_guesses or ())
+        return None if self.guesses is None else list(map(self.problem.game.label, self.guesses))
 
     # Below, lists and their costs leave out a fixed first guess, and costs are whole numbers.
 
@@ -170,24 +231,6 @@ class StaticSearch:
         win = int(conflicts.costs.min()) if self.problem.rules.must_guess_secret else 0
         self._raise_floor(math.ceil((counting.lower - self._first_cost) * conflicts.scale) - win)
 
-    def _open_large_game(self, pairs: PairConflicts) -> bool:
-        """Improves the list on samples of the guesses. Returns whether the exact search can follow."""
-        source, position = pairs.source, self.problem.position
-        self._count(0)
-        self._improve_on_sample(pairs)
-        try:
-            source.check_fits(position)
-            if source.estimate_seconds(position) <= SHARE_FOR_MATRIX * get_seconds_left():
-                return True
-        except TooLargeError as error:
-            self._note_obstacle(error)
-        has_deadline = get_seconds_left() < INFINITY
-        with stop_at(INFINITY if has_deadline else time.monotonic() + SECONDS_WITHOUT_PROOF):
-            self._count(SHARE_FOR_MATRIX * get_seconds_left())
-            while self._is_open():
-                self._improve_on_sample(pairs)
-        return False
-
     def _improve_on_sample(self, pairs: PairConflicts) -> None:
         if self._is_open():
             self._load(pairs.sample_sheet(self._best))
@@ -224,7 +267,7 @@ class StaticSearch:
         earlier_nodes = self.nodes
 
         def go_on() -> bool:
-            self.nodes = earlier_nodes + exact.nodes
+            self._nodes = earlier_nodes + exact.nodes
             self._raise_floor(exact.floor)
             self._improve(1)
             return is_wanted()
@@ -236,7 +279,7 @@ class StaticSearch:
         while self._is_open() and not self._is_stale:
             budget = self._choose_budget()
             found = exact.search(budget, go_on)
-            self.nodes = earlier_nodes + exact.nodes
+            self._nodes = earlier_nodes + exact.nodes
             if found is None and is_wanted():
                 self._raise_floor(max(budget + 1, exact.floor))
             self._offer(found)
@@ -265,7 +308,7 @@ class StaticSearch:
         return (self._floor + self._ceiling - 1) // 2
 
     def _watch(self) -> None:
-        bounds = describe_bounds(self.lower, self.upper)
+        bounds = self.describe_progress()
         check_deadline(f"{bounds}searching for a fixed list: {self.nodes:,} nodes")
 
     def _cap_error(self) -> NoStrategyError:
@@ -273,3 +316,30 @@ class StaticSearch:
         start = " that start so" if self.problem.moves or self._first else ""
         win = ", counting the winning guess" if self.problem.rules.must_guess_secret else ""
         return NoStrategyError(f"no fixed guesses{start} always end the game within {cap}{win}")
+
+
+def write_static_tree(problem: Problem, guesses: Sequence[Guess]) -> Tree:
+    """It asks the list in order until the answer is settled, and then wins if the game must be won.
+
+    It records the list as far as some game needs it.
+    """
+    asked = {0} if problem.has_first else set()
+    tree = write_tree(problem, _Asking(guesses, 0, asked))
+    needed = guesses[: max(asked, default=-1) + 1]
+    return replace(tree, fixed_guesses=tuple(map(problem.game.label, needed)))
+
+
+@dataclass(frozen=True)
+class _Asking(Policy):
+    guesses: Sequence[Guess] = field(compare=False)
+    place: int
+    asked: set[int] = field(compare=False)  # the places that some game has come to
+
+    def choose(self, state: State) -> Guess:
+        if self.place >= len(self.guesses):
+            raise disagreement_error()
+        self.asked.add(self.place)
+        return self.guesses[self.place]
+
+    def after(self, guess: Guess, reply: Reply, state: State) -> Policy:
+        return _Asking(self.guesses, self.place + 1, self.asked)

@@ -5,11 +5,12 @@ parts. No bound rests on a sample.
 """
 
 import bisect
+import heapq
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -22,8 +23,7 @@ from fewest.model.objective import AVERAGE, LOSSES, SIZE
 from fewest.model.problem import Problem
 from fewest.model.state import Cap
 from fewest.model.table_rules import TableRules
-from fewest.solvers.rating import score_parts
-from fewest.solvers.tree_room import find_least_depth, find_least_total
+from fewest.search.rating import score_parts
 from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Exact, Value
 
@@ -176,3 +176,46 @@ def make_counting_bound(problem: Problem) -> CountingBound:
     if isinstance(rules, TableRules) and rules.count(problem.position) > 1:
         return TableCountingBound(problem, ReplySource(rules))
     return CountingBound(problem)
+
+
+# A secret that must be guessed takes a node of the tree. A target that need only be known takes a leaf.
+
+
+@lru_cache(maxsize=1 << 16)
+def find_least_depth(count: int, branches: int, must_guess: bool) -> Value:
+    own_node = 1 if must_guess else 0
+    depth, room = 0, 0 if must_guess else 1
+    while room < count:
+        grown = own_node + room * branches
+        if grown <= room:
+            return INFINITY
+        depth, room = depth + 1, grown
+    return depth
+
+
+def find_least_total(weights: Sequence[Exact], branches: int, must_guess: bool) -> Exact:
+    """The least weighted sum of depths, where `find_least_depth` is finite."""
+    return _fill_nodes(weights, branches) if must_guess else _fill_leaves(weights, branches)
+
+
+def _fill_nodes(weights: Sequence[Exact], branches: int) -> Exact:
+    """The heaviest go on top. Every secret not yet placed pays for one more level."""
+    total: Exact = 0
+    waiting, level_size = sorted(weights), 1
+    while waiting:
+        total += sum(waiting)
+        del waiting[-level_size:]
+        level_size *= branches
+    return total
+
+
+def _fill_leaves(weights: Sequence[Exact], branches: int) -> Exact:
+    """Huffman's code."""
+    total: Exact = 0
+    heap = sorted(weights)
+    while len(heap) > 1:
+        merge_count = (len(heap) - 2) % (branches - 1) + 2
+        merged = sum(heapq.heappop(heap) for _ in range(merge_count))
+        heapq.heappush(heap, merged)
+        total += merged
+    return total

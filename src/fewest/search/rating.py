@@ -1,34 +1,74 @@
-"""Looks one guess ahead for the promising guesses at a position. Where there are many, it samples."""
+"""Looks one guess ahead: rates many guesses at once, and finds the promising ones at a position."""
 
 import math
 import operator
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.greedy.rules import ENTROPY
+from fewest.greedy.player import GreedyPlayer, Ratings, make_player_with
+from fewest.greedy.rules import ENTROPY, GreedyRule, rate_for_cost, rate_guess
 from fewest.matrix.reply_source import ReplySource, draw_rows, select
-from fewest.matrix.tabulate import CACHE_LINE, Indices
+from fewest.matrix.tabulate import CACHE_LINE, Indices, chunk_rows
 from fewest.model.evident_bounds import find_evident_bound, list_trusted_bounds
 from fewest.model.game import Guess, Position
 from fewest.model.objective import SIZE
 from fewest.model.problem import Problem
 from fewest.model.state import NO_CAP, State
 from fewest.model.table_rules import Candidates, TableRules
-from fewest.solvers.rating import rate_columns
+from fewest.search import _core
+from fewest.search.engine import choose_instruction_set, shrink_cells
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.numbers import Value, count_range
+
+CELLS_RATED_AT_ONCE = 1 << 24
+
+
+def rate_columns(source: ReplySource, rows: Indices, columns: Indices, rule: GreedyRule) -> Ratings:
+    """A guess that leaves all the rows together is rated as infinite."""
+    scores = _list_scores(rule, 1 << len(rows).bit_length())[: len(rows) + 1].copy()
+    scores[-1] = np.inf
+    return score_parts(source, rows, columns, scores, takes_largest=rule.takes_largest)
+
+
+def score_parts(
+    source: ReplySource, rows: Indices, columns: Indices, scores: Ratings, *, takes_largest: bool
+) -> Ratings:
+    """For each column, the sum or the largest of `scores[size]` over its parts."""
+    ratings = np.empty(len(columns))
+    every_row, simd = np.arange(len(rows), dtype=np.uint32), choose_instruction_set()
+    cells = max(CELLS_RATED_AT_ONCE, CACHE_LINE * len(rows))
+    for chunk in chunk_rows(len(columns), len(rows), cells):
+        table = source.take(rows, columns[chunk])
+        if table.dtype == np.uint8:
+            replies = int(table.max()) + 1
+        else:
+            table, replies = shrink_cells(table)
+        padded = np.empty(table.shape[1])
+        _core.rate_columns(table, every_row, replies, scores, takes_largest, simd, padded)
+        ratings[chunk] = padded[: chunk.stop - chunk.start]
+        check_deadline(f"rating guesses on {len(rows):,} candidates")
+    return ratings
+
+
+@lru_cache(maxsize=32)
+def _list_scores(rule: GreedyRule, count: int) -> Ratings:
+    return np.array([0, *map(rule.score, range(1, count))], np.float64)
+
+
+def make_greedy_player(problem: Problem, name: str) -> GreedyPlayer:
+    return make_player_with(rate_columns, problem, name)
+
 
 PLANNING_SECONDS = 1.25e-6  # for each candidate of a position, at the least effort
 MIN_WIDTH, MAX_WIDTH = 12, 512  # guesses
 ROWS_PER_WIDTH = 4  # at least; fast games get more
 FINALISTS = 24
-TINY_COST = 1e-12  # stands in for a cost of 0
 POSITION_WIDTH = 128
 MAX_LISTED_GUESSES = 4096  # of a position game, unless they can be picked from a sequence
 
@@ -39,14 +79,6 @@ class Sighting(NamedTuple):
     legal: int | None  # guesses, if they were counted
     sampled: int | None = None  # candidates, if not all
     by_symmetry: bool = False  # those that were tried stand for all
-
-
-class _Rating(NamedTuple):
-    """Of a position game's guess. The least is best."""
-
-    bound: Value  # that the game's author gives for its parts
-    largest_part: int  # for the worst case
-    lack_of_information: float  # for its cost
 
 
 class Scout(ABC):
@@ -128,15 +160,14 @@ class TableScout(Scout):
         columns, ratings = columns[is_useful], ratings[is_useful]
         if self.rules.must_guess_secret:  # a win spares the guess that its part would take
             ratings -= np.isin(columns, self._source.find_own_columns(rows))
-        merits = math.log(size) - ratings / size
         if self._needs_only_candidates:
-            merits += np.isin(columns, self._source.find_own_columns(rows)) * math.log(size)
+            ratings -= np.isin(columns, self._source.find_own_columns(rows)) * ENTROPY.score(size)
+        costs: Any = 1
         if self.problem.objective.uses_costs and not self.rules.unit_costs:
-            costs = [
-                float(self.rules.cost(each)) for each in select(self.rules.all_guesses, columns)
-            ]
-            merits /= np.maximum(costs, TINY_COST)
-        _, firsts = np.unique(-merits.astype(np.float32), return_index=True)
+            guesses = select(self.rules.all_guesses, columns)
+            costs = np.array([float(self.rules.cost(guess)) for guess in guesses])
+        ratings = rate_for_cost(ratings, ENTROPY.score(size), costs) / size
+        _, firsts = np.unique(ratings.astype(np.float32), return_index=True)
         return np.take(columns, firsts[:count])
 
 
@@ -169,7 +200,7 @@ class PositionScout(Scout):
         return sample, legal if is_all else None
 
     def _rank(self, state: State, guesses: list[Guess], legal: int | None, count: int) -> Sighting:
-        distinct: dict[object, tuple[_Rating, Guess]] = {}
+        distinct: dict[object, tuple[tuple[Value, int, float], Guess]] = {}
         for guess in watch_items(guesses, "looking for a good guess"):
             parts = self.rules.parts(state.position, guess).values()
             if state.position not in parts:
@@ -183,16 +214,17 @@ class PositionScout(Scout):
     def _is_safe(self, position: Position, guess: Guess) -> bool:
         return not any(map(self.rules.is_dead_end, self.rules.parts(position, guess).values()))
 
-    def _rate(self, state: State, guess: Guess, parts: Collection[Position]) -> _Rating:
+    def _rate(
+        self, state: State, guess: Guess, parts: Collection[Position]
+    ) -> tuple[Value, int, float]:
+        """The author's bound for its parts comes first, and then a worst case's largest part."""
         problem, rules = self.problem, self.rules
-        sizes = list(map(rules.count, parts))
         bound: Value = 0
         if self._has_authors_bounds:
             bound = max(find_evident_bound(problem, state.after(part)) for part in parts)
-        information = math.log(rules.count(state.position)) - ENTROPY.rate(sizes) / sum(sizes)
-        if problem.objective.uses_costs and not rules.unit_costs:
-            return _Rating(bound, 0, -information / max(float(rules.cost(guess)), TINY_COST))
-        return _Rating(bound, 0 if problem.objective.is_additive else max(sizes), -information)
+        counts_depth = rules.unit_costs and not problem.objective.is_additive
+        largest = max(map(rules.count, parts)) if counts_depth else 0
+        return bound, largest, rate_guess(problem, ENTROPY, state.position, guess, parts)
 
     @cached_property
     def _has_authors_bounds(self) -> bool:
@@ -211,3 +243,9 @@ def _spread(ranked: list[Guess], count: int) -> list[Guess]:
         places.append(max(places[-1] + 1, int(last * (step / (count - 1)) ** 3)))
     chosen = {place: None for place in places if place < len(ranked)}
     return [ranked[place] for place in chosen | dict.fromkeys(range(len(ranked)))]
+
+
+def make_scout(problem: Problem) -> Scout:
+    if isinstance(problem.rules, TableRules):
+        return TableScout(problem, ReplySource(problem.rules))
+    return PositionScout(problem)

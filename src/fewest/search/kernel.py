@@ -1,38 +1,31 @@
-"""Solves table games on the C++ kernel.
+"""Solves table games on the C++ kernel."""
 
-The kernel counts in whole numbers, and asks whether a value is below a budget. So a limit becomes a
-budget on the way in, and a whole number becomes a value on the way out.
-"""
-
-import copy
 import math
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from fewest.files.proof import encode_record
 from fewest.matrix.reply_source import ReplySource
 from fewest.matrix.tabulate import Indices
-from fewest.model.game import Guess
+from fewest.model.game import Guess, Reply
 from fewest.model.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
-from fewest.model.objective import WORST
+from fewest.model.objective import AVERAGE
 from fewest.model.problem import Problem
-from fewest.model.solver import Goal, ProofWriter
+from fewest.model.solver import UNKNOWN, Bounds, Goal, GuessList, ProofWriter, find_value
 from fewest.model.state import NO_CAP, State
 from fewest.model.table_rules import Candidates, TableRules
-from fewest.solvers.base import UNKNOWN, Bounds, Divisible, GuessList, RanksGuesses
-from fewest.solvers.kernel import _core
-from fewest.solvers.kernel.cells import choose_instruction_set
-from fewest.solvers.kernel.game import KernelGame
+from fewest.model.tree import Policy, disagreement_error
+from fewest.search import _core
+from fewest.search.engine import MIN_CACHE_BYTES, CompiledSolver, choose_instruction_set
+from fewest.search.matrix import KernelGame
 from fewest.util.deadline import check_deadline
-from fewest.util.numbers import INFINITY, Value, make_exact
+from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import check_memory, find_usable_memory, limit_threads
 
-MIN_CACHE_BYTES = 1 << 18
 MAX_CACHE_BYTES = 1 << 40
-CACHE_BYTES_PER_DUMPED_RECORD = 128
 MAX_CELLS_COPIED = 1 << 24
 MAX_CELLS_PERFECTED = 400_000
 
@@ -43,7 +36,9 @@ class _Asked(NamedTuple):
     query: _core.Query
 
 
-class KernelSolver(Divisible, RanksGuesses):
+class KernelSolver(CompiledSolver):
+    engine: _core.Engine8
+
     def __init__(
         self,
         problem: Problem,
@@ -57,8 +52,8 @@ class KernelSolver(Divisible, RanksGuesses):
         assert isinstance(problem.rules, TableRules)
         self.problem, self.rules = problem, problem.rules
         self.matrix = matrix = matrix or KernelGame(problem, ReplySource(self.rules))
-        self._shortlist_length = 0
-        self.unit_costs = matrix.unit_costs
+        self.shortlist_length = 0  # of a beam; see cpp/search/shortlist.hpp
+        self.unit_costs, self.scale = matrix.unit_costs, matrix.scale
         self._latest: _Asked | None = None  # questions come in runs about one state
         for rule in without:
             setattr(matrix.game.pruning, rule, False)
@@ -88,11 +83,7 @@ class KernelSolver(Divisible, RanksGuesses):
         self.engine = engine(
             matrix.game, matrix.table, choose_instruction_set(), cache_bytes, threads
         )
-        self._max_dumped = cache_bytes // CACHE_BYTES_PER_DUMPED_RECORD
-
-    @property
-    def nodes(self) -> int:
-        return self.engine.nodes
+        self.cache_bytes = cache_bytes
 
     def search(self, state: State, limit: Value) -> Value:
         if state.position.won:
@@ -100,24 +91,24 @@ class KernelSolver(Divisible, RanksGuesses):
         if self._needs_only_naming(state):
             return self.problem.charge(state.position, self.rules.candidates(state.position)[0])
         ceiling = self._ceiling(state)
-        budget = self._to_budget(min(limit, ceiling))
-        return self._to_value(self.engine.search(self._query(state), budget, self._watch), ceiling)
+        budget = self.to_budget(min(limit, ceiling))
+        return self.to_value(self.engine.search(self._query(state), budget, self.watch), ceiling)
 
     def search_after(self, state: State, guess: Guess, limit: Value) -> Value:
         if state.left == 0 or state.position.won:
             return super().search_after(state, guess, limit)
         ceiling = 1 + self._ceiling(state.after(state.position))  # the guess may teach nothing
-        budget, column = self._to_budget(min(limit, ceiling)), self.matrix.find_column(guess)
-        found = self.engine.search_after(self._query(state), column, budget, self._watch)
-        return self._to_value(found, ceiling)
+        budget, column = self.to_budget(min(limit, ceiling)), self.matrix.find_column(guess)
+        found = self.engine.search_after(self._query(state), column, budget, self.watch)
+        return self.to_value(found, ceiling)
 
     def choose(self, state: State, limit: Value) -> Guess:
         if self._needs_only_naming(state):
             return self.rules.candidates(state.position)[0]
         query = self._query(state)
-        column = self.engine.choose(query, self._to_budget(limit), self._watch)
+        column = self.engine.choose(query, self.to_budget(limit), self.watch)
         if column == _core.NONE:  # a beam search may not find its way again
-            column = self.engine.choose(query, _core.NEVER, self._watch)
+            column = self.engine.choose(query, _core.NEVER, self.watch)
         if column == _core.NONE:
             raise self.problem.no_strategy_error()
         return self.matrix.get_guess(column)
@@ -133,7 +124,7 @@ class KernelSolver(Divisible, RanksGuesses):
             write(encode_record(guesses=on_guesses.tolist(), secrets=symmetry.on_secrets.tolist()))
         proof = _core.Proof(numbers.tolist(), str(matrix.scale), len(matrix.symmetries))
         for goal in goals:
-            target = _core.NEVER if goal.value == INFINITY else self._to_budget(goal.value) - 1
+            target = _core.NEVER if goal.value == INFINITY else self.to_budget(goal.value) - 1
             self.engine.prove(self._query(goal.state), target, proof, lambda: write(proof.take()))
             write(proof.take())
 
@@ -144,111 +135,83 @@ class KernelSolver(Divisible, RanksGuesses):
         cells = len(position.indices) * len(self.matrix.columns)
         return cells <= MAX_CELLS_PERFECTED and not self.beam_width
 
-    def rank_guesses(
-        self, state: State, least: Value, count: int, limit: Value = INFINITY
-    ) -> list[tuple[Guess, Value]]:
-        ranked = self._rank(state, least, count, limit, one_per_orbit=False)
-        return [(self.matrix.get_guess(column), self._to_value(found)) for column, found in ranked]
+    def list_within(self, state: State, limit: Value, count: int) -> list[Guess]:
+        ranked = self._rank(state, 0, count, limit, one_per_orbit=False)
+        return [self.matrix.get_guess(column) for column, _ in ranked]
 
-    def rank_orbits(
-        self, state: State, least: Value, count: int
-    ) -> list[tuple[list[Guess], Value]]:
-        ranked = self._rank(state, least, count, INFINITY, one_per_orbit=True)
+    def rank(self, state: State, count: int) -> list[tuple[list[Guess], Value]]:
+        ranked = self._rank(state, find_value(self, state), count, INFINITY, one_per_orbit=True)
         orbit_of = self.engine.find_orbits(self._query(state))
         members: dict[int, list[Guess]] = {orbit_of[column]: [] for column, _ in ranked}
         for column in self.matrix.columns.argsort().tolist():
             if orbit_of[column] in members:
                 members[orbit_of[column]].append(self.matrix.get_guess(column))
-        return [(members[orbit_of[column]], self._to_value(found)) for column, found in ranked]
+        return [(members[orbit_of[column]], self.to_value(found)) for column, found in ranked]
 
     def _rank(
         self, state: State, least: Value, count: int, limit: Value, *, one_per_orbit: bool
     ) -> list[tuple[int, int]]:
         floor, budget = (
-            self._to_budget(least) - 1,
-            self._to_budget(min(limit, self._ceiling(state))),
+            self.to_budget(least) - 1,
+            self.to_budget(min(limit, self._ceiling(state))),
         )
-        return self.engine.rank(
-            self._query(state), count, one_per_orbit, floor, budget, self._watch
-        )
+        return self.engine.rank(self._query(state), count, one_per_orbit, floor, budget, self.watch)
 
     def fingerprint(self) -> int:
         return self.matrix.fingerprint()
 
-    def dump(self, max_records: int) -> bytes:
-        return self.engine.dump(min(max_records, self._max_dumped))
-
     def load(self, dumped: bytes) -> None:
         self.engine.load(np.frombuffer(dumped, "<u8"))
 
-    def start_journal(self) -> None:
-        self.engine.start_journal()
+    def play_best(self, optimum: Value) -> Policy:
+        problem = self.problem
+        if problem.objective != AVERAGE or problem.has_first or not optimum:
+            return super().play_best(optimum)
+        return self.play_best_from(problem.state)
 
-    def dump_changes(self, max_records: int) -> bytes:
-        return self.engine.dump_changes(max_records)
+    def play_best_from(self, state: State) -> Policy:
+        if self.problem.objective != AVERAGE or self.beam_width:
+            return super().play_best_from(state)
+        return self.extract(state, INFINITY)[1]
 
-    def with_beam(self, width: int, shortlist_length: int = 0) -> "KernelSolver":
-        """It shares this solver's engine, whose cache keeps each width's records apart."""
-        other = copy.copy(self)
-        other.beam_width, other._shortlist_length = width, shortlist_length  # noqa: SLF001
-        return other
-
-    def extract(self, state: State, limit: Value) -> tuple[Value, Indices]:
-        """What a strategy that `search` has found costs, and its steps as a Plan has them."""
-        value, packed = self.engine.extract(self._query(state), self._to_budget(limit), self._watch)
+    def extract(self, state: State, limit: Value) -> tuple[Value, Policy]:
+        """A strategy within the limit and its cost: one trip to the kernel, not two a position."""
+        value, packed = self.engine.extract(self._query(state), self.to_budget(limit), self.watch)
         depths, rows, columns = np.frombuffer(packed, np.uint32).reshape(-1, 3).T
-        steps = np.stack([depths, self.matrix.rows[rows], self.matrix.columns[columns]], axis=1)
-        return self._to_value(value, self._ceiling(state)), steps
+        moves = np.stack([depths, self.matrix.rows[rows], self.matrix.columns[columns]], axis=1)
+        return self.to_value(value, self._ceiling(state)), _Extracted(self.problem, moves)
 
     def list_guesses(self, state: State, limit: Value) -> GuessList:
         ceiling = self._ceiling(state)
-        budget = self._to_budget(min(limit, ceiling))
-        moves, others = self.engine.list_moves(self._query(state), budget, self._watch)
-        bounds = [(self.matrix.get_guess(column), self._to_value(bound)) for column, bound in moves]
-        return GuessList(bounds, self._to_value(others, ceiling))
+        budget = self.to_budget(min(limit, ceiling))
+        moves, others = self.engine.list_moves(self._query(state), budget, self.watch)
+        bounds = [(self.matrix.get_guess(column), self.to_value(bound)) for column, bound in moves]
+        return GuessList(bounds, self.to_value(others, ceiling))
 
     def learn(self, state: State, bounds: Bounds = UNKNOWN) -> Bounds:
         if state.position.won:
             return Bounds(0, 0)
         ceiling = self._ceiling(state)
         if bounds.lower == INFINITY:  # where the cap is not in the key, only "more than the cap"
-            lower = self._to_budget(ceiling)
+            lower = self.to_budget(ceiling)
         else:
-            lower = math.ceil(bounds.lower * self.matrix.scale)
-        upper = _core.NEVER if bounds.upper == INFINITY else self._to_budget(bounds.upper) - 1
+            lower = math.ceil(bounds.lower * self.scale)
+        upper = _core.NEVER if bounds.upper == INFINITY else self.to_budget(bounds.upper) - 1
         lower, upper = self.engine.learn(self._query(state), lower, upper)
-        return Bounds(self._to_value(lower, ceiling), self._to_value(upper, ceiling))
+        return Bounds(self.to_value(lower, ceiling), self.to_value(upper, ceiling))
 
     def estimate(self, state: State) -> Value:
         return self.with_beam(1).search(state, INFINITY)
-
-    def below(self, value: Value) -> Value:
-        return value - self._to_value(1)
 
     def _needs_only_naming(self, state: State) -> bool:
         """Most of a strategy's positions have one candidate, and need no trip to the kernel."""
         return len(state.position.indices) == 1 and self.rules.must_guess_secret and state.left != 0
 
-    @property
-    def _value_counts_guesses(self) -> bool:
-        """If so, the cap bounds the value itself, and the kernel need not know the cap."""
-        return self.unit_costs and self.problem.objective == WORST
-
     def _ceiling(self, state: State) -> Value:
         """No finite value is higher. A useful guess rules out a candidate, so their number counts."""
-        if not self._value_counts_guesses:
+        if not self.value_counts_guesses:
             return INFINITY
         return min(len(state.position.indices), state.left)
-
-    def _to_budget(self, limit: Value) -> int:
-        if limit == INFINITY:
-            return _core.NEVER
-        return min(math.floor(limit * self.matrix.scale) + 1, _core.NEVER)
-
-    def _to_value(self, found: int, ceiling: Value = INFINITY) -> Value:
-        if found >= _core.NEVER or found > ceiling:
-            return INFINITY
-        return found if self.matrix.scale == 1 else make_exact(Fraction(found, self.matrix.scale))
 
     def _query(self, state: State) -> _core.Query:
         latest, position = self._latest, state.position
@@ -259,19 +222,55 @@ class KernelSolver(Divisible, RanksGuesses):
         ):
             return latest.query
         guesses_since_root = position.history[len(self.problem.position.history) :]
-        left = NO_CAP if self._value_counts_guesses else state.left
+        left = NO_CAP if self.value_counts_guesses else state.left
         query = _core.Query(
             [self.matrix.row_of[index] for index in position.indices],
             [self.matrix.find_column(guess) for guess in guesses_since_root],
             int(min(left, _core.UNLIMITED)),
             self.beam_width,
-            self._shortlist_length,
+            self.shortlist_length,
         )
         self._latest = _Asked(state, self.beam_width, query)
         return query
 
-    def _watch(self) -> None:
-        """The kernel calls it a few times a second, while the search runs on other threads."""
+    def watch(self) -> None:
         tried, total = self.engine.progress
         among = f", guess {tried + 1:,} of {total:,}" if tried < total else ""
         check_deadline(f"searching: {self.nodes:,} nodes{among}")
+
+
+class _Extracted(Policy):
+    """A strategy as the kernel hands it over. It leaves out positions where any candidate will do."""
+
+    def __init__(self, problem: Problem, moves: Indices, depth: int = 0) -> None:
+        """A move is a position's depth, and the numbers of its first candidate and of its guess."""
+        self._problem, self._moves, self._depth = problem, moves, depth
+
+    def choose(self, state: State) -> Guess:
+        rules, indices = cast("TableRules", self._problem.rules), state.position.indices
+        if indices[0] in self._guesses:
+            return rules.all_guesses[self._guesses[indices[0]]]
+        if not rules.must_guess_secret or state.left == 0:
+            raise disagreement_error()
+        if self._problem.objective.is_weighted:
+            return rules.secrets[max(indices, key=rules.weights.__getitem__)]
+        return rules.secrets[indices[0]]
+
+    def after(self, guess: Guess, reply: Reply, state: State) -> Policy:
+        return self._next
+
+    @cached_property
+    def _guesses(self) -> dict[int, int]:
+        """At this depth, by the first candidate."""
+        return dict(self._moves[self._moves[:, 0] == self._depth, 1:].tolist())
+
+    @cached_property
+    def _next(self) -> "_Extracted":
+        return _Extracted(self._problem, self._moves, self._depth + 1)
+
+
+def suits_kernel(problem: Problem) -> bool:
+    """The kernel takes it for granted that play can go on to the end from past the cap."""
+    rules = problem.rules
+    can_play_on = problem.objective.has_strict_cap or not rules.has_dead_ends
+    return isinstance(rules, TableRules) and can_play_on

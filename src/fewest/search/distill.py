@@ -1,38 +1,145 @@
-"""One call of `distill`: find the optimum, and then the fewest exceptions that reach it."""
+"""`distill`: finds the optimum, and then the fewest exceptions to a greedy rule that reach it."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fewest.games.registry import make_spec
 from fewest.greedy.exceptions import list_exceptions
-from fewest.greedy.rules import GREEDY_RULES
+from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES
 from fewest.model.evident_bounds import list_assumptions
+from fewest.model.extras import HasWords, get_words
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
 from fewest.model.notation import GivenMove
 from fewest.model.objective import WORST, ObjectiveName
 from fewest.model.problem import Problem, make_problem
-from fewest.model.rules import RuleName
+from fewest.model.rules import RuleName, Rules
+from fewest.model.spec import Spec, make_spec
 from fewest.model.table_rules import TableRules
-from fewest.model.tree import Distilled, Tree
+from fewest.model.tree import Departure, Distilled, Moves, Tree
+from fewest.model.vocabulary import get_vocabulary
+from fewest.render.html import save_strategy
+from fewest.render.words import (
+    describe_assumptions,
+    describe_optimality,
+    describe_problem,
+    describe_strategy,
+)
 from fewest.search.anytime import Anytime
-from fewest.search.distill.result import Distillation, wants_cap_only, write_sentences
-from fewest.search.distill.search import ExceptionSearch, count_in_kernel, count_in_memo
-from fewest.search.distill.target import Target
-from fewest.search.keep import load_if_better
-from fewest.solvers.greedy import make_greedy_player
-from fewest.solvers.planner.plan import NO_PLAN, write_tree
-from fewest.solvers.select import make_solver
-from fewest.strategy import Strategy, get_tree
+from fewest.search.exceptions import ExceptionSearch, PlaceSolver, Target, count_in_kernel
+from fewest.search.rating import make_greedy_player
+from fewest.search.solve import load_if_better
+from fewest.search.steps import Search, make_solver
+from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.arguments import PathLike, require_choice
 from fewest.util.deadline import make_deadline, stop_at
 from fewest.util.errors import TooLargeError
-from fewest.util.numbers import INFINITY, Value
+from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.resources import count_threads
 from fewest.util.user_errors import reporting_user_errors
+from fewest.util.wording import capitalize, make_printable, pluralize
+
+MIN_MOVES_SKIPPED = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distillation:
+    """A strategy as a greedy rule and its exceptions. Each of those has `moves` and a `guess`."""
+
+    strategy: str  # the rule's name
+    exceptions: list[Departure]
+    optimal: bool  # the strategy meets its target, and no fewer exceptions will do
+    lower: int  # exceptions that are proved to be needed
+    worst: Exact
+    total: Exact | None
+    sentences: list[str] = field(repr=False)  # the rule, and then each exception
+    remark: str | None = field(default=None, repr=False)  # why it is not optimal
+    assumptions: tuple[str, ...] = ()  # what `optimal` takes on trust
+    whole: Strategy = field(repr=False)  # with a guess for every position
+
+    def save(self, path: PathLike) -> None:
+        """Writes an ordinary strategy file, which also records the rule and its exceptions.
+
+        If the name ends in .html, it writes a page.
+        """
+        verdict = " ".join(self._describe_bounds())
+        save_strategy(get_tree(self.whole), path, get_game(self.whole), verdict, self.sentences)
+
+    def __str__(self) -> str:
+        tree, width = get_tree(self.whole), len(str(len(self.sentences)))
+        numbered = [f"{n:{width}}. {sentence}" for n, sentence in enumerate(self.sentences, 1)]
+        lines = [describe_problem(tree.spec), "", *numbered, "", *describe_strategy(tree)]
+        return "\n".join(map(make_printable, [*lines, *self._describe_bounds()]))
+
+    def _describe_bounds(self) -> Iterator[str]:
+        spec, proviso = get_tree(self.whole).spec, describe_assumptions(self.assumptions)
+        verdict = describe_optimality(spec, self.assumptions)
+        if wants_cap_only(spec):
+            verdict = f"That is within the cap{proviso}"
+        if not self.optimal:
+            least = (
+                f" The rule needs at least {pluralize(self.lower, 'exception')}{proviso}."
+                if self.lower
+                else ""
+            )
+            yield f"Not proved optimal: {self.remark}.{least}"
+        elif self.exceptions:
+            yield f"{verdict}, and no fewer exceptions will do."
+        else:
+            yield f"{verdict}: the rule needs no exception."
+
+
+def wants_cap_only(spec: Spec) -> bool:
+    """Whether any strategy within the cap will do."""
+    return spec.objective == WORST.name and spec.max_guesses is not None
+
+
+def write_sentences(rules: Rules, name: str, exceptions: list[Departure]) -> list[str]:
+    words, sentences = get_words(rules.game), [_state_rule(rules, name)]
+    numbers: dict[Moves, int] = {}
+    for exception in exceptions:
+        sentences.append(_state_exception(exception, words, numbers))
+        numbers[exception.moves] = len(sentences)
+    return sentences
+
+
+def _state_rule(rules: Rules, name: str) -> str:
+    words, rule = get_words(rules.game), GREEDY_RULES[name]
+    aim = rule.aim.format(candidates=get_vocabulary(rules.game).candidates)
+    order = "alphabetically" if _is_alphabetical(rules) else "in the order given"
+    verb, noun = capitalize(words.verb), words.noun
+    if rule is FIRST_CANDIDATE and rules.must_guess_secret:
+        return f"{verb} the first {noun}, {order}, that fits every reply so far."
+    legal = noun if rules.rule == "any" else f"legal {noun}"
+    has_own = isinstance(rules, TableRules) and any(
+        map(rules.guess_index.__contains__, rules.secrets)
+    )
+    if rule is FIRST_CANDIDATE and not has_own:
+        return f"{verb} the first {legal}, {order}, that {aim}."
+    tie = "one that may still be the secret, and then the first" if has_own else "the first"
+    article = "any" if rule is FIRST_CANDIDATE else "the"
+    return f"{verb} {article} {legal} that {aim}. Of several, take {tie} {order}."
+
+
+def _state_exception(exception: Departure, words: HasWords, numbers: dict[Moves, int]) -> str:
+    """`numbers` has the earlier sentences. A long line of play is told from the last one on it."""
+    moves = exception.moves
+    if not moves:
+        return f"But start with {exception.guess}."
+    skips = range(len(moves) - 1, MIN_MOVES_SKIPPED - 1, -1)
+    skipped = next((count for count in skips if moves[:count] in numbers), 0)
+    opening = f"After rule {numbers[moves[:skipped]]}," if skipped else "But"
+    condition = " and ".join(f"{guess} {words.link} {reply}" for guess, reply in moves[skipped:])
+    return f"{opening} if {condition}, {words.verb} {exception.guess}."
+
+
+def _is_alphabetical(rules: Rules) -> bool:
+    if not isinstance(rules, TableRules) or not rules.is_listed:
+        return False
+    labels = [rules.game.label(guess).casefold() for guess in rules.all_guesses]
+    return labels == sorted(labels) and all(label[:1].isalpha() for label in labels)
+
 
 DISTILLING_TIME = 30.0  # seconds
 SHARE_FOR_RULE = 0.5  # of the time, to play the rule alone
@@ -76,7 +183,7 @@ class Distiller:
 
     @property
     def has_result(self) -> bool:
-        return self._search is not None and self._search.best.plan is not NO_PLAN
+        return self._search is not None and self._search.draft is not None
 
     @reporting_user_errors
     def run(self, game: Game, **question: Any) -> None:
@@ -98,7 +205,7 @@ class Distiller:
         if search is None or not self.has_result:
             raise TooLargeError("the time ran out before a strategy was found: raise --time-limit")
         problem, player = search.problem, search.target.player
-        tree = write_tree(problem, search.best.plan)
+        tree = search.write()
         exceptions = list_exceptions(tree, player)
         tree = replace(tree, distilled=Distilled(self._name, tuple(exceptions)))
         is_optimal = self._has_optimum and search.lower == len(exceptions)
@@ -148,25 +255,24 @@ class Distiller:
             return
 
         anytime = self._find_strategy(problem, takes_any=takes_any)
-        tree, solver = anytime.best.tree, anytime.exact.solver if anytime.exact else None
-        has_optimum = takes_any or anytime.best.gap <= 0
+        tree, solver = anytime.tree, anytime.solver
+        has_optimum = takes_any or anytime.gap <= 0
         del anytime
-        if tree is None or self._search.best.plan.value < tree.value:
+        if tree is None or self._search.value < tree.value:
             return
         if not takes_any and problem.objective == WORST:
             target = target.with_allowance(tree.value)
         search = ExceptionSearch(target)
-        search.take_tree(tree)
+        search.follow(tree)
         self._search, self._has_optimum = search, has_optimum
-        if search.best.exceptions == 0:
+        if search.upper == 0:
             return
         if problem.objective == WORST and isinstance(rules, TableRules) and rules.unit_costs:
             del solver  # so that its memory is free for the next
-            search.improve(count_in_kernel(search.target, self._threads))
+            search.improve(count_in_kernel(search.target, self._threads), self._deadline)
         elif self._has_optimum or problem.objective == WORST:
-            search.improve(
-                count_in_memo(search.target, solver or make_solver(problem, self._threads))
-            )
+            guide = solver or make_solver(problem, self._threads)
+            search.improve(PlaceSolver(search.target, guide), self._deadline)
 
     def _share_time(self, share: float) -> float:
         """The moment by which that share of the remaining time is gone."""
@@ -174,10 +280,10 @@ class Distiller:
         return now + (self._deadline - now) * share
 
     def _find_strategy(self, problem: Problem, *, takes_any: bool) -> Anytime:
-        anytime = Anytime(problem, partial(make_solver, problem, self._threads), self._threads)
+        anytime = Search(problem, self._threads)
         anytime.takes_any_strategy = takes_any
         anytime.run(self._share_time(SHARE_FOR_OPTIMUM))
-        if anytime.best.tree is None and anytime.obstacle is None:
+        if anytime.tree is None and anytime.obstacle is None:
             anytime.takes_any_strategy = True
             anytime.run(self._deadline)
         if anytime.obstacle:

@@ -1,1 +1,0 @@
-"""States a strategy as a greedy rule and its fewest exceptions."""

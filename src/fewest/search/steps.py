@@ -1,0 +1,506 @@
+"""The steps of `solve`: first a sensible strategy, then a better one, then the proof.
+
+A small game gets its solver at once. A large one first gets a lower bound by counting and a strategy
+from the planner, and then a solver if one fits the memory and the time.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from fewest.matrix.reply_source import ReplySource
+from fewest.model.extras import get_extra
+from fewest.model.game import Guess, Position
+from fewest.model.objective import AVERAGE, SIZE
+from fewest.model.overlaps import HasOverlaps
+from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.solver import (
+    Analysis,
+    BestPlay,
+    HasSolver,
+    Solver,
+    find_least,
+    find_optimum,
+    search_from,
+)
+from fewest.model.state import NO_CAP, Cap, State
+from fewest.model.table_rules import TableRules
+from fewest.model.tree import Policy, Sequel, Tree, disagreement_error, write_tree
+from fewest.search.anytime import (
+    LONG_TURN,
+    PATIENCE,
+    SHORTEST_TURN,
+    Anytime,
+    Beams,
+    Need,
+    Refutations,
+    SimpleStep,
+    Step,
+    false_bound_error,
+)
+from fewest.search.kernel import KernelSolver, suits_kernel
+from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
+from fewest.util.errors import TooLargeError
+from fewest.util.numbers import INFINITY, Value
+from fewest.util.resources import count_threads
+
+if TYPE_CHECKING:
+    from fewest.search.counting import CountingBound
+    from fewest.search.planner import Planner
+
+# Seconds.
+HEAD_START = 5.0  # that the exact search has alone, if there is no deadline
+FIRST_PLAN_PATIENCE = 30.0  # for which a first plan comes before all else
+TRIAL = 0.5  # in which a step has to show that it pays
+GLANCE = 0.02  # for a first lower bound
+LAST_CHANCE = 0.7  # after Ctrl-C, to find some strategy
+MIN_FLATTENING = 3.0
+MAX_COUNTING = 60.0  # for one pass over the guesses
+MAX_PROMPT = 0.25  # a solver that takes longer to make waits for the first strategy
+SECONDS_PER_GUESS = 3e-7  # to hand a guess to the kernel
+SECONDS_PER_LISTED_GUESS = 4e-6  # with its symmetries
+
+HUGE_CELLS = 1 << 26
+MANY_CANDIDATES = 1000
+
+
+def make_solver(problem: Problem, threads: int | None = None) -> Solver:
+    """Raises TooLargeError for a problem that cannot be searched here."""
+    threads = count_threads(threads)
+    game = get_extra(problem.game, HasSolver)
+    own_solver = game.make_solver(problem) if game else None
+    if own_solver:
+        return own_solver
+    if suits_kernel(problem):
+        return KernelSolver(problem, threads)
+    from fewest.search.memo import MemoSolver
+    from fewest.search.overlaps import OverlapSolver
+
+    return OverlapSolver(problem, threads) if _suits_overlaps(problem) else MemoSolver(problem)
+
+
+def _suits_overlaps(problem: Problem) -> bool:
+    if not get_extra(problem.game, HasOverlaps):
+        return False
+    from fewest.search.overlaps import suits_overlap_solver
+
+    return suits_overlap_solver(problem)
+
+
+def analyse_without_search(problem: Problem) -> Analysis | None:
+    """What the game itself knows of a problem that is too large to search; None for any other."""
+    game = get_extra(problem.game, HasSolver)
+    return game.analyse_without_search(problem) if game else None
+
+
+class Size(NamedTuple):
+    candidates: int
+    is_table: bool = False  # and so a compiled search solves it
+    seconds_to_open: float = 0.0  # to make its solver, roughly
+    is_huge: bool = False  # so that the exact search is unlikely to finish
+
+    @property
+    def opens_promptly(self) -> bool:
+        return self.seconds_to_open <= MAX_PROMPT
+
+
+def measure_problem(problem: Problem) -> Size:
+    rules, position = problem.rules, problem.position
+    candidates = rules.count(position)
+    if not isinstance(rules, TableRules):
+        return Size(candidates, is_table=_suits_overlaps(problem))
+    source = ReplySource(rules)
+    guesses = source.count_legal(position)
+    per_guess = SECONDS_PER_LISTED_GUESS if rules.is_listed else SECONDS_PER_GUESS
+    seconds = source.estimate_seconds(position) + guesses * per_guess
+    is_huge = candidates > MANY_CANDIDATES and candidates * guesses > HUGE_CELLS
+    return Size(candidates, True, seconds, is_huge)
+
+
+class Search(Anytime):
+    """For an optimal strategy. Without `wants_tree`, only its first guess is kept."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        threads: int = 1,
+        *,
+        wants_tree: bool = True,
+        open_solver: Callable[[], Solver] | None = None,
+    ) -> None:
+        """A solver that is given may be for an earlier position, unless a whole tree is wanted."""
+        super().__init__(problem)
+        self.threads, self.wants_tree = threads, wants_tree
+        self.guess: Guess = ANY_GUESS
+        self.after_opening: Callable[[Solver], None] = lambda solver: None
+        self._open_solver = open_solver or partial(make_solver, problem, threads)
+        self.counting, self.planning = _Counting(self), _Planning(self)
+        self.refutations, self.beams = _Refutations(self), _Beams(self)
+        self.steps = [
+            SimpleStep(self.planning.get_need_to_write, self.planning.hand_over),
+            self.counting,
+            self.planning,
+            _Opening(self),
+            self.refutations,
+            _Exact(self),
+            self.beams,
+        ]
+
+    @cached_property
+    def size(self) -> Size:
+        return measure_problem(self.problem)
+
+    @property
+    def nodes(self) -> int:
+        planner = self.planning.planner
+        return super().nodes + (planner.nodes if planner else 0)
+
+    @property
+    def waits_for_solver(self) -> bool:
+        """Whether the solver is so quick to make that nothing should come before it."""
+        return not self.solver and not self.obstacle and self.size.opens_promptly
+
+    def open(self) -> Solver:
+        """Makes the solver now, however long that takes. It may raise TooLargeError."""
+        if self.solver is None:
+            with self.working_for(math.inf):
+                solver = self._open_solver()
+                self.after_opening(solver)
+            self.solver = solver
+        return self.solver
+
+    def run(self, deadline: float = math.inf) -> None:
+        super().run(deadline)
+        with stop_at(deadline):
+            self.planning.hand_over()
+
+    def get_end_of_work(self) -> float:
+        """Saving takes a third as long as writing out, and a deadline may be a little late."""
+        return self.deadline - max(0.3 * (self.planning.writing_seconds - 1), 0)
+
+    def get_end_of_planning(self) -> float:
+        return self.get_end_of_work() - 1.4 * self.planning.writing_seconds
+
+    def get_end_of_turn(self) -> float:
+        last = self.get_end_of_planning()
+        return last if time.monotonic() < last else self.get_end_of_work()
+
+    def wrap_up(self, *, was_stopped: bool) -> None:
+        """After Ctrl-C it tries for a first strategy, or writes out a better one."""
+        if not was_stopped or self.is_solved:
+            return
+        end = make_deadline(LAST_CHANCE)
+        with suppress(KeyboardInterrupt, MemoryError):
+            if self.tree is None and self.solver:
+                with stop_at(end):
+                    step = self.planning if self.planning.is_useful else self.beams
+                    if step.get_need() is not Need.NONE:
+                        step.work(math.inf)
+            with stop_at(math.inf if self.is_to_be_saved else end):
+                self.planning.hand_over()
+
+    def take_policy(self, policy: Policy, value: Value) -> None:
+        problem = self.problem
+        if self.wants_tree:
+            self.take_tree_of(policy)
+        elif not problem.rules.has_ended(problem.position):
+            with self.working_for(math.inf):
+                self.guess = problem.first if problem.has_first else policy.choose(problem.state)
+            self.upper = value
+        else:
+            self.upper = 0
+        self._check_order()
+
+    def take_tree_of(self, policy: Policy, cap: Cap = NO_CAP) -> Tree:
+        with self.writing_out():
+            tree = write_tree(self.problem, policy, self._sequel, cap)
+            self.take_tree(tree)
+        return tree
+
+    @cached_property
+    def _sequel(self) -> Sequel | None:
+        if self.problem.objective.has_strict_cap:
+            return None
+        return make_sequel(self.problem)
+
+
+def make_sequel(problem: Problem) -> Sequel:
+    """Plays on past a cap that is not strict, for a small total."""
+    from fewest.search.planner import make_planner
+
+    planner = make_planner(Problem(problem.rules, problem.position, AVERAGE), threads=1)
+
+    @cache
+    def play_on(position: Position) -> Policy:
+        planned = planner.plan_once(position)
+        if planned:
+            return planned
+        solver = make_solver(Problem(problem.rules, position), threads=1)  # it avoids dead ends
+        optimum = find_optimum(solver)
+        if optimum == INFINITY:
+            raise solver.problem.no_strategy_error()
+        return BestPlay(solver, optimum)
+
+    return play_on
+
+
+class _SearchStep(Step):
+    def __init__(self, search: Search) -> None:
+        super().__init__()
+        self.search = search
+
+
+class _Counting(_SearchStep):
+    """A lower bound that needs no solver."""
+
+    name = "count"
+    _bound: "CountingBound | None" = None
+
+    def get_need(self) -> Need:
+        search = self.search
+        if search.waits_for_solver or (self._bound and self._bound.is_finished):
+            return Need.NONE
+        if search.solver is None:
+            return Need.USUAL if self.spent else Need.URGENT
+        is_new = search.solver.is_divisible and not isinstance(search.problem.rules, TableRules)
+        return Need.USUAL if is_new else Need.NONE
+
+    def work(self, seconds: float) -> None:
+        from fewest.search.counting import make_counting_bound
+
+        self._bound = self._bound or make_counting_bound(self.search.problem)
+        with self.search.working_for(seconds):
+            self._bound.work(min(get_seconds_left() / 4, MAX_COUNTING))
+        self.search.raise_lower(self._bound.lower)
+
+
+class _Planning(_SearchStep):
+    """Strategies that need no solver."""
+
+    name, share = "plan", 0.16
+    planner: "Planner | None" = None
+    writing_seconds = 0.0  # that the latest plan took to write out
+    written_at = 0.0
+
+    @property
+    def value(self) -> Value:
+        """Of the best plan, which may not be written out yet."""
+        return self.planner.value if self.planner else INFINITY
+
+    @property
+    def is_useful(self) -> bool:
+        """In a table that is not huge, a beam search on the whole problem does the planner's job."""
+        search = self.search
+        is_too_late = self.value != INFINITY and time.monotonic() >= search.get_end_of_planning()
+        if is_too_late or (self.planner and self.planner.is_exhausted):
+            return False
+        if search.solver is None or search.size.is_huge:
+            return True
+        return not search.size.is_table and search.solver.is_divisible
+
+    def get_need(self) -> Need:
+        search = self.search
+        if search.waits_for_solver or not self.is_useful:
+            return Need.NONE
+        if search.solver is None:
+            if search.upper == INFINITY and not self.spent:
+                return Need.URGENT
+            if search.upper != INFINITY and self.spent > PATIENCE and not search.has_deadline:
+                return Need.NONE
+        is_gaining = self.measure_gain(self.value) > 0
+        if self.value == INFINITY:
+            is_paying = search.upper == INFINITY and self.spent < FIRST_PLAN_PATIENCE
+        else:
+            is_paying = self.value <= search.upper and is_gaining
+        return Need.PAYING if is_paying else Need.USUAL
+
+    def work(self, seconds: float) -> None:
+        """It stops early with a first plan, or with one that meets the lower bound."""
+        from fewest.search.planner import make_planner
+
+        search = self.search
+        planner = self.planner = self.planner or make_planner(search.problem, search.threads)
+        is_first = self.value == INFINITY
+        if search.upper == INFINITY and not self.spent and search.size.is_table:
+            seconds = math.inf  # a table's first plan is sure to come
+        with search.working_for(max(seconds, LONG_TURN * SHORTEST_TURN)):
+            while not planner.is_exhausted and self.value > search.lower:
+                planner.run_round()
+                if is_first and (self.value != INFINITY or seconds == math.inf):
+                    break
+
+    def get_need_to_write(self) -> Need:
+        """A better plan waits, so that writing plans out takes at most a ninth of the time."""
+        search, now = self.search, time.monotonic()
+        is_due = (
+            now - self.written_at > 8 * self.writing_seconds
+            or now >= search.get_end_of_planning()
+            or self.value <= search.lower
+        )
+        return Need.URGENT if is_due and self.value < search.upper else Need.NONE
+
+    def hand_over(self) -> None:
+        """Makes the plan the best strategy so far, if it is."""
+        search, value = self.search, self.value
+        if self.planner is None or value >= search.upper:
+            return
+        started = time.monotonic()
+        search.take_policy(self.planner.policy, value)
+        if search.upper > value:
+            raise disagreement_error()
+        self.written_at = time.monotonic()
+        self.writing_seconds = self.written_at - started
+
+
+class _Opening(_SearchStep):
+    """Makes the solver. The search of a huge table seldom ends, so less time is risked on one."""
+
+    name = "open"
+
+    def get_need(self) -> Need:
+        search, size = self.search, self.search.size
+        if search.solver or search.obstacle or (size.is_huge and search.gap <= 0):
+            return Need.NONE
+        allowed = (0.15 if size.is_huge else 0.8) * get_seconds_left()
+        return Need.URGENT if size.opens_promptly or size.seconds_to_open <= allowed else Need.NONE
+
+    def work(self, seconds: float) -> None:
+        try:
+            self.search.open()
+        except TooLargeError as error:
+            if not self.search.size.is_table:
+                raise
+            self.search.obstacle = str(error).removeprefix("too large: ")
+
+
+class _Refutations(Refutations):
+    anytime: Search
+    share = 0.1
+
+    def get_need(self) -> Need:
+        search, need = self.anytime, super().get_need()
+        if search.solver and not self.spent:
+            return Need.URGENT
+        return Need.PAYING if need is Need.USUAL and self.is_paying() else need
+
+    def is_paying(self) -> bool:
+        """A worst case rises by whole guesses, and the exact search is itself what refutes those."""
+        search = self.anytime
+        wants_bound = search.has_deadline and search.wants_tree and search.upper != INFINITY
+        if not (wants_bound and search.problem.objective.is_additive) or self.has_overshot:
+            return False
+        return self.measure_gain(search.lower) > search.gap / 8 or self.spent < TRIAL
+
+    def work(self, seconds: float) -> None:
+        search = self.anytime
+        if self.spent:
+            super().work(seconds)
+            return
+        if not search.lower:  # only under "losses" can it take long to refute a value of 0
+            with search.working_for(
+                math.inf if search.problem.objective.has_strict_cap else GLANCE
+            ):
+                self.refute()
+        if get_extra(search.problem.game, HasOverlaps):  # counting says little of those
+            super().work(GLANCE)
+
+
+class _Exact(_SearchStep):
+    """The search for the optimum. Each turn starts again from the top, and the cache leads it back."""
+
+    name = "exact"
+
+    def get_need(self) -> Need:
+        search = self.search
+        self.share = 0.74 if search.has_deadline else 3.0
+        if search.solver is None or (search.gap <= 0 and self._settles_for_plan()):
+            return Need.NONE
+        is_alone = search.gap <= 0 or not search.solver.is_divisible or self._get_head_start() > 0
+        return Need.URGENT if is_alone else Need.USUAL
+
+    def _settles_for_plan(self) -> bool:
+        """Whether to keep an optimal plan. The exact search's own strategy may take far longer."""
+        search, size = self.search, self.search.size
+        if size.is_table:
+            return size.is_huge
+        return search.planning.value == search.upper and size.candidates > MANY_CANDIDATES
+
+    def _get_head_start(self) -> float:
+        has_none = self.search.has_deadline or self.search.size.is_huge
+        return 0 if has_none else HEAD_START - self.charged
+
+    def work(self, seconds: float) -> None:
+        search, solver = self.search, self.search.open()
+        # It improves the strategy early on. Later it gives way to a rising bound.
+        if search.wants_tree and (self.spent < TRIAL or not search.refutations.is_paying()):
+            seconds *= LONG_TURN
+        optimum: Value | None = search.upper
+        if search.gap > 0:
+            optimum = None
+            with search.working_for(max(seconds, self._get_head_start())):
+                optimum = find_least(solver, partial(search.ask, solver), upper=search.upper)
+        if optimum is None:
+            self._take_cached_bounds(solver)
+        else:
+            self._take_optimum(solver, optimum)
+
+    def _take_cached_bounds(self, solver: Solver) -> None:
+        """An unfinished search may have proved something on the way."""
+        search, problem = self.search, self.search.problem
+        if problem.has_first:
+            return
+        known = solver.learn(problem.state)
+        if known.lower != INFINITY:
+            search.raise_lower(known.lower)
+        if problem.objective.is_additive and known.upper < search.upper < INFINITY:
+            search.take_policy(BestPlay(solver, known.upper), known.upper)
+
+    def _take_optimum(self, solver: Solver, optimum: Value) -> None:
+        """The tree is played through the game's own `reply`, which catches a game that is at fault."""
+        search, problem = self.search, self.search.problem
+        search.raise_lower(optimum)
+        if not search.wants_tree:
+            search.take_policy(BestPlay(solver, optimum), optimum)
+        else:
+            with search.writing_out():
+                tree = search.take_tree_of(solver.play_best(optimum))
+            if tree.value != optimum:
+                raise false_bound_error(problem, optimum, tree.value)
+        if problem.objective == SIZE:
+            self._flatten(solver, optimum)
+        search.is_solved = True
+
+    def _flatten(self, solver: Solver, size: Value) -> None:
+        """Many trees have the fewest steps. This seeks the shallowest, for as long as the search took."""
+        search, problem = self.search, self.search.problem
+        seconds = max(sum(step.spent for step in search.steps), MIN_FLATTENING)
+        with stop_at(time.monotonic() + seconds, "making the tree shallower; "):
+            while search.tree and search.tree.depth > 1:
+                state = State(problem.position, search.tree.depth - 1)
+                if search_from(solver, state, problem.first, size) > size:
+                    return
+                search.take_tree_of(BestPlay(solver, size), state.left)
+
+
+class _Beams(Beams):
+    anytime: Search
+    share = 0.16
+
+    def get_need(self) -> Need:
+        need = super().get_need()
+        if need is Need.USUAL and self._is_first():
+            return Need.URGENT
+        return Need.NONE if self.anytime.size.is_huge else need
+
+    def _is_first(self) -> bool:
+        search = self.anytime
+        if search.upper != INFINITY or self.width > 1 or search.planning.is_useful:
+            return False
+        # An earlier run may have spent all its time failing to write a strategy out.
+        return get_seconds_left() > 1.5 * (self.charged - self.spent)
+
+    def work(self, seconds: float) -> None:
+        super().work(math.inf if self._is_first() else seconds)

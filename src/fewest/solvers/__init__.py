@@ -1,1 +1,0 @@
-"""The methods that value positions and choose guesses."""

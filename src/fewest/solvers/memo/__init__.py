@@ -1,1 +1,0 @@
-"""The search in Python, for position games."""

@@ -1,1 +1,0 @@
-"""Finds good strategies quickly, at any size, and proves nothing about them."""

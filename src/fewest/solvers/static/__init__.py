@@ -1,1 +1,0 @@
-"""Static strategies: all the guesses are fixed beforehand."""
