@@ -123,6 +123,7 @@ def read_column(title, cells):
         ("share", "80-89 ; 90-100 ; lt-80", "80-89 ; 90-100 ; lt-80"),
         ("out", "Dec–Feb ; (Apr-)May ; Sept.", "December|January|February ; April|May ; September"),
         ("out", "late May to 3 June ; Mar, Oct", "May|June ; March|October"),
+        ("out", "Mar-Apr ; May ; after rain", "March|April ; May ; ?"),
         ("Blüte", "XII-II ; V", "XII|I|II ; V"),
         ("flowering", "12-2 ; 6", "12|1|2 ; 6"),
         ("look", "white ; white to pink ; blue, rarely white", "white ; white|pink ; blue|white"),

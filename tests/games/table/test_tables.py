@@ -359,6 +359,8 @@ def test_the_first_test_is_asked_in_its_best_way(seed, objective):
         values = {way: fewest.solve(game, objective=objective, first=way).upper for way in ways}
         result = fewest.solve(game, objective=objective, first=name)
         assert result.upper == values[result.first] == min(values.values())
+    with pytest.raises(fewest.InputError, match="did you mean 'chin'"):
+        fewest.solve(game, first="chni")
 
 
 def test_another_game_loads_nothing_of_tables_or_keys():

@@ -150,7 +150,7 @@ class ColumnReader:
             yield Test(name_dimension(test.title, place), test.columns, texts, is_measured=True)
 
     def _find_cycle(self, title: str, texts: Iterable[str]) -> tuple[str, ...] | None:
-        written = {text for text in texts if not is_word_among_numbers(text)}
+        written = [text for text in dict.fromkeys(texts) if not is_word_among_numbers(text)]
         if not self._may_measure or self.is_declared:
             return None
         return states.find_cycle(written, may_be_numbers=bool(MONTH_TITLE.fullmatch(title)))
@@ -255,13 +255,15 @@ class ColumnReader:
                 self.taken[AS_UNKNOWN][""] += counts[""]
         if cycle:
             test.order = cycle
-            listed = {text: states.read_cycle(text, cycle) or listed[text] for text in counts}
+            for text in counts:  # any other phrase, such as "after rain", may mean any time
+                other = listed[text] if is_word_among_numbers(text) else [UNKNOWN]
+                listed[text] = states.read_cycle(text, cycle) or other
         for text, choices in listed.items():
             if choices != states.split_choices(text) and (len(choices) > 1 or UNKNOWN in choices):
                 self.taken[AS_SEVERAL][text] += counts[text]
         written = [each for each in dict.fromkeys(chain(*listed.values())) if each not in BLANKS]
         spell = states.choose_speller(written)
-        self._doubt_states(test, written, cycle, merges_case=spell is not str)
+        self._doubt_states(test, written, merges_case=spell is not str)
         cells = {}
         for text, choices in listed.items():
             if any(each in BLANKS or each in self.unknown for each in choices):
@@ -279,11 +281,8 @@ class ColumnReader:
                 cause = "may be thousands or decimals: write it without a comma"
                 raise self._make_error(test, text, cause)
 
-    def _doubt_states(
-        self, test: Test, written: list[str], cycle: Sequence[str] | None, *, merges_case: bool
-    ) -> None:
+    def _doubt_states(self, test: Test, written: list[str], *, merges_case: bool) -> None:
         merged = states.find_merged_codes(written) if merges_case else []
-        odd = [state for state in written if cycle and state not in cycle]
         vague = [
             state
             for state in written
@@ -294,9 +293,6 @@ class ColumnReader:
             doubt = f"has {spellings}, which are read as one state. If they differ, rename them"
         elif vague:
             doubt = f"has {quote(vague[0])} as a state. If it fits every state, name it in unknown="
-        elif odd and cycle:
-            span = f"{cycle[0]}-{cycle[2]}"
-            doubt = f"has {quote(odd[0])} as a state of its own, beside such spans as {span}"
         else:
             return
         self.doubts.append(f"the column {quote(test.title)} {doubt}.")

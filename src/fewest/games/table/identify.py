@@ -148,9 +148,8 @@ def _is_mark(game: OverlappingTable, column: Column, text: str) -> bool:
 
 def _match_states(game: OverlappingTable, column: Column, text: str) -> list[str]:
     order = game.things.details.states.get(column.test, [])
-    named = read_cycle(text, order) if tuple(order) in (*CYCLES, MONTH_NUMBERS) else []
-    if named:
-        return named
+    if tuple(order) in (*CYCLES, MONTH_NUMBERS):
+        return read_cycle(text, order) or list(column.fitting)
     splitter, states = Splitter([*column.fitting, *split_choices(text)]), []
     for choice in split_choices(text):
         whole = _match_state(column, choice)

@@ -35,6 +35,7 @@ FILLER = re.compile(
 BETWEEN = re.compile(r"between (.+) and ", re.IGNORECASE)
 ENCLOSED = re.compile(r"[\[{(]([^][{}()]+)[\]})] ?([^\d(]*)")  # as [10-40] or (10-40) mm
 
+PLAIN_NUMBER = re.compile(r"\d{1,30}(\.\d{1,30})?")
 FRACTION = r"(?:[1-9]\d{0,5}[ -])?\d\d?/(?:[2348]|16|32|64)(?!\d)"
 GROUPED = r"[1-9]\d{0,2}(?:[., ']\d{3}){1,6}(?!\d)"
 DECIMAL = rf"(?:(?:{GROUPED}|\d{{1,30}})(?:[.,]\d{{1,30}})?|\.\d{{1,30}})(?:[eE][+-]?\d{{1,2}})?"
@@ -121,10 +122,11 @@ def list_readings(cell: str) -> dict[str, Measurement]:
     """By each decimal mark under which the cell is a measurement. They differ for 1,250."""
     if len(cell) > MAX_LENGTH or not any(map(str.isnumeric, cell)):
         return {}
+    if PLAIN_NUMBER.fullmatch(cell):  # as most are
+        ends = {mark: _read_number(cell, mark) for mark in (POINT, COMMA)}
+        return {m: Measurement(Span(End(n), End(n)), "") for m, n in ends.items() if n is not None}
     text = _normalize(cell)
-    with_point = _parse(text, POINT)
-    has_mark = POINT in text or COMMA in text
-    readings = {POINT: with_point, COMMA: _parse(text, COMMA) if has_mark else with_point}
+    readings = {mark: _parse(text, mark) for mark in (POINT, COMMA)}
     return {mark: reading for mark, reading in readings.items() if reading}
 
 

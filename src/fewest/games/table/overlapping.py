@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from fewest.games.table.game import MAX_LISTED, TABLE, Ending, Table, Things
 from fewest.games.table.measurements import convert
 from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale
+from fewest.games.table.rows import fold_title
 from fewest.games.table.states import NO, YES
 from fewest.model.extras import CountsEndings, NamesCandidates, built_in
 from fewest.model.game import Guess, PositionGame
@@ -18,7 +19,7 @@ from fewest.model.overlaps import HasOverlaps, History, Question
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
-from fewest.util.wording import quote
+from fewest.util.wording import quote, unknown_name_error
 
 # Sets, a bit for each member: the rows that are left; the tests that were asked; and then the rows
 # that have fitted both sides of a cut or a grouping once or more, twice or more, and so on.
@@ -93,9 +94,12 @@ class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings, HasO
         return guesses
 
     def list_ways(self, position: Position, test: str) -> list[Guess]:
-        """Raises InputError if the test is asked by cuts or by groups, but none is legal."""
+        """Raises InputError for an unknown test, and for one that has no legal cut or grouping."""
         number = self.find_test(test)
         if number is None:
+            starts = tuple(fold_title(title).replace(" ", "") for title in self.things.tests)
+            if not fold_title(test).replace(" ", "").startswith(starts):
+                raise unknown_name_error("test", test, self.things.tests)
             return []
         column = self.columns[number]
         ways = [guess for guess in self.guesses(position) if self.get_column(guess) is column]

@@ -22,6 +22,7 @@ from fewest.games.table.sources import SUFFIXES, is_path
 from fewest.games.table.states import (
     BLANKS,
     INAPPLICABLE_MARKS,
+    MAX_SAMPLED,
     UNKNOWN,
     UNKNOWN_MARKS,
     Marks,
@@ -424,7 +425,7 @@ def _looks_like_state(cell: str) -> bool:
 
 def _has_words(cells: list[str]) -> bool:
     """Most of its different cells are neither numbers, ranges, nor yes and no."""
-    distinct = set(cells) - set(BLANKS)
+    distinct = [cell for cell in dict.fromkeys(cells) if cell not in BLANKS][:MAX_SAMPLED]
     words = sum(not (cell.casefold() in YES_OR_NO or parse_measurement(cell)) for cell in distinct)
     return 2 * words > len(distinct)
 

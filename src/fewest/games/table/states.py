@@ -47,6 +47,7 @@ EITHER = re.compile(r"[,;]|\s(?:or|and/or|to)\s(?!(?:more|less|fewer|so)$)|\s\(|
 BOTH = re.compile(r"[&+]|(?<=\d)/|\sand\s", re.IGNORECASE)
 THROUGH = re.compile(r" ?[-–—] ?| (?:to|till|until|through|bis|à|a) ", re.IGNORECASE)
 MAX_WORDS_IN_PART = 2  # a longer one belongs to a phrase, which describes a single state
+MAX_SAMPLED = 200  # different cells, that show what kind of column it is
 MAX_LISTED_WORDS = 12
 DEGREES = {
     word: rank
@@ -256,7 +257,7 @@ def _is_slash_a_choice(texts: Sequence[str]) -> bool:
 
 def find_cycle(cells: Collection[str], may_be_numbers: bool) -> tuple[str, ...] | None:
     """The months or seasons, if most of the cells name those, and some cell has a span of them."""
-    written = set(cells) - set(BLANKS)
+    written = [cell for cell in dict.fromkeys(cells) if cell not in BLANKS][:MAX_SAMPLED]
     for cycle in [*CYCLES, MONTH_NUMBERS] if may_be_numbers else CYCLES:
         named = [cell for cell in written if read_cycle(cell, cycle)]
         has_span = any(THROUGH.search(cell) or ALL_YEAR.fullmatch(cell) for cell in named)
