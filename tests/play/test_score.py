@@ -45,7 +45,7 @@ def test_greedy_choices_equal_exact_arithmetic(seed):
                 )
                 for g in game.guesses()
             ]
-            assert make_greedy_player(problem, name).choose(position) == min(ranked)[2]
+            assert make_greedy_player(problem, name).pick(position) == min(ranked)[2]
 
 
 def test_greedy_rules_obey_the_rule_the_moves_and_the_first_guess():
