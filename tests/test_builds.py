@@ -62,7 +62,7 @@ def test_the_lowest_declared_versions(tmp_path):
     output_of(*install, env=variables)
     tests = [tools / "python", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     assert " passed" in output_of(*tests, "-n", "2", "--dist=loadfile", cwd=ROOT, env=variables)
-    faults = ["-n", "2", "-m", "slow", "tests/test_cluster_faults.py"]
+    faults = ["-n", "2", "-m", "slow", "tests/search/test_cluster_faults.py"]
     assert " passed" in output_of(*tests, *faults, cwd=ROOT, env=variables)
 
 
@@ -89,5 +89,11 @@ def test_the_kernel_under_sanitizers(sanitizers, runtime, tmp_path):
     files = ["kernel", "checker"]
     if runtime == "asan":
         files += ["objectives", "distill", "static", "proofs", "forged_proofs"]
-    tests = ["-m", "pytest", "-q", "--capture=sys", *(f"tests/test_{name}.py" for name in files)]
+    tests = [
+        "-m",
+        "pytest",
+        "-q",
+        "--capture=sys",
+        *(str(next(ROOT.glob(f"tests/*/test_{name}.py"))) for name in files),
+    ]
     assert " passed" in output_of(*fixed_addresses, *command, *tests, cwd=ROOT, env=os.environ)

@@ -10,8 +10,8 @@ from random_games import RandomGraph, value_by_iteration
 import fewest
 from fewest.util.errors import FewestWarning
 
-SAVED = Path(__file__).parent / "saved"
-EGGS = (Path(__file__).parent.parent / "examples/eggs.py").read_text()
+SAVED = Path(__file__).parents[1] / "saved"
+EGGS = (Path(__file__).parents[2] / "examples/eggs.py").read_text()
 UNBREAKABLE = EGGS.replace("(eggs - 1, floor - 1)", "(eggs, floor - 1)")
 # More to choose from, so the old strategy is still right, and only the lower bound is false.
 WITH_A_SHORTCUT = EGGS.replace("range(1, floors + 1)", "range(floors != 17, floors + 1)").replace(
@@ -90,7 +90,7 @@ def test_one_far_move_changed_in_a_data_file(objective, run):
 
 
 def test_a_table_game_with_no_time_to_build_its_table(run):
-    source = (Path(__file__).parent.parent / "examples/higher_lower.py").read_text()
+    source = (Path(__file__).parents[2] / "examples/higher_lower.py").read_text()
     Path("mine.py").write_text(source)
     run("solve mine.py --checkpoint c")
     Path("mine.py").write_text(source.replace("secret > guess", "secret > guess > 1"))
@@ -99,7 +99,7 @@ def test_a_table_game_with_no_time_to_build_its_table(run):
 
 
 def test_new_labels_on_the_same_table(run, refused):
-    source = (Path(__file__).parent.parent / "examples/higher_lower.py").read_text()
+    source = (Path(__file__).parents[2] / "examples/higher_lower.py").read_text()
     Path("mine.py").write_text(source)
     run("solve mine.py --checkpoint c")
     Path("mine.py").write_text(source.replace('"higher"', '"up"'))

@@ -19,7 +19,7 @@ from fewest.model.tree import write_tree
 from fewest.search import overlaps
 from fewest.search.steps import make_solver
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 CASES = [("worst", None), ("worst", 2), ("average", None), ("average", 3), ("size", None)]
 pytestmark = pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
 

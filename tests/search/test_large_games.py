@@ -14,7 +14,7 @@ import fewest
 from fewest.files.checkpoint import load_checkpoint
 from fewest.util.errors import TooLargeError
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 NO_ROOM = "solve mastermind colors=7 --objective average"
 
 

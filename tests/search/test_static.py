@@ -24,7 +24,7 @@ from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.errors import InputError, NoStrategyError, TooLargeError
 from fewest.verdict.recipes import check_recipes
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def count_turns(rules, position, guesses, is_forced=False):

@@ -17,7 +17,7 @@ import fewest
 from fewest.search.memo import MemoSolver
 from fewest.search.reference import solve_by_reference
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 OBJECTIVES = ("worst", "average")
 QUESTIONS = [*itertools.product((*OBJECTIVES, "size"), (None, 2, 3)), ("losses", 1), ("losses", 2)]
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from pruned_games import Noise, Traits
 from random_games import RandomGraph, random_problems, seeds
-from test_pruning import SWITCHES, Noise, Traits
+from test_pruning import SWITCHES
 
 import fewest
 from fewest.greedy.exceptions import Exceptions
@@ -200,7 +201,7 @@ def test_meeting_a_loose_cap_is_not_called_optimal(run):
 
 
 def test_an_authors_bound_is_named(run):
-    ulam = Path(__file__).parent.parent / "examples/ulam.py"
+    ulam = Path(__file__).parents[2] / "examples/ulam.py"
     assert "a better worst case if Ulam.lower_bound is right" in run(f"distill {ulam} n=6").out
 
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from forger import verify_with_both
+from pruned_games import Anagrams, Families, Noise, Priced, Rings, Traits
 from test_proofs import WORDS, read, write
-from test_pruning import Anagrams, Families, Noise, Priced, Rings, Traits
 
 import fewest
 from fewest.check.table import Table
 from fewest.model.problem import make_problem
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 LARGER = [
     (Noise(0, 50, 300, 4, skew=2), "average", "any", None),
     (Noise(1, 90, 90, 20, skew=1.4), "average", "consistent", None),

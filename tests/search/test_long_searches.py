@@ -17,7 +17,7 @@ from fewest.files.checkpoint import load_checkpoint
 from fewest.search import anytime
 from fewest.util import deadline as progress
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 ENDLESS = "solve tower pieces=7 --objective average --threads 1 --json"
 
 
@@ -110,7 +110,7 @@ def test_a_long_search_shows_its_bounds_and_stops_on_ctrl_c(options):
 
 
 def test_a_wrong_checkpoint_is_refused_and_left_alone(run, refused, monkeypatch):
-    shutil.copy(Path(__file__).parent.parent / "examples/higher_lower.py", "mine.py")
+    shutil.copy(Path(__file__).parents[2] / "examples/higher_lower.py", "mine.py")
     run("solve mine.py --checkpoint c")
     whole = Path("c").read_bytes()
     assert "another problem" in refused("solve mine.py n=5 --checkpoint c")

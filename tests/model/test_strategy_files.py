@@ -7,7 +7,7 @@ import pytest
 
 import fewest
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 
 
 @pytest.fixture

@@ -179,7 +179,7 @@ SAVING = [
     "distill tower -o z.json",
     "score tower --strategy knuth -o z.json",
     "review tower --move ABCD=1 -o z.html",
-    f"key {Path(__file__).parent.parent / 'examples/trees.csv'} -o z.md",
+    f"key {Path(__file__).parents[2] / 'examples/trees.csv'} -o z.md",
 ]
 
 

@@ -16,7 +16,7 @@ SLOW = {
 
 
 def list_cases_without_files():
-    by_source = tomllib.loads((Path(__file__).parent / "known_optima.toml").read_text())
+    by_source = tomllib.loads((Path(__file__).parents[1] / "known_optima.toml").read_text())
     for source, optima in by_source.items():
         for arguments, optimum in optima.items():
             marks = [pytest.mark.slow] if arguments in SLOW else []

@@ -11,7 +11,7 @@ from test_pictures import NASTY, Nasty
 
 import fewest
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 WORDS = "bill fill hill mill pill will ball fall hall mall bell fell sell tell well till".split()
 PHONE, DESK = 390, 1280
 

@@ -60,7 +60,7 @@ def test_unicode_needs_no_remark(encoding, title, run):
 
 
 def test_one_accent_in_an_english_table(run):
-    source = Path(__file__).parent.parent / "examples/trees.csv"
+    source = Path(__file__).parents[2] / "examples/trees.csv"
     Path("t.csv").write_text(source.read_text().replace("\n", "\nPiñon ", 1), "cp1252")
     found = run("assist t.csv --json")
     assert found.json["names"][0].startswith("Piñon ")

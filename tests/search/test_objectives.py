@@ -9,8 +9,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from pruned_games import Anagrams, Noise, Priced, Rings, Traits
 from random_games import RandomGraph, random_problems, seeds, value_by_iteration
-from test_pruning import SWITCHES, Anagrams, Noise, Priced, Rings, Traits
+from test_pruning import SWITCHES
 
 import fewest
 from fewest.model.problem import make_problem
@@ -25,7 +26,7 @@ from fewest.search.steps import make_sequel
 from fewest.strategy import Strategy
 
 QUESTIONS = [("size", cap) for cap in (None, 2, 3, 4)] + [("losses", cap) for cap in range(4)]
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 
 
 def list_solvers(problem):

@@ -164,7 +164,7 @@ def test_a_killed_worker_changes_nothing(cluster):
 
 def test_users_games_travel_to_the_workers(cluster, run):
     for name, value in (("sorting.py", 7), ("eggs.py", 14)):
-        shutil.copy(Path(__file__).parent.parent / "examples" / name, ".")
+        shutil.copy(Path(__file__).parents[2] / "examples" / name, ".")
         assert (
             run(f"solve {name} --cluster {cluster.scheduler_address} --json").json["upper"] == value
         )

@@ -1,0 +1,104 @@
+"""Games that are shaped so that each of the kernel's pruning rules fires."""
+
+import copy
+import itertools
+import random
+
+import fewest
+
+
+class Noise(fewest.TableGame):
+    """Random replies. With `skew` above 1, each reply is that much likelier than the next."""
+
+    def __init__(self, seed, secrets, guesses, replies, *, skew=1, confirm=True):
+        self.chance = random.Random(seed)
+        self.count, self.confirm = secrets, confirm
+        odds = [skew**-reply for reply in range(replies)]
+        self.cells = [self.chance.choices(range(replies), odds, k=secrets) for _ in range(guesses)]
+
+    def secrets(self):
+        return range(self.count)
+
+    def guesses(self):
+        return range(len(self.cells))
+
+    def reply(self, guess, secret):
+        return -1 if self.confirm and guess == secret else self.cells[guess][secret]
+
+    def keep_secrets(self, count):
+        smaller = copy.copy(self)
+        smaller.count = count
+        return smaller
+
+
+class Priced(Noise):
+    """Has weights and costs. Each guess has a later copy, whose cost may be higher or lower."""
+
+    def __init__(self, *sizes, **options):
+        super().__init__(*sizes, **options)
+        self.cells *= 2
+        self.weights = [self.chance.randint(1, 9) for _ in self.secrets()]
+        self.costs = [self.chance.randint(2, 5) for _ in self.guesses()]
+
+    def weight(self, secret):
+        return self.weights[secret]
+
+    def cost(self, guess):
+        return self.costs[guess]
+
+
+class Families(Noise):
+    """Secrets come in fours that few guesses separate, as with fight, light, might and night."""
+
+    def __init__(self, seed, secrets, guesses, replies, *, together):
+        super().__init__(seed, secrets, guesses, replies)
+        for column, first in itertools.product(self.cells, range(0, secrets, 4)):
+            allowed = column[first : first + (1 if self.chance.random() < together else 2)]
+            column[first : first + 4] = self.chance.choices(allowed, k=4)
+
+
+class Anagrams(Noise):
+    """Guesses come in fives whose largest parts are nearly the same, as with stare and tears."""
+
+    def __init__(self, seed, secrets, guesses, replies):
+        super().__init__(seed, secrets, guesses, replies)
+        for guess, column in enumerate(self.cells):
+            if guess % 5 == 0:
+                largest = self.chance.sample(range(secrets), secrets // 2)
+            for secret in self.chance.sample(largest, len(largest) - 2):
+                column[secret] = 0
+
+
+class Rings(fewest.TableGame):
+    """Points on rings. A reply depends on the rings and the angle, so turning is a symmetry."""
+
+    def __init__(self, seed, rings, around, replies):
+        chance = random.Random(seed)
+        self.rings, self.around = rings, around
+        keys = itertools.product(range(rings), range(rings), range(around))
+        self.cells = {key: chance.randrange(replies) for key in keys}
+
+    def secrets(self):
+        return itertools.product(range(self.rings), range(self.around))
+
+    def reply(self, guess, secret):
+        angle = (guess[1] - secret[1]) % self.around
+        return -1 if guess == secret else self.cells[guess[0], secret[0], angle]
+
+    def symmetries(self):
+        yield lambda point: (point[0], (point[1] + 1) % self.around)
+
+
+class Traits(Noise):
+    """Defines the hard rule: a reply shows the traits that guess and secret share, and some noise."""
+
+    def __init__(self, *sizes):
+        super().__init__(*sizes)
+        self.sets = [frozenset(self.chance.sample(range(5), 2)) for _ in self.guesses()]
+
+    def traits(self, guess):
+        return self.sets[guess]
+
+    def reply(self, guess, secret):
+        shared = sorted(self.sets[guess] & self.sets[secret])
+        return f"{shared} {super().reply(guess, secret)}"
