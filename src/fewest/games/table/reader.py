@@ -174,8 +174,9 @@ def _read_list(grid: Grid, given: str | Iterable[str], files: list[PathLike]) ->
     if not isinstance(given, str):
         return list(filter(None, map(tidy_cell, given)))
     items, pieces = [], next(csv.reader([" ".join(given.split())]), [])
+    longest = 1 + max(title.count(",") for title in titles)
     while pieces:
-        runs = [tidy_cell(",".join(pieces[:end])) for end in range(1, len(pieces) + 1)]
+        runs = [tidy_cell(",".join(pieces[:end])) for end in range(1, longest + 1)]
         length = max((n for n, run in enumerate(runs, 1) if run.casefold() in titles), default=1)
         items.append(runs[length - 1])
         pieces = pieces[length:]
