@@ -1,4 +1,4 @@
-"""The true value of every position of a tiny game, from the definition in docs/proofs.md.
+"""The true value of every position of a tiny game, from the definition in docs/internals/proofs.md.
 
 Nothing here comes from `fewest`: no bound, no symmetry, and no guess is skipped.
 """

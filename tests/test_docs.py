@@ -15,7 +15,7 @@ import pytest
 import fewest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ELLIPSIS = re.compile(r"(?<!\.)\.{3}(?!\.)")  # a longer row of dots stands for itself
 
@@ -51,7 +51,8 @@ def test_every_public_name_is_documented():
 
 
 def read_page(name):
-    return (ROOT / "docs" / name).read_text()
+    (page,) = (ROOT / "docs").rglob(name)
+    return page.read_text()
 
 
 def read_listing(name, language):

@@ -1,5 +1,5 @@
 // A table game as the checker knows it. Nothing in this folder includes anything outside it.
-// docs/proofs.md states the rules, and src/fewest/check/plain.py is their plain form.
+// docs/internals/proofs.md states the rules, and src/fewest/check/plain.py is their plain form.
 #pragma once
 
 #include <algorithm>

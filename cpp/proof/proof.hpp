@@ -1,5 +1,5 @@
-// The part of a proof that has been written so far, in the format of docs/proofs.md. All threads
-// share it, and it outlives searches that are stopped and begun again.
+// The part of a proof that has been written so far, in the format of docs/internals/proofs.md. All
+// threads share it, and it outlives searches that are stopped and begun again.
 #pragma once
 
 #include <mutex>

@@ -1,4 +1,4 @@
-// The vocabulary that the whole kernel shares. docs/kernel.md is the guide to the kernel.
+// The vocabulary that the whole kernel shares. docs/internals/kernel.md is the guide to the kernel.
 #pragma once
 
 #include <algorithm>

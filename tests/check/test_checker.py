@@ -93,7 +93,7 @@ def test_the_compiled_checker_includes_nothing_of_the_search():
 
 
 def test_the_manual_counts_the_trusted_lines():
-    manual = (ROOT / "docs/proofs.md").read_text()
+    manual = (ROOT / "docs/internals/proofs.md").read_text()
     for folder, pattern in (("cpp/check/", "*pp"), ("src/fewest/check/", "*.py")):
         stated = int(re.search(rf"\| `{folder}` \| ([\d,]+) ", manual)[1].replace(",", ""))
         lines = sum(len(path.read_text().splitlines()) for path in (ROOT / folder).glob(pattern))

@@ -1,4 +1,4 @@
-"""Each step of docs/hotter-colder-theorem.md, and what the commands take from it."""
+"""Each step of docs/internals/hotter-colder-theorem.md, and what the commands take from it."""
 
 import itertools
 import random

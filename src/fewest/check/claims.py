@@ -1,4 +1,4 @@
-"""What the claims about every kind of game share. docs/proofs.md gives the rules."""
+"""What the claims about every kind of game share. docs/internals/proofs.md gives the rules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable

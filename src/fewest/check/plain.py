@@ -1,4 +1,4 @@
-"""The plain checker for table games: the rules of docs/proofs.md, written to be read."""
+"""The plain checker for table games: the rules of docs/internals/proofs.md, written to be read."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""Proofs as JSON Lines, perhaps gzipped. docs/proofs.md is the specification."""
+"""Proofs as JSON Lines, perhaps gzipped. docs/internals/proofs.md is the specification."""
 
 import codecs
 import gzip

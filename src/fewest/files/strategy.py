@@ -1,4 +1,4 @@
-"""Strategies as JSON. docs/formats.md describes the format."""
+"""Strategies as JSON. docs/internals/formats.md describes the format."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Lower bounds on a position's worst case, for any n. docs/hotter-colder-theorem.md proves them."""
+"""Lower bounds on the worst case, for any n: see docs/internals/hotter-colder-theorem.md."""
 
 from fewest.games.hotter_colder.interval import Interval
 

@@ -1,7 +1,7 @@
 """Strategies for any n, as array operations: the same lines play one game or a million.
 
 `linear`, `binary`, `ternary` and `wall` follow the IOI 2010 editorial. See docs/puzzles.md.
-docs/hotter-colder-theorem.md proves that `best` is optimal.
+docs/internals/hotter-colder-theorem.md proves that `best` is optimal.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A table's contents, as saved files carry them (docs/formats.md), and the table as a game.
+"""A table's contents, as saved files carry them (docs/internals/formats.md), and the table as a game.
 
 The game ends when one target is left, or no test can be relied on to split the rest.
 """
