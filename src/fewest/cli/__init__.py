@@ -9,21 +9,6 @@ from pathlib import Path
 
 import click
 
-from fewest.cli import (
-    assist,
-    distill,
-    games,
-    judge,
-    key,
-    package,
-    play,
-    review,
-    sample,
-    score,
-    show,
-    solve,
-    verify,
-)
 from fewest.cli.output import (
     ReaderLeftError,
     complain,
