@@ -20,6 +20,22 @@ from fewest.cli.output import (
 from fewest.games.loader import has_run_user_code
 from fewest.util.errors import FewestError, InputError
 
+from . import (
+    assist,
+    distill,
+    games,
+    judge,
+    key,
+    package,
+    play,
+    review,
+    sample,
+    score,
+    show,
+    solve,
+    verify,
+)
+
 # Exit statuses.
 SUCCESS = 0
 ANSWER_IS_NO = 1
