@@ -19,8 +19,7 @@ from pathlib import Path
 from run import DATA, SCRATCH, measure, measure_once, random_table
 
 import fewest
-from fewest.greedy.player import GreedyPlayer
-from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.greedy import GREEDY_RULES, GreedyPlayer
 from fewest.model.problem import make_problem
 
 FEWEST = [sys.executable, "-m", "fewest"]

@@ -15,9 +15,9 @@ from brute_force import WON
 
 import fewest
 from fewest.check.proof import start_claims
-from fewest.files.proof import ProofRecord
+from fewest.check.verify import CHECKERS
 from fewest.model.problem import make_problem
-from fewest.verdict.verify import CHECKERS
+from fewest.model.proof_file import ProofRecord
 
 EXCESSES = (math.inf, 1, Fraction(1, 1000))
 PLENTY = 10_000  # claimed where the truth is infinite; more than any finite value here

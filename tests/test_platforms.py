@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from building import ROOT, environment_with, output_of
 
-from fewest.files import reading
+from fewest.util import files as reading
 from fewest.util.errors import InputError
 
 SCANS = "cpp/table/scan.cpp"

@@ -1,3 +1,5 @@
+from .check.verify import Verification as Verification
+from .check.verify import verify as verify
 from .contest.ioi import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
@@ -23,16 +25,14 @@ from .play.review import review as review
 from .play.score import Score as Score
 from .play.score import record as record
 from .play.score import score as score
+from .render.strategy import Strategy as Strategy
+from .render.strategy import load as load
 from .search.distill import Distillation as Distillation
 from .search.distill import distill as distill
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result
 from .search.solve import solve as solve
-from .strategy import Strategy as Strategy
-from .strategy import load as load
 from .util.errors import ContradictionError as ContradictionError
 from .util.errors import FewestError as FewestError
 from .util.errors import InputError as InputError
 from .util.errors import NoStrategyError as NoStrategyError
-from .verdict.verify import Verification as Verification
-from .verdict.verify import verify as verify

@@ -9,9 +9,8 @@ import pytest
 
 import fewest
 from fewest.contest import ioi
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, play_all
 from fewest.games.hotter_colder.game import HotterColder
-from fewest.games.hotter_colder.playing import play_all
 
 POINTS = {"linear": 25, "binary": 50, "ternary": 75 + 50 / 29, "wall": 100}
 HEADERS = '#include "grader.h"\n#include "hottercolder.h"\n'

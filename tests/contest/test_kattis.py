@@ -12,9 +12,8 @@ import pytest
 
 import fewest
 from fewest.contest.judge import format_reply_line
-from fewest.model.problem import make_problem
+from fewest.model.problem import State, make_problem
 from fewest.model.solver import find_optimum, find_value
-from fewest.model.state import State
 from fewest.search.steps import make_solver
 
 ACCEPTED, WRONG = 42, 43

@@ -7,10 +7,9 @@ from random_games import value_by_iteration
 
 import fewest
 from fewest.games.registry import GAMES, load_built_in, make_game, rebuild_game
-from fewest.matrix.tabulate import tabulate
 from fewest.model.notation import read_guess, read_reply
-from fewest.model.problem import make_rules
-from fewest.model.spec import make_game_spec
+from fewest.model.problem import make_game_spec, make_rules
+from fewest.model.replies import tabulate
 from fewest.search.reference import solve_by_reference
 
 # The first of each is small enough for the reference solver. A new game must be added here.

@@ -5,12 +5,10 @@ from hypothesis import strategies as st
 
 import fewest
 from fewest.contest.ioi import compute_contest_bound, draw_large_games, list_all_games
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
-from fewest.games.hotter_colder.playing import play_all
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, play_all
 from fewest.games.hotter_colder.reach import Reach
-from fewest.model.problem import make_problem
+from fewest.model.problem import State, make_problem
 from fewest.model.solver import find_optimum, find_value
-from fewest.model.state import State
 from fewest.search.memo import MemoSolver
 
 

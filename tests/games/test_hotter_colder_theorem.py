@@ -10,8 +10,12 @@ from brute_force import HotterColderRules
 
 import fewest
 from fewest.games.hotter_colder.bounds import bound_by_counting, bound_by_theorem, compute_optimum
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, SWINGS
-from fewest.games.hotter_colder.playing import find_next_guess, play_all
+from fewest.games.hotter_colder.constructions import (
+    CONSTRUCTIONS,
+    SWINGS,
+    find_next_guess,
+    play_all,
+)
 from fewest.games.hotter_colder.reach import Reach
 
 BEST = CONSTRUCTIONS["best"]

@@ -4,11 +4,10 @@ import pytest
 
 import fewest
 from fewest.games.registry import make_game
-from fewest.matrix.symmetry import list_symmetries
 from fewest.model.objective import AVERAGE
-from fewest.model.problem import make_rules
-from fewest.model.spec import make_game_spec
+from fewest.model.problem import make_game_spec, make_rules
 from fewest.search.reference import solve_by_reference
+from fewest.search.symmetry import list_symmetries
 
 SIX = "colors=red,green,blue,yellow,orange,purple"
 

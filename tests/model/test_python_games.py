@@ -126,7 +126,7 @@ def test_a_wrong_fast_table_proves_nothing(tmp_path, monkeypatch):
 
     with pytest.raises(fewest.InputError, match="disagrees with reply"):
         fewest.solve(Coarse())
-    monkeypatch.setattr("fewest.matrix.reply_source.compare_with_reply", lambda *_, **__: True)
+    monkeypatch.setattr("fewest.model.replies.compare_with_reply", lambda *_, **__: True)
     assert fewest.solve(Coarse(), proof=tmp_path / "p.jsonl").lower == 7
     assert not fewest.verify(tmp_path / "p.jsonl", game=Coarse(), checker="plain").valid
     with pytest.raises(fewest.InputError, match="disagrees with reply"):
@@ -159,7 +159,7 @@ def test_one_wrong_cell_is_named_or_else_assumed_away(tmp_path, monkeypatch):
     cell = "disagrees with reply.* guess '599' on the secret '700'"
     with pytest.raises(fewest.InputError, match=cell):
         fewest.solve(WrongCell())
-    monkeypatch.setattr("fewest.matrix.reply_source.MAX_CHECKING", 0)
+    monkeypatch.setattr("fewest.model.replies.MAX_CHECKING", 0)
     found = fewest.solve(WrongCell(), proof=tmp_path / "p.jsonl")
     assert (found.lower, found.assumptions) == (4, ("table() agrees with reply()",))
     assert "optimal if table() agrees with reply()" in str(found)

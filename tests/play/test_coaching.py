@@ -193,7 +193,7 @@ class CountingTower(fewest.Tower):
 
 
 def test_one_reply_matrix_serves_a_whole_review(monkeypatch):
-    monkeypatch.setattr("fewest.matrix.reply_source.PROBE_SECONDS", 1000)  # or its cells vary
+    monkeypatch.setattr("fewest.model.replies.PROBE_SECONDS", 1000)  # or its cells vary
     game, alone = CountingTower(count="misplaced"), CountingTower(count="misplaced")
     assert len(fewest.review(game, moves=EXAMPLE)) == 5
     fewest.review(alone, moves=EXAMPLE.split()[:1])

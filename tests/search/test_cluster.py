@@ -14,8 +14,8 @@ import pytest
 from random_games import RandomGraph, random_problems, seeds
 
 import fewest
-from fewest.files.checkpoint import load_checkpoint
 from fewest.model.problem import ANY_GUESS, make_problem
+from fewest.model.saved import load_checkpoint
 from fewest.model.solver import find_optimum
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree

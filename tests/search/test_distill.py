@@ -12,8 +12,7 @@ from random_games import RandomGraph, random_problems, seeds
 from test_pruning import SWITCHES
 
 import fewest
-from fewest.greedy.exceptions import Exceptions
-from fewest.greedy.rules import GREEDY_RULES
+from fewest.model.greedy import GREEDY_RULES, Exceptions
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
 from fewest.search.exceptions import ExceptionSearch, PlaceSolver, Target

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.files.writing import writing
 from fewest.search import checkpoint
 from fewest.search.kernel import KernelSolver
 from fewest.util.errors import WriteError
+from fewest.util.files import writing
 
 AVERAGE = "solve mastermind pegs=3 colors=5 --objective average"
 needs_a_full_disk = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

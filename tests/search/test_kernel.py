@@ -10,14 +10,13 @@ import pytest
 from random_games import RandomTable, random_problems, seeds
 
 import fewest
-from fewest.model.problem import make_problem
+from fewest.model.problem import State, make_problem
 from fewest.model.solver import find_optimum, find_value_after
-from fewest.model.state import State
 from fewest.model.tree import write_tree
+from fewest.render.strategy import Strategy
 from fewest.search import _core
 from fewest.search.kernel import KernelSolver
 from fewest.search.reference import solve_by_reference
-from fewest.strategy import Strategy
 
 RULES = [name for name in vars(_core.Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")

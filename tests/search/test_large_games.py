@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.files.checkpoint import load_checkpoint
+from fewest.model.saved import load_checkpoint
 from fewest.util.errors import TooLargeError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -24,7 +24,7 @@ def leave_no_room(monkeypatch):
     def refuse(secrets, guesses, rule):
         raise TooLargeError("too large: a table would need 9 TB of memory")
 
-    monkeypatch.setattr("fewest.matrix.reply_source.check_matrix_fits", refuse)
+    monkeypatch.setattr("fewest.model.replies.check_matrix_fits", refuse)
     monkeypatch.setattr("fewest.search.steps.PATIENCE", 1e-9)
 
 
@@ -81,7 +81,7 @@ class Lying(fewest.TableGame):
 
 
 def test_a_table_that_flatters_the_game_gives_no_strategy(no_room, monkeypatch):
-    monkeypatch.setattr("fewest.matrix.reply_source.compare_with_reply", lambda *_, **__: False)
+    monkeypatch.setattr("fewest.model.replies.compare_with_reply", lambda *_, **__: False)
     with pytest.raises(fewest.InputError, match=r"table\(\) and reply\(\) must agree"):
         fewest.solve(Lying(), objective="average")
 

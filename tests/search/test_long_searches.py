@@ -13,7 +13,7 @@ import pytest
 from random_games import RandomGraph, random_problems, seeds
 
 import fewest
-from fewest.files.checkpoint import load_checkpoint
+from fewest.model.saved import load_checkpoint
 from fewest.search import anytime
 from fewest.util import deadline as progress
 

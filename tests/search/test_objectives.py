@@ -17,13 +17,13 @@ import fewest
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
 from fewest.model.tree import write_tree
+from fewest.render.strategy import Strategy
 from fewest.search.counting import make_counting_bound
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.search.memo import MemoSolver
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
 from fewest.search.steps import make_sequel
-from fewest.strategy import Strategy
 
 QUESTIONS = [("size", cap) for cap in (None, 2, 3, 4)] + [("losses", cap) for cap in range(4)]
 SAVED = Path(__file__).parents[1] / "saved"

@@ -205,9 +205,9 @@ def test_a_game_that_is_not_listed_gives_the_same_results(game, rule, monkeypatc
     first, last = game.make_secret(1), game.make_secret(game.size()[0] - 1)
     terms = {"objective": "average", "rule": rule, "moves": [(first, game.reply(first, last))]}
     listed = fewest.solve(game, **terms), fewest.score(game, "knuth", rule=rule)
-    monkeypatch.setattr("fewest.model.problem.MAX_LISTED", 0)
-    monkeypatch.setattr("fewest.model.numbered_rules.MAX_UNPACKED", 3)
-    monkeypatch.setattr("fewest.model.numbered_rules.ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("fewest.model.numbering.MAX_LISTED", 0)
+    monkeypatch.setattr("fewest.model.numbering.MAX_UNPACKED", 3)
+    monkeypatch.setattr("fewest.model.numbering.ROWS_AT_ONCE", 7)
     assert not make_problem(game).rules.is_listed
     result = fewest.solve(game, proof=tmp_path / "p.jsonl", **terms)
     assert (result.upper, fewest.score(game, "knuth", rule=rule)) == (listed[0].upper, listed[1])

@@ -11,18 +11,18 @@ import pytest
 from random_games import RandomCircle, RandomTable
 
 import fewest
+from fewest.check.recipes import check_recipes
 from fewest.check.replay import check_tree
 from fewest.games.registry import make_game
 from fewest.games.table.game import Things
 from fewest.games.table.overlapping import OverlappingTable
 from fewest.games.table.saved import make_table_game
-from fewest.matrix.reply_source import ReplySource
 from fewest.model.problem import make_problem
+from fewest.model.replies import ReplySource
 from fewest.search import conflicts, static
 from fewest.search.static import StaticSearch, write_static_tree
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.errors import InputError, NoStrategyError, TooLargeError
-from fewest.verdict.recipes import check_recipes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.files.reading import read_text
 from fewest.util.errors import FewestWarning
+from fewest.util.files import read_text
 
 WORDS = {
     "cp1250": "łódka mięso wiązy śnieg żółty",

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.games.parameters import read_parameters
+from fewest.games.loader import read_parameters
 from fewest.util.numbers import AMOUNT_WITH_COMMA, AMOUNT_WITH_POINT, STATE, TYPED, parse_number
 from fewest.util.resources import parse_memory
 

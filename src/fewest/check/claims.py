@@ -1,13 +1,13 @@
-"""What the claims about every kind of game share. docs/internals/proofs.md gives the rules."""
+"""What the claims about every kind of game share, and the counting rule."""
 
+import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
-from fewest.files.proof import ProofRecord, format_bound
 from fewest.model.game import Guess
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
-from fewest.model.state import Cap, State
+from fewest.model.problem import NO_CAP, Cap, Problem, State
+from fewest.model.proof_file import ProofRecord, format_bound
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.wording import quote
@@ -77,3 +77,45 @@ class Claims(ABC):
             f"it claims {format_bound(lower)}, but for the guess {label} "
             f"the lines before it show only {format_bound(shown)}"
         )
+
+
+def list_rooms(count: int, branches: int, must_guess: bool, left: Cap = NO_CAP) -> list[int]:
+    """How many targets fit within 0, 1, 2... guesses, until all do or no more can.
+
+    A tree with b branches at a node has only so much room. A secret that must be guessed takes a
+    node, and a target that need only be known takes a leaf.
+    """
+    own_node = 1 if must_guess else 0
+    rooms = [1 - own_node]
+    while rooms[-1] < count and len(rooms) <= left and own_node + rooms[-1] * branches > rooms[-1]:
+        rooms.append(own_node + rooms[-1] * branches)
+    return rooms
+
+
+def count_floor(
+    objective: str, weights: Sequence[int], branches: int, must_guess: bool, left: Cap
+) -> Value:
+    """What targets of these weights cost at least, if each guess costs 1."""
+    count, lightest_first = len(weights), sorted(weights)
+    *shallower, room = list_rooms(count, branches, must_guess, left)
+    if objective == "losses":
+        won = room if must_guess or room >= count else room - 1  # lost targets need a leaf too
+        return sum(lightest_first[: max(count - won, 0)])
+    if room < count:
+        return INFINITY
+    if objective == "worst":
+        return len(shallower)
+    if objective == "size":  # a step wins one secret, or adds b - 1 leaves
+        return count if must_guess else count - 1 and (count - 2) // (branches - 1) + 1
+    if must_guess:  # those that do not fit so far pay for one more guess
+        return sum(sum(lightest_first[: count - each]) for each in shallower)
+    return _find_huffman_total(lightest_first, branches)
+
+
+def _find_huffman_total(heap: list[int], branches: int) -> int:
+    total = 0
+    while len(heap) > 1:
+        merged = sum(heapq.heappop(heap) for _ in range((len(heap) - 2) % (branches - 1) + 2))
+        heapq.heappush(heap, merged)
+        total += merged
+    return total

@@ -5,11 +5,9 @@ from typing import Any
 
 from fewest.check import _checker
 from fewest.check.claims import EarlierLineError
-from fewest.check.table import Table
-from fewest.check.table_claims import TableClaims
-from fewest.files.proof import ProofRecord
-from fewest.model.problem import Problem
-from fewest.model.state import NO_CAP, Cap
+from fewest.check.table import Table, TableClaims
+from fewest.model.problem import NO_CAP, Cap, Problem
+from fewest.model.proof_file import ProofRecord
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, TooLargeError
 from fewest.util.numbers import INFINITY, Value

@@ -1,14 +1,17 @@
-"""Claims about a position game. Each is checked by trying every guess through the game's `parts`."""
+"""Claims about a position game. Each is checked by trying every guess."""
 
 import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fewest.check.claims import Claims
-from fewest.files.proof import ProofRecord, decode_bound
 from fewest.model.game import Guess, Position, PositionGame
 from fewest.model.notation import read_move
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
-from fewest.model.state import State, decode_cap
+from fewest.model.problem import Problem, State, decode_cap
+from fewest.model.proof_file import ProofRecord, decode_bound
 from fewest.util.arguments import require_amount
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
@@ -92,3 +95,88 @@ class PositionClaims(Claims):
         shown = problem.charge(position, guess) + rest
         if shown < lower:
             raise self.unrefuted_error(guess, shown, lower)
+
+
+MAX_NUMBER = 4000  # each value claimed takes a table of its square
+MAX_VALUE = 30
+
+
+class _Cuts(NamedTuple):
+    """The whole range's parts in one state: a column for each guess, and a row for each part."""
+
+    guesses: list[Guess]
+    lows: NDArray[np.int16]
+    highs: NDArray[np.int16]
+    states: NDArray[np.int16]
+
+
+class IntervalClaims(Claims):
+    """For the worst case of a game whose positions are (low, high, state).
+
+    There the state alone decides what each secret replies. So an interval's parts are those of the
+    whole range, cut to size; and an interval costs at least as much as one inside it, in the same state.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._first, self._last, _ = self.rules.start()
+        self._cuts: dict[int, _Cuts] = {}
+        # By value, then low end and state: the least high end at which a claim fits inside.
+        self._least_highs: dict[int, NDArray[np.int16]] = {}
+
+    def get_bound(self, state: State) -> int:
+        low, high, inner = state.position
+        claimed = (value for value, highs in self._least_highs.items() if highs[low, inner] <= high)
+        return max(claimed, default=1 if low < high else 0)
+
+    def add(self, record: ProofRecord) -> None:
+        low, high, inner = position = self.read_position(record)
+        lower = record.lower
+        if not isinstance(lower, int) or not 1 <= lower <= MAX_VALUE or self._last > MAX_NUMBER:
+            raise InputError(
+                f"the limits are {MAX_NUMBER:,} numbers, and whole values to {MAX_VALUE}"
+            )
+        if lower > 1:
+            self._check(position, lower)
+        least_highs = self._get_least_highs(lower)[: low + 1, inner]
+        if least_highs[low] <= high:
+            raise InputError("it claims nothing new")
+        np.minimum(least_highs, high, out=least_highs)
+
+    def read_position(self, record: ProofRecord) -> tuple[int, int, int]:
+        if record.interval is None or record.keys() != {"interval", "lower"}:
+            raise InputError("it is not a claim about this game")
+        low, high, inner = record.interval
+        if not (self._first <= low < high <= self._last and 0 <= inner <= self._last):
+            raise InputError("its interval is not a position where the game goes on")
+        return record.interval
+
+    def _check(self, position: tuple[int, int, int], lower: int) -> None:
+        """Every guess must have a part that costs `lower - 1`."""
+        low, high, inner = position
+        cuts = self._get_cuts(inner)
+        lows, highs = np.maximum(cuts.lows, low), np.minimum(cuts.highs, high)
+        if lower == 2:
+            is_costly = lows < highs
+        else:
+            is_costly = self._get_least_highs(lower - 1)[lows, cuts.states] <= highs
+        is_refuted = is_costly.any(axis=0)
+        if not is_refuted.all():
+            guess = cuts.guesses[is_refuted.argmin()]
+            raise self.unrefuted_error(guess, self.bound_guess(State(position), guess), lower)
+
+    def _get_least_highs(self, value: int) -> NDArray[np.int16]:
+        if value not in self._least_highs:
+            size = self._last + 1
+            self._least_highs[value] = np.full((size, size), size, np.int16)
+        return self._least_highs[value]
+
+    def _get_cuts(self, inner: int) -> _Cuts:
+        if inner not in self._cuts:
+            whole = self._first, self._last, inner
+            guesses = list(self.rules.guesses(whole))
+            splits = [list(self.rules.parts(whole, guess).values()) for guess in guesses]
+            most_parts, empty_part = max(map(len, splits)), (self._last, 0, 0)
+            filled = [parts + [empty_part] * (most_parts - len(parts)) for parts in splits]
+            self._cuts[inner] = _Cuts(guesses, *np.array(filled, np.int16).T.copy())
+        return self._cuts[inner]

@@ -6,18 +6,15 @@ from itertools import islice
 
 from fewest.check.claims import Claims, EarlierLineError
 from fewest.check.compiled import CompiledClaims
-from fewest.check.headers import rebuild_checked_problem
-from fewest.check.interval_claims import IntervalClaims
 from fewest.check.plain import PlainClaims
-from fewest.check.position_claims import PositionClaims, list_trusted
+from fewest.check.position_claims import IntervalClaims, PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
-from fewest.files.proof import ProofReader, ProofRecord, format_bound
+from fewest.games.registry import rebuild_game, rebuild_problem
 from fewest.model.game import Game
 from fewest.model.objective import WORST
-from fewest.model.position_rules import IntervalRules, OverlapRules
-from fewest.model.problem import Problem
-from fewest.model.spec import Spec
+from fewest.model.problem import Problem, Spec
+from fewest.model.proof_file import ProofReader, ProofRecord, format_bound
 from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, RejectedError
@@ -92,9 +89,9 @@ def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
         if checker == "plain":
             return PlainClaims(problem, Table(problem, may_use_table=False))
         return CompiledClaims(problem, Table(problem, may_use_table=True), threads)
-    if isinstance(problem.rules, IntervalRules) and problem.objective == WORST:
+    if problem.rules.has_intervals and problem.objective == WORST:
         return IntervalClaims(problem)
-    if isinstance(problem.rules, OverlapRules) and problem.objective == WORST:
+    if problem.rules.overlaps and problem.objective == WORST:
         return SetClaims(problem)
     return PositionClaims(problem)
 
@@ -119,3 +116,14 @@ def _check_conclusion(reader: ProofReader, claims: Claims) -> None:
             f"the proof ends here, having shown {format_bound(shown)} "
             f"of the {format_bound(reader.lower)} in its header"
         )
+
+
+def rebuild_checked_problem(
+    spec: Spec, game: Game | str | None, where: str, *, needs_matrix: bool = False
+) -> Problem:
+    rebuilt = game if isinstance(game, Game) else rebuild_game(spec.game, game)
+    try:
+        # Given the game, this also confirms that the header describes them truly.
+        return rebuild_problem(spec, rebuilt, needs_matrix=needs_matrix)
+    except FewestError as error:
+        raise RejectedError(f"{where}: {error}") from None

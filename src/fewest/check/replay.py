@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 from fewest.model.game import Position
 from fewest.model.notation import index_by_label, read_guess
-from fewest.model.problem import Problem
+from fewest.model.problem import Problem, State
 from fewest.model.rules import Rules
-from fewest.model.state import State
 from fewest.model.tree import Node, Tree, make_ending
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, RejectedError

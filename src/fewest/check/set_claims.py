@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fewest.check.counting import count_floor
+from fewest.check.claims import count_floor
 from fewest.check.position_claims import PositionClaims
-from fewest.files.proof import ProofRecord, decode_bound, format_bound
 from fewest.model.overlaps import Question
-from fewest.model.position_rules import OverlapRules
-from fewest.model.problem import Problem
-from fewest.model.state import Cap, State, decode_cap
+from fewest.model.problem import Cap, Problem, State, decode_cap
+from fewest.model.proof_file import ProofRecord, decode_bound, format_bound
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
@@ -41,7 +39,7 @@ class SetClaims(PositionClaims):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        assert isinstance(problem.rules, OverlapRules)
+        assert problem.rules.overlaps
         self.game = problem.rules.overlaps
         self.claims: list[SetClaim] = []
         self._costs = {question.test: question.cost for question in self.game.questions}

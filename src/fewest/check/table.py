@@ -1,18 +1,27 @@
-"""A table game as numbers. They come from the game, never from the proof or from the search."""
+"""A table game as numbers, and the lines of a proof about it, for either of the two checkers.
+
+The numbers come from the game, never from the proof or from the search.
+"""
 
 import itertools
 import math
+from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.model.extras import has_own_table, is_built_in
+from fewest.check.claims import Claims
+from fewest.model.game import has_own_table, is_built_in
 from fewest.model.game_checks import require_hashable
-from fewest.model.problem import Problem
+from fewest.model.limits import MAX_ITEMS
+from fewest.model.objective import WORST
+from fewest.model.problem import NO_CAP, Cap, Problem, State
+from fewest.model.proof_file import ProofRecord, decode_bound
 from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
@@ -166,3 +175,172 @@ def _make_whole(amounts: list[Exact]) -> tuple[list[int], int]:
 
 def _number(items: list[Any], numbers: dict[Hashable, int]) -> list[int]:
     return [numbers.setdefault(item, len(numbers)) for item in items]
+
+
+Points: TypeAlias = NDArray[np.intp]
+MAX_DEPTH = 100  # of products of products
+MAX_POINTS_REMEMBERED = 1 << 24
+
+
+def check_symmetry(table: Table, guesses: list[int], secrets: list[int]) -> list[int]:
+    """Returns the permutation, if it changes nothing that matters."""
+    for images, items in ((guesses, table.guesses), (secrets, table.secrets)):
+        if sorted(images) != list(range(len(items))):
+            raise InputError("a symmetry must be a permutation of the guesses and of the secrets")
+    change = _find_changed_fact(table, guesses, secrets)
+    change = change or _find_changed_reply(table, np.array(guesses), np.array(secrets))
+    if change:
+        raise InputError(f"the symmetry is false: {change}")
+    return guesses + [len(guesses) + image for image in secrets]
+
+
+def _find_changed_fact(table: Table, guesses: list[int], secrets: list[int]) -> str | None:
+    own, targets = table.own_columns, table.targets
+    if table.rules.secrets_are_guesses and [guesses[c] for c in own] != [own[r] for r in secrets]:
+        return "it moves something one way as a guess and another as a secret"
+    if [table.costs[image] for image in guesses] != table.costs:
+        return "it changes a guess's cost"
+    if [table.weights[image] for image in secrets] != table.weights:
+        return "it changes a secret's weight"
+    if len({(targets[row], targets[image]) for row, image in enumerate(secrets)}) != len(
+        {*targets}
+    ):
+        return "it parts secrets that have the same target"
+    return None
+
+
+def _find_changed_reply(table: Table, guesses: Points, secrets: Points) -> str | None:
+    label = table.rules.game.label
+    for rows in table.list_row_spans(1 << 17):
+        differs = table.cells[secrets[rows]].take(guesses, axis=1) != table.cells[rows]
+        if differs.any():
+            row, column = np.argwhere(differs)[0]
+            guess, secret = label(table.guesses[column]), label(table.secrets[rows][row])
+            return f"it changes the reply to {quote(guess)} on {quote(secret)}"
+        check_deadline("checking the proof: a symmetry")
+    return None
+
+
+class Symmetries:
+    """Each is one permutation of points: the guesses, and after them the secrets.
+
+    A product is multiplied out only when it is needed, and may be forgotten again.
+    """
+
+    def __init__(self, point_count: int) -> None:
+        self._points = np.arange(point_count)
+        self._given: list[Points | tuple[list[int], list[int]]] = []
+        self._depths: list[int] = []
+        self.get = lru_cache(MAX_POINTS_REMEMBERED // point_count + 1)(self._multiply_out)
+
+    def add_checked(self, permutation: list[int]) -> None:
+        self._given.append(np.array(permutation))
+        self._depths.append(0)
+
+    def add_product(self, apply: list[int], undo: list[int]) -> None:
+        depth = 1 + self.find_depth(apply + undo)
+        if depth > MAX_DEPTH:
+            raise InputError(f"its products are nested deeper than the limit of {MAX_DEPTH}")
+        self._given.append((apply, undo))
+        self._depths.append(depth)
+
+    def find_depth(self, numbers: list[int]) -> int:
+        """Also refuses any that has not been given."""
+        if any(number >= len(self._given) for number in numbers):
+            raise InputError("one of its symmetries has not been given")
+        return max((self._depths[number] for number in numbers), default=0)
+
+    def multiply(self, apply: list[int], undo: list[int]) -> Points:
+        forward = backward = self._points
+        for number in apply:
+            forward = self.get(number)[forward]
+        for number in undo:
+            backward = self.get(number)[backward]
+        inverse = np.empty_like(backward)
+        inverse[backward] = self._points
+        return inverse[forward]
+
+    def find_orbit_leaders(self, numbers: list[int], guess_count: int) -> Points:
+        """For each guess, the lowest in its orbit."""
+        lowest = np.arange(guess_count)
+        while True:
+            before = lowest
+            for number in numbers:
+                lowest = np.minimum(lowest, lowest[self.get(number)[:guess_count]])
+            lowest = lowest[lowest]
+            if (lowest == before).all():
+                return lowest
+
+    def _multiply_out(self, number: int) -> Points:
+        given = self._given[number]
+        return self.multiply(*given) if isinstance(given, tuple) else given
+
+
+MAX_WRITTEN_OUT = 1000  # symmetries; each takes a pass over the table
+
+
+class TableClaims(Claims):
+    """The checkers count in the table's whole units."""
+
+    rules: TableRules
+
+    def __init__(self, problem: Problem, table: Table) -> None:
+        super().__init__(problem)
+        self.table, self._written_out = table, 0
+        self.has_unit_costs = table.scale == 1 and set(table.costs) <= {1}
+        grounds = [{"after"}] if self.rules.rule == "hard" else [{"symmetries"}, {"apply", "undo"}]
+        if self.rules.rule == "any" and problem.objective == WORST:
+            grounds += [{"cites"}, {"cites", "symmetries"}]
+        self._claim_shapes = {
+            frozenset({"candidates", "lower", *cap, *keys})
+            for cap in ([], ["left"])
+            for keys in [set(), *grounds]
+        }
+
+    def get_bound(self, state: State) -> Value:
+        position, table = state.position, self.table
+        if position.won:
+            return 0
+        rows = [table.row_of[index] for index in position.indices]
+        required = table.number_traits(position.required)
+        return table.from_units(self.recall_rows(rows, required, read_left(state.left)))
+
+    def add(self, record: ProofRecord) -> None:
+        keys = record.keys()
+        if keys in self._claim_shapes:
+            self.add_claim(record, read_left(record.left), self.read_lower(record))
+        elif keys == {"apply", "undo"}:
+            self.add_product(record.apply or [], record.undo or [])
+        elif keys == {"guesses", "secrets"}:
+            self._written_out += 1
+            if self._written_out > MAX_WRITTEN_OUT:
+                raise InputError(f"the limit is {MAX_WRITTEN_OUT:,} symmetries written out in full")
+            self.add_symmetry(
+                check_symmetry(self.table, record.guesses or [], record.secrets or [])
+            )
+        else:
+            raise InputError("it is neither a symmetry nor a claim about this game")
+
+    def read_lower(self, record: ProofRecord) -> Value:
+        if isinstance(record.lower, int):
+            return record.lower * self.table.scale
+        return self.table.to_units(decode_bound(record.lower or 0))
+
+    @abstractmethod
+    def add_symmetry(self, permutation: list[int]) -> None:
+        """It has been checked."""
+
+    @abstractmethod
+    def add_product(self, apply: list[int], undo: list[int]) -> None: ...
+
+    @abstractmethod
+    def add_claim(self, record: ProofRecord, left: Cap, lower: Value) -> None: ...
+
+    @abstractmethod
+    def recall_rows(self, rows: list[int], required: list[int], left: Cap) -> Value:
+        """The best claim so far about these candidates, where guesses need these traits."""
+
+
+def read_left(left: Cap | None) -> Cap:
+    """No game needs more guesses than it has secrets."""
+    return NO_CAP if left is None or left > MAX_ITEMS else left

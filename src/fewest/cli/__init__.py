@@ -1,9 +1,10 @@
-"""The command line: one thin module a command. Each imports its work late, so --help is quick."""
+"""The command line: one thin module for each command, which is imported only when that is run."""
 
 import atexit
 import gc
 import io
 import os
+import pkgutil
 import sys
 from pathlib import Path
 
@@ -17,24 +18,8 @@ from fewest.cli.output import (
     showing_progress,
     showing_warnings,
 )
-from fewest.games.loader import has_run_user_code
+from fewest.util.arguments import require_choice
 from fewest.util.errors import FewestError, InputError
-
-from . import (
-    assist,
-    distill,
-    games,
-    judge,
-    key,
-    package,
-    play,
-    review,
-    sample,
-    score,
-    show,
-    solve,
-    verify,
-)
 
 # Exit statuses.
 SUCCESS = 0
@@ -43,22 +28,44 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 
 
+COMMANDS = {
+    "games": "List the games, their parameters and their named strategies.",
+    "solve": "Find an optimal strategy.",
+    "key": "Make an identification key from a table.",
+    "distill": "State an optimal strategy as a rule with exceptions.",
+    "show": "Draw a saved strategy, or tell a proof.",
+    "verify": "Check saved strategies and proofs, without the solver.",
+    "sample": "Print games between a best player and a best oracle.",
+    "score": "Play a strategy on every secret, or on a sample.",
+    "assist": "Say what to guess; you type the replies.",
+    "play": "Be the oracle; you guess.",
+    "review": "Grade each move of a game.",
+    "judge": "Be the oracle for a program.",
+    "package": "Write an interactive contest problem.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        require_choice("command", cmd_name, COMMANDS)
+        return _load_command(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+def _load_command(name: str) -> click.Command:
+    command: click.Command = pkgutil.resolve_name(f"fewest.cli.{name}:{name}")
+    command.help = COMMANDS[name]
+    return command
+
+
 @click.group(
-    commands=[
-        games.games,
-        solve.solve,
-        key.key,
-        distill.distill,
-        show.show,
-        verify.verify,
-        sample.sample,
-        score.score,
-        assist.assist,
-        play.play,
-        review.review,
-        judge.judge,
-        package.package,
-    ],
+    cls=_Commands,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Try: fewest solve tower",
@@ -110,7 +117,7 @@ def run(arguments: list[str]) -> int:
 
 def _describe_unknown_option(error: click.NoSuchOption) -> str:
     name = error.option_name.lstrip("-")
-    of_others = (param.opts for command in app.commands.values() for param in command.params)
+    of_others = (param.opts for command in map(_load_command, COMMANDS) for param in command.params)
     if (
         error.possibilities
         or len(name) <= 1
@@ -136,5 +143,7 @@ def run_process(arguments: list[str]) -> int:
 
 def _skip_last_collection() -> None:
     """It takes a sixth of a small command. A user's own objects may have files to flush, though."""
+    from fewest.games.loader import has_run_user_code  # which --help need not wait for
+
     if not has_run_user_code():
         gc.freeze()

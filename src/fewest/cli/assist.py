@@ -1,20 +1,17 @@
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from fewest.cli import options
 from fewest.cli.output import ask, has_waiting_input, list_ranking_keys, note, say, say_json
+from fewest.model.extras import Grid, OpenLists, get_extras, get_structure, get_vocabulary
+from fewest.model.game import Game
+from fewest.model.notation import GivenMove
+from fewest.play.assist import choose_coach, describe_hint
+from fewest.play.coach import Coach, Hint
 from fewest.util.errors import ContradictionError, FewestError, InputError
-
-if TYPE_CHECKING:
-    from fewest.model.extras import Grid, HasGrids
-    from fewest.model.notation import GivenMove
-    from fewest.model.open_lists import HasOpenLists
-    from fewest.play.coach import Coach, Hint
 
 KEYS = (
     "candidates",
@@ -37,10 +34,8 @@ KEYS = (
 @click.option("--strategy", metavar="NAME|FILE", help="Follow this instead of searching.")
 @options.together(options.top, options.time_limit, options.threads, options.json)
 def assist(
-    game: Any, moves: tuple[str, ...], max_guesses: int | None, json: bool, **keywords: Any
+    game: Game, moves: tuple[str, ...], max_guesses: int | None, json: bool, **keywords: Any
 ) -> None:
-    """Say what to guess; you type the replies."""
-    from fewest.play.assist import choose_coach
 
     keywords["strategy"] = options.load_strategy(keywords["strategy"])
     if keywords["strategy"] is None:
@@ -76,11 +71,9 @@ class _Conversation:
         self.error: FewestError | None = None  # in the latest line
 
     def run(self) -> None:
-        from fewest.model.extras import get_remarks
-        from fewest.model.vocabulary import get_vocabulary
 
         note(get_vocabulary(self.coach.game).instructions)
-        for remark in get_remarks(self.coach.game).remark_on_advice():
+        for remark in get_extras(self.coach.game).remark_on_advice():
             note(remark)
         if self._get_open_lists():
             note("If your game does not take a word, type skip.")
@@ -91,8 +84,7 @@ class _Conversation:
                 if isinstance(self.error, ContradictionError):
                     raise click.exceptions.Exit(1)
                 return
-            grids = self._get_grids()
-            grid = grids and grids.open_grid(line, has_waiting_input(), note)
+            grid = get_extras(self.coach.game).open_grid(line, has_waiting_input(), note)
             if grid:
                 self._ask_for_words(grid, line)
             elif not self._take_line(line):
@@ -134,25 +126,17 @@ class _Conversation:
         note("The grid is not counted, for want of its words.")
         raise click.exceptions.Exit(0)
 
-    def _get_grids(self) -> HasGrids | None:
-        from fewest.model.extras import HasGrids, get_extra
+    def _get_open_lists(self) -> OpenLists | None:
 
-        return get_extra(self.coach.game, HasGrids)
+        return get_structure(self.coach.game, OpenLists) if self.coach.strategy is None else None
 
-    def _get_open_lists(self) -> HasOpenLists | None:
-        from fewest.model.extras import get_extra
-        from fewest.model.open_lists import HasOpenLists
-
-        return get_extra(self.coach.game, HasOpenLists) if self.coach.strategy is None else None
-
-    def _skip(self, lists: HasOpenLists) -> None:
+    def _skip(self, lists: OpenLists) -> None:
         moves, hint = self.turns[-1]
         coach = replace(self.coach, game=lists.strike(str(hint.advice.guess)), analyst=None)
         self.turns[-1] = _Turn(moves, coach.advise_anyway(moves, self.max_guesses))
         self.coach = coach
 
     def _say_hint(self) -> None:
-        from fewest.play.assist import describe_hint
 
         say(describe_hint(self.turns[-1].hint))
         _note_missing_ranking(self.coach, self.turns[-1].hint)
@@ -162,8 +146,8 @@ class _Conversation:
 
     def _read_turn(self, line: str) -> _Turn:
         """The line is a reply to the suggestion, or else a whole move."""
-        (moves, hint), grids = self.turns[-1], self._get_grids()
-        row = grids and grids.read_row(line)
+        moves, hint = self.turns[-1]
+        row = get_extras(self.coach.game).read_row(line)
         if row:
             return self._make_turn((*moves, row))
         try:
@@ -178,12 +162,11 @@ class _Conversation:
             raise
 
     def _refuse(self, error: FewestError) -> None:
-        from fewest.model.extras import get_remarks
 
         self.error = error
         note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")
         if isinstance(error, InputError):
-            for remark in get_remarks(self.coach.game).remark_on_bad_reply():
+            for remark in get_extras(self.coach.game).remark_on_bad_reply():
                 note(remark)
 
     def _undo(self) -> None:

@@ -4,7 +4,11 @@ import click
 
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json, saying_afterwards
+from fewest.model.game import Game, get_origin
+from fewest.search.distill import DISTILLING_TIME, Distillation, Distiller
+from fewest.search.solve import KEPT, NOTHING_TO_SAVE, SAVED
 from fewest.util.deadline import finishing
+from fewest.util.files import check_writable
 
 KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark", "assumptions")
 
@@ -18,7 +22,7 @@ KEYS = ("strategy", "optimal", "lower", "worst", "total", "sentences", "remark",
     options.problem, options.time_limit, options.threads, options.output, options.json
 )
 def distill(
-    game: Any,
+    game: Game,
     strategy: str,
     time_limit: float | None,
     threads: int | None,
@@ -26,11 +30,6 @@ def distill(
     json: bool,
     **question: Any,
 ) -> None:
-    """State an optimal strategy as a rule with exceptions."""
-    from fewest.files.writing import check_writable
-    from fewest.model.origin import get_origin
-    from fewest.search.distill import DISTILLING_TIME, Distiller
-    from fewest.search.solve import NOTHING_TO_SAVE
 
     if output is not None:
         check_writable(output, sparing=list(get_origin(game).files))
@@ -46,8 +45,7 @@ def distill(
     _report(distiller, output, json)
 
 
-def _report(distiller: Any, output: str | None, json: bool) -> None:
-    from fewest.search.solve import KEPT, SAVED
+def _report(distiller: Distiller, output: str | None, json: bool) -> None:
 
     with finishing("writing out the strategy"):
         result = distiller.make_result()
@@ -57,7 +55,7 @@ def _report(distiller: Any, output: str | None, json: bool) -> None:
         note((SAVED if is_saved else KEPT).format(output))
 
 
-def _say_result(result: Any, json: bool) -> None:
+def _say_result(result: Distillation, json: bool) -> None:
     if not json:
         say(str(result))
         return

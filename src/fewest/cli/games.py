@@ -3,6 +3,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
+from fewest.games.loader import format_parameter, inspect_parameters
 
 GAMES_FROM_FILES = (
     "FILE.csv (or a workbook, JSON, NEXUS, SDD or a DELTA folder) {table_parameters}",
@@ -15,7 +16,6 @@ GAMES_FROM_FILES = (
 @click.command()
 @options.json
 def games(json: bool) -> None:
-    """List the games, their parameters and their named strategies."""
     if json:
         say_json(None, games=[vars(game) for game in fewest.list_games()])
         return
@@ -28,13 +28,11 @@ def games(json: bool) -> None:
 
 
 def _list_table_parameters() -> str:
-    from fewest.games.parameters import inspect_parameters
 
     _, *names = inspect_parameters(fewest.read_table)
     return " ".join(f"{name}=" for name in names)
 
 
 def _format_default(name: str, value: object) -> str:
-    from fewest.games.parameters import format_parameter
 
     return f"{name}=..." if value is None else f"{name}={format_parameter(value)}"

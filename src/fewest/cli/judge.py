@@ -5,6 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
+from fewest.model.game import Game
 
 
 class WithProgram(click.Command):
@@ -33,8 +34,7 @@ class WithProgram(click.Command):
     help="Random secrets [thorough: 500; random: 20].",
 )
 @options.together(options.seed, options.rule, options.max_guesses, options.threads, options.json)
-def judge(game: Any, json: bool, **keywords: Any) -> None:
-    """Be the oracle for a program."""
+def judge(game: Game, json: bool, **keywords: Any) -> None:
     program = click.get_current_context().meta["program"]
     judged = fewest.judge(game, program, **options.drop_unset(keywords))
     if json:

@@ -1,21 +1,22 @@
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fewest.cli import options
 from fewest.cli.output import note, say
 from fewest.cli.solve import say_result_json
+from fewest.games.table.game import Table
+from fewest.games.table.reader import open_table
+from fewest.games.table.sources import SUFFIXES
+from fewest.keys.key import TIME_LIMIT, Key, check_suffix, get_outline, load_better_key, make_key
+from fewest.model.game import Game, get_origin
+from fewest.search.result import Interrupted
+from fewest.search.solve import Options, nothing_to_save_error
 from fewest.util.deadline import finishing
-from fewest.util.errors import InputError
-from fewest.util.wording import pluralize, quote
-
-if TYPE_CHECKING:
-    from fewest.games.table.game import Table
-    from fewest.keys.key import Key
-    from fewest.model.game import Game
+from fewest.util.errors import InputError, WriteError
+from fewest.util.files import check_writable
+from fewest.util.wording import make_printable, pluralize, quote
 
 
 @click.command()
@@ -31,11 +32,6 @@ if TYPE_CHECKING:
 def key(
     file: str, parameters: tuple[str, ...], output: str | None, json: bool, **given: Any
 ) -> None:
-    """Make an identification key from a table."""
-    from fewest.keys.key import TIME_LIMIT, make_key
-    from fewest.model.origin import get_origin
-    from fewest.search.result import Interrupted
-    from fewest.search.solve import Options, nothing_to_save_error
 
     started = time.monotonic()
     given = {"time_limit": TIME_LIMIT} | options.drop_unset(given)
@@ -55,12 +51,6 @@ def key(
 
 
 def _read_table(file: str, words: tuple[str, ...], output: str | None, others: list[Any]) -> Table:
-    from fewest.files.writing import check_writable
-    from fewest.games.table.game import Table
-    from fewest.games.table.reader import open_table
-    from fewest.games.table.sources import SUFFIXES
-    from fewest.keys.key import check_suffix
-    from fewest.model.origin import get_origin
 
     game = open_table(file, words)
     if not isinstance(game, Table):
@@ -75,9 +65,6 @@ def _read_table(file: str, words: tuple[str, ...], output: str | None, others: l
 
 def _hand_over(made: Key, game: Game, output: str | None, json: bool) -> bool:
     """Returns whether there is a key. With a file, only its summary is printed, if saving works."""
-    from fewest.keys.key import get_outline, load_better_key
-    from fewest.util.errors import WriteError
-    from fewest.util.wording import make_printable
 
     kept = None
     if output is not None:

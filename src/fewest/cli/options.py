@@ -7,6 +7,9 @@ from typing import Any, TypeAlias
 import click
 
 from fewest.cli.output import SAID_JSON, note, say_json
+from fewest.games.loader import load_generator, names_python_file
+from fewest.games.registry import make_game
+from fewest.model.game import Game, get_origin
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import parse_int
 from fewest.util.wording import quote
@@ -43,8 +46,6 @@ def _making_game(command: Command) -> Command:
 
     @wraps(command)
     def with_game(name: str, parameters: tuple[str, ...], **options: Any) -> None:
-        from fewest.games.registry import make_game
-        from fewest.model.origin import get_origin
 
         made = make_game(name, parameters)
         for line in get_origin(made).notes:
@@ -115,13 +116,11 @@ python_game = click.option(
 
 def load_strategy(name: str | None) -> Any:
     """A Python file is run for its generator. The functions take any other name as it is."""
-    from fewest.games.loader import load_generator, names_python_file
 
     return load_generator(name) if name and names_python_file(name) else name
 
 
-def note_unused_weights(game: Any, objective: str) -> None:
-    from fewest.model.origin import get_origin
+def note_unused_weights(game: Game, objective: str) -> None:
 
     if objective == "worst" and get_origin(game).has_weights:
         note("The worst case takes no account of the weights; --objective average would use them.")

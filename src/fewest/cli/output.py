@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
+import msgspec
 
 from fewest.util.deadline import sending_progress_to
 from fewest.util.errors import FewestWarning, WriteError
@@ -167,8 +168,6 @@ def complain(message: str) -> None:
 
 def say_json(source: object, *keys: str, **more: object) -> None:
     """Prints these attributes of `source`, and more, as one object."""
-    import msgspec
-
     fields = {key: getattr(source, key) for key in keys} | more
     encoder = msgspec.json.Encoder(decimal_format="number")
     _progress.clear()

@@ -7,6 +7,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json
+from fewest.model.game import Game, is_built_in
 from fewest.util.errors import InputError
 from fewest.util.wording import make_printable
 
@@ -25,9 +26,7 @@ class WholeOrAll(options.Whole):
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
 @click.option("--cases", type=WholeOrAll(), metavar="N|all", help="Fixed secrets [all, up to 150].")
 @options.together(options.rule, options.max_guesses, options.threads, options.json)
-def package(game: Any, output: str, json: bool, **keywords: Any) -> None:
-    """Write an interactive contest problem."""
-    from fewest.model.extras import is_built_in
+def package(game: Game, output: str, json: bool, **keywords: Any) -> None:
 
     files = fewest.package(game, output, **keywords)
     if not is_built_in(game):

@@ -1,16 +1,13 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fewest.cli import options
 from fewest.cli.output import ask, note, say
+from fewest.model.game import Game
+from fewest.play.match import NarratedMatch
 from fewest.util.errors import InputError
 from fewest.util.wording import make_printable
-
-if TYPE_CHECKING:
-    from fewest.play.match import NarratedMatch
 
 
 @click.command()
@@ -18,9 +15,7 @@ if TYPE_CHECKING:
 @click.option("--oracle", default="adversary", metavar="adversary|random", help="[adversary]")
 @options.together(options.seed, options.objective, options.rule, options.max_guesses, options.moves)
 @options.together(options.time_limit, options.threads)
-def play(game: Any, **keywords: Any) -> None:
-    """Be the oracle; you guess."""
-    from fewest.play.match import NarratedMatch
+def play(game: Game, **keywords: Any) -> None:
 
     match = NarratedMatch(game, **options.drop_unset(keywords))
     for line in match.list_opening_notes():

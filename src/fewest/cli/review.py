@@ -5,7 +5,13 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json, saying_afterwards
+from fewest.model.extras import get_vocabulary
+from fewest.model.game import Game, get_origin
+from fewest.model.objective import OBJECTIVES
+from fewest.play.review import describe_review, render_review
+from fewest.render.html import names_page
 from fewest.util.errors import InputError
+from fewest.util.files import check_writable, writing
 from fewest.util.wording import quote
 
 
@@ -17,11 +23,7 @@ from fewest.util.wording import quote
 @options.together(options.time_limit, options.threads)
 @click.option("-o", "--output", metavar="FILE.html", help="Save the review as a page.")
 @options.json
-def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
-    """Grade each move of a game."""
-    from fewest.model.objective import OBJECTIVES
-    from fewest.model.vocabulary import get_vocabulary
-    from fewest.play.review import describe_review, render_review
+def review(game: Game, output: str | None, json: bool, **keywords: Any) -> None:
 
     if output is not None:
         _check_page(output, game)
@@ -37,18 +39,13 @@ def review(game: Any, output: str | None, json: bool, **keywords: Any) -> None:
 
     with saying_afterwards(say_result):
         if output is not None:
-            from fewest.files.writing import writing
-
             with writing(output) as file:
                 file.write(render_review(game, moves, objective).encode())
     if output is not None and not json:
         note(f"Saved the review in {output}.")
 
 
-def _check_page(path: str, game: Any) -> None:
-    from fewest.files.writing import check_writable
-    from fewest.model.origin import get_origin
-    from fewest.render.html import names_page
+def _check_page(path: str, game: Game) -> None:
 
     if not names_page(path):
         raise InputError(f"a review is saved as .html, and not as {quote(path)}")

@@ -5,6 +5,7 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import say, say_json
+from fewest.model.game import Game
 from fewest.util.wording import make_printable
 
 
@@ -15,8 +16,7 @@ from fewest.util.wording import make_printable
 @options.problem
 @options.threads
 @options.json
-def sample(game: Any, json: bool, **problem: Any) -> None:
-    """Print games between a best player and a best oracle."""
+def sample(game: Game, json: bool, **problem: Any) -> None:
     games = fewest.sample(game, **problem)
     if json:
         say_json(None, games=[[{"guess": g, "reply": r} for g, r in played] for played in games])

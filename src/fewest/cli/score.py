@@ -5,7 +5,15 @@ import click
 import fewest
 from fewest.cli import options
 from fewest.cli.output import note, say, say_json, saying_afterwards
+from fewest.games.loader import names_python_file, split_file_name
+from fewest.model.extras import get_vocabulary
+from fewest.model.game import Game, get_origin
+from fewest.model.problem import check_options
+from fewest.model.rules import has_unit_costs
+from fewest.play.score import describe_score
+from fewest.search.solve import SAVED
 from fewest.util.errors import FewestError, InputError
+from fewest.util.files import check_writable
 
 KEYS = ("games", "wrong", "worst", "total", "average")
 
@@ -25,7 +33,7 @@ KEYS = ("games", "wrong", "worst", "total", "average")
 @click.option("-o", "--output", metavar="FILE", help="Save what was played as a strategy.")
 @options.together(options.objective, options.json)
 def score(
-    game: Any,
+    game: Game,
     strategy: str,
     ioi: bool,
     output: str | None,
@@ -33,11 +41,6 @@ def score(
     json: bool,
     **keywords: Any,
 ) -> None:
-    """Play a strategy on every secret, or on a sample."""
-    from fewest.model.problem import check_options
-    from fewest.model.rules import has_unit_costs
-    from fewest.model.vocabulary import get_vocabulary
-    from fewest.play.score import describe_score
 
     if output is not None:
         _check_output(output, game, strategy, ioi or keywords["sample"] is not None)
@@ -65,15 +68,10 @@ def score(
         unsaved = "" if output is None else f"; {output} is not written"
         raise FewestError(f"the strategy failed: {result.message}{unsaved}")
     if output is not None and not json:
-        from fewest.search.solve import SAVED
-
         note(SAVED.format(output))
 
 
-def _check_output(path: str, game: Any, strategy: str, is_sample: bool) -> None:
-    from fewest.files.writing import check_writable
-    from fewest.games.loader import names_python_file, split_file_name
-    from fewest.model.origin import get_origin
+def _check_output(path: str, game: Game, strategy: str, is_sample: bool) -> None:
 
     if is_sample:
         raise InputError("-o saves a whole strategy, so it cannot be used with --sample or --ioi")
@@ -81,11 +79,13 @@ def _check_output(path: str, game: Any, strategy: str, is_sample: bool) -> None:
     check_writable(path, sparing=[*get_origin(game).files, file])
 
 
-def _record(game: Any, player: Any, objective: Any, sample: Any, seed: Any, **question: Any) -> Any:
+def _record(
+    game: Game, player: Any, objective: Any, sample: Any, seed: Any, **question: Any
+) -> Any:
     return fewest.record(game, player, objective=objective, **question)
 
 
-def _grade(game: Any, strategy: Any, json: bool, seed: int | None, **keywords: Any) -> None:
+def _grade(game: Game, strategy: Any, json: bool, seed: int | None, **keywords: Any) -> None:
     from fewest.contest.ioi import check_contest_options, describe_contest
 
     check_contest_options(game, keywords)

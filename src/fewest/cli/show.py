@@ -2,8 +2,9 @@ import click
 
 from fewest.cli import options
 from fewest.cli.output import say
-from fewest.files.reading import recording_reads
+from fewest.explain.show import render_lines
 from fewest.util.errors import InputError
+from fewest.util.files import check_writable, recording_reads, writing
 from fewest.util.wording import quote
 
 
@@ -19,9 +20,6 @@ from fewest.util.wording import quote
 def show(
     file: str, format: str | None, depth: int | None, game: str | None, output: str | None
 ) -> None:
-    """Draw a saved strategy, or tell a proof."""
-    from fewest.explain.show import render_lines
-    from fewest.files.writing import check_writable, writing
 
     suffix = (output or "").rpartition(".")[2].lower()
     format = format or (suffix if suffix in ("dot", "svg", "html", "md") else "tree")

@@ -4,6 +4,9 @@ import click
 
 from fewest.cli import options
 from fewest.cli.output import list_ranking_keys, note, say, say_json
+from fewest.model.game import Game
+from fewest.search.result import Result
+from fewest.search.solve import Options, run_search
 
 KEYS = ("lower", "upper", "optimal", "secrets", "first", "worst", "total", "average", "histogram")
 MORE_KEYS = ("steps", "chance", "guesses", "nodes", "seconds", "assumptions", "remark", "digest")
@@ -23,9 +26,7 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @options.threads
 @options.output
 @options.json
-def solve(game: Any, json: bool, **given: Any) -> None:
-    """Find an optimal strategy."""
-    from fewest.search.solve import Options, run_search
+def solve(game: Game, json: bool, **given: Any) -> None:
 
     def note_unless_routine(line: str) -> None:
         if not (json and line.startswith("Saved")):
@@ -36,11 +37,11 @@ def solve(game: Any, json: bool, **given: Any) -> None:
     run_search(game, Options(**given), say_result_json if json else _say_words, note_unless_routine)
 
 
-def _say_words(result: Any) -> None:
+def _say_words(result: Result) -> None:
     say(str(result))
 
 
-def say_result_json(result: Any) -> None:
+def say_result_json(result: Result) -> None:
     values = {key: getattr(result, key) for key in EXACT}
     more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
     say_json(result, *KEYS, *MORE_KEYS, **more, **list_ranking_keys(result))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from fewest.check.verify import Verifier, describe_verification
 from fewest.cli import options
 from fewest.cli.output import say, say_json
 from fewest.util.errors import FewestError, InputError
@@ -25,9 +26,6 @@ KEYS = ("valid", "lower", "upper", "optimal", "assumptions", "impossible", "prob
 def verify(
     files: tuple[str, ...], game: str | None, checker: str, threads: int | None, json: bool
 ) -> None:
-    """Check saved strategies and proofs, without the solver."""
-    from fewest.explain.verify import describe_verification
-    from fewest.verdict.verify import Verifier
 
     for file in files if game else ():
         if re.fullmatch(r"\w+=.*", file) and not Path(file).exists():

@@ -8,10 +8,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fewest.contest.referees import Numbering, Referee, Rival, spell_label, spell_reply
-from fewest.matrix.tabulate import Indices
 from fewest.model.game import Position, Reply
 from fewest.model.notation import read_guess
 from fewest.model.problem import ANY_GUESS
+from fewest.model.replies import Indices
 from fewest.model.rules import Parts
 from fewest.model.tree import Node, make_ending
 from fewest.util.arguments import require_int

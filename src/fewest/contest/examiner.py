@@ -11,10 +11,10 @@ from types import MethodType
 from fewest.contest.process import Fault
 from fewest.model.game import Game, Guess, Position, Reply, Secret
 from fewest.model.game_checks import check_signature
-from fewest.model.problem import get_huge_game, make_problem
+from fewest.model.numbering import get_huge_game
+from fewest.model.problem import State, make_problem
 from fewest.model.rules import has_unit_costs
 from fewest.model.solver import Analysis
-from fewest.model.state import State
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.oracles import Adversary, Dealer, Oracle, cache_parts, make_dealer
 from fewest.play.score import MAX_GAME_LENGTH

@@ -8,18 +8,17 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, Numbers
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, GAMES_AT_ONCE, Numbers, play_all
 from fewest.games.hotter_colder.game import HotterColder
-from fewest.games.hotter_colder.playing import GAMES_AT_ONCE, play_all
 from fewest.model.game import Game
 from fewest.model.problem import make_problem
 from fewest.model.rules import RuleName
 from fewest.play.oracles import SecretOracle
 from fewest.play.players import GivenStrategy, make_player
 from fewest.play.score import play_game
+from fewest.util.arguments import reporting_user_errors
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import unknown_name_error
 
 POINTS = 25  # for each subtask

@@ -9,14 +9,13 @@ from typing import Literal
 
 from fewest.contest.examiner import MAX_GAMES, Coverage, Examiner
 from fewest.contest.process import GRACE, Fault, Program
-from fewest.model.extras import get_notation
+from fewest.model.extras import get_extras
 from fewest.model.game import Game, Reply
 from fewest.model.rules import RuleName
 from fewest.play.oracles import Oracle
-from fewest.util.arguments import require_choice, require_int
+from fewest.util.arguments import reporting_user_errors, require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import make_printable, pluralize, quote
 
 ORACLES = ("thorough", "adversary", "random", "every")
@@ -156,4 +155,4 @@ def _take_guess(program: Program, oracle: Oracle, text: str, limit: int) -> Faul
 
 def format_reply_line(game: Game, reply: Reply) -> str:
     """Guesses and answers are simply their labels."""
-    return make_printable(get_notation(game).label_for_programs(game.reply_label(reply), reply))
+    return make_printable(get_extras(game).label_for_programs(game.reply_label(reply), reply))

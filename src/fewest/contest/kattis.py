@@ -33,17 +33,14 @@ from fewest.contest.referees import (
     spell_label,
 )
 from fewest.contest.table_referee import TableReferee, check_size
-from fewest.model.extras import get_saved_name, is_built_in
-from fewest.model.game import Game, TableGame
+from fewest.model.game import Game, TableGame, get_arguments, get_saved_name, is_built_in
 from fewest.model.game_checks import check_signature
-from fewest.model.origin import get_arguments
-from fewest.model.position_rules import IntervalRules
 from fewest.model.problem import make_problem
 from fewest.model.rules import RuleName
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Tree
+from fewest.render.strategy import get_tree
 from fewest.search.solve import solve
-from fewest.strategy import get_tree
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 
@@ -102,7 +99,7 @@ def _make_referee(game: Game, rule: RuleName) -> Referee:
         raise InputError("this game leaves nothing to find out, so it makes no problem")
     if isinstance(rules, TableRules):
         return TableReferee(rules)
-    if isinstance(rules, IntervalRules):
+    if rules.has_intervals:
         return IntervalReferee(rules)
     return GraphReferee(rules)
 

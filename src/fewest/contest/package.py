@@ -8,14 +8,12 @@ from pathlib import Path
 from fewest.contest.cases import Cases
 from fewest.contest.ioi import make_ioi_files
 from fewest.contest.kattis import make_kattis_files
-from fewest.files.reading import file_error
-from fewest.files.writing import drafting
 from fewest.model.game import Game
 from fewest.model.rules import RuleName
-from fewest.util.arguments import PathLike
+from fewest.util.arguments import PathLike, reporting_user_errors
 from fewest.util.deadline import finishing
 from fewest.util.errors import InputError
-from fewest.util.user_errors import reporting_user_errors
+from fewest.util.files import drafting, file_error
 from fewest.util.wording import unknown_name_error
 
 FORMATS = ("kattis", "kattis-2025", "ioi")

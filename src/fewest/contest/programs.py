@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 from fewest.contest.cases import Replay, trace_rival
 from fewest.contest.referees import Referee, Rival
-from fewest.matrix.tabulate import Indices
+from fewest.model.replies import Indices
 
 Constants: TypeAlias = Mapping[str, Any]  # by name, in lower case
 

@@ -9,10 +9,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from fewest.contest.judge import format_reply_line
 from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
-from fewest.matrix.tabulate import Indices
-from fewest.model.extras import get_notation
+from fewest.model.extras import get_extras
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.problem import Problem
+from fewest.model.replies import Indices
 from fewest.model.rules import Rules
 from fewest.search.rating import make_greedy_player
 from fewest.util.errors import InputError, TooLargeError
@@ -102,7 +102,7 @@ def _list_right_answers(game: Game, ending: str) -> list[str]:
     for first in range(len(pieces)):
         for ors in range(MAX_ORS + 1):
             answer = " or ".join(pieces[first : first + ors + 1])
-            if get_notation(game).is_right_answer(answer, ending):
+            if get_extras(game).is_right_answer(answer, ending):
                 right.append(answer)
     return list(dict.fromkeys(right))
 

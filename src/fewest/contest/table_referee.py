@@ -17,13 +17,13 @@ from fewest.contest.referees import (
     spell_reply,
     tabulate_answers,
 )
-from fewest.greedy.rules import GREEDY_RULES
-from fewest.matrix.symmetry import Symmetry, list_symmetries
-from fewest.matrix.tabulate import Indices, Matrix, tabulate
 from fewest.model.game import Guess, Position, Reply
+from fewest.model.greedy import GREEDY_RULES
 from fewest.model.problem import Problem
+from fewest.model.replies import Indices, Matrix, tabulate
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.search.rating import make_greedy_player
+from fewest.search.symmetry import Symmetry, list_symmetries
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import TooLargeError
 from fewest.util.wording import format_count

@@ -4,16 +4,15 @@ import os
 from collections.abc import Callable, Iterable
 from pkgutil import resolve_name
 
-from fewest.files.saved import open_saved
 from fewest.games.registry import GAMES, rebuild_game, rebuild_problem
-from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.game import Game
+from fewest.model.greedy import GREEDY_RULES
+from fewest.model.saved import open_saved
 from fewest.model.tree import Tree
 from fewest.render.html import render_page
-from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
-from fewest.util.arguments import PathLike, require_choice, require_int
+from fewest.render.strategy import Strategy, get_game, get_tree, require_strategy_or_path
+from fewest.util.arguments import PathLike, reporting_user_errors, require_choice, require_int
 from fewest.util.errors import InputError, naming_rejected
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote
 
 # Each takes a tree and a depth, and gives lines. Only the one that is asked for is imported.

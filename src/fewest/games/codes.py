@@ -1,20 +1,26 @@
 """What the tower, Mastermind and Bulls and Cows share: a code is a row of symbols, from 0."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from operator import eq
 from random import Random
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fewest.games.code_constraints import is_satisfiable
 from fewest.games.code_notation import Code, Notation
-from fewest.model.extras import HasSwaps, PlaysUnlisted
+from fewest.model.extras import Extras
 from fewest.model.game import Mapper
+from fewest.model.numbering import Numbered
 
 MAX_SWAPPED = 32  # places, or symbols
 
 
-class CodeGame(PlaysUnlisted, HasSwaps):
+class CodeGame(Numbered, Extras):
     """A game whose guesses are all the codes of one notation."""
 
     _notation: Notation
@@ -48,15 +54,13 @@ class CodeGame(PlaysUnlisted, HasSwaps):
     def find_number(self, secret: Code) -> int:
         return self._notation.find_number(secret)
 
-    # These two import NumPy, which `fewest games` and the like should not wait for.
-
     def _tabulate(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        from fewest.games.code_arrays import make_code_array, tabulate_codes
+        pass
 
         return tabulate_codes(make_code_array(guesses), make_code_array(secrets), self._whites)
 
     def tabulate_numbers(self, guesses: Any, secrets: Any) -> Any:
-        from fewest.games.code_arrays import list_codes, tabulate_codes
+        pass
 
         radices, repeats = self._notation.radices, self._notation.repeats
         guess_codes, secret_codes = (
@@ -133,3 +137,63 @@ def _make_mover(order: Code) -> Mapper:
 
 def _make_renamer(names: Code) -> Mapper:
     return lambda code: tuple(map(names.__getitem__, code))
+
+
+CodeArray: TypeAlias = NDArray[Any]  # a row for each place, and a column for each code
+CELLS_IN_CACHE = 1 << 17
+
+
+def make_code_array(codes: Sequence[tuple[int, ...]]) -> CodeArray:
+    symbols = np.fromiter(chain.from_iterable(codes), np.uint16)
+    return np.ascontiguousarray(symbols.reshape(len(codes), -1).T)
+
+
+def list_codes(numbers: NDArray[Any], radices: Sequence[int], repeats: bool) -> CodeArray:
+    """The codes with these numbers in lexicographic order. `radices` counts each place's choices."""
+    codes = np.empty((len(radices), len(numbers)), np.min_scalar_type(radices[0]))
+    rest = numbers.astype(np.uint32)
+    for place in reversed(range(len(radices))):
+        higher = rest // radices[place]
+        codes[place] = rest - higher * radices[place]
+        rest = higher
+        if not repeats:  # later places count only the symbols that are left
+            codes[place + 1 :] += codes[place + 1 :] >= codes[place]
+    return codes
+
+
+def tabulate_codes(guesses: CodeArray, secrets: CodeArray, common: bool) -> NDArray[Any]:
+    """Numbers that stand for the symbols in place, and for those in common too if that is wanted."""
+    if guesses.shape[1] < min(secrets.shape[1], 64):  # both counts are symmetric
+        return _count_shared(guesses, secrets, common).T
+    return _count_shared(secrets, guesses, common)
+
+
+def _count_shared(rows: CodeArray, columns: CodeArray, common: bool) -> NDArray[Any]:
+    """Both counts are of features that two codes share, so a row is a sum of a few ready rows."""
+    length = len(rows)
+    table = np.zeros((rows.shape[1], columns.shape[1]), np.min_scalar_type((length + 1) ** 2))
+
+    def add_feature(marks: NDArray[Any], make_row: Callable[[int, int], NDArray[Any]]) -> None:
+        features, slots = np.unique(rows.astype(np.intp) * length + marks, return_inverse=True)
+        ready = np.array(
+            [make_row(*divmod(each, length)) for each in features.tolist()], table.dtype
+        )
+        slots = slots.reshape(rows.shape)
+        step = max(CELLS_IN_CACHE // max(table.shape[1], 1), 1)
+        for first in range(0, len(table), step):
+            chunk = slice(first, first + step)
+            cells = table[chunk]
+            for slot in slots[:, chunk]:
+                cells += ready[slot]
+
+    @cache
+    def count_symbol(symbol: int) -> NDArray[Any]:
+        return np.add.reduce(columns == symbol, dtype=table.dtype)  # type: ignore[no-any-return]
+
+    # A symbol at a place; and then a symbol, after so many copies of itself.
+    add_feature(np.arange(length)[:, None], lambda symbol, place: columns[place] == symbol)
+    if common:
+        worth = table.dtype.type(length + 1)
+        copies_before = np.array([(rows[:place] == rows[place]).sum(0) for place in range(length)])
+        add_feature(copies_before, lambda symbol, copies: (count_symbol(symbol) > copies) * worth)
+    return table

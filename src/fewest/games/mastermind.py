@@ -1,5 +1,6 @@
 """Mastermind, and Bulls and Cows, which is Mastermind on digits that do not repeat."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -7,9 +8,8 @@ from typing import Any, TypeAlias
 
 from fewest.games.code_notation import Code, Notation, find_initials, read_names
 from fewest.games.codes import CodeGame, count_in_common, count_in_place
-from fewest.games.peg_replies import read_counts
-from fewest.model.extras import HasLook, HasWords, Look, PlaysUnlisted, built_in
-from fewest.model.origin import settle_arguments
+from fewest.model.extras import Look, Vocabulary
+from fewest.model.game import built_in, settle_arguments
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names, pluralize, quote
@@ -25,10 +25,10 @@ class _Default(IntEnum):
     DIGITS = 10
 
 
-class _PegGame(CodeGame, HasLook, HasWords):
+class _PegGame(CodeGame):
     """The reply counts symbols in the right place, then right symbols in a wrong place."""
 
-    noun = "code"
+    vocabulary = Vocabulary(noun="code")
     _has_black_pegs = False
 
     def __init__(self, secret: Notation, whites: bool, guess_repeats: bool) -> None:
@@ -39,8 +39,7 @@ class _PegGame(CodeGame, HasLook, HasWords):
             )
         self._secret_notation, self._notation = secret, replace(secret, repeats=guess_repeats)
         self._whites = whites
-        if self._has_more_guesses or not secret.leading_zero:
-            self._withheld_extras = (PlaysUnlisted,)
+        self.is_numbered = secret.leading_zero and not self._has_more_guesses
 
     @property
     def _has_more_guesses(self) -> bool:
@@ -159,7 +158,7 @@ class Mastermind(_PegGame):
 class BullsAndCows(_PegGame):
     """Find the number whose digits all differ. The reply counts bulls, then cows."""
 
-    noun = "number"
+    vocabulary = Vocabulary(noun="number")
 
     def __init__(
         self,
@@ -212,3 +211,34 @@ def _require_bool(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{name}={quote(value)} must be true or false")
     return value
+
+
+PLAIN = re.compile(r"\(?(\d+)(?:[,\s]+|\s*[-–+/:]\s*)(\d+)\)?")
+PEGS = re.compile(r"[bw]+")
+COUNT = r"(\d+)\s*([a-z]+)"
+NAMED = re.compile(rf"{COUNT}(?:[,\s]*(?:and\s+)?{COUNT})?")
+IN_PLACE = {"a", "bull", "black", "r", "red"}
+OUT_OF_PLACE = {"c", "cow", "w", "white"}
+HOW = "write two counts, those in place and those out of place, as in 1,0"
+
+
+def read_counts(text: str, has_black_pegs: bool) -> tuple[int, int]:
+    """Of the symbols in place and out of place, in any of the many ways that people write them."""
+    text = text.lower()
+    if plain := PLAIN.fullmatch(text):
+        return int(plain[1]), int(plain[2])
+    if has_black_pegs and PEGS.fullmatch(text):
+        return text.count("b"), text.count("w")
+    if not NAMED.fullmatch(text):
+        raise ValueError(HOW)
+    given = [(word.removesuffix("s"), int(count)) for count, word in re.findall(COUNT, text)]
+    words = {word for word, _ in given}
+    if words == {"b"} and len(given) == 1 and not has_black_pegs:
+        raise ValueError(f"B counts cows in 1A2B, and bulls in 1B2C; {HOW}")
+    meaning_of_b = "cow" if "a" in words else "bull"
+    given = [(meaning_of_b if word == "b" else word, count) for word, count in given]
+    placed = [count for word, count in given if word in IN_PLACE]
+    others = [count for word, count in given if word in OUT_OF_PLACE]
+    if max(len(placed), len(others)) > 1 or len(placed) + len(others) < len(given):
+        raise ValueError(HOW)
+    return sum(placed), sum(others)

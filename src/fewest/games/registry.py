@@ -7,18 +7,20 @@ from typing import Any, cast
 
 import msgspec
 
-from fewest.files.reading import recording_reads
-from fewest.games.loader import load_class, names_python_file, split_file_name
-from fewest.games.parameters import build_game, format_parameter, read_parameters
-from fewest.model.extras import HasData
-from fewest.model.game import Game
-from fewest.model.origin import get_origin
-from fewest.model.problem import Problem, make_problem
-from fewest.model.spec import PYTHON, GameSpec, Spec, make_game_spec
-from fewest.model.vocabulary import Vocabulary
-from fewest.util.arguments import require_choice
+from fewest.games.loader import (
+    build_game,
+    format_parameter,
+    load_class,
+    names_python_file,
+    read_parameters,
+    split_file_name,
+)
+from fewest.model.extras import Extras, Vocabulary
+from fewest.model.game import Game, get_origin
+from fewest.model.problem import PYTHON, GameSpec, Problem, Spec, make_game_spec, make_problem
+from fewest.util.arguments import reporting_user_errors, require_choice
 from fewest.util.errors import InputError
-from fewest.util.user_errors import reporting_user_errors
+from fewest.util.files import recording_reads
 from fewest.util.wording import quote, unknown_name_error
 
 # A game listed here is enrolled in the tests that every game must pass.
@@ -151,7 +153,7 @@ def _rebuild_built_in(spec: GameSpec) -> Game:
 
 
 def _build_saved(kind: type[Game], parameters: Mapping[str, Any]) -> Game:
-    if issubclass(kind, HasData):
+    if issubclass(kind, Extras):
         parameters = kind.read_saved_parameters(parameters)
     return build_game(kind, parameters)
 

@@ -18,7 +18,7 @@ from fewest.games.table.states import NO, YES
 from fewest.keys.hints import Hinter
 from fewest.model.game import Guess
 from fewest.model.notation import GivenMove, list_given_moves, list_splits, read_guess
-from fewest.model.position_rules import OverlapRules
+from fewest.model.position_rules import PositionRules
 from fewest.model.problem import play_moves
 from fewest.play.coach import MAX_NAMED, Coach, Hint
 from fewest.play.players import is_greedy_rule
@@ -43,8 +43,8 @@ class _Stage:
     notes: tuple[str, ...] = ()  # on the latest move
 
     @cached_property
-    def rules(self) -> OverlapRules:
-        return OverlapRules(self.table, "any")
+    def rules(self) -> PositionRules:
+        return PositionRules(self.table, "any")
 
     @cached_property
     def position(self) -> Position:

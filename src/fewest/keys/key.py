@@ -9,25 +9,24 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from fewest.files.writing import writing
-from fewest.games.parameters import build_game
+from fewest.games.loader import build_game
 from fewest.games.registry import rebuild_problem
 from fewest.games.table.reader import read_table
 from fewest.keys.outline import Outline, make_outline
 from fewest.keys.polish import Polish
 from fewest.keys.writers import write_markdown, write_page, write_text
-from fewest.model.game import Game
+from fewest.model.game import Game, get_origin
 from fewest.model.objective import WORST, ObjectiveName
-from fewest.model.origin import get_origin
 from fewest.model.tree import Tree
-from fewest.render.templates import frame_page
+from fewest.render.html import frame_page
+from fewest.render.strategy import Strategy, get_game, get_tree
 from fewest.render.words import describe_assumptions
 from fewest.search.result import Interrupted, Result
 from fewest.search.solve import Options, load_if_better, run_search
-from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import InputError, warn
+from fewest.util.files import writing
 from fewest.util.numbers import Value
 from fewest.util.wording import capitalize, quote
 

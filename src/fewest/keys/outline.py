@@ -14,8 +14,7 @@ from fewest.games.table.overlapping import Position
 from fewest.games.table.questions import Cut, Grouping
 from fewest.games.table.states import NO, YES
 from fewest.keys.hints import Hinter, find_alike_tests, join_states, list_unaskable
-from fewest.model.game import Game, Guess
-from fewest.model.origin import get_origin
+from fewest.model.game import Game, Guess, get_origin
 from fewest.model.tree import Node, Tree
 from fewest.render.text import is_last, name_node
 from fewest.render.words import describe_problem, describe_strategy

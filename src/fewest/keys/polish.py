@@ -11,9 +11,9 @@ from fewest.games.table.identify import as_overlapping
 from fewest.model.game import Game, Guess, Reply
 from fewest.model.notation import read_guess
 from fewest.model.objective import AVERAGE
-from fewest.model.position_rules import OverlapRules
+from fewest.model.overlaps import Overlaps
+from fewest.model.problem import State
 from fewest.model.solver import Solver
-from fewest.model.state import State
 from fewest.model.tree import Policy, Tree, write_tree
 from fewest.search import _core
 from fewest.search.anytime import Anytime, Beams, Need
@@ -54,7 +54,7 @@ class _Polishing(Beams):
 
     def __init__(self, polish: Polish) -> None:
         super().__init__(polish)
-        problem, game = polish.problem, cast("OverlapRules", polish.problem.rules).overlaps
+        problem, game = polish.problem, cast("Overlaps", polish.problem.game)
         cheapest = min(question.cost for question in game.questions)
         self._step_charge = STEP_CHARGE * min(game.row_weights) * cheapest
         solver = OverlapSolver(replace(problem, objective=AVERAGE), step_charge=self._step_charge)

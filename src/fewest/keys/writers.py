@@ -9,7 +9,7 @@ from fewest.keys.outline import Lead, Outline, Step, make_outline
 from fewest.model.extras import Look
 from fewest.model.game import Game
 from fewest.model.tree import Tree
-from fewest.render.templates import render_template
+from fewest.render.html import render_template
 from fewest.render.words import describe_hints
 from fewest.util.wording import join_names, make_printable
 

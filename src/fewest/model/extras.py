@@ -1,70 +1,53 @@
 """What a built-in game may offer beyond its rules.
 
-Each extra is a small base class. A game offers one by inheriting from it, and a caller asks with
-`get_extra`. They are matched by class and not by method names, so a user's game that happens to
-have a method of the same name is left alone. More stand beside the code that they need, in
-open_lists.py, overlaps.py, player.py and solver.py.
+A game inherits from `Extras` and overrides what it likes. Callers go through `get_extras`, which
+gives any other game the defaults, so a user's method that happens to have the same name is left alone.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Protocol, TypeVar, cast
 
-from fewest.model.game import Game, Guess, Mapper, Position, Reply, Secret, TableGame
-from fewest.util.numbers import Exact
+from fewest.model.game import Game, Guess, Mapper, Position, Reply, Secret, is_built_in
+from fewest.util.numbers import Exact, format_exact, format_short
+from fewest.util.wording import make_plural
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-G = TypeVar("G", bound=Game)
-E = TypeVar("E", bound="Extra")
-
-_saved_names: dict[type[Game], str] = {}
+T = TypeVar("T")
 
 
-def built_in(saved_name: str) -> Callable[[type[G]], type[G]]:
-    """Marks a class as one of ours, under the name that saved files and commands know it by."""
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words in which results are told. A user who brings a table reads their own."""
 
-    def mark(kind: type[G]) -> type[G]:
-        _saved_names[kind] = saved_name
-        return kind
+    move: str = "guess"
+    secret: str = "secret"
+    candidate: str = "candidate"
+    strategy: str = "strategy"
+    oracle: str = "the oracle"
+    instructions: str = (
+        "Type the reply; or GUESS=REPLY if you played something else; or undo, or quit."
+    )
+    # For sentences such as "If ABCD gets 2, offer the order ADCB".
+    verb: str = "play"
+    noun: str = "guess"
+    link: str = "gets"
+    prefers_averages: bool = False  # and round numbers, to exact totals
 
-    return mark
+    @property
+    def moves(self) -> str:
+        return make_plural(self.move)
 
+    @property
+    def secrets(self) -> str:
+        return make_plural(self.secret)
 
-def get_saved_name(kind: type[Game]) -> str | None:
-    return _saved_names.get(kind)
+    @property
+    def candidates(self) -> str:
+        return make_plural(self.candidate)
 
-
-def is_built_in(game: Game) -> bool:
-    """Whether the game is one of ours, and so tested. A user's subclass of one is not."""
-    return type(game) in _saved_names
-
-
-def has_own_table(game: Game) -> bool:
-    """A subclass that changes `reply` alone must not inherit a table of the old replies."""
-    for owner in type(game).__mro__:
-        if "table" in vars(owner) or "reply" in vars(owner):
-            return "table" in vars(owner)
-    return False
-
-
-class Extra:
-    # A user's subclass of a built-in game may change its rules, so it loses the extras that
-    # depend on them.
-    depends_on_rules: ClassVar[bool] = False
-    _withheld_extras: tuple[type["Extra"], ...] = ()  # which this variant of the game lacks
-
-
-def get_extra(game: Game, extra: Callable[[], E]) -> E | None:
-    """The game as that extra, or None if it does not offer it."""
-    # Typed as a callable, since mypy takes no abstract class for a `type`.
-    kind = cast("type[E]", extra)
-    if isinstance(game, kind) and (is_built_in(game) or not kind.depends_on_rules):
-        return None if kind in game._withheld_extras else game  # noqa: SLF001
-    return None
+    def format_amount(self, amount: Exact) -> str:
+        return format_short(amount) if self.prefers_averages else format_exact(amount)
 
 
 @dataclass(frozen=True)
@@ -83,23 +66,25 @@ class Look:
     splits_marks: bool = False  # each code point of a word is a tile
 
 
-class HasLook(Extra, ABC):
-    depends_on_rules = True
+class Grid(Protocol):
+    """A whole game that is being pasted, line by line."""
 
-    @abstractmethod
-    def describe_look(self) -> Look: ...
+    def make_prompt(self) -> str: ...
 
-
-class HasWords(Extra):
-    """How sentences speak of its guesses. The defaults hold for every other game."""
-
-    verb: ClassVar[str] = "play"
-    noun: ClassVar[str] = "guess"
-    link: ClassVar[str] = "gets"  # between a guess and its reply
+    def take(self, line: str) -> tuple[tuple[str, str], ...] | None:
+        """The moves, once every reply has its guess."""
 
 
-class HasNotation(Extra):
-    """Finer points of writing replies and answers. The defaults hold for every other game."""
+class Extras:
+    """A user's subclass of a built-in game keeps these."""
+
+    vocabulary: ClassVar[Vocabulary] = Vocabulary()
+
+    def describe_look(self) -> Look | None:
+        """Not asked of a subclass, which may have other rules."""
+        return None
+
+    # Finer points of writing replies and answers.
 
     def label_for_programs(self, label: str, reply: Reply) -> str:
         """The reply as a judged program reads it. People read `label`."""
@@ -116,9 +101,18 @@ class HasNotation(Extra):
         """Replies that the guess can get at other positions."""
         return ()
 
+    def open_grid(self, line: str, has_more: bool, note: Callable[[str], None]) -> Grid | None:
+        """If the line begins a game that is shared as replies alone.
 
-class HasRemarks(Extra):
-    """Lines that only the game can add to what a command says. By default there are none."""
+        `has_more` says whether other lines were pasted with it.
+        """
+        return None
+
+    def read_row(self, line: str) -> tuple[str, str] | None:
+        """The move, if someone has written a guess beside a row of such a grid."""
+        return None
+
+    # Lines that only the game can add to what a command says.
 
     def remark_on_solution(self) -> list[str]:
         return []
@@ -135,69 +129,49 @@ class HasRemarks(Extra):
         """For a player who may be unable to tell the reply."""
         return []
 
+    # A saved strategy carries the contents of a game's files, and not their names.
 
-class HasData(Extra, ABC):
-    """The game is read from files. A saved strategy carries their contents, not their names."""
-
-    @abstractmethod
-    def get_saved_parameters(self) -> dict[str, Any]:
-        """Plain data from which the game can be made again."""
+    def get_saved_parameters(self) -> dict[str, Any] | None:
+        """Plain data from which the game can be made again, if its arguments are not that."""
+        return None
 
     @classmethod
     def read_saved_parameters(cls, saved: Mapping[str, Any]) -> Mapping[str, Any]:
         """The constructor's arguments. They must not make it open a file."""
         return saved
 
+    # What it knows of its secrets.
 
-class Grid(Protocol):
-    """A whole game that is being pasted, line by line."""
+    def list_candidates(self, position: Position) -> Sequence[Secret]:
+        """Of a position game."""
+        return ()
 
-    def make_prompt(self) -> str: ...
-
-    def take(self, line: str) -> tuple[tuple[str, str], ...] | None:
-        """The moves, once every reply has its guess."""
-
-
-class HasGrids(Extra, ABC):
-    """Its players share a game as a grid of replies, without the guesses."""
-
-    @abstractmethod
-    def open_grid(self, line: str, has_more: bool, note: Callable[[str], None]) -> Grid | None:
-        """If the line begins one. `has_more` says whether other lines were pasted with it."""
-
-    @abstractmethod
-    def read_row(self, line: str) -> tuple[str, str] | None:
-        """The move, if someone has written a guess beside its reply."""
-
-
-class HasSwaps(Extra, ABC):
-    """Small symmetries, some of which may hold in a subclass that breaks the declared ones."""
-
-    @abstractmethod
     def list_swaps(self) -> Iterable[Sequence[Mapper]]:
-        """In runs. Once one of a run holds, the others of it add nothing."""
+        """Small symmetries, some of which may hold in a subclass that breaks the declared ones.
+
+        They come in runs. Once one of a run holds, the others of it add nothing.
+        """
+        return ()
 
 
-class NamesCandidates(Extra, ABC):
-    """A position game that can list a position's candidates."""
-
-    @abstractmethod
-    def list_candidates(self, position: Position) -> Sequence[Secret]: ...
+def get_extras(game: Game) -> Extras:
+    return game if isinstance(game, Extras) else Extras()
 
 
-class CountsEndings(Extra, ABC):
-    """A position game that can tell how many endings a strategy must have."""
-
-    @abstractmethod
-    def weigh_separate(self, position: Position) -> list[Exact]:
-        """The weights of some candidates, each of which has one ending, and no two the same."""
-
-    @abstractmethod
-    def count_most_replies(self) -> int:
-        """That any guess can get."""
+def get_vocabulary(game: Game) -> Vocabulary:
+    return get_extras(game).vocabulary
 
 
-class HasIntervals(Extra):
+def get_structure(game: Game, structure: Callable[[], T]) -> T | None:
+    """The game, if it has that structure: one of the two below, `Numbered` or `Overlaps`.
+
+    A user's subclass has none, as it may have changed the rules.
+    """
+    kind = cast("type[T]", structure)  # mypy takes no abstract class for a `type`
+    return game if isinstance(game, kind) and is_built_in(game) else None
+
+
+class Intervals:
     """A position game whose positions are (low, high, state), all whole numbers.
 
     The candidates are low to high. The state, from 0 to the highest candidate of all, alone decides
@@ -205,52 +179,18 @@ class HasIntervals(Extra):
     ends when one candidate is left.
     """
 
-    depends_on_rules = True
 
-
-class PlaysUnlisted(Extra, TableGame):
-    """A table game that can be played without a list of its secrets, and so at any size.
-
-    Its guesses are its secrets, and they are numbered from 0 in the order of `secrets`.
-    """
-
-    depends_on_rules = True
+class OpenLists(ABC):
+    """Its lists may differ from those of the game that is being played."""
 
     @abstractmethod
-    def size(self) -> tuple[int, int]: ...
+    def admit(self, guesses: Iterable[str]) -> Game:
+        """The game with those as guesses that it may take."""
 
     @abstractmethod
-    def is_guess(self, guess: Guess) -> bool: ...
+    def widen(self, moves: Sequence[tuple[Guess, Reply]]) -> Game | None:
+        """The game with more secrets: all that it knows of that fit. None if there is none."""
 
     @abstractmethod
-    def make_secret(self, number: int) -> Secret: ...
-
-    @abstractmethod
-    def find_number(self, secret: Secret) -> int: ...
-
-    @abstractmethod
-    def tabulate_numbers(self, guesses: "NDArray[Any]", secrets: "NDArray[Any]") -> "NDArray[Any]":
-        """`table`, for the guesses and secrets with these numbers."""
-
-    @abstractmethod
-    def list_openings(self) -> list[Guess]:
-        """The first guess of each orbit under the game's symmetries."""
-
-    @abstractmethod
-    def draw_secret(self, chance: Random) -> Secret: ...
-
-    @abstractmethod
-    def has_fitting_secret(self, moves: Sequence[tuple[Guess, Reply]]) -> bool | None:
-        """Whether some secret gives these replies; None if that is too hard to tell."""
-
-
-def get_notation(game: Game) -> HasNotation:
-    return get_extra(game, HasNotation) or HasNotation()
-
-
-def get_words(game: Game) -> HasWords:
-    return get_extra(game, HasWords) or HasWords()
-
-
-def get_remarks(game: Game) -> HasRemarks:
-    return get_extra(game, HasRemarks) or HasRemarks()
+    def strike(self, guess: str) -> Game:
+        """The game without this guess, which the real one has refused. It is no secret either."""

@@ -1,12 +1,14 @@
-"""What the author of a game writes."""
+"""What the author of a game writes, and what is noted of each game that is made."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from fewest.model.origin import Origin, set_origin
+from fewest.util.arguments import PathLike
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -27,7 +29,7 @@ class Game(ABC):  # noqa: B024 (its two subclasses have the abstract methods)
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         """Notes the arguments, so that a saved file can say which game it is about."""
         game = super().__new__(cls)
-        set_origin(game, Origin(args, kwargs))
+        vars(game)[ORIGIN] = Origin(args, kwargs)  # this works on a frozen dataclass too
         return game
 
     def cost(self, guess: Guess) -> Number:
@@ -144,3 +146,87 @@ class PositionGame(Game):
         The search takes it on trust, so results and proofs name it as an assumption.
         """
         return 0
+
+
+ORIGIN = "_fewest_origin"  # no user's game has one of this name
+
+
+@dataclass
+class Origin:
+    """Where a game came from: the arguments that made it, and the files that it was read from."""
+
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    files: list[PathLike] = field(default_factory=list)  # a command must not overwrite them
+    notes: list[str] = field(default_factory=list)  # on how those files were understood
+    has_weights: bool = False  # the user's data weigh some secrets more than others
+    settled: dict[str, Any] | None = None  # the arguments, as files write them
+
+
+def get_origin(game: object) -> Origin:
+    origin: Origin = vars(game)[ORIGIN]
+    return origin
+
+
+def settle_arguments(game: object, owner: type, arguments: dict[str, Any]) -> None:
+    """One spelling of what `owner` was given, so that the same game is always saved alike.
+
+    A subclass with a constructor of its own is still known by its own arguments.
+    """
+    if type(game).__init__ is getattr(owner, "__init__"):  # noqa: B009
+        get_origin(game).settled = arguments
+
+
+def get_arguments(game: object) -> dict[str, Any]:
+    """The keyword arguments that make the game again, defaults included."""
+    constructor = type(game).__init__
+    if constructor is object.__init__:
+        return {}
+    origin, signature = get_origin(game), inspect.signature(constructor)
+    if origin.settled is not None:
+        return origin.settled
+    bound = signature.bind(game, *origin.args, **origin.kwargs)
+    bound.apply_defaults()
+    arguments: dict[str, Any] = {}
+    for name, value in list(bound.arguments.items())[1:]:
+        if signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
+            arguments.update(value)
+        else:
+            arguments[name] = value
+    return arguments
+
+
+G = TypeVar("G", bound=Game)
+_saved_names: dict[type[Game], str] = {}
+
+
+def built_in(saved_name: str) -> Callable[[type[G]], type[G]]:
+    """Marks a class as one of ours, under the name that saved files and commands know it by."""
+
+    def mark(kind: type[G]) -> type[G]:
+        _saved_names[kind] = saved_name
+        return kind
+
+    return mark
+
+
+def get_saved_name(kind: type[Game]) -> str | None:
+    return _saved_names.get(kind)
+
+
+def is_built_in(game: Game) -> bool:
+    """Whether the game is one of ours, and so tested. A user's subclass of one is not."""
+    return type(game) in _saved_names
+
+
+def has_own_table(game: Game) -> bool:
+    """A subclass that changes `reply` alone must not inherit a table of the old replies."""
+    for owner in type(game).__mro__:
+        if "table" in vars(owner) or "reply" in vars(owner):
+            return "table" in vars(owner)
+    return False
+
+
+def is_inherited(game: Game, method: Callable[..., object]) -> bool:
+    """Whether the game leaves this method of its base class as it is."""
+    return getattr(getattr(game, method.__name__), "__func__", None) is method

@@ -4,8 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
-from fewest.model.extras import is_built_in
-from fewest.model.game import Game, PositionGame, TableGame
+from fewest.model.game import Game, PositionGame, TableGame, is_built_in
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 

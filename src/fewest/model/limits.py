@@ -6,7 +6,6 @@ from fewest.util.wording import format_count
 
 MAX_ITEMS = 10_000_000  # secrets, or guesses
 MAX_SOLVED = 1_000_000  # candidates, for a whole strategy
-MAX_LISTED = 100_000  # secrets of a game that can do without a list of them
 
 BYTES_PER_LISTED = 200  # a secret or guess in a list, and in an index
 BYTES_PER_PLANNED = 1500  # a secret in two strategies, the best so far and the next

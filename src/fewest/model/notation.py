@@ -4,11 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any, TypeAlias
 
-from fewest.model.extras import get_notation
+from fewest.model.extras import OpenLists, get_extras, get_structure, get_vocabulary
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.game_checks import require_hashable
 from fewest.model.rules import Rules
-from fewest.model.vocabulary import get_vocabulary
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names, quote, unknown_name_error
 
@@ -34,7 +33,7 @@ def read_reply(rules: Rules, position: Position, guess: Guess, given: object) ->
     reply = parse_reply(rules.game, given)
     if reply is NotImplemented:
         reply = _look_up_reply(rules, position, guess, make_label(given, rules.game.reply_label))
-    get_notation(rules.game).check_reply(position, reply)
+    get_extras(rules.game).check_reply(position, reply)
     return reply
 
 
@@ -156,3 +155,12 @@ def match_label(text: str, labels: Collection[str]) -> str | None:
 
 def _loosen(label: str) -> str:
     return "".join(label.casefold().split())
+
+
+def admit_guesses(game: Game, moves: Iterable[GivenMove], *others: object) -> Game:
+    """The game in which these moves can be made. Mostly that is the game itself."""
+    lists = get_structure(game, OpenLists)
+    if lists is None:
+        return game
+    guesses = [*others, *(guess for move in moves for guess, _ in list_splits(move))]
+    return lists.admit([each.strip() for each in guesses if isinstance(each, str)])

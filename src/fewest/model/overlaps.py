@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fewest.model.extras import Extra
 from fewest.model.game import Guess, Position
 from fewest.util.bits import list_bits, pack_bits
 from fewest.util.numbers import Exact
@@ -99,13 +98,11 @@ class History(NamedTuple):
     halvings: Sequence[int]  # the candidates whose weight was halved once or more, twice or more...
 
 
-class HasOverlaps(Extra, ABC):
+class Overlaps(ABC):
     """A whole test is legal once on a path. Any other guess is legal wherever it splits.
 
     The game ends when one target is left, or no question that may be asked splits the candidates.
     """
-
-    depends_on_rules = True
 
     questions: list[Question]
     targets: Sequence[int]  # for each secret, the first that has its target
@@ -140,6 +137,14 @@ class HasOverlaps(Extra, ABC):
 
     @abstractmethod
     def explain_illegal(self, position: Position, guess: Guess) -> str | None: ...
+
+    @abstractmethod
+    def weigh_separate(self, position: Position) -> list[Exact]:
+        """The weights of some candidates, each of which has one ending, and no two the same."""
+
+    @abstractmethod
+    def count_most_replies(self) -> int:
+        """That any guess can get."""
 
     @abstractmethod
     def keeps_going(self, question: Question, secrets: int) -> bool:

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from fewest.model.extras import Extra
 from fewest.model.game import Guess, Reply, Secret
 from fewest.model.notation import GivenMove
 from fewest.model.tree import Tree
@@ -59,12 +58,3 @@ class FunctionPlayer(Player):
 
     def turns(self) -> Turns:
         return self._start_game()
-
-
-class HasStrategies(Extra, ABC):
-    """A game with constructions of its own: strategies that need no search."""
-
-    strategy_names: ClassVar[tuple[str, ...]]  # the best comes last
-
-    @abstractmethod
-    def make_player(self, name: str) -> Player: ...

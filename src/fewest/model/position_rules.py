@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import cast
 
-from fewest.model.extras import NamesCandidates, get_extra, get_notation, is_built_in
-from fewest.model.game import Guess, Position, PositionGame, Reply, Secret
+from fewest.model.extras import Intervals, get_extras, get_structure
+from fewest.model.game import Guess, Position, PositionGame, Reply, Secret, is_built_in
 from fewest.model.game_checks import require_hashable, require_iterable
-from fewest.model.overlaps import HasOverlaps
+from fewest.model.overlaps import Overlaps
 from fewest.model.rules import Parts, RuleName, Rules
 from fewest.util.arguments import require_amount
 from fewest.util.errors import InputError
@@ -24,6 +23,9 @@ class PositionRules(Rules):
         if rule != "any":
             raise InputError(f"this game does not define the rule {quote(rule)}")
         self.game, self.rule = game, rule
+        self.overlaps = get_structure(game, Overlaps)
+        self.has_intervals = self.parts_are_disjoint = bool(get_structure(game, Intervals))
+        self.has_dead_ends = not self.overlaps
         require_hashable([game.start()], "start")
         if game.answer(game.start()) is False:
             raise InputError("answer() gave False at the start: it must give None until the end")
@@ -39,6 +41,8 @@ class PositionRules(Rules):
     def parts(self, position: Position, guess: Guess) -> Parts:
         """Replies that leave no candidate are left out, so that authors need not trouble to."""
         given = self.game.parts(position, guess)
+        if self.overlaps:
+            return given
         if not hasattr(given, "items"):
             raise InputError(f"parts() gave {quote(given)}, not a dict from replies to positions")
         count = self.game.count
@@ -60,6 +64,8 @@ class PositionRules(Rules):
         return super().ends_game(position, guess)
 
     def has_ended(self, position: Position) -> bool:
+        if self.overlaps:  # its answer takes long to word
+            return self.overlaps.is_settled(self.overlaps.get_candidates(position))
         return self.game.answer(position) is not None
 
     def answer(self, position: Position) -> str | None:
@@ -81,13 +87,16 @@ class PositionRules(Rules):
         return is_built_in(self.game) or sum(map(self.weight, parts)) == self.weight(position)
 
     def candidates(self, position: Position) -> Sequence[Secret]:
-        game = get_extra(self.game, NamesCandidates)
-        return game.list_candidates(position) if game else ()
+        return get_extras(self.game).list_candidates(position)
 
     def explain_illegal(self, position: Position, guess: Guess) -> str | None:
+        if self.overlaps:
+            return self.overlaps.explain_illegal(position, guess)
         return None if guess in self.guesses(position) else "it is not among the guesses here"
 
     def find_guess(self, position: Position, label: str) -> Guess:
+        if self.overlaps:  # its cuts are too many to list
+            return self.overlaps.find_guess(position, label)
         known = self.list_known_guesses(position)
         return next((guess for guess in known if self.game.label(guess) == label), NotImplemented)
 
@@ -95,32 +104,4 @@ class PositionRules(Rules):
         return islice(self.guesses(position), MAX_KNOWN_GUESSES)
 
     def list_known_replies(self, position: Position, guess: Guess) -> list[Reply]:
-        return [*self.parts(position, guess), *get_notation(self.game).list_other_replies(guess)]
-
-
-class IntervalRules(PositionRules):
-    """Those of a game with the extra `HasIntervals`, which proofs, judges and packages make use of."""
-
-    parts_are_disjoint = True
-
-
-class OverlapRules(PositionRules):
-    """Those of a game with the extra `HasOverlaps`, whose cuts are too many to look up in a list."""
-
-    has_dead_ends = False
-
-    @property
-    def overlaps(self) -> HasOverlaps:
-        return cast("HasOverlaps", self.game)
-
-    def parts(self, position: Position, guess: Guess) -> Parts:
-        return self.game.parts(position, guess)
-
-    def has_ended(self, position: Position) -> bool:
-        return self.overlaps.is_settled(self.overlaps.get_candidates(position))
-
-    def explain_illegal(self, position: Position, guess: Guess) -> str | None:
-        return self.overlaps.explain_illegal(position, guess)
-
-    def find_guess(self, position: Position, label: str) -> Guess:
-        return self.overlaps.find_guess(position, label)
+        return [*self.parts(position, guess), *get_extras(self.game).list_other_replies(guess)]

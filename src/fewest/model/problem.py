@@ -1,26 +1,66 @@
-"""A question to answer: a game under a rule, an objective, a cap, and the moves so far."""
+"""A question to answer: a game under a rule, an objective, a cap, and the moves so far.
 
+A `Spec` is the same as plain data, which is what a saved file says that it is about.
+"""
+
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import cast
+from typing import Annotated, Any, NamedTuple, TypeAlias, cast
 
-from fewest.model.extras import HasIntervals, PlaysUnlisted, get_extra
-from fewest.model.game import Game, Guess, Position, PositionGame, Reply, TableGame
+import msgspec
+
+from fewest.model.extras import get_extras, get_vocabulary
+from fewest.model.game import (
+    Game,
+    Guess,
+    Position,
+    PositionGame,
+    Reply,
+    TableGame,
+    get_arguments,
+    get_saved_name,
+)
 from fewest.model.game_checks import check_methods, not_a_game_error
-from fewest.model.limits import MAX_LISTED, check_matrix_fits
-from fewest.model.notation import GivenMove, format_move, list_given_moves, read_guess, read_move
-from fewest.model.objective import OBJECTIVES, WORST, Objective
-from fewest.model.overlaps import HasOverlaps
-from fewest.model.position_rules import IntervalRules, OverlapRules, PositionRules
+from fewest.model.limits import check_matrix_fits
+from fewest.model.notation import (
+    GivenMove,
+    format_move,
+    label_move,
+    list_given_moves,
+    read_guess,
+    read_move,
+)
+from fewest.model.objective import OBJECTIVES, WORST, Objective, ObjectiveName
+from fewest.model.position_rules import PositionRules
 from fewest.model.rules import RULE_NAMES, RuleName, Rules
-from fewest.model.state import NO_CAP, Cap, State, decode_cap
 from fewest.model.table_rules import TableRules
-from fewest.model.vocabulary import get_vocabulary
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import Exact, Value
 from fewest.util.wording import pluralize, quote
+
+Cap: TypeAlias = int | float  # a number of guesses; the only float is NO_CAP
+NO_CAP = math.inf
+
+
+class State(NamedTuple):
+    position: Position
+    left: Cap = NO_CAP
+
+    def after(self, part: Position) -> "State":
+        """The state one guess later, in one of that guess's parts."""
+        return State(part, self.left - 1)
+
+
+def decode_cap(cap: int | None) -> Cap:
+    """Arguments and files say None for no cap."""
+    return NO_CAP if cap is None else cap
+
+
+def encode_cap(cap: Cap) -> int | None:
+    return None if cap == NO_CAP else int(cap)
 
 
 class _Choice(Enum):
@@ -136,7 +176,7 @@ def with_moves(problem: Problem, given: Iterable[GivenMove], first: object = Non
 
 def _read_first(rules: Rules, position: Position, first: object) -> Guess:
     """The name of a test stands for one way to ask it, until `choose_opening` finds the best."""
-    if isinstance(rules, OverlapRules) and isinstance(first, str):
+    if rules.overlaps and isinstance(first, str):
         for way in rules.overlaps.list_ways(position, first):
             return way
     return read_guess(rules, position, first)
@@ -156,25 +196,11 @@ def check_options(objective: str, rule: str, max_guesses: int | None) -> None:
 def make_rules(game: Game, rule: str) -> Rules:
     require_choice("rule", rule, RULE_NAMES)
     name = cast("RuleName", rule)
-    if get_huge_game(game):
-        from fewest.model.numbered_rules import NumberedRules  # it needs NumPy
-
-        return NumberedRules(cast("TableGame", game), name)
     if isinstance(game, TableGame):
         return TableRules(game, name)
-    if not isinstance(game, PositionGame):
-        raise not_a_game_error(game)
-    if get_extra(game, HasIntervals):
-        return IntervalRules(game, name)
-    if get_extra(game, HasOverlaps):
-        return OverlapRules(game, name)
-    return PositionRules(game, name)
-
-
-def get_huge_game(game: Game) -> PlaysUnlisted | None:
-    """The game, if it is better played without a list of its secrets, and can be."""
-    unlisted_game = get_extra(game, PlaysUnlisted)
-    return unlisted_game if unlisted_game and max(unlisted_game.size()) > MAX_LISTED else None
+    if isinstance(game, PositionGame):
+        return PositionRules(game, name)
+    raise not_a_game_error(game)
 
 
 def _refuse_huge_matrix(game: Game, rule: str, has_moves: bool) -> None:
@@ -201,3 +227,64 @@ def play_moves(rules: Rules, given: Iterable[GivenMove]) -> tuple[Move, ...]:
         moves.append(Move(position, guess, reply, parts[reply]))
         position = parts[reply]
     return tuple(moves)
+
+
+Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class GameSpec(
+    msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
+):
+    name: str
+    class_name: str | None = msgspec.field(default=None, name="class")  # of a user's game
+    parameters: dict[str, Any]
+
+
+class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Guesses and replies are given by their labels."""
+
+    game: GameSpec
+    objective: ObjectiveName
+    rule: RuleName
+    max_guesses: Count | None
+    first: str | None
+    moves: tuple[tuple[str, str], ...]
+
+
+PYTHON = "python"  # the name, in files, of any game that is not built in
+
+
+def make_spec(problem: Problem) -> Spec:
+    game = problem.game
+    return Spec(
+        game=make_game_spec(game),
+        objective=cast(ObjectiveName, problem.objective.name),
+        rule=problem.rules.rule,
+        max_guesses=encode_cap(problem.max_guesses),
+        first=game.label(problem.first) if problem.has_first else None,
+        moves=tuple(label_move(game, guess, reply) for guess, reply in problem.played),
+    )
+
+
+def make_game_spec(game: Game) -> GameSpec:
+    """The game as plain data, from which a built-in one can be made again."""
+    if not isinstance(game, Game):
+        raise not_a_game_error(game)
+    parameters = get_extras(game).get_saved_parameters() or _make_plain(get_arguments(game))
+    name = get_saved_name(type(game))
+    if name is None:
+        return GameSpec(name=PYTHON, class_name=type(game).__name__, parameters=parameters)
+    return GameSpec(name=name, parameters=parameters)
+
+
+def _make_plain(value: Any) -> Any:
+    """What JSON cannot hold is known by its type alone."""
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if hasattr(value, "tolist"):
+        return _make_plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_make_plain(item) for item in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {key: _make_plain(item) for key, item in value.items()}
+    return f"<{type(value).__name__}>"

@@ -1,11 +1,12 @@
 """A game under a rule, seen as positions: the one interface that every verb speaks to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from fewest.model.game import Game, Guess, Position, Reply, Secret
+from fewest.model.game import Game, Guess, Position, Reply, Secret, is_inherited
+from fewest.model.overlaps import Overlaps
 from fewest.util.arguments import require_amount
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, format_exact
@@ -24,6 +25,8 @@ class Rules(ABC):
     must_guess_secret = False  # otherwise the game ends as soon as the secret is known
     parts_are_disjoint = False  # whether each candidate is sure to go to just one part
     weight_unit: Exact | None = None  # to which the weights were rounded, if they were
+    overlaps: Overlaps | None = None  # like the next, a structure that a position game may have
+    has_intervals = False
     has_dead_ends = True  # whether play may come to a position from which the game cannot end
 
     @abstractmethod
@@ -117,11 +120,6 @@ def get_cost(game: Game, guess: Guess) -> Exact:
 def has_unit_costs(game: Game) -> bool:
     """Whether the game leaves costs alone."""
     return is_inherited(game, Game.cost)
-
-
-def is_inherited(game: Game, method: Callable[..., object]) -> bool:
-    """Whether the game leaves this method of its base class as it is."""
-    return getattr(getattr(game, method.__name__), "__func__", None) is method
 
 
 def overlap_error(rules: Rules, position: Position, guess: Guess) -> InputError:

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
-from fewest.model.extras import Extra
 from fewest.model.game import Guess, Position, Reply
-from fewest.model.problem import ANY_GUESS, Problem
-from fewest.model.state import State
+from fewest.model.player import Player
+from fewest.model.problem import ANY_GUESS, Problem, State
 from fewest.model.tree import Policy
 from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Value
@@ -209,18 +208,23 @@ class Analysis(NamedTuple):
     remark: str | None = None  # how the bounds were found, if not by a search
 
 
-class HasSolver(Extra, ABC):
-    """A game with a faster exact method than the general ones."""
+class OwnMethods:
+    """A game that knows better ways to play itself than the general ones."""
 
-    depends_on_rules = True
+    strategy_names: ClassVar[tuple[str, ...]] = ()  # of constructions; the best comes last
 
-    @abstractmethod
+    def make_player(self, name: str) -> Player:
+        raise NotImplementedError
+
+    # These two are not asked of a subclass, which may have other rules.
+
     def make_solver(self, problem: Problem) -> Solver | None:
         """None leaves the problem to the general methods. It may raise TooLargeError."""
+        return None
 
-    @abstractmethod
     def analyse_without_search(self, problem: Problem) -> Analysis | None:
         """What is known of a problem that is too large for `make_solver`; None for any other."""
+        return None
 
 
 def search_from(solver: Solver, state: State, guess: Guess, limit: Value) -> Value:

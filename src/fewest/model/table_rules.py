@@ -1,24 +1,34 @@
 """A TableGame as positions. It works from the game's own `reply`, never from a reply matrix."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from fewest.model.extras import PlaysUnlisted, get_extra, has_own_table
-from fewest.model.game import Guess, Reply, Secret, TableGame
+from fewest.model.extras import get_vocabulary
+from fewest.model.game import Guess, Position, Reply, Secret, TableGame, has_own_table, is_inherited
 from fewest.model.game_checks import require_hashable, require_iterable
 from fewest.model.limits import BYTES_PER_LISTED, MAX_ITEMS, check_count
 from fewest.model.notation import index_by_label
-from fewest.model.precision import round_long_weights
-from fewest.model.rules import RuleName, Rules, is_inherited
-from fewest.model.vocabulary import get_vocabulary
+from fewest.model.numbering import (
+    Numbered,
+    NumberedSecrets,
+    PackedIndices,
+    SecretNumbers,
+    get_huge_game,
+    get_numbered,
+    group_numbers,
+    list_numbers,
+)
+from fewest.model.rules import RuleName, Rules, has_unit_costs
 from fewest.util.arguments import require_amount
 from fewest.util.deadline import watch_items
-from fewest.util.errors import InputError, TooLargeError
-from fewest.util.numbers import Exact, count_range
+from fewest.util.errors import InputError, TooLargeError, warn
+from fewest.util.numbers import Exact, count_range, format_exact, make_exact
 from fewest.util.resources import check_memory
 from fewest.util.wording import join_names, quote
 
@@ -39,7 +49,6 @@ class Candidates:
 class TableRules(Rules):
     game: TableGame
     parts_are_disjoint = True
-    is_listed = True  # every secret and guess is held in memory
     secrets: Sequence[Secret]
     all_guesses: Sequence[Guess]
     secret_index: Mapping[Secret, int]
@@ -54,7 +63,12 @@ class TableRules(Rules):
         self._latest_legal: tuple[frozenset[Hashable], list[Guess]] = frozenset(), []
         self._totalled: Candidates | None = None
         self.checked: Candidates | None = None  # from here on, `table` is known to be right
-        self._list_items()
+        self._huge = get_huge_game(game)
+        self.is_listed = self._huge is None  # every secret and guess is held in memory
+        if self._huge:
+            self._number_items(self._huge)
+        else:
+            self._list_items()
         if rule == "hard" and (not game.confirm or game.traits(self.secrets[0]) is None):
             raise InputError("this game does not define the rule 'hard'")
         self._by_label: dict[str, Guess] = {}
@@ -62,13 +76,19 @@ class TableRules(Rules):
             labelled = watch_items(self.all_guesses, "labelling the guesses")
             self._by_label = index_by_label(labelled, game.label, "guesses")
 
+    def _number_items(self, game: Numbered) -> None:
+        count, _ = game.size()
+        check_count(count, "secrets")
+        self.secrets = self.all_guesses = NumberedSecrets(game, range(count))
+        self.secret_index = self.guess_index = SecretNumbers(game)
+
     def _list_items(self) -> None:
         game = self.game
         secret_count, guess_count = game.size() or (0, 0)
         secrets = _list_items(game.secrets, secret_count, "secrets")
         self.secrets, self.secret_index = secrets, _number_items(secrets, "secrets")
         _check_secrets(secrets, self.secret_index)
-        if is_inherited(game, TableGame.guesses) or get_extra(game, PlaysUnlisted):
+        if is_inherited(game, TableGame.guesses) or get_numbered(game):
             self.all_guesses, self.guess_index = self.secrets, self.secret_index
             return
         self.guess_index = _number_items(
@@ -89,12 +109,21 @@ class TableRules(Rules):
                 )
 
     def start(self) -> Candidates:
-        return Candidates(tuple(range(len(self.secrets))))
+        return self._start
+
+    @cached_property
+    def _start(self) -> Candidates:
+        count = len(self.secrets)
+        return Candidates(list_numbers(count) if self._huge else tuple(range(count)))
 
     def candidates(self, position: Candidates) -> Sequence[Secret]:
+        if self._huge:
+            return NumberedSecrets(self._huge, position.indices)
         return [self.secrets[index] for index in position.indices]
 
     def guesses(self, position: Candidates) -> Sequence[Guess]:
+        if self.rule == "consistent" and self._huge:
+            return self.candidates(position)
         if self.rule == "consistent":
             return sorted(self.candidates(position), key=self.guess_index.__getitem__)
         if position.required:
@@ -124,6 +153,8 @@ class TableRules(Rules):
         return parts
 
     def _group_by_reply(self, indices: Sequence[int], guess: Guess) -> dict[Reply, Sequence[int]]:
+        if self._huge and isinstance(indices, PackedIndices):
+            return group_numbers(self._huge, indices, guess)
         groups: dict[Reply, list[int]] = {}
         get_reply, secrets = self.game.reply, self.secrets
         for index in watch_items(indices, "splitting the candidates"):
@@ -174,6 +205,8 @@ class TableRules(Rules):
         return len(position.indices)
 
     def weight(self, position: Candidates) -> Exact:
+        if self._huge:
+            return len(position.indices)
         return sum(map(self.weights.__getitem__, position.indices))
 
     @cached_property
@@ -224,7 +257,7 @@ class TableRules(Rules):
         return self.all_guesses
 
     def list_known_replies(self, position: Candidates, guess: Guess) -> list[Reply]:
-        return _sort_replies(self._group_by_reply(range(len(self.secrets)), guess))
+        return _sort_replies(self._group_by_reply(self._start.indices, guess))
 
     def can_search_from(self, root: Candidates, position: Candidates) -> bool:
         """A solver has the rows of its root's candidates, and the symmetries of its history."""
@@ -309,3 +342,52 @@ def _sort_replies(replies: Collection[Reply]) -> list[Reply]:
         with suppress(TypeError):
             return sorted(replies)
     return list(replies)
+
+
+MAX_SUM = 1 << 60  # the kernel's NEVER
+MAX_DIGITS = 12  # of the sum of the weights
+MIN_DIGITS = 6  # with less room, it is the costs that must be rounded
+
+
+def round_long_weights(every: list[Exact], rules: Rules, position: Position) -> list[Exact]:
+    """The weights, rounded if they have too many digits for the kernel's sums, as 1/rank has."""
+    weights = [every[index] for index in position.indices]
+    if has_unit_costs(rules.game) and _add_up(weights) * len(weights) < MAX_SUM:
+        return every
+    guesses = list(rules.guesses(position))
+    costs = set(map(rules.cost, guesses))
+    dearest = max(1, max(costs) * math.lcm(*(cost.denominator for cost in costs)))
+    longest_game = dearest * min(len(weights), len(guesses) + 1)
+    if _add_up(weights) * longest_game < MAX_SUM:
+        return every
+    digits = min(MAX_DIGITS, _count_digits(Fraction(MAX_SUM, 2) / longest_game) - 1)
+    if digits < MIN_DIGITS:
+        return every
+    largest = max(every)
+    rough_sum = largest * Fraction(math.fsum(weight / largest for weight in every))
+    unit = Fraction(10) ** (_count_digits(rough_sum) - digits)
+    rules.weight_unit = make_exact(unit)
+    warn(
+        "The weights have too many digits to add up exactly, so each is rounded to a multiple of "
+        f"{format_exact(make_exact(unit))}, and none to 0. Every figure is for the rounded weights."
+    )
+    return [make_exact(max(round(weight / unit), 1) * unit) if weight else 0 for weight in every]
+
+
+def _add_up(weights: Iterable[Exact]) -> int:
+    """In the unit that makes them all whole; MAX_SUM if it is no less."""
+    numbers = [weight for weight in weights if weight]
+    scale, largest = 1, max(numbers, default=0)
+    for denominator in {number.denominator for number in numbers}:
+        scale = math.lcm(scale, denominator)
+        if scale * largest >= MAX_SUM:
+            return MAX_SUM
+    return sum(int(number * scale) for number in numbers)
+
+
+def _count_digits(number: Fraction) -> int:
+    """Before the point: 3 for 120, and -1 for 0.05."""
+    digits = math.floor(math.log10(number.numerator) - math.log10(number.denominator))
+    while Fraction(10) ** digits <= number:
+        digits += 1
+    return digits

@@ -14,10 +14,8 @@ import msgspec
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.notation import index_by_label
 from fewest.model.objective import LOSSES, OBJECTIVES, SIZE, WORST, Objective
-from fewest.model.problem import Problem
+from fewest.model.problem import NO_CAP, Cap, Problem, Spec, State, decode_cap, make_spec
 from fewest.model.rules import Rules
-from fewest.model.spec import Spec, make_spec
-from fewest.model.state import NO_CAP, Cap, State, decode_cap
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact

@@ -7,14 +7,11 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from fewest.model import solver as values
-from fewest.model.extras import get_extra
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import Objective
-from fewest.model.player import HasStrategies
-from fewest.model.problem import Problem
-from fewest.model.solver import Analysis, Solver
-from fewest.model.state import State
+from fewest.model.problem import Problem, State
+from fewest.model.solver import Analysis, OwnMethods, Solver
 from fewest.search.rating import Sighting, make_scout
 from fewest.search.result import GuessGroup, make_ranking
 from fewest.search.steps import Search, analyse_without_search, make_solver, measure_problem
@@ -129,8 +126,8 @@ class Glance(NamedTuple):
 
 def glance(problem: Problem, seconds: float) -> Glance:
     """It takes about so many seconds, and is never cut short: advice is always evaluated."""
-    game = get_extra(problem.game, HasStrategies)
-    if game and not problem.rules.must_guess_secret:
+    game = problem.game
+    if isinstance(game, OwnMethods) and game.strategy_names and not problem.rules.must_guess_secret:
         name = game.strategy_names[-1]
         guess = game.make_player(name).suggest(problem.played)
         return Glance(guess, f"It follows the strategy {quote(name)}.")

@@ -6,8 +6,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import cast
 
-from fewest.model.extras import get_saved_name
-from fewest.model.game import Game
+from fewest.model.game import Game, get_saved_name
 from fewest.model.notation import GivenMove
 from fewest.model.objective import AVERAGE, LOSSES, SIZE, ObjectiveName
 from fewest.model.rules import RuleName

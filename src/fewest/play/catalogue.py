@@ -4,11 +4,11 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from fewest.games.parameters import inspect_parameters
+from fewest.games.loader import inspect_parameters
 from fewest.games.registry import GAMES, load_built_in
-from fewest.greedy.rules import GREEDY_RULES
 from fewest.model.game import Game
-from fewest.model.player import HasStrategies
+from fewest.model.greedy import GREEDY_RULES
+from fewest.model.solver import OwnMethods
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,5 @@ def list_games() -> list[GameInfo]:
 
 
 def list_strategy_names(kind: type[Game]) -> list[str]:
-    own_names = kind.strategy_names if issubclass(kind, HasStrategies) else ()
+    own_names = kind.strategy_names if issubclass(kind, OwnMethods) else ()
     return [*GREEDY_RULES, *own_names]

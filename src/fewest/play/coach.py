@@ -7,27 +7,27 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from fewest.greedy.rules import GREEDY_RULES
-from fewest.model.extras import PlaysUnlisted
+from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.greedy import GREEDY_RULES
 from fewest.model.limits import MAX_ITEMS
-from fewest.model.notation import GivenMove, label_move, list_given_moves, read_guess
+from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves, read_guess
+from fewest.model.numbering import Numbered, get_huge_game
 from fewest.model.objective import AVERAGE, LOSSES, OBJECTIVES, WORST, Objective
-from fewest.model.open_lists import admit_guesses
 from fewest.model.player import Player
 from fewest.model.problem import (
     ANY_GUESS,
+    NO_CAP,
+    Cap,
     Problem,
     check_options,
-    get_huge_game,
+    decode_cap,
     make_problem,
     with_moves,
 )
 from fewest.model.rules import Rules
 from fewest.model.solver import Analysis
-from fewest.model.state import NO_CAP, Cap, decode_cap
 from fewest.model.tree import Tree
-from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst, attempt, glance
 from fewest.play.moves import (
     diagnose,
@@ -38,12 +38,11 @@ from fewest.play.moves import (
 )
 from fewest.play.players import GivenStrategy, is_greedy_rule, make_player, prepare_game
 from fewest.search.result import GuessGroup
-from fewest.util.arguments import require_int
+from fewest.util.arguments import reporting_user_errors, require_int
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.resources import count_threads
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import pluralize, quote
 
 THINKING_TIME = 1.4  # seconds; with start-up, an answer comes within two
@@ -284,7 +283,7 @@ def _find_upper(problem: Problem, outlook: Tree) -> Exact | None:
 
 
 def _follow_unlisted(
-    game: PlaysUnlisted, rule: str, given: Sequence[GivenMove], strategy: GivenStrategy, cap: Cap
+    game: Numbered, rule: str, given: Sequence[GivenMove], strategy: GivenStrategy, cap: Cap
 ) -> Advice:
     played = read_unlisted_moves(game, rule, given)
     is_won = has_won(game, played)

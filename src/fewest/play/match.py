@@ -7,23 +7,23 @@ from random import Random
 from typing import Literal
 
 from fewest.games.registry import format_title
+from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Reply
-from fewest.model.notation import GivenMove, label_move, list_given_moves
+from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves
+from fewest.model.numbering import get_huge_game
 from fewest.model.objective import AVERAGE, OBJECTIVES, ObjectiveName
-from fewest.model.open_lists import admit_guesses
 from fewest.model.problem import (
     ANY_GUESS,
     Problem,
+    State,
     check_options,
-    get_huge_game,
+    decode_cap,
+    make_game_spec,
     make_problem,
     play_moves,
 )
 from fewest.model.rules import RuleName
 from fewest.model.solver import find_optimum
-from fewest.model.spec import make_game_spec
-from fewest.model.state import State, decode_cap
-from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst
 from fewest.play.assist import describe_hint
 from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint
@@ -36,12 +36,11 @@ from fewest.play.oracles import (
     make_weighted_pick,
 )
 from fewest.play.review import ReviewedMove, describe_review, review_moves
-from fewest.util.arguments import require_choice, require_int
+from fewest.util.arguments import reporting_user_errors, require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY
 from fewest.util.resources import count_threads
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import make_printable, pluralize
 
 ORACLES = ("adversary", "random")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
-from fewest.model.extras import PlaysUnlisted, get_extra, get_remarks
+from fewest.model.extras import OpenLists, get_extras, get_structure, get_vocabulary
 from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
 from fewest.model.notation import (
     GivenMove,
@@ -20,11 +20,10 @@ from fewest.model.notation import (
     read_move,
     split_move,
 )
-from fewest.model.open_lists import HasOpenLists
+from fewest.model.numbering import Numbered
 from fewest.model.problem import make_rules
 from fewest.model.rules import Rules
 from fewest.model.table_rules import TableRules
-from fewest.model.vocabulary import get_vocabulary
 from fewest.play.oracles import list_true_replies
 from fewest.util.errors import ContradictionError, InputError, warn
 from fewest.util.numbers import parse_int
@@ -39,7 +38,7 @@ MAX_SUSPECTS_TRIED = 12
 
 def admit_secret(game: Game, secret: object) -> Game:
     """A guess that is not listed as a secret becomes one, if the game allows that."""
-    lists = get_extra(game, HasOpenLists)
+    lists = get_structure(game, OpenLists)
     if lists is None or not isinstance(game, TableGame):
         return game
     try:
@@ -54,7 +53,7 @@ def admit_secret(game: Game, secret: object) -> Game:
 
 def admit_winning_guess(game: Game, move: GivenMove) -> Game:
     """A move that wins names the secret."""
-    if get_extra(game, HasOpenLists) and isinstance(game, TableGame):
+    if get_structure(game, OpenLists) and isinstance(game, TableGame):
         with suppress(InputError):  # it will be reported in its turn
             guess, reply = split_move(
                 move, partial(parse_guess, game), lambda _, given: parse_reply(game, given)
@@ -142,7 +141,7 @@ def _read_misfit(
 
 def widen_to_fit(game: Game, given: Sequence[GivenMove]) -> Game | None:
     """With secrets from beyond the game's list, if some fit all the moves."""
-    lists = get_extra(game, HasOpenLists)
+    lists = get_structure(game, OpenLists)
     if lists is None:
         return None
     moves, positions = _read_misfit(make_rules(game, "any"), given)
@@ -166,7 +165,7 @@ def diagnose(game: Game, given: Sequence[GivenMove]) -> ContradictionError:
             sentences.append(_describe_suspect(number, format_move(game, guess, reply), fitting))
     if not suspects:
         sentences.append("Changing one reply is not enough to make them fit.")
-    sentences += get_remarks(game).remark_on_contradiction(moves)
+    sentences += get_extras(game).remark_on_contradiction(moves)
     return ContradictionError(" ".join(sentences), suspects)
 
 
@@ -188,7 +187,7 @@ def _describe_suspect(number: int, move: str, fitting: list[str]) -> str:
     return f"Move {number} ({move}) may be mistyped: {replies} would fit the others."
 
 
-def read_unlisted_moves(game: PlaysUnlisted, rule: str, given: Sequence[GivenMove]) -> Played:
+def read_unlisted_moves(game: Numbered, rule: str, given: Sequence[GivenMove]) -> Played:
     """Of a game whose secrets are too many to list. They are held to the same rules as any.
 
     Raises ContradictionError if it can show that no secret fits them.
@@ -206,7 +205,7 @@ def read_unlisted_moves(game: PlaysUnlisted, rule: str, given: Sequence[GivenMov
     return played
 
 
-def read_unlisted_guess(game: PlaysUnlisted, rule: str, played: Played, given: object) -> Guess:
+def read_unlisted_guess(game: Numbered, rule: str, played: Played, given: object) -> Guess:
     guess = parse_guess(game, given)
     if rule == "consistent" and not _fits(game, guess, played):
         raise InputError(
@@ -216,18 +215,18 @@ def read_unlisted_guess(game: PlaysUnlisted, rule: str, played: Played, given: o
     return guess
 
 
-def has_won(game: PlaysUnlisted, played: Played) -> bool:
+def has_won(game: Numbered, played: Played) -> bool:
     if not played:
         return False
     guess, reply = played[-1]
     return bool(reply == game.reply(guess, guess))
 
 
-def _fits(game: PlaysUnlisted, secret: Guess, played: Played) -> bool:
+def _fits(game: Numbered, secret: Guess, played: Played) -> bool:
     return all(game.reply(guess, secret) == reply for guess, reply in played)
 
 
-def _is_contradictory(game: PlaysUnlisted, played: Played) -> bool:
+def _is_contradictory(game: Numbered, played: Played) -> bool:
     if has_won(game, played):
         winning_guess, _ = played[-1]
         return not _fits(game, winning_guess, played)
@@ -235,7 +234,7 @@ def _is_contradictory(game: PlaysUnlisted, played: Played) -> bool:
     return repeats_differ or game.has_fitting_secret(played) is False
 
 
-def _diagnose_unlisted(game: PlaysUnlisted, played: Played) -> ContradictionError:
+def _diagnose_unlisted(game: Numbered, played: Played) -> ContradictionError:
     """A move is a suspect if the others may fit without it. The latest are the likeliest."""
     numbers = range(1, len(played) + 1)[-MAX_SUSPECTS_TRIED:]
     suspects = [

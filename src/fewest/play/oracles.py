@@ -9,14 +9,13 @@ from itertools import permutations
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from fewest.model.extras import PlaysUnlisted, get_extra, get_notation
+from fewest.model.extras import get_extras
 from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
 from fewest.model.notation import GivenMove, make_label, parse_guess, read_guess
+from fewest.model.numbering import Numbered, get_numbered
 from fewest.model.objective import WORST
-from fewest.model.position_rules import IntervalRules
-from fewest.model.problem import Problem, make_problem
+from fewest.model.problem import NO_CAP, Problem, State, make_problem
 from fewest.model.rules import Parts, Rules
-from fewest.model.state import NO_CAP, State
 from fewest.model.table_rules import TableRules
 from fewest.play.analyst import Analyst, attempt
 from fewest.util.deadline import make_deadline
@@ -80,9 +79,9 @@ class Oracle(ABC):
 class UnlistedOracle(Oracle):
     """Holds one secret that must be guessed. It lists nothing, so the game may be of any size."""
 
-    game: PlaysUnlisted
+    game: Numbered
 
-    def __init__(self, game: PlaysUnlisted, secret: Secret) -> None:
+    def __init__(self, game: Numbered, secret: Secret) -> None:
         super().__init__(game, must_guess_secret=True)
         self._secret = secret
 
@@ -149,7 +148,7 @@ class PositionOracle(Oracle):
         if self.answer is None:
             left = pluralize(self.rules.count(self.position), "candidate")
             return f"it answered {quote(given)} with {left} left"
-        if get_notation(self.game).is_right_answer(given, self.answer):
+        if get_extras(self.game).is_right_answer(given, self.answer):
             return None
         return f"it answered {quote(given)}, not {quote(self.answer)}"
 
@@ -270,7 +269,7 @@ class Dealer(ABC):
 
 
 def make_dealer(game: Game, rule: str, moves: Sequence[GivenMove], chance: Random) -> Dealer:
-    unlisted = get_extra(game, PlaysUnlisted)
+    unlisted = get_numbered(game)
     if unlisted and rule == "any" and not moves:
         count, _ = unlisted.size()
         return SecretDealer(
@@ -281,7 +280,7 @@ def make_dealer(game: Game, rule: str, moves: Sequence[GivenMove], chance: Rando
         )
     problem = make_problem(game, rule=rule, moves=moves)
     rules, lines = problem.rules, LineDealer(problem, chance)
-    if not isinstance(rules, TableRules | IntervalRules):
+    if not rules.parts_are_disjoint:
         return lines
     secrets = rules.candidates(problem.position)
     return SecretDealer(

@@ -10,28 +10,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fewest.files.reading import read_text
-from fewest.files.saved import lists_games, open_tree
 from fewest.games.registry import check_same_game
-from fewest.greedy.rules import GREEDY_RULES
-from fewest.model.extras import get_extra
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.game_checks import accepts_arguments
-from fewest.model.notation import GivenMove, format_move, index_by_label, read_guess, read_reply
+from fewest.model.greedy import GREEDY_RULES
+from fewest.model.notation import (
+    GivenMove,
+    admit_guesses,
+    format_move,
+    index_by_label,
+    read_guess,
+    read_reply,
+)
 from fewest.model.objective import OBJECTIVES
-from fewest.model.open_lists import admit_guesses
-from fewest.model.player import FunctionPlayer, HasStrategies, Player, Turns
-from fewest.model.problem import Problem, make_problem
+from fewest.model.player import FunctionPlayer, Player, Turns
+from fewest.model.problem import Problem, make_problem, make_spec
 from fewest.model.rules import Rules, overlap_error
-from fewest.model.spec import make_spec
+from fewest.model.saved import lists_games, open_tree
+from fewest.model.solver import OwnMethods
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Node, Tree, make_ending
 from fewest.play.catalogue import list_strategy_names
+from fewest.render.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.search.rating import make_greedy_player
-from fewest.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError, warn
+from fewest.util.files import read_text
 from fewest.util.wording import make_printable, pluralize, quote, unknown_name_error
 
 GivenStrategy: TypeAlias = Strategy | PathLike | Callable[[Any], Turns]
@@ -57,7 +62,7 @@ def make_player(
         return make_greedy_player(
             make_problem(game, rule=rule, first=first, moves=moves), str(given)
         )
-    owner = get_extra(game, HasStrategies)
+    owner = game if isinstance(game, OwnMethods) else None
     is_named = owner and isinstance(given, str) and given in owner.strategy_names
     if (
         first is None

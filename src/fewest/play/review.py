@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
 
-from fewest.greedy.rules import ENTROPY, is_tied
+from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Position
-from fewest.model.notation import GivenMove, label_move, list_given_moves
+from fewest.model.greedy import ENTROPY, is_tied
+from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves
 from fewest.model.objective import (
     AVERAGE,
     LOSSES,
@@ -20,17 +21,23 @@ from fewest.model.objective import (
     Objective,
     ObjectiveName,
 )
-from fewest.model.open_lists import admit_guesses
-from fewest.model.problem import ANY_GUESS, Move, Problem, check_options, make_problem
+from fewest.model.problem import (
+    ANY_GUESS,
+    Cap,
+    Move,
+    Problem,
+    State,
+    check_options,
+    decode_cap,
+    make_game_spec,
+    make_problem,
+)
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
-from fewest.model.spec import make_game_spec
-from fewest.model.state import Cap, State, decode_cap
-from fewest.model.vocabulary import Vocabulary, get_vocabulary
 from fewest.play.analyst import Analyst, attempt, glance
 from fewest.play.moves import add_replies, admit_secret, admit_winning_guess, diagnose
-from fewest.render.looks import find_look
-from fewest.render.templates import render_template
+from fewest.render.html import find_look, render_template
+from fewest.util.arguments import reporting_user_errors
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import (
@@ -43,7 +50,6 @@ from fewest.util.numbers import (
     make_exact,
     make_finite,
 )
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import join_names, make_printable, pluralize
 
 # A lower bound, and what the best strategy that was found costs, if one was.

@@ -6,24 +6,23 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
+from fewest.model.extras import Vocabulary
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
 from fewest.model.notation import GivenMove, format_move, list_given_moves
 from fewest.model.objective import ObjectiveName
 from fewest.model.player import Batch, Player
-from fewest.model.problem import Problem, make_problem
+from fewest.model.problem import NO_CAP, Problem, make_problem
 from fewest.model.rules import RuleName, get_cost
-from fewest.model.state import NO_CAP
 from fewest.model.tree import Tally, TallyBuilder, Tree
-from fewest.model.vocabulary import Vocabulary
 from fewest.play.oracles import Dealer, LineDealer, Oracle, make_dealer
 from fewest.play.players import GivenStrategy, TreeBuilder, make_player, prepare_game
+from fewest.render.strategy import Strategy
 from fewest.render.words import (
     describe_tally,
     draw_bar_chart,
 )
-from fewest.strategy import Strategy
-from fewest.util.arguments import require_int
+from fewest.util.arguments import reporting_user_errors, require_int
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, InputError, warn
 from fewest.util.numbers import (
@@ -32,7 +31,6 @@ from fewest.util.numbers import (
     format_rounded,
     make_exact,
 )
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import format_count, pluralize, quote
 
 MAX_WASTED_GUESSES = 2_000_000  # in endless games

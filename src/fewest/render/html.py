@@ -1,22 +1,25 @@
 """A strategy as one page that needs no network."""
 
 import os
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from html import escape
 from pkgutil import resolve_name
 
-from fewest.files.strategy import save_tree
-from fewest.files.writing import writing
-from fewest.model.game import Game
+from fewest.games.registry import GAMES, format_title, rebuild_game
+from fewest.model.extras import Look, Vocabulary, get_extras
+from fewest.model.game import Game, get_origin, is_built_in
 from fewest.model.objective import LOSSES, SIZE
+from fewest.model.problem import GameSpec
+from fewest.model.strategy_file import save_tree
 from fewest.model.tree import Node, Tree
-from fewest.model.vocabulary import Vocabulary
-from fewest.render.looks import find_look
-from fewest.render.templates import frame_page, render_template
 from fewest.render.words import describe_recipes, describe_spending, measure_bars
 from fewest.util.arguments import PathLike
+from fewest.util.files import writing
 from fewest.util.numbers import format_percent, format_short
-from fewest.util.wording import pluralize
+from fewest.util.wording import capitalize, pluralize
 
 PAGE_SUFFIXES = (".html", ".htm")
 OWN_PAGES = {"table": "fewest.keys.writers:show_page"}  # by the game's name
@@ -120,3 +123,46 @@ def _pack_node(node: Node) -> list[object]:
     if node.guess is None:
         return [node.count, node.answer, int(node.won)]
     return [node.count, node.guess, list(node.replies.items())]
+
+
+NO_RULES = "Each guess gets a reply, which narrows the secret down."
+WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
+
+
+def find_look(spec: GameSpec, game: Game | None = None) -> Look:
+    """A game written in Python has its docstring, if it is at hand: files run no code."""
+    if game is None and spec.name in GAMES:
+        game = rebuild_game(spec)
+    if game and is_built_in(game) and (look := get_extras(game).describe_look()):
+        return look
+    if spec.class_name is None:
+        return Look(capitalize(format_title(spec)), "")
+    name, *parameters = format_title(spec).split(" ", 1)
+    title = WORD_START.sub(" ", name) + "".join(f" ({each})" for each in parameters)
+    return Look(title, (_read_docstrings(game) if game else "") or NO_RULES)
+
+
+def _read_docstrings(game: Game) -> str:
+    """That of a file that was named as the game, and then the class's."""
+    kind = type(game)
+    module = sys.modules.get(kind.__module__) if get_origin(game).files else None
+    docstrings = [module and module.__doc__, kind.__doc__]
+    return " ".join(" ".join(each.split()) for each in docstrings if isinstance(each, str))
+
+
+def render_template(name: str, package: str = "fewest.render", /, **values: object) -> str:
+    """Another package's page may use the parts that are here."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader
+
+    folders = [PackageLoader(each, "page") for each in (package, "fewest.render")]
+    pages = Environment(loader=ChoiceLoader(folders), autoescape=True)
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return pages.get_template(name).render(**values)
+
+
+def frame_page(page: str) -> str:
+    """For a notebook, in a frame that keeps its script and styles to itself."""
+    return (
+        '<iframe sandbox="allow-scripts allow-forms" title="strategy" '
+        f'style="width:100%;height:34em;border:0" srcdoc="{escape(page)}"></iframe>'
+    )

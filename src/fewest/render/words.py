@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fewest.games.registry import format_title, get_saved_vocabulary, make_digest
+from fewest.model.extras import Vocabulary
 from fewest.model.objective import OBJECTIVES, SIZE
-from fewest.model.spec import Spec
-from fewest.model.state import Cap
+from fewest.model.problem import Cap, Spec
 from fewest.model.tree import Tally, Tree
-from fewest.model.vocabulary import Vocabulary
 from fewest.util.numbers import (
     INFINITY,
     Exact,

@@ -12,7 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
 from fractions import Fraction
 
-from fewest.model.evident_bounds import list_assumptions, list_trusted_bounds
+from fewest.model.bounds import list_assumptions, list_trusted_bounds
 from fewest.model.problem import Problem
 from fewest.model.solver import BestPlay, Solver, search_from
 from fewest.model.tree import Policy, Tree, write_tree

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import msgspec
 
 from fewest.check.replay import check_tree
-from fewest.files.checkpoint import Checkpoint, SearchState, load_checkpoint, save_checkpoint
 from fewest.games.registry import compare_games, is_same_problem
-from fewest.model.evident_bounds import find_evident_bound
-from fewest.model.extras import is_built_in
-from fewest.model.problem import Problem
+from fewest.model.bounds import find_evident_bound
+from fewest.model.game import is_built_in
+from fewest.model.problem import Problem, make_spec
+from fewest.model.saved import Checkpoint, SearchState, load_checkpoint, save_checkpoint
 from fewest.model.solver import Solver
-from fewest.model.spec import make_spec
 from fewest.render.words import describe_problem
 from fewest.search.anytime import SHORTEST_TURN, Need, Step
 from fewest.search.memo import MemoEntry, MemoMove, MemoSolver

@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.matrix.reply_source import ReplySource, draw, list_rows
-from fewest.matrix.tabulate import Indices, Matrix
-from fewest.model.extras import has_own_table
-from fewest.model.game import Guess
+from fewest.model.game import Guess, has_own_table
 from fewest.model.game_checks import require_hashable
-from fewest.model.overlaps import HasOverlaps
+from fewest.model.overlaps import Overlaps
 from fewest.model.problem import Problem
+from fewest.model.replies import Indices, Matrix, ReplySource, draw, list_rows
 from fewest.model.table_rules import TableRules
 from fewest.search import _core
 from fewest.search.engine import shrink_cells
@@ -203,7 +201,7 @@ class OverlapConflicts(Conflicts):
 
     sheets_are_whole = False
 
-    def __init__(self, problem: Problem, game: HasOverlaps) -> None:
+    def __init__(self, problem: Problem, game: Overlaps) -> None:
         super().__init__(problem, list(problem.rules.guesses(problem.position)))
         self._game, self._random = game, Random(0)
         if not all(question.is_whole and not question.blocked for question in game.questions):

@@ -14,14 +14,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from fewest.greedy.player import Ratings
-from fewest.matrix.reply_source import ReplySource, list_rows
-from fewest.matrix.tabulate import Indices
-from fewest.model.extras import CountsEndings, get_extra
+from fewest.model.greedy import Ratings
 from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import AVERAGE, LOSSES, SIZE
-from fewest.model.problem import Problem
-from fewest.model.state import Cap
+from fewest.model.problem import Cap, Problem
+from fewest.model.replies import Indices, ReplySource, list_rows
 from fewest.model.table_rules import TableRules
 from fewest.search.rating import score_parts
 from fewest.util.deadline import watch_items
@@ -41,7 +38,7 @@ class CountingBound:
 
     def work(self, max_seconds: float) -> None:
         """It can be stopped, and goes on from there. It begins no pass that would take longer."""
-        game, position = get_extra(self.problem.game, CountsEndings), self.problem.position
+        game, position = self.problem.rules.overlaps, self.problem.position
         if game:
             cheapest = min(
                 map(self.problem.rules.cost, self.problem.rules.guesses(position)), default=0

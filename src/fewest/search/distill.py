@@ -5,21 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fewest.greedy.exceptions import list_exceptions
-from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES
-from fewest.model.evident_bounds import list_assumptions
-from fewest.model.extras import HasWords, get_words
+from fewest.model.bounds import list_assumptions
+from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game
+from fewest.model.greedy import FIRST_CANDIDATE, GREEDY_RULES, list_exceptions
 from fewest.model.limits import check_strategy_fits
 from fewest.model.notation import GivenMove
 from fewest.model.objective import WORST, ObjectiveName
-from fewest.model.problem import Problem, make_problem
+from fewest.model.problem import Problem, Spec, make_problem, make_spec
 from fewest.model.rules import RuleName, Rules
-from fewest.model.spec import Spec, make_spec
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Departure, Distilled, Moves, Tree
-from fewest.model.vocabulary import get_vocabulary
 from fewest.render.html import save_strategy
+from fewest.render.strategy import Strategy, get_game, get_tree
 from fewest.render.words import (
     describe_assumptions,
     describe_optimality,
@@ -31,13 +29,11 @@ from fewest.search.exceptions import ExceptionSearch, PlaceSolver, Target, count
 from fewest.search.rating import make_greedy_player
 from fewest.search.solve import load_if_better
 from fewest.search.steps import Search, make_solver
-from fewest.strategy import Strategy, get_game, get_tree
-from fewest.util.arguments import PathLike, require_choice
+from fewest.util.arguments import PathLike, reporting_user_errors, require_choice
 from fewest.util.deadline import make_deadline, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.resources import count_threads
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import capitalize, make_printable, pluralize
 
 MIN_MOVES_SKIPPED = 2
@@ -96,7 +92,7 @@ def wants_cap_only(spec: Spec) -> bool:
 
 
 def write_sentences(rules: Rules, name: str, exceptions: list[Departure]) -> list[str]:
-    words, sentences = get_words(rules.game), [_state_rule(rules, name)]
+    words, sentences = get_vocabulary(rules.game), [_state_rule(rules, name)]
     numbers: dict[Moves, int] = {}
     for exception in exceptions:
         sentences.append(_state_exception(exception, words, numbers))
@@ -105,7 +101,7 @@ def write_sentences(rules: Rules, name: str, exceptions: list[Departure]) -> lis
 
 
 def _state_rule(rules: Rules, name: str) -> str:
-    words, rule = get_words(rules.game), GREEDY_RULES[name]
+    words, rule = get_vocabulary(rules.game), GREEDY_RULES[name]
     aim = rule.aim.format(candidates=get_vocabulary(rules.game).candidates)
     order = "alphabetically" if _is_alphabetical(rules) else "in the order given"
     verb, noun = capitalize(words.verb), words.noun
@@ -122,7 +118,7 @@ def _state_rule(rules: Rules, name: str) -> str:
     return f"{verb} {article} {legal} that {aim}. Of several, take {tie} {order}."
 
 
-def _state_exception(exception: Departure, words: HasWords, numbers: dict[Moves, int]) -> str:
+def _state_exception(exception: Departure, words: Vocabulary, numbers: dict[Moves, int]) -> str:
     """`numbers` has the earlier sentences. A long line of play is told from the last one on it."""
     moves = exception.moves
     if not moves:

@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewest.matrix.tabulate import Matrix, convert_cells
 from fewest.model.objective import WORST
+from fewest.model.replies import Matrix, convert_cells
 from fewest.model.solver import Solver
 from fewest.search import _core
 from fewest.util.deadline import check_deadline

@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
-from fewest.greedy.exceptions import Exceptions
-from fewest.greedy.player import GreedyPlayer
 from fewest.model.game import Guess, Position, PositionGame, Reply
+from fewest.model.greedy import Exceptions, GreedyPlayer
 from fewest.model.limits import MAX_ITEMS
 from fewest.model.notation import index_by_label, read_guess
 from fewest.model.position_rules import PositionRules
-from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.problem import ANY_GUESS, NO_CAP, Problem, State
 from fewest.model.rules import Parts, Rules
 from fewest.model.solver import Solver, find_value, search_from
-from fewest.model.state import NO_CAP, State
 from fewest.model.tree import Policy, Tree, write_tree
 from fewest.search.anytime import Anytime, Beams, Refutations
 from fewest.search.kernel import KernelSolver

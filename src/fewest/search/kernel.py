@@ -7,15 +7,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from fewest.files.proof import encode_record
-from fewest.matrix.reply_source import ReplySource
-from fewest.matrix.tabulate import Indices
 from fewest.model.game import Guess, Reply
 from fewest.model.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
 from fewest.model.objective import AVERAGE
-from fewest.model.problem import Problem
+from fewest.model.problem import NO_CAP, Problem, State
+from fewest.model.proof_file import encode_record
+from fewest.model.replies import Indices, ReplySource
 from fewest.model.solver import UNKNOWN, Bounds, Goal, GuessList, ProofWriter, find_value
-from fewest.model.state import NO_CAP, State
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.model.tree import Policy, disagreement_error
 from fewest.search import _core

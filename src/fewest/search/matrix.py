@@ -1,29 +1,44 @@
-"""Numbers a table game for the kernel, and checks what the kernel will take for granted."""
+"""A table game from one position on, as the kernel takes it; and checks of what that takes for granted."""
 
 import math
 import zlib
+from collections.abc import Hashable
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from fewest.greedy.exceptions import Exceptions
-from fewest.greedy.rules import ROUNDING, GreedyRule
-from fewest.matrix.reply_matrix import ReplyMatrix
-from fewest.matrix.reply_source import ReplySource, list_rows
-from fewest.matrix.symmetry import Symmetry, find_asymmetry, inherits_symmetries, list_symmetries
-from fewest.matrix.tabulate import Indices, chunk_rows
-from fewest.model.extras import is_built_in
+from fewest.model.game import Guess, is_built_in
+from fewest.model.game_checks import require_hashable
+from fewest.model.greedy import ROUNDING, Exceptions, GreedyRule
 from fewest.model.problem import Problem
+from fewest.model.replies import (
+    CELLS_AT_ONCE,
+    Indices,
+    Matrix,
+    ReplySource,
+    chunk_rows,
+    list_rows,
+    select,
+)
 from fewest.search import _core
 from fewest.search.engine import has_rare_replies, number_replies, shrink_cells
+from fewest.search.symmetry import Symmetry, inherits_symmetries, list_symmetries
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
+from fewest.util.wording import quote
 
 MAX_CELLS_CHECKED = 1 << 20
 
 
-class KernelGame(ReplyMatrix):
-    """Where secrets are guesses too, the kernel wants column i to be the guess of row i."""
+class KernelGame:
+    """Candidates are rows and guesses columns.
+
+    Where secrets are guesses too, the kernel wants column i to be the guess of row i.
+    """
+
+    table: Matrix
 
     def __init__(
         self, problem: Problem, source: ReplySource, sample: Indices | None = None
@@ -36,7 +51,7 @@ class KernelGame(ReplyMatrix):
         if rules.secrets_are_guesses:
             own = source.find_own_columns(list_rows(position))
             columns = np.concatenate([own, columns[~np.isin(columns, own)]])
-        super().__init__(problem, source, columns)
+        self._tabulate(problem, source, columns)
         if sample is None:
             source.check_whole(position, columns, self.table)
         if not rules.secrets_are_guesses and len(columns) == source.count_legal(position):
@@ -59,6 +74,68 @@ class KernelGame(ReplyMatrix):
         self._scale_amounts()
         self._common_first = has_rare_replies(self.table)
         self.table, game.replies = shrink_cells(self.table, self._common_first)
+
+    def _tabulate(self, problem: Problem, source: ReplySource, columns: Indices) -> None:
+        """`columns` are the guesses' numbers. Where the secret must be guessed, no candidate's is missing."""
+        self.problem, self.rules, self.columns = problem, source.rules, columns
+        rules, indices = self.rules, problem.position.indices
+        self.rows = list_rows(problem.position)
+        self.secrets = rules.candidates(problem.position)
+        self.row_of = {index: row for row, index in enumerate(indices)}
+        self._sorter = columns.argsort(kind="stable")
+        self._sorted_columns = columns[self._sorter]
+        # For each row, the column that guesses its secret, or -1.
+        self.own_columns = self.find_columns(source.find_own_columns(self.rows))
+        is_weighted = problem.objective.is_weighted
+        self.weights = (
+            [rules.weights[index] for index in indices] if is_weighted else [1] * len(indices)
+        )
+        has_costs = problem.objective.uses_costs and not rules.unit_costs
+        self.costs = list(map(rules.cost, self.guesses)) if has_costs else [1] * len(columns)
+        self.targets = self._number_targets()
+        self.table = source.take(self.rows, columns)
+        if rules.must_guess_secret and not is_built_in(rules.game):
+            self._check_wins()
+
+    @cached_property
+    def guesses(self) -> list[Guess]:
+        return select(self.rules.all_guesses, self.columns)
+
+    def get_guess(self, column: int) -> Guess:
+        return self.rules.all_guesses[int(self.columns[column])]
+
+    def find_column(self, guess: Guess) -> int:
+        return int(self._sorter[self._sorted_columns.searchsorted(self.rules.guess_index[guess])])
+
+    def find_columns(self, numbers: Indices) -> Indices:
+        """The columns of the guesses with these numbers, and -1 for any that has none."""
+        if not len(self.columns):
+            return np.full_like(numbers, -1)
+        places = self._sorted_columns.searchsorted(numbers).clip(max=len(self.columns) - 1)
+        return np.where(self._sorted_columns[places] == numbers, self._sorter[places], -1)
+
+    def _number_targets(self) -> list[int]:
+        if self.rules.must_guess_secret:
+            return list(range(len(self.rows)))
+        targets = list(map(self.rules.game.target, self.secrets))
+        require_hashable(targets, "target")
+        numbers: dict[Hashable, int] = {}
+        return [numbers.setdefault(target, len(numbers)) for target in targets]
+
+    def _check_wins(self) -> None:
+        """A winning reply must be one that no other secret gives."""
+        count, own = len(self.secrets), self.own_columns
+        end = int(own.max()) + 1
+        winning_reply, can_win = np.zeros(end, self.table.dtype), np.zeros(end, bool)
+        winning_reply[own] = self.table[np.arange(count), own]
+        can_win[own] = True
+        for rows in chunk_rows(count, end):
+            wins = (self.table[rows, :end] == winning_reply) & can_win
+            if np.count_nonzero(wins) > len(wins):
+                row, column = next((r, c) for r, c in np.argwhere(wins) if own[rows][r] != c)
+                secret = self.secrets[rows.start + row]
+                raise self.rules.false_win_error(self.get_guess(column), secret)
+            check_deadline("checking the replies")
 
     def fingerprint(self) -> int:
         """Of everything that the cache's values depend on. No search may be running."""
@@ -141,7 +218,7 @@ class KernelGame(ReplyMatrix):
             return "it keeps the moves, but not their candidates"
         # A built-in game's symmetries are the same at every size, and are tested at small ones.
         every = max(1, self.table.size // MAX_CELLS_CHECKED) if is_built_in(self.rules.game) else 1
-        return find_asymmetry(self, symmetry, every)
+        return _find_asymmetry(self, symmetry, every)
 
 
 def _scale_to_whole(numbers: list[Any]) -> tuple[list[int], int]:
@@ -149,3 +226,44 @@ def _scale_to_whole(numbers: list[Any]) -> tuple[list[int], int]:
         return [1] * len(numbers), 1
     scale = math.lcm(*{number.denominator for number in numbers})
     return [int(number * scale) for number in numbers], scale
+
+
+def _find_asymmetry(matrix: KernelGame, symmetry: Symmetry, every: int = 1) -> str | None:
+    """What the symmetry changes, if anything that matters. It looks at one in `every` blocks of rows."""
+    game, own = matrix.rules.game, matrix.own_columns
+    on_guesses, on_secrets = symmetry
+    if matrix.rules.secrets_are_guesses and (on_guesses[own] != own[on_secrets]).any():
+        return "it moves something one way as a guess and another as a secret"
+    for kind, amounts, images, items in (
+        ("cost", matrix.costs, on_guesses, matrix.guesses),
+        ("weight", matrix.weights, on_secrets, matrix.secrets),
+    ):
+        for item, amount, image in zip(items, amounts, images.tolist(), strict=True):
+            if amounts[image] != amount:
+                return f"it changes the {kind} of {quote(game.label(item))}"
+    moved_targets = (matrix.targets[row] for row in on_secrets.tolist())
+    if len(set(zip(matrix.targets, moved_targets, strict=True))) != len(set(matrix.targets)):
+        return "it parts secrets that have the same target"
+    cell = _find_changed_cell(matrix.table, symmetry, every)
+    if cell is None:
+        return None
+    row, column = cell
+    image = _describe_cell(matrix, on_secrets[row], on_guesses[column])
+    return f"{_describe_cell(matrix, row, column)}, but its image {image}"
+
+
+def _find_changed_cell(table: Matrix, symmetry: Symmetry, every: int) -> tuple[int, int] | None:
+    columns, rows = symmetry
+    for chunk in islice(chunk_rows(len(rows), len(columns), CELLS_AT_ONCE // 32), 0, None, every):
+        differs = table[rows[chunk]].take(columns, axis=1) != table[chunk, : len(columns)]
+        if differs.any():
+            row, column = np.argwhere(differs)[0]
+            return chunk.start + int(row), int(column)
+        check_deadline("checking symmetries")
+    return None
+
+
+def _describe_cell(matrix: KernelGame, row: int, column: int) -> str:
+    game, guess, secret = matrix.rules.game, matrix.guesses[column], matrix.secrets[row]
+    reply = game.reply_label(game.reply(guess, secret))
+    return f"{quote(game.label(guess))} on {quote(game.label(secret))} gets {quote(reply)}"

@@ -15,15 +15,13 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from fewest.greedy.rules import EXPECTED_SIZE, rate_for_cost
-from fewest.model.endings import EndingFinder
-from fewest.model.evident_bounds import find_evident_bound
+from fewest.model.bounds import EndingFinder, find_evident_bound
 from fewest.model.game import Guess
+from fewest.model.greedy import EXPECTED_SIZE, rate_for_cost
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
+from fewest.model.problem import Problem, State, encode_cap
 from fewest.model.rules import overlap_error
 from fewest.model.solver import UNKNOWN, Bounds, Goal, GuessList, ProofWriter, Solver, find_value
-from fewest.model.state import State, encode_cap
 from fewest.search.provers import MemoProver
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError

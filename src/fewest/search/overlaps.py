@@ -14,12 +14,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from fewest.greedy.rules import EXPECTED_SIZE, rate_guess
 from fewest.model.game import Guess, Position
+from fewest.model.greedy import EXPECTED_SIZE, rate_guess
 from fewest.model.objective import WORST
-from fewest.model.overlaps import HasOverlaps
-from fewest.model.position_rules import OverlapRules
-from fewest.model.problem import Problem
+from fewest.model.overlaps import Overlaps
+from fewest.model.problem import NO_CAP, Problem, State
 from fewest.model.solver import (
     UNKNOWN,
     Bounds,
@@ -29,7 +28,6 @@ from fewest.model.solver import (
     Solver,
     find_value_after,
 )
-from fewest.model.state import NO_CAP, State
 from fewest.search import _core
 from fewest.search.engine import MIN_CACHE_BYTES, CompiledSolver
 from fewest.search.memo import Memo
@@ -49,7 +47,7 @@ MAX_CACHE_BYTES = 1 << 29
 FACTORS = (2, 3, 2, 2, 3, 5, 2, 2, 3, 7, 2, 5, 3, 2) * 5
 
 
-def _scale_costs(game: HasOverlaps) -> tuple[int, int]:
+def _scale_costs(game: Overlaps) -> tuple[int, int]:
     """What makes every cost whole, and the most that one path can cost in those units."""
     costs = {question.test: question.cost for question in game.questions}.values()
     scale = math.lcm(*(cost.denominator for cost in costs))
@@ -62,7 +60,7 @@ MAX_PERFECTED = 64  # candidates
 
 def suits_overlap_solver(problem: Problem) -> bool:
     rules = problem.rules
-    if not isinstance(rules, OverlapRules):
+    if not rules.overlaps:
         return False
     _, path_cost = _scale_costs(rules.overlaps)
     return path_cost <= (MAX_PATH_COST if problem.objective.is_weighted else MAX_PATH_COST << 26)
@@ -75,7 +73,7 @@ class OverlapSolver(CompiledSolver):
         self, problem: Problem, threads: int = 1, step_charge: Exact | None = None
     ) -> None:
         """With `step_charge` it polishes, as cpp/overlaps/sheet.hpp describes."""
-        assert isinstance(problem.rules, OverlapRules)
+        assert problem.rules.overlaps
         self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
         self.game = game = problem.rules.overlaps
         self.unit_costs = self.rules.unit_costs or not self.objective.uses_costs
@@ -357,7 +355,7 @@ def choose_opening(
     problem: Problem, test: str, open_solver: Callable[[], Solver], deadline: float
 ) -> Problem:
     """For a first test that can be asked in several ways: the best found in a third of the time."""
-    ways = cast("OverlapRules", problem.rules).overlaps.list_ways(problem.position, test)
+    ways = cast("Overlaps", problem.game).list_ways(problem.position, test)
     if len(ways) < 2 or problem.state.left <= 0:
         return problem
     solver, state, best, now = open_solver(), problem.state, ways[len(ways) // 2], time.monotonic()

@@ -14,13 +14,11 @@ from functools import partial
 
 import numpy as np
 
-from fewest.matrix.reply_source import FAST_SECONDS_PER_CELL, ReplySource
-from fewest.model.endings import EndingFinder
-from fewest.model.extras import is_built_in
-from fewest.model.game import Guess, Position, Reply
-from fewest.model.problem import Problem
+from fewest.model.bounds import EndingFinder
+from fewest.model.game import Guess, Position, Reply, is_built_in
+from fewest.model.problem import Problem, State
+from fewest.model.replies import FAST_SECONDS_PER_CELL, ReplySource
 from fewest.model.rules import overlap_error
-from fewest.model.state import State
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.model.tree import Policy, disagreement_error
 from fewest.search.kernel import KernelSolver, suits_kernel

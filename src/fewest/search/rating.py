@@ -11,15 +11,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.greedy.player import GreedyPlayer, Ratings, make_player_with
-from fewest.greedy.rules import ENTROPY, GreedyRule, rate_for_cost, rate_guess
-from fewest.matrix.reply_source import ReplySource, draw_rows, select
-from fewest.matrix.tabulate import CACHE_LINE, Indices, chunk_rows
-from fewest.model.evident_bounds import find_evident_bound, list_trusted_bounds
+from fewest.model.bounds import find_evident_bound, list_trusted_bounds
 from fewest.model.game import Guess, Position
+from fewest.model.greedy import (
+    ENTROPY,
+    GreedyPlayer,
+    GreedyRule,
+    Ratings,
+    make_player_with,
+    rate_for_cost,
+    rate_guess,
+)
 from fewest.model.objective import SIZE
-from fewest.model.problem import Problem
-from fewest.model.state import NO_CAP, State
+from fewest.model.problem import NO_CAP, Problem, State
+from fewest.model.replies import CACHE_LINE, Indices, ReplySource, chunk_rows, draw_rows, select
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.search import _core
 from fewest.search.engine import choose_instruction_set, shrink_cells

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from fewest.games.registry import get_saved_vocabulary, make_digest
-from fewest.model.extras import get_remarks
+from fewest.model.extras import Vocabulary, get_extras
 from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST
+from fewest.model.problem import Spec, State
 from fewest.model.solver import Solver
-from fewest.model.spec import Spec
-from fewest.model.state import State
 from fewest.model.tree import Tree
-from fewest.model.vocabulary import Vocabulary
+from fewest.render.strategy import Strategy, get_game, get_tree
 from fewest.render.words import (
     describe_assumptions,
     describe_chance,
@@ -24,7 +23,6 @@ from fewest.render.words import (
     describe_spending,
     draw_bar_chart,
 )
-from fewest.strategy import Strategy, get_game, get_tree
 from fewest.util.numbers import (
     Exact,
     format_exact,
@@ -256,7 +254,7 @@ class Result:
 
     def _list_game_remarks(self) -> list[str]:
         game = get_game(self.strategy) if self.strategy else None
-        return list(map(make_printable, get_remarks(game).remark_on_solution())) if game else []
+        return list(map(make_printable, get_extras(game).remark_on_solution())) if game else []
 
 
 def describe_verdict(result: Result) -> str:

@@ -9,33 +9,27 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fewest.files.strategy import load_tree
-from fewest.files.writing import check_writable
 from fewest.games.registry import is_same_problem
-from fewest.matrix.reply_source import ReplySource
-from fewest.model.evident_bounds import list_assumptions
-from fewest.model.game import Game
+from fewest.model.bounds import list_assumptions
+from fewest.model.extras import get_vocabulary
+from fewest.model.game import Game, get_origin
 from fewest.model.limits import MAX_ITEMS, check_strategy_fits
-from fewest.model.notation import GivenMove, list_given_moves
+from fewest.model.notation import GivenMove, admit_guesses, list_given_moves
 from fewest.model.objective import WORST, ObjectiveName
-from fewest.model.open_lists import admit_guesses
-from fewest.model.origin import get_origin
-from fewest.model.position_rules import OverlapRules
-from fewest.model.problem import ANY_GUESS, Problem, make_problem
+from fewest.model.problem import ANY_GUESS, NO_CAP, Problem, make_problem, make_spec
+from fewest.model.replies import ReplySource
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
-from fewest.model.spec import make_spec
-from fewest.model.state import NO_CAP
+from fewest.model.strategy_file import load_tree
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Tree
-from fewest.model.vocabulary import get_vocabulary
 from fewest.render.html import save_strategy
+from fewest.render.strategy import Strategy
 from fewest.search.anytime import Anytime
 from fewest.search.kernel import suits_kernel
 from fewest.search.result import GuessGroup, Interrupted, Result, describe_verdict, make_ranking
 from fewest.search.steps import Search, analyse_without_search, make_solver
-from fewest.strategy import Strategy
-from fewest.util.arguments import PathLike, require_int
+from fewest.util.arguments import PathLike, reporting_user_errors, require_int
 from fewest.util.deadline import DeadlinePassed, check_deadline, finishing, make_deadline, stop_at
 from fewest.util.errors import (
     ClusterError,
@@ -46,9 +40,9 @@ from fewest.util.errors import (
     WriteError,
     warn,
 )
+from fewest.util.files import check_writable
 from fewest.util.numbers import INFINITY, Value, make_exact, make_finite
 from fewest.util.resources import capping_memory, count_threads, parse_memory
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote
 
 if TYPE_CHECKING:
@@ -157,7 +151,7 @@ def run_search(
     game = admit_guesses(game, options.moves, options.first)
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
-        if isinstance(options.first, str) and isinstance(problem.rules, OverlapRules):
+        if isinstance(options.first, str) and problem.rules.overlaps:
             from fewest.search.overlaps import choose_opening
 
             open_solver = partial(make_solver, problem, options.threads)
@@ -345,7 +339,7 @@ class _Run:
             self.notes["proof"] = self._write_proof(self.search.upper, path)
 
     def _write_proof(self, optimum: Value, path: PathLike) -> str:
-        from fewest.search.prove import write_proof
+        from fewest.search.provers import write_proof
 
         write_proof(self._get_search().open(), optimum, path)
         return f"Saved the proof in {os.fspath(path)}."
@@ -416,8 +410,8 @@ def load_if_better(
     """
     if not Path(path).is_file():
         return None
+    from fewest.check.recipes import check_recipes
     from fewest.check.replay import check_tree
-    from fewest.verdict.recipes import check_recipes
 
     try:
         saved = load_tree(path)

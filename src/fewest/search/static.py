@@ -13,11 +13,8 @@ from typing import cast
 
 import numpy as np
 
-from fewest.model.extras import get_extra
 from fewest.model.game import Guess, Reply
-from fewest.model.overlaps import HasOverlaps
-from fewest.model.problem import Problem
-from fewest.model.state import NO_CAP, Cap, State
+from fewest.model.problem import NO_CAP, Cap, Problem, State
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Policy, Tree, disagreement_error, write_tree
 from fewest.search import _core
@@ -53,7 +50,7 @@ class StaticSearch(Anytime):
                 f"guesses cannot be fixed beforehand under the rule {quote(rules.rule)}: "
                 "which are legal depends on the replies"
             )
-        if not isinstance(rules, TableRules) and not get_extra(problem.game, HasOverlaps):
+        if not isinstance(rules, TableRules) and not problem.rules.overlaps:
             raise InputError(
                 "guesses cannot be fixed beforehand in a position game: "
                 "its replies or legal guesses may depend on earlier guesses"
@@ -89,7 +86,7 @@ class StaticSearch(Anytime):
             writing = allowed if self.is_to_be_saved else 0
         end = deadline - max(writing - WRITING_GRACE, 0)
         with stop_at(end):
-            overlaps = get_extra(problem.game, HasOverlaps)
+            overlaps = problem.rules.overlaps
             if overlaps:
                 self._start(OverlapConflicts(problem, overlaps))
             else:

@@ -11,22 +11,20 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from fewest.matrix.reply_source import ReplySource
-from fewest.model.extras import get_extra
+from fewest.model.extras import get_structure
 from fewest.model.game import Guess, Position
 from fewest.model.objective import AVERAGE, SIZE
-from fewest.model.overlaps import HasOverlaps
-from fewest.model.problem import ANY_GUESS, Problem
+from fewest.model.problem import ANY_GUESS, NO_CAP, Cap, Problem, State
+from fewest.model.replies import ReplySource
 from fewest.model.solver import (
     Analysis,
     BestPlay,
-    HasSolver,
+    OwnMethods,
     Solver,
     find_least,
     find_optimum,
     search_from,
 )
-from fewest.model.state import NO_CAP, Cap, State
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Policy, Sequel, Tree, disagreement_error, write_tree
 from fewest.search.anytime import (
@@ -70,7 +68,7 @@ MANY_CANDIDATES = 1000
 def make_solver(problem: Problem, threads: int | None = None) -> Solver:
     """Raises TooLargeError for a problem that cannot be searched here."""
     threads = count_threads(threads)
-    game = get_extra(problem.game, HasSolver)
+    game = get_structure(problem.game, OwnMethods)
     own_solver = game.make_solver(problem) if game else None
     if own_solver:
         return own_solver
@@ -83,7 +81,7 @@ def make_solver(problem: Problem, threads: int | None = None) -> Solver:
 
 
 def _suits_overlaps(problem: Problem) -> bool:
-    if not get_extra(problem.game, HasOverlaps):
+    if not problem.rules.overlaps:
         return False
     from fewest.search.overlaps import suits_overlap_solver
 
@@ -92,7 +90,7 @@ def _suits_overlaps(problem: Problem) -> bool:
 
 def analyse_without_search(problem: Problem) -> Analysis | None:
     """What the game itself knows of a problem that is too large to search; None for any other."""
-    game = get_extra(problem.game, HasSolver)
+    game = get_structure(problem.game, OwnMethods)
     return game.analyse_without_search(problem) if game else None
 
 
@@ -404,7 +402,7 @@ class _Refutations(Refutations):
                 math.inf if search.problem.objective.has_strict_cap else GLANCE
             ):
                 self.refute()
-        if get_extra(search.problem.game, HasOverlaps):  # counting says little of those
+        if search.problem.rules.overlaps:  # counting says little of those
             super().work(GLANCE)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.files.strategy import load_tree
 from fewest.games.registry import rebuild_game
+from fewest.model.strategy_file import load_tree
 from fewest.search.reference import solve_by_reference
 from fewest.util.errors import FewestWarning
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import fewest
-from fewest.matrix.tabulate import tabulate
 from fewest.model.problem import make_problem
+from fewest.model.replies import tabulate
 from fewest.search.reference import solve_by_reference
 
 WORDS = "cynic candy cecum elder error elite title tarse pagle eagle cable maple".split()

@@ -1,6 +1,11 @@
-"""Lower bounds on the worst case, for any n: see docs/internals/hotter-colder-theorem.md."""
+"""Positions, and lower bounds on their worst case for any n, as the manual's theorem has them."""
 
-from fewest.games.hotter_colder.interval import Interval
+from typing import TypeAlias
+
+# The lowest and highest candidates, and the last guess, which is 0 before the first.
+Interval: TypeAlias = tuple[int, int, int]
+HOTTER, SAME, COLDER = 1, 0, -1
+
 
 MIN_N_OF_THEOREM = 24  # the least that five calls cannot settle
 

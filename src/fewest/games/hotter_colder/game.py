@@ -1,11 +1,13 @@
 """Hotter Colder, from IOI 2010 (by Gordon Cormack)."""
 
-from fewest.games.hotter_colder.interval import COLDER, HOTTER, SAME, Interval
-from fewest.model.extras import HasIntervals, HasLook, HasNotation, Look, NamesCandidates, built_in
-from fewest.model.game import PositionGame
-from fewest.model.player import HasStrategies, Player
+from fewest.games.hotter_colder.bounds import COLDER, HOTTER, SAME, Interval
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, IntervalPlayer
+from fewest.games.hotter_colder.solver import bound_beyond_search, make_interval_solver
+from fewest.model.extras import Extras, Intervals, Look
+from fewest.model.game import PositionGame, built_in
+from fewest.model.player import Player
 from fewest.model.problem import Problem
-from fewest.model.solver import Analysis, HasSolver, Solver
+from fewest.model.solver import Analysis, OwnMethods, Solver
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.numbers import parse_int
@@ -15,9 +17,7 @@ MAX_N = 10**18  # so that sums of a few guesses fit 64 bits
 
 
 @built_in("hotter-colder")
-class HotterColder(
-    PositionGame, HasIntervals, NamesCandidates, HasNotation, HasLook, HasStrategies, HasSolver
-):
+class HotterColder(PositionGame, Intervals, Extras, OwnMethods):
     """Find a number from 1 to n. The reply says whether a guess is nearer than the last one."""
 
     strategy_names = ("linear", "binary", "ternary", "wall", "best")
@@ -99,20 +99,14 @@ class HotterColder(
     def header(self) -> str:
         return str(self.n)
 
-    # These three import NumPy, which `fewest games` and the like should not wait for.
-
     def make_player(self, name: str) -> Player:
-        from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
-        from fewest.games.hotter_colder.playing import IntervalPlayer
 
         return IntervalPlayer(self.n, CONSTRUCTIONS[name])
 
     def make_solver(self, problem: Problem) -> Solver | None:
-        from fewest.games.hotter_colder.solver import make_interval_solver
 
         return make_interval_solver(problem, self.n)
 
     def analyse_without_search(self, problem: Problem) -> Analysis | None:
-        from fewest.games.hotter_colder.solver import bound_beyond_search
 
         return bound_beyond_search(problem, self.n)

@@ -4,16 +4,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from fewest.games.hotter_colder.bounds import bound_by_counting, bound_by_theorem, compute_optimum
-from fewest.games.hotter_colder.claims import write_claims
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS
-from fewest.games.hotter_colder.interval import Interval
-from fewest.games.hotter_colder.playing import find_next_guess, play_all
-from fewest.games.hotter_colder.reach import Reach
+from fewest.games.hotter_colder.bounds import (
+    Interval,
+    bound_by_counting,
+    bound_by_theorem,
+    compute_optimum,
+)
+from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, find_next_guess, play_all
+from fewest.games.hotter_colder.reach import Reach, write_claims
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
+from fewest.model.problem import Problem, State
 from fewest.model.solver import Analysis, Goal, ProofWriter, Solver
-from fewest.model.state import State
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import check_memory

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fewest.files.reading import read_amounts
 from fewest.games.table.rows import NO_VALUE, PLAIN_FORMS, TOTALS, Row, index_titles
 from fewest.games.table.sources import convert_title, is_path, read_contents
 from fewest.util.arguments import require_amount
 from fewest.util.errors import InputError, warn
+from fewest.util.files import read_amounts
 from fewest.util.numbers import AMOUNT_WITH_COMMA, AMOUNT_WITH_POINT, Exact, parse_number
 from fewest.util.wording import join_names, quote, unknown_name_error
 

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from fewest.files.header import EncodedNumber
 from fewest.games.table.rows import fold_title, index_titles
-from fewest.model.extras import HasData, HasNotation, HasRemarks, HasWords, built_in
-from fewest.model.game import Game, Guess, TableGame
-from fewest.model.vocabulary import HasVocabulary, Vocabulary
+from fewest.model.extras import Extras, Vocabulary
+from fewest.model.game import Game, Guess, TableGame, built_in
+from fewest.model.strategy_file import EncodedNumber
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import join_names, pluralize
 
@@ -30,6 +29,9 @@ VOCABULARY = Vocabulary(
     oracle="the test",
     instructions="Type what you find, a number for a measurement, or ? to skip the test; "
     "or TEST=STATE for another test; or undo, or quit.",
+    verb="ask",
+    noun="test",
+    link="is",
     prefers_averages=True,
 )
 
@@ -87,10 +89,9 @@ class Ending(NamedTuple):
     group: object = None  # keeps apart endings that read alike
 
 
-class Table(Game, HasData, HasNotation, HasRemarks, HasVocabulary, HasWords):
+class Table(Game, Extras):
     """Find which thing it is, or its target. The reply to a test is the state that it finds."""
 
-    verb, noun, link = "ask", "test", "is"
     vocabulary = VOCABULARY
     marks = ""  # what its file's marks were taken to mean; a saved table no longer has them
 

@@ -42,7 +42,7 @@ from fewest.games.table.states import (
 )
 from fewest.model.game import Game, Guess
 from fewest.model.notation import read_guess
-from fewest.model.position_rules import OverlapRules
+from fewest.model.position_rules import PositionRules
 from fewest.model.problem import play_moves
 from fewest.model.tree import Node, Tree
 from fewest.util.errors import ContradictionError, InputError
@@ -64,7 +64,7 @@ class Walk:
             raise InputError("only the strategy of a table can identify a record")
         self.tree = tree
         self.game = as_overlapping(game or rebuild_table(tree.spec.game.parameters))
-        self._rules = OverlapRules(self.game, "any")
+        self._rules = PositionRules(self.game, "any")
         moves = play_moves(self._rules, tree.spec.moves)
         self.start: Position = moves[-1].after if moves else self.game.start()
 

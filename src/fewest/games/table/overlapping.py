@@ -13,9 +13,8 @@ from fewest.games.table.measurements import convert
 from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale
 from fewest.games.table.rows import fold_title
 from fewest.games.table.states import NO, YES
-from fewest.model.extras import CountsEndings, NamesCandidates, built_in
-from fewest.model.game import Guess, PositionGame
-from fewest.model.overlaps import HasOverlaps, History, Question
+from fewest.model.game import Guess, PositionGame, built_in
+from fewest.model.overlaps import History, Overlaps, Question
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
@@ -29,7 +28,7 @@ MAX_COMPARED = 2000  # rows; in a longer table, fewer are looked at for remarks 
 
 
 @built_in(TABLE)
-class OverlappingTable(Table, PositionGame, NamesCandidates, CountsEndings, HasOverlaps):
+class OverlappingTable(Table, PositionGame, Overlaps):
     """Find which thing it is, or its target. The reply to a test is the state that it finds."""
 
     def __init__(self, things: Things) -> None:

@@ -8,9 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from fewest.files.reading import read_amounts, read_text
-from fewest.files.saved import read_carried_game
-from fewest.games.parameters import build_game, format_parameter, read_parameters
+from fewest.games.loader import build_game, format_parameter, read_parameters
 from fewest.games.table.columns import AS_UNKNOWN, ColumnReader, Test
 from fewest.games.table.costs import read_costs
 from fewest.games.table.game import NOT_APPLICABLE, TABLE, Details, Things
@@ -32,10 +30,11 @@ from fewest.games.table.states import (
 )
 from fewest.games.table.taxonomy import read_taxonomic
 from fewest.games.table.taxonomy.dataset import is_taxonomic
-from fewest.model.game import Game, Number
-from fewest.model.origin import get_origin
+from fewest.model.game import Game, Number, get_origin
+from fewest.model.saved import read_carried_game
 from fewest.util.arguments import PathLike, require_choice
 from fewest.util.errors import InputError, warn
+from fewest.util.files import read_amounts, read_text
 from fewest.util.numbers import Exact, encode_number
 from fewest.util.wording import join_names, pluralize, quote
 

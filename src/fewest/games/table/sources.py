@@ -17,7 +17,6 @@ from numbers import Rational, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fewest.files.reading import read_text
 from fewest.games.table.rows import (
     MAX_BYTES,
     MAX_CELLS,
@@ -32,6 +31,7 @@ from fewest.games.table.rows import (
     tidy_rows,
 )
 from fewest.util.errors import InputError
+from fewest.util.files import read_text
 from fewest.util.wording import pluralize, quote
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -23,7 +23,6 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
 
-from fewest.files.reading import read_bytes
 from fewest.games.table.formatting import (
     clarify_number,
     format_value,
@@ -45,6 +44,7 @@ from fewest.games.table.rows import (
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import FewestError, InputError
+from fewest.util.files import read_bytes
 from fewest.util.wording import join_names, quote, shorten, unknown_name_error
 
 ZIP_SIGNATURE = b"PK"

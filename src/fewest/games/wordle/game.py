@@ -10,20 +10,8 @@ from fewest.games.wordle.colours import SharedGrid, read_colours, read_row
 from fewest.games.wordle.list_files import SavedWords
 from fewest.games.wordle.lists import MAX_LETTERS, ListMaker, Lists
 from fewest.games.wordle.spelling import Spelling, read_spelling
-from fewest.model.extras import (
-    Grid,
-    HasData,
-    HasGrids,
-    HasLook,
-    HasRemarks,
-    HasWords,
-    Look,
-    built_in,
-)
-from fewest.model.game import Number, TableGame
-from fewest.model.open_lists import HasOpenLists
-from fewest.model.origin import get_origin
-from fewest.model.rules import is_inherited
+from fewest.model.extras import Extras, Grid, Look, OpenLists, Vocabulary
+from fewest.model.game import Number, TableGame, built_in, get_origin, is_inherited
 from fewest.util.arguments import PathLike, require_int
 from fewest.util.errors import InputError, warn
 from fewest.util.numbers import encode_number
@@ -33,10 +21,10 @@ GREEN_DIGIT = 2  # in a reply in base 3, where black is 0 and yellow is 1
 
 
 @built_in("wordle")
-class Wordle(TableGame, HasData, HasGrids, HasLook, HasOpenLists, HasRemarks, HasWords):
+class Wordle(TableGame, Extras, OpenLists):
     """Find the word. Each letter turns green (in place), yellow (elsewhere) or black."""
 
-    noun = "word"
+    vocabulary = Vocabulary(noun="word")
 
     def __init__(
         self,

@@ -14,11 +14,11 @@ from itertools import pairwise
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
-from fewest.files.reading import read_amounts, read_text
 from fewest.games.wordle.spelling import Spelling
 from fewest.model.limits import MAX_ITEMS
 from fewest.util.arguments import PathLike, require_amount
 from fewest.util.errors import InputError
+from fewest.util.files import read_amounts, read_text
 from fewest.util.numbers import Exact
 from fewest.util.wording import join_names, quote
 

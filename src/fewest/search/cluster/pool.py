@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty
 
-from fewest.model.extras import is_built_in
+from fewest.model.game import is_built_in
 from fewest.model.problem import Problem
 from fewest.search.cluster.roster import describe_causes
 from fewest.search.cluster.worker import Task, TaskResult

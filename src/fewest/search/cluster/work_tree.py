@@ -13,9 +13,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fewest.model.game import Guess
-from fewest.model.problem import ANY_GUESS
+from fewest.model.problem import ANY_GUESS, State
 from fewest.model.solver import Bounds, Solver
-from fewest.model.state import State
 from fewest.util.numbers import INFINITY, Value
 
 MAX_DEPTH = 100  # nodes

@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from fewest.model.game import Guess
-from fewest.model.problem import ANY_GUESS
+from fewest.model.problem import ANY_GUESS, State
 from fewest.model.solver import Solver, search_from
-from fewest.model.state import State
 from fewest.search import _core
 from fewest.search.steps import make_solver
+from fewest.util.arguments import reporting_user_errors
 from fewest.util.deadline import stop_at
 from fewest.util.errors import FewestError, TooLargeError
 from fewest.util.numbers import Value
 from fewest.util.resources import MAX_THREADS, capping_memory
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import shorten
 
 PACKAGE = Path(__file__).parents[2]

@@ -13,12 +13,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from fewest.files.reading import read_text
 from fewest.games.table.grid import Character, Grid
 from fewest.games.table.rows import INAPPLICABLE, MAX_BYTES, CodedCell, Row, check_size
 from fewest.games.table.sources import NEXUS_SUFFIXES, SDD_SUFFIXES
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
+from fewest.util.files import read_text
 from fewest.util.wording import MAX_QUOTE_LENGTH, pluralize, quote
 
 DELTA_FILES = ("specs", "chars", "items")

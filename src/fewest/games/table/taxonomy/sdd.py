@@ -9,7 +9,6 @@ from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from fewest.files.reading import read_bytes, read_text
 from fewest.games.table.formatting import make_superscript
 from fewest.games.table.rows import MAX_BYTES, tidy_cell
 from fewest.games.table.taxonomy.dataset import (
@@ -27,6 +26,7 @@ from fewest.games.table.taxonomy.dataset import (
 )
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
+from fewest.util.files import read_bytes, read_text
 from fewest.util.wording import quote
 
 LINE = "#line"  # an attribute that no file can have

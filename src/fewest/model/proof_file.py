@@ -16,7 +16,8 @@ from typing import Annotated, TypeAlias
 import msgspec
 from msgspec.structs import astuple
 
-from fewest.files.header import (
+from fewest.model.problem import Count, Spec
+from fewest.model.strategy_file import (
     NUMBER,
     FileFormat,
     Header,
@@ -25,11 +26,10 @@ from fewest.files.header import (
     decode_json,
     list_header_fields,
 )
-from fewest.files.writing import writing_draft
-from fewest.model.spec import Count, Spec
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, InputError, RejectedError
+from fewest.util.files import writing_draft
 from fewest.util.numbers import INFINITY, Value, encode_number, format_exact, make_exact
 from fewest.util.wording import format_bytes
 

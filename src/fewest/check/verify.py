@@ -1,30 +1,45 @@
 """What a set of saved files shows, taken together."""
 
+import math
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from fewest.check.headers import rebuild_checked_problem
-from fewest.check.proof import check_proof
+from fewest.check.proof import check_proof, rebuild_checked_problem
 from fewest.check.replay import check_tree
-from fewest.check.table_claims import TableClaims
-from fewest.files.proof import ProofReader
-from fewest.files.saved import open_saved
+from fewest.check.table import TableClaims
 from fewest.games.loader import names_python_file, split_file_name
-from fewest.games.registry import is_same_problem, make_game
+from fewest.games.registry import get_saved_vocabulary, is_same_problem, make_game
 from fewest.model.game import Game
-from fewest.model.spec import Spec
+from fewest.model.objective import OBJECTIVES
+from fewest.model.problem import Spec
+from fewest.model.proof_file import ProofReader
+from fewest.model.saved import open_saved
 from fewest.model.tree import Tree
-from fewest.render.words import describe_problem, state_problem
-from fewest.strategy import Strategy, get_game, get_tree, require_strategy_or_path
-from fewest.util.arguments import PathLike, require_choice
+from fewest.render.strategy import Strategy, get_game, get_tree, require_strategy_or_path
+from fewest.render.words import (
+    describe_assumptions,
+    describe_data,
+    describe_problem,
+    describe_recipes,
+    describe_strategy,
+    state_problem,
+)
+from fewest.util.arguments import PathLike, reporting_user_errors, require_choice
 from fewest.util.errors import InputError, RejectedError, naming_rejected
-from fewest.util.numbers import INFINITY, Exact, Value, make_finite
+from fewest.util.numbers import (
+    INFINITY,
+    Exact,
+    Rounding,
+    Value,
+    format_exact,
+    format_short,
+    make_finite,
+)
 from fewest.util.resources import count_threads, limit_threads
-from fewest.util.user_errors import reporting_user_errors
 from fewest.util.wording import quote
 
 CHECKERS = ("compiled", "plain")
@@ -120,7 +135,7 @@ class Verifier:
             problem = rebuild_checked_problem(saved.spec, game, "its header")
             check_tree(saved, problem)
             if saved.fixed_guesses is not None or saved.distilled is not None:
-                from fewest.verdict.recipes import check_recipes  # it loads the greedy rules
+                from fewest.check.recipes import check_recipes  # it loads the greedy rules
 
                 check_recipes(saved, problem)
             self.trees.append(saved)
@@ -145,3 +160,38 @@ def _other_problem_error(earlier: Spec, spec: Spec) -> RejectedError:
     ours, theirs = describe_problem(spec), describe_problem(earlier)
     which = "with other data" if ours == theirs else f"{ours}, not {theirs}"
     return RejectedError(f"it is about another problem than the file before it ({which})")
+
+
+def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) -> Iterator[str]:
+    words, objective = get_saved_vocabulary(spec.game), OBJECTIVES[spec.objective]
+
+    def write(bound: Exact, outwards: Rounding) -> str:
+        if not words.prefers_averages:
+            return format_exact(bound)
+        return format_short(bound, round if checked.optimal else outwards)
+
+    yield describe_problem(spec)
+    yield from describe_data(spec)
+    bounds = []
+    if checked.upper is not None:
+        yield f"Valid {words.strategy}: replayed on every {words.secret}."
+        for tree in trees:
+            if words.prefers_averages or not objective.uses_costs:
+                yield from describe_strategy(tree)
+            yield from describe_recipes(tree)
+        bounds.append(f"at most {write(checked.upper, math.ceil)}")
+    if checked.lower is not None or checked.impossible:
+        yield "Valid proof: every claim follows from the rules of the game."
+    if checked.sampled:
+        yield (
+            "The replies came from the game's fast table, and a sample of them was checked; "
+            "--checker plain checks all."
+        )
+    proviso = describe_assumptions(checked.assumptions)
+    if checked.impossible:
+        yield f"No {words.strategy} always ends the game within the cap{proviso}."
+        return
+    if checked.lower is not None:
+        bounds.append(f"at least {write(checked.lower, math.floor)}")
+    unit = "" if objective.uses_costs else f" {objective.values}"
+    yield f"The optimum is {', '.join(bounds)}{unit}{': optimal' if checked.optimal else ''}{proviso}."

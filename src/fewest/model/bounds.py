@@ -1,16 +1,17 @@
-"""What a position game's positions cost at least, before any search or any claim of a proof."""
+"""What is known of a position before any search: what it costs at least, and whether it can end."""
 
 import math
 from typing import cast
 
 from fewest.model.game import Position, PositionGame
 from fewest.model.objective import WORST
-from fewest.model.problem import Problem
+from fewest.model.problem import Problem, State
 from fewest.model.rules import Rules
-from fewest.model.state import State
 from fewest.model.table_rules import TableRules
 from fewest.util.arguments import require_amount
+from fewest.util.deadline import check_deadline
 from fewest.util.numbers import INFINITY, Value
+from fewest.util.recursion import Recursion, run_recursion
 from fewest.util.wording import quote
 
 
@@ -53,3 +54,40 @@ def _ask_author(rules: Rules, position: Position) -> Value:
         return INFINITY
     bound = require_amount(claimed, lambda: f"the lower bound of {quote(position)}")
     return math.ceil(bound) if rules.unit_costs else bound
+
+
+class EndingFinder:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._can_end: set[Position] = set()
+        self._stuck: set[Position] = set()
+
+    def can_end(self, position: Position) -> bool:
+        """A pass takes a position that it has seen to be stuck, so it repeats while it finds more."""
+        if not self._rules.has_dead_ends:
+            return True
+        while True:
+            known = len(self._can_end)
+            seen: set[Position] = set()
+            if run_recursion(self._visit(position, seen)):
+                return True
+            if len(self._can_end) == known:
+                self._stuck |= seen
+                return False
+
+    def _visit(self, position: Position, seen: set[Position]) -> Recursion[bool]:
+        rules = self._rules
+        if position in self._can_end or rules.has_ended(position):
+            return True
+        if position in seen or position in self._stuck:
+            return False
+        seen.add(position)
+        check_deadline("checking that the game can end")
+        for guess in rules.guesses(position):
+            for part in sorted(rules.parts(position, guess).values(), key=rules.count):
+                if not (yield self._visit(part, seen)):
+                    break
+            else:
+                self._can_end.add(position)
+                return True
+        return False

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fewest.files.saved import open_tree
 from fewest.model.game import Game
 from fewest.model.notation import make_label, parse_reply
+from fewest.model.saved import open_tree
 from fewest.model.tree import Node, Tree
 from fewest.render.html import render_frame, save_strategy
 from fewest.render.text import render_tree

@@ -5,12 +5,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from fewest.greedy.exceptions import list_exceptions
-from fewest.greedy.player import Ratings, make_player_with
-from fewest.greedy.rules import GREEDY_RULES, GreedyRule
-from fewest.matrix.reply_source import ReplySource
-from fewest.matrix.tabulate import Indices, chunk_rows
+from fewest.model.greedy import GREEDY_RULES, GreedyRule, Ratings, list_exceptions, make_player_with
 from fewest.model.problem import Problem
+from fewest.model.replies import Indices, ReplySource, chunk_rows
 from fewest.model.tree import Departure, Distilled, Node, Tree
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import RejectedError

@@ -1,27 +1,96 @@
-"""Plays a greedy rule. Ties go to a candidate, then to the guess that is first in the game's order."""
+"""Rating a guess by its parts: the greedy rules, which look one guess ahead.
 
-from collections.abc import Callable, Sequence
+A rule scores each of a guess's parts by its size, and the guess with the lowest sum of scores wins.
+Played by name, a rule counts candidates. The searches use `rate_guess`, with weights and costs.
+Ties go to a candidate, then to the guess that is first in the game's order.
+To add a rule, list it in GREEDY_RULES.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.greedy.rules import FIRST_CANDIDATE, GREEDY_RULES, GreedyRule, is_tied
-from fewest.matrix.reply_source import ReplySource, list_rows
-from fewest.matrix.tabulate import Indices
 from fewest.model.game import Guess, Position, Reply
-from fewest.model.notation import label_move
+from fewest.model.notation import index_by_label, label_move, read_guess
+from fewest.model.objective import Objective
 from fewest.model.player import Player, Turns
-from fewest.model.problem import ANY_GUESS, Problem
-from fewest.model.rules import Parts
-from fewest.model.state import State
+from fewest.model.problem import ANY_GUESS, Problem, State
+from fewest.model.replies import Indices, ReplySource, list_rows
+from fewest.model.rules import Parts, Rules
 from fewest.model.table_rules import Candidates, TableRules
-from fewest.model.tree import Policy
-from fewest.util.deadline import watch_items
+from fewest.model.tree import Departure, Policy, Tree
+from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import NoStrategyError, TooLargeError
+from fewest.util.numbers import Exact
+from fewest.util.recursion import Recursion, run_recursion
 from fewest.util.wording import quote
+
+TINY_COST = 1e-12  # stands in for a cost of 0
+ROUNDING = 1e-11  # relative: ratings that differ by less are equal
+
+
+class GreedyRule(NamedTuple):
+    score: Callable[[float], float]  # of a part, by its size
+    takes_largest: bool = False  # score instead of their sum
+    aim: str = "the rule rates best"  # as in "the guess that ..."
+
+    def rate(self, sizes: Iterable[float]) -> float:
+        scores = map(self.score, sizes)
+        return max(scores) if self.takes_largest else math.fsum(scores)
+
+
+# The most information. Neuwirth, "Some strategies for Mastermind" (1982).
+ENTROPY = GreedyRule(
+    lambda size: size * math.log(size or 1), aim="tells the most, by the entropy of its replies"
+)
+# Irving, "Towards an optimum Mastermind strategy" (1979).
+EXPECTED_SIZE = GreedyRule(lambda size: size**2, aim="leaves the fewest {candidates} on average")
+# Kooi, "Yet another Mastermind strategy" (2005).
+MOST_PARTS = GreedyRule(lambda size: -1, aim="can get the most different replies")
+# Every guess ties, so the first candidate wins. Shapiro, "Playing Mastermind logically" (1983).
+FIRST_CANDIDATE = GreedyRule(lambda size: 0, aim="splits the {candidates}")
+
+GREEDY_RULES = {
+    # The smallest largest part. Knuth, "The computer as Master Mind" (1977).
+    "knuth": GreedyRule(
+        lambda size: size, takes_largest=True, aim="leaves the fewest {candidates} at worst"
+    ),
+    "entropy": ENTROPY,
+    "most-parts": MOST_PARTS,
+    "expected-size": EXPECTED_SIZE,
+    "first-candidate": FIRST_CANDIDATE,
+}
+
+
+def is_tied(rating: Any, best: float) -> Any:
+    """For one rating, or an array of them."""
+    return rating <= best + abs(best) * ROUNDING
+
+
+def rate_for_cost(of_parts: Any, of_whole: float, cost: Any) -> Any:
+    """What a guess takes off the position's score for each unit of cost. Lower is better.
+
+    It takes numbers or arrays. Parts that overlap may gain nothing, and then cost is no excuse.
+    """
+    change = of_parts - of_whole
+    return change / (cost + TINY_COST) ** (change < 0)
+
+
+def rate_guess(
+    problem: Problem, rule: GreedyRule, position: Position, guess: Guess, parts: Iterable[Position]
+) -> float:
+    """By weight and cost, as far as the objective has them."""
+    rules, objective = problem.rules, problem.objective
+    measure = rules.weight if objective.is_weighted else rules.count
+    rating = rule.rate(float(measure(part)) for part in parts)
+    cost = float(rules.cost(guess)) if objective.uses_costs else 1
+    return float(rate_for_cost(rating, rule.score(float(measure(position))), cost))
+
 
 MAX_RATED = 1_000_000  # guesses at one position of a position game
 Ratings: TypeAlias = NDArray[np.float64]
@@ -147,3 +216,42 @@ def make_player_with(rate: Rater, problem: Problem, name: str) -> GreedyPlayer:
     if isinstance(problem.rules, TableRules):
         return TableGreedyPlayer(problem, GREEDY_RULES[name], rate)
     return GreedyPlayer(problem, GREEDY_RULES[name])
+
+
+class Exceptions(Objective):
+    """The number of guesses that are not the rule's."""
+
+    name, description = "exceptions", "fewest exceptions"
+
+    def __init__(self, player: GreedyPlayer) -> None:
+        self.player = player
+
+    def charge(self, rules: Rules, position: Position, guess: Guess) -> Exact:
+        return 0 if guess == self.player.find_guess(position) else 1
+
+
+def list_exceptions(tree: Tree, player: GreedyPlayer) -> list[Departure]:
+    """In the order of play. The tree must be a valid strategy for the player's problem."""
+    rules = player.rules
+    exceptions: list[Departure] = []
+    without_any: set[tuple[int, Position]] = set()  # a shared node may be reached very often
+    moves: list[tuple[str, str]] = []
+
+    def visit(index: int, position: Position) -> Recursion[None]:
+        node, count = tree.nodes[index], len(exceptions)
+        if node.guess is None or (index, position) in without_any:
+            return
+        check_deadline("comparing the strategy with its rule")
+        guess = read_guess(rules, position, node.guess)
+        if guess != player.find_guess(position):
+            exceptions.append(Departure(tuple(moves), node.guess))
+        parts = rules.parts(position, guess)
+        for label, reply in index_by_label(parts, rules.game.reply_label, "replies").items():
+            moves.append((node.guess, label))
+            yield visit(node.replies[label], parts[reply])
+            moves.pop()
+        if len(exceptions) == count:
+            without_any.add((index, position))
+
+    run_recursion(visit(0, player.problem.position))
+    return exceptions

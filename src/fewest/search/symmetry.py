@@ -1,4 +1,4 @@
-"""A game's symmetries as permutations, and whether they hold in its reply matrix."""
+"""A game's symmetries as permutations. Those that a subclass inherits are screened first."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewest.matrix.reply_matrix import ReplyMatrix
-from fewest.matrix.tabulate import CELLS_AT_ONCE, Indices, Matrix, chunk_rows
-from fewest.model.extras import HasSwaps, get_extra, is_built_in
-from fewest.model.game import Game, Mapper
+from fewest.model.extras import get_extras
+from fewest.model.game import Game, Mapper, is_built_in
 from fewest.model.game_checks import accepts_arguments, require_iterable
 from fewest.model.objective import WORST, Objective
+from fewest.model.replies import Indices
 from fewest.model.table_rules import TableRules
-from fewest.util.deadline import check_deadline, watch_items
+from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
@@ -36,9 +35,8 @@ def list_symmetries(rules: TableRules, objective: Objective = WORST) -> list[Sym
         return [_make_symmetry(rules, given, number) for number, given in enumerate(declared, 1)]
     screen = partial(_screen, rules, objective)
     kept = list(filter(None, map(screen, declared)))
-    has_swaps = get_extra(rules.game, HasSwaps)
-    if has_swaps and len(kept) < len(declared):
-        for run in has_swaps.list_swaps():
+    if len(kept) < len(declared):
+        for run in get_extras(rules.game).list_swaps():
             kept += islice(filter(None, map(screen, run)), 1)
     return kept
 
@@ -87,30 +85,6 @@ def _screen(rules: TableRules, objective: Objective, given: Any) -> Symmetry | N
     return symmetry
 
 
-def find_asymmetry(matrix: ReplyMatrix, symmetry: Symmetry, every: int = 1) -> str | None:
-    """What the symmetry changes, if anything that matters. It looks at one in `every` blocks of rows."""
-    game, own = matrix.rules.game, matrix.own_columns
-    on_guesses, on_secrets = symmetry
-    if matrix.rules.secrets_are_guesses and (on_guesses[own] != own[on_secrets]).any():
-        return "it moves something one way as a guess and another as a secret"
-    for kind, amounts, images, items in (
-        ("cost", matrix.costs, on_guesses, matrix.guesses),
-        ("weight", matrix.weights, on_secrets, matrix.secrets),
-    ):
-        for item, amount, image in zip(items, amounts, images.tolist(), strict=True):
-            if amounts[image] != amount:
-                return f"it changes the {kind} of {quote(game.label(item))}"
-    moved_targets = (matrix.targets[row] for row in on_secrets.tolist())
-    if len(set(zip(matrix.targets, moved_targets, strict=True))) != len(set(matrix.targets)):
-        return "it parts secrets that have the same target"
-    cell = _find_changed_cell(matrix.table, symmetry, every)
-    if cell is None:
-        return None
-    row, column = cell
-    image = _describe_cell(matrix, on_secrets[row], on_guesses[column])
-    return f"{_describe_cell(matrix, row, column)}, but its image {image}"
-
-
 def _make_permutation(
     rules: TableRules, number: int, mapper: Mapper, index: Mapping[Any, int], kind: str
 ) -> Indices:
@@ -131,20 +105,3 @@ def _make_permutation(
                 f"{quote(label(item))} to {quote(label(image))}"
             )
     return np.array(list(sources), np.intp)
-
-
-def _find_changed_cell(table: Matrix, symmetry: Symmetry, every: int) -> tuple[int, int] | None:
-    columns, rows = symmetry
-    for chunk in islice(chunk_rows(len(rows), len(columns), CELLS_AT_ONCE // 32), 0, None, every):
-        differs = table[rows[chunk]].take(columns, axis=1) != table[chunk, : len(columns)]
-        if differs.any():
-            row, column = np.argwhere(differs)[0]
-            return chunk.start + int(row), int(column)
-        check_deadline("checking symmetries")
-    return None
-
-
-def _describe_cell(matrix: ReplyMatrix, row: int, column: int) -> str:
-    game, guess, secret = matrix.rules.game, matrix.guesses[column], matrix.secrets[row]
-    reply = game.reply_label(game.reply(guess, secret))
-    return f"{quote(game.label(guess))} on {quote(game.label(secret))} gets {quote(reply)}"

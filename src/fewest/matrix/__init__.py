@@ -1,1 +1,0 @@
-"""A table game's replies as a NumPy array."""

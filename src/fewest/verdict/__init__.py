@@ -1,1 +1,0 @@
-"""What saved files show, taken together. It calls the checker, and is no part of it."""
