@@ -58,6 +58,14 @@ def save(text, name="t.csv"):
         ("500 mV - 2 V", "0.5..2", "V"),
         ("-5 to -20 °C", "-20..-5", "°C"),
         ("3-5-lobed", "3..5", "lobed"),
+        ("5 (3-8)", "3..8", ""),
+        ("5.5 cm [3–8 cm]", "3..8", "cm"),
+        ("(0,5]", ">0..5", ""),
+        ("[0.5, 10) kg", "0.5..<10", "kg"),
+        ("(1,5;2,5]", ">1.5..2.5", ""),
+        ("(-inf, 3.0]", "..3.0", ""),
+        ("3-8 €", "3..8", "€"),
+        ("pH 4-6", "4..6", ""),
     ],
 )
 def test_ways_to_write_a_measurement(cell, span, unit):
@@ -65,7 +73,9 @@ def test_ways_to_write_a_measurement(cell, span, unit):
     assert (encode_span(measurement.span), measurement.unit) == (span, unit)
 
 
-@pytest.mark.parametrize("cell", ["40-10", "2020-01-05", "tall", "3 cm - 4 kg", "1-", "1.2.3"])
+@pytest.mark.parametrize(
+    "cell", ["40-10", "2020-01-05", "tall", "3 cm - 4 kg", "1-", "1.2.3", "9 (3-8)", "(5,5]"]
+)
 def test_what_is_no_measurement(cell):
     assert parse_measurement(cell) is None
 
@@ -132,6 +142,13 @@ def read_column(title, cells):
         ("look", "pale red ; tan ; pale red tan", "pale red ; tan ; pale red|tan"),
         ("look", "blue ; green ; blue-green ; dark blue", "blue ; green ; blue-green ; dark blue"),
         ("look", "round, toothed ; round, entire", "round, toothed ; round, entire"),
+        ("age", "(0,5] ; (5,10] ; (10,20]", ">0..5 ; >5..10 ; >10..20"),
+        ("open", "Fri-Mon ; Sun", "Friday|Saturday|Sunday|Monday ; Sunday"),
+        ("look", "red ; blue ; Unknown ; not recorded ; n.d.", "red ; blue ; ? ; ? ; ?"),
+        ("look", "red ; blue ; variable ; any", "red ; blue ; ? ; ?"),
+        ("sex", "male ; female ; both", "male ; female ; ?"),
+        ("light", "constant ; variable", "constant ; variable"),
+        ("leaf", "with 3-5 lobes ; with 7-9 lobes", "with 3-5 lobes ; with 7-9 lobes"),
         ("size", "small ; medium ; small-large", "small ; medium ; small|medium|large"),
     ],
 )
@@ -145,6 +162,8 @@ def test_columns_as_people_type_them(title, cells, meaning):
         ("10-40 ; 25-60 ; tall", "'tall' is not a number or a range"),
         ("10-40 cm ; 70-90 cm ; 30 cm or so", "'30 cm or so' is not"),
         ("10-40 (leaves) ; 25-60 (stems)", r"'10-40 \(leaves\)' is not"),
+        ("leaves 3-8 cm ; leaves 5-10 cm ; leafless", "'leaves 3-8 cm' is not"),
+        ("5-Feb ; 8-Mar", "'5-Feb' is a date"),
         ("08:00-12:00 ; 10:00-14:00", "'08:00-12:00' is not"),
         ("1-2 cm ; 2-3 cm ; 1-2 kg", "'1-2 kg' cannot be converted"),
         ("1,200-1,500 ; 2,500-2,700", "may be thousands or decimals"),
@@ -269,3 +288,15 @@ def test_a_small_tables_only_unrepeated_column_names_its_rows(run):
 def test_genotypes_keep_their_case(run):
     save("name,gene;A,AA;B,Aa;C,aa")
     assert run("solve t.csv --json").json["histogram"] == {"1": 3}
+
+
+@pytest.mark.parametrize("mark", ["n/a", "N/A", "n.a.", "Not applicable", "inapplicable"])
+def test_a_wingless_fly_is_not_asked_its_wing_colour(mark, run):
+    save(f"fly,wings,colour;A,no,{mark};B,yes,red;C,yes,blue")
+    assert run("solve t.csv --json").json["first"] == "wings"
+
+
+def test_a_dash_among_states_is_reported(run):
+    save("fly,wings,colour,test;A,no,-,+;B,yes,red,-;C,yes,blue,-")
+    assert "Taken as a state: '-' in 1 cell. If it does not apply" in run("solve t.csv").err
+    assert run("solve t.csv inapplicable=- ignore=test --json").json["first"] == "wings"

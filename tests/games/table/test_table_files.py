@@ -204,7 +204,6 @@ def test_a_row_of_costs_is_set_aside(label, at, transpose):
             "name,age,height\nJones,30,170\nSmith,41,182\nPrice,52,165",
             "'Price', is read as a thing",
         ),
-        ("name,petals\nA,05-Feb\nB,06-Mar", "row 2, column 'petals', '05-Feb' is a date"),
         ("ant,red,small\nbee,red,big\ncow,black,small", "looks like a thing"),
     ],
 )

@@ -233,7 +233,6 @@ def test_merged_cells_and_formulas(tmp_path):
     [
         ("No.,Species,size\n1,Robin,s\n2,Wren,s\n3,Crow,l\n", None),
         ("name,a,b\n" + "".join(f"n{at},t{at},x\n" for at in range(9)), "'ignore=a'"),
-        ("name,colour\nA,red\nB,brown\nC,Unknown\n", "name it in unknown="),
         ("name,colour\nA,red\nB,brown\nC,black or white\n", None),
     ],
 )

@@ -333,11 +333,11 @@ def test_styles_that_break_the_standard_do_not_matter():
 def test_east_asian_dates_are_no_serial_numbers():
     day = datetime.date(1999, 3, 4)
     assert format_value(day, '[$-411]ggge"年"m"月"d"日"') == "1999-03-04"
-    path = save_book("xlsx", Sheet([["name", "seen"], ["ant", day]]))
+    path = save_book("xlsx", Sheet([["name", "seen"], ["ant", day], ["bee", day.replace(2001)]]))
     rewrite_part(
         path, "xl/styles.xml", lambda xml: xml.replace(b'xf numFmtId="164', b'xf numFmtId="31')
     )
-    assert read(path).list_cells(1) == ["1999-03-04"]
+    assert read(path).list_cells(1) == ["1999-03-04", "2001-03-04"]
 
 
 def test_strict_open_xml():

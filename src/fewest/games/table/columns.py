@@ -40,7 +40,7 @@ from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
 AS_UNKNOWN, AS_INAPPLICABLE, AS_NO = "unknown", "not applying", "no"
-AS_SEVERAL = "several states"
+AS_STATE, AS_SEVERAL = "a state", "several states"
 
 FIRST_COLUMN = "(first column)"  # its title, if it has none
 MONTH_TITLE = re.compile(
@@ -282,20 +282,15 @@ class ColumnReader:
                 raise self._make_error(test, text, cause)
 
     def _doubt_states(self, test: Test, written: list[str], *, merges_case: bool) -> None:
-        merged = states.find_merged_codes(written) if merges_case else []
-        vague = [
-            state
-            for state in written
-            if state.casefold() in states.WORDS_FOR_UNKNOWN and state not in self.unknown
-        ]
-        if merged:
-            spellings = " and ".join(map(quote, merged))
-            doubt = f"has {spellings}, which are read as one state. If they differ, rename them"
-        elif vague:
-            doubt = f"has {quote(vague[0])} as a state. If it fits every state, name it in unknown="
-        else:
-            return
-        self.doubts.append(f"the column {quote(test.title)} {doubt}.")
+        if merges_case and (merged := states.find_merged_codes(written)):
+            self.doubts.append(
+                f"the column {quote(test.title)} has {' and '.join(map(quote, merged))}, "
+                "which are read as one state. If they differ, rename them."
+            )
+        if {*states.TICKS, *states.AFFIRMATIVES}.isdisjoint(map(str.casefold, written)):
+            dashes = [text for text in test.texts if text in states.DASHES and text in written]
+            for dash in dashes:  # beside + or yes, it is plainly a negative result
+                self.taken[AS_STATE][dash] += 1
 
     @cached_property
     def _has_negatives(self) -> bool:

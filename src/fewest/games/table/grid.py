@@ -58,7 +58,8 @@ NUMBER_OR_RANGE = re.compile(r"(?!\d{4}$)[\d.,]+( ?[-–/] ?[\d.,]+)?")  # but n
 MEND = "mend its formula, or write ? if the value is unknown"
 FALSE_DATE = (
     "is a date. If a spreadsheet made it from a range such as 2-5, "
-    "format the column as text and type the range again"
+    "format the column as text and type the range again. If it is a true date, "
+    "write it as 5 February, or name the column in ignore="
 )
 FULLWIDTH_CODE = re.compile(r"[０-９]+|\??")
 MAX_CODES = 12  # more different numbers suggest a measurement
@@ -89,9 +90,9 @@ class Grid:
         different = dict.fromkeys(cells)
         for cell in filter(ERROR.fullmatch, different):
             raise self.cell_error(column, cells.index(cell), f"{quote(cell)} is an error; {MEND}")
-        if any(map(NUMBER_OR_RANGE.fullmatch, different)):
-            for cell in filter(_is_date, different):  # 5-Feb may have been 2-5, 5-2 or 2/5
-                raise self.cell_error(column, cells.index(cell), f"{quote(cell)} {FALSE_DATE}")
+        dates = list(filter(_is_date, different))  # 5-Feb may have been 2-5, 5-2 or 2/5
+        if dates and (any(map(NUMBER_OR_RANGE.fullmatch, different)) or _were_ranges(dates)):
+            raise self.cell_error(column, cells.index(dates[0]), f"{quote(dates[0])} {FALSE_DATE}")
         return cells
 
     def find_column(self, title: str) -> int:
@@ -272,12 +273,6 @@ def _add_warnings(grid: Grid) -> None:
             f"Warning: the header, which starts with {quote(grid.header[0])}, looks like a thing. "
             "If it is one, add a row of titles above it."
         )
-    for column, title in enumerate(grid.header):
-        cells = [row.cells[column] for row in grid.rows]
-        dates = list(filter(_is_date, dict.fromkeys(cells)))
-        if dates and _were_ranges(dates) and not any(map(NUMBER_OR_RANGE.fullmatch, cells)):
-            where = f"row {grid.rows[cells.index(dates[0])].number}, column {quote(title)}"
-            grid.notes.append(f"Warning: in {where}, {quote(dates[0])} {FALSE_DATE}.")
 
 
 def widen(grid: Grid, chosen: Collection[str]) -> Grid:

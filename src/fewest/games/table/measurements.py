@@ -1,9 +1,11 @@
 """The grammar of a measurement, and the span of numbers that it stands for.
 
-    measurement = range | bound | spread
+    measurement = range | bound | spread | interval | typical
     range       = [( extreme -)] quantity [- quantity] [(- extreme )] [unit]     (5-)15-30(-40) cm
     bound       = sign quantity | quantity sign                                  <3 m, 10 or more
     spread      = quantity ± quantity                                            5 V ± 10%
+    interval    = ( number , number ] | [ number , number )                      (0,5]
+    typical     = quantity ( range )                                             5 (3-8)
     quantity    = number [unit]
     number      = 12 | -0.5 | 1,250.5 | 1.250,5 | 2e-3 | 3/4 | 1 1/2 | 1½
 
@@ -28,10 +30,12 @@ VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 FEET_AND_INCHES = re.compile(r"""(?<![\d.,])(\d{1,3}) ?(?:'|ft) ?(\d\d?(?:\.\d\d?)?) ?(?:"|in\b)""")
 FILLER = re.compile(
     r"(?:^|(?<=[-( ]))(?:about|around|approx(?:imately|\.)?|circa|ca?\.|ca\b|≈) ?"
-    r"|^(?:~|±|from |usually |mostly |typically )"
+    r"|^(?:~|±|pH ?|from |usually |mostly |typically )"
     r"| (?:long|wide|tall|high|deep|thick|across|(?:in )?diam(?:eter|\.)?|a\.?s\.?l\.?)$|[*†]+$",
     re.IGNORECASE,
 )
+INTERVAL = re.compile(r"([(\[])([^][();]+?) ?(?:;|,(?!.*;)) ?([^][();]+)([)\]]) ?(\D*)")
+TYPICAL = re.compile(r"([^][()]+?) ?[(\[]([^][()]+)[)\]] ?(\D*)")
 BETWEEN = re.compile(r"between (.+) and ", re.IGNORECASE)
 ENCLOSED = re.compile(r"[\[{(]([^][{}()]+)[\]})] ?([^\d(]*)")  # as [10-40] or (10-40) mm
 
@@ -41,7 +45,7 @@ GROUPED = r"[1-9]\d{0,2}(?:[., ']\d{3}){1,6}(?!\d)"
 DECIMAL = rf"(?:(?:{GROUPED}|\d{{1,30}})(?:[.,]\d{{1,30}})?|\.\d{{1,30}})(?:[eE][+-]?\d{{1,2}})?"
 NUMBER = rf"[+-]?(?:{FRACTION}|{DECIMAL})"
 WORD = r"(?!(?:to|or|and|bis|tot|à)\b)[^\W\d_]{1,12}"
-UNIT = rf"""(?:{WORD}(?:\^?[23²³](?!\d))?(?:/{WORD}[23²³]?)?\.?|%|° ?[CF]?|‰|"|')"""
+UNIT = rf"""(?:{WORD}(?:\^?[23²³](?!\d))?(?:/{WORD}[23²³]?)?\.?|[%$€£¥]|° ?[CF]?|‰|"|')"""
 TO = r" ?(?:-|--(?= )|to|bis|tot|à|a(?= )|÷|\.\.\.?|…|~) ?"
 
 
@@ -142,7 +146,7 @@ def _normalize(cell: str) -> str:
     text = re.sub(r" ?(?:-|to) ?(?:many|numerous|∞)$", "+", text)
     text = BETWEEN.sub(r"\1 to ", FILLER.sub("", text))
     enclosed = ENCLOSED.fullmatch(text)
-    if enclosed:
+    if enclosed and not _match_interval(text):
         text = f"{enclosed[1].strip().replace(', ', ' to ')} {enclosed[2]}"
     return text.strip()
 
@@ -150,7 +154,8 @@ def _normalize(cell: str) -> str:
 def _parse(text: str, mark: str) -> Measurement | None:
     bound = BOUND_FIRST.fullmatch(text) or BOUND_LAST.fullmatch(text)
     if not bound:
-        return _parse_spread(text, mark) or _parse_range(text, mark)
+        forms = (_parse_spread, _parse_range, _parse_interval, _parse_typical)
+        return next(filter(None, (parse(text, mark) for parse in forms)), None)
     limit = _parse_range(bound["rest"], mark)  # a range, in "up to 30(-40) cm"
     if limit is None or not limit.span.high.number.is_finite():
         return None
@@ -175,6 +180,41 @@ def _parse_spread(text: str, mark: str) -> Measurement | None:
     if spread is None:
         return None
     return Measurement(Span(End(mean - spread), End(mean + spread)), _tidy_unit(unit))
+
+
+def _match_interval(text: str) -> re.Match[str] | None:
+    """Only with unlike brackets, since (0,5) may be a half."""
+    found = INTERVAL.fullmatch(text)
+    return found if found and found[1] + found[4] in ("(]", "[)") else None
+
+
+def _parse_interval(text: str, mark: str) -> Measurement | None:
+    """As R and pandas write bins. A round bracket leaves its end out."""
+    found = _match_interval(text)
+    if not found:
+        return None
+    ends = []
+    sides = (int(found[1] == "("), -int(found[4] == ")"))
+    for written, side, open_end in zip((found[2], found[3]), sides, ANYTHING, strict=True):
+        if written.lower().lstrip("+-") in ("inf", "∞"):
+            ends.append(open_end)
+        elif re.fullmatch(NUMBER, written) and (number := _read_number(written, mark)) is not None:
+            ends.append(End(number, side))
+        else:
+            return None
+    return Measurement(Span(*ends), _tidy_unit(found[5])) if ends[0] <= ends[1] else None
+
+
+def _parse_typical(text: str, mark: str) -> Measurement | None:
+    """A mean or median, and the range that it lies in. The range is what a specimen must fit."""
+    found = TYPICAL.fullmatch(text)
+    if not found:
+        return None
+    middle, whole = (_parse_range(f"{found[at]} {found[3]}".strip(), mark) for at in (1, 2))
+    if not middle or not whole:
+        return None
+    unit = whole.unit or middle.unit
+    return Measurement(whole.span, unit) if cover_in([middle, whole], unit) == whole.span else None
 
 
 def _parse_range(text: str, mark: str) -> Measurement | None:

@@ -1,7 +1,7 @@
 """Columns of numbers: whether one is a measurement, two that are one range, and one of two sizes."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -17,17 +17,18 @@ from fewest.games.table.measurements import (
     parse_measurement,
 )
 from fewest.games.table.rows import UNIT_AFTER_TITLE, InapplicableCell
-from fewest.games.table.states import UNKNOWN, UNKNOWN_MARKS
+from fewest.games.table.states import INAPPLICABLE_MARKS, UNKNOWN, UNKNOWN_MARKS
 
 # What else stands among numbers, where it cannot be a state.
-NOT_MEASURED = {"n.d.", "nd", *states.WORDS_FOR_UNKNOWN, *map(str.casefold, UNKNOWN_MARKS)}
-NOTHING_TO_MEASURE = {"-", "--", "–", "—", "n/a", "n.a."}
+NOT_MEASURED = {"nd", *map(str.casefold, UNKNOWN_MARKS)}
+NOTHING_TO_MEASURE = {*states.DASHES, *INAPPLICABLE_MARKS}
 NUMBER_WORDS = {"none": "0", "absent": "0", "many": ">10", "numerous": ">10", "∞": ">10"}
 MAX_NUMERIC_STATES = 12  # more of them suggest a measurement
 MIN_SHARE_OF_NUMBERS = 0.8  # of a column's cells, for the others to be taken as slips
 LIKE_A_RANGE = re.compile(
     r"[(\[{]?-?\d[\d.,:/]* ?\w{0,3}? ?(?:[-–—]|to) ?\)?\d[\d.,:/]*(?![\d/:]|-\d)"
 )
+WORDED_RANGE = re.compile(r"(\D+ )(\d[\d.,]* ?(?:[-–—]|to) ?\d[\d.,]*)(\D*)")
 FALLING = re.compile(r"\d+-\d+")  # of those that are no range: a score or a code
 THOUSANDS = re.compile(r",000\b|(?<![\d.,])[1-9]\d\d(?![\d.,])")  # signs of numbers that have them
 FREE_NUMBER = re.compile(r"(?<![\w/-])\d")  # not that of a code, such as lt-80
@@ -85,6 +86,8 @@ class Numbers:
     @property
     def is_measurement(self) -> bool:
         """It has ranges, or else nearly all its cells are numbers, with a fraction or many values."""
+        if _have_worded_overlap(self.strays):
+            return True
         spans = {each.span for each in self._every}
         garbled = [t for t in self.strays if LIKE_A_RANGE.match(t) and not FALLING.fullmatch(t)]
         if garbled or any(low != high for low, high in spans):
@@ -120,6 +123,15 @@ class Numbers:
         """The decimal marks that some cell is sure to have."""
         readings = chain(*self.readings.values())
         return {mark for each in readings for mark in each if len(each) == 1}
+
+
+def _have_worded_overlap(texts: Iterable[str]) -> bool:
+    """As "with 3-8 lobes" and "with 5-10 lobes" have. One specimen may fit both such states."""
+    spans = defaultdict(list)
+    for found in filter(None, map(WORDED_RANGE.fullmatch, texts)):
+        if measurement := parse_measurement(found[2]):
+            spans[found[1], found[3]].append(measurement.span)
+    return any(map(have_overlap, spans.values()))
 
 
 def is_word_among_numbers(text: str) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from fewest.games.loader import build_game, format_parameter, read_parameters
-from fewest.games.table.columns import AS_UNKNOWN, ColumnReader, Test
+from fewest.games.table.columns import AS_STATE, AS_UNKNOWN, ColumnReader, Test
 from fewest.games.table.costs import read_costs
 from fewest.games.table.game import NOT_APPLICABLE, TABLE, Details, Things
 from fewest.games.table.grid import Grid, read_grid, widen
@@ -359,6 +359,10 @@ def _describe_marks(reader: ColumnReader) -> str:
         sentences.append(f"Taken as {meaning}: {join_names(cells, MAX_MARKS)}.")
         if meaning == AS_UNKNOWN and not set(counts) <= set(BLANKS):
             sentences.append("If such a word is a state, give unknown=? to keep it.")
+        elif meaning == AS_STATE:
+            sentences.append(
+                "If it does not apply or is unknown, name it in inapplicable= or unknown=."
+            )
     return " ".join(sentences)
 
 

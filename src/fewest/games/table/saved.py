@@ -7,7 +7,7 @@ import msgspec
 
 from fewest.games.table.game import NOT_APPLICABLE, UNKNOWN_STATE, ClearTable, Table, Things
 from fewest.games.table.measurements import decode_span
-from fewest.games.table.states import UNKNOWN_MARKS, Marks
+from fewest.games.table.states import INAPPLICABLE_MARKS, UNKNOWN_MARKS, Marks
 from fewest.util.errors import InputError
 from fewest.util.wording import pluralize, quote
 
@@ -105,7 +105,7 @@ def _infer_parameters(theirs: Things, ours: Things) -> dict[str, str]:
     states = {state for row in theirs.cells for cell in row for state in cell}
     if theirs.details.units.keys() != ours.details.units.keys():
         needed["measure"] = ",".join(theirs.details.units) or "none"
-    if "n/a" in map(str.casefold, states):
+    if any(state in Marks(INAPPLICABLE_MARKS) for state in states):
         needed.setdefault("inapplicable", "none")
     if any(state != UNKNOWN_STATE and state in Marks(UNKNOWN_MARKS) for state in states):
         needed.setdefault("unknown", "?")

@@ -17,9 +17,22 @@ from fewest.util.numbers import STATE, parse_number
 
 UNKNOWN = "?"
 BLANKS = ("", UNKNOWN)
-UNKNOWN_MARKS = ("?", "NA", "NaN", "<NA>", "#N/A", "NULL")
-WORDS_FOR_UNKNOWN = {"unknown", "not known", "don't know"}  # which may be states
-INAPPLICABLE_MARKS = ("n/a",)
+UNKNOWN_MARKS = (
+    "?",
+    "NA",
+    "NaN",
+    "<NA>",
+    "#N/A",
+    "NULL",
+    "n.d.",
+    "unknown",
+    "not known",
+    "not recorded",
+    "don't know",
+)
+INAPPLICABLE_MARKS = ("n/a", "n.a.", "not applicable", "inapplicable")
+EVERY_STATE = {"any", "both", "either", "variable", "varies"}  # beside two states or more
+DASHES = ("-", "--", "–", "—")
 YES, NO = "yes", "no"
 TICKS = {"x", "✓", "✔", "☑", "✗", "✘", "×", "+", "*", "•", "●"}
 AFFIRMATIVES = {"1", "y", "yes", "true", "present"}
@@ -75,6 +88,7 @@ CYCLES = [
         "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
         "spring summer autumn winter",
         "spring summer fall winter",
+        "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
     )
 ] + [ROMAN]
 BRACKETS_AS_DASHES = str.maketrans("[]()", "----")
@@ -160,6 +174,8 @@ class Splitter:
     def split(self, text: str) -> list[str]:
         if text in BLANKS or parse_state_number(text) is not None or text.isdigit():
             return [text]
+        if text.casefold() in EVERY_STATE and len(self._plain - EVERY_STATE) > 1:
+            return [UNKNOWN]
         inner = _unwrap(text)
         either = _split_at(EITHER, inner)
         if either != [inner] and len(either) == 1 and self._are_states(either):
@@ -256,7 +272,7 @@ def _is_slash_a_choice(texts: Sequence[str]) -> bool:
 
 
 def find_cycle(cells: Collection[str], may_be_numbers: bool) -> tuple[str, ...] | None:
-    """The months or seasons, if most of the cells name those, and some cell has a span of them."""
+    """The months, seasons or weekdays, if most of the cells name those, and some cell has a span of them."""
     written = [cell for cell in dict.fromkeys(cells) if cell not in BLANKS][:MAX_SAMPLED]
     for cycle in [*CYCLES, MONTH_NUMBERS] if may_be_numbers else CYCLES:
         named = [cell for cell in written if read_cycle(cell, cycle)]
