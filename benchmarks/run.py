@@ -1,15 +1,13 @@
 """Times whole commands, cold, one after another, and prints a Markdown table.
 
 Give words to run only the cases whose names contain one. MMSTRAT and SELBY may name the peers'
-programs, EARLIER the `fewest` program of an earlier release, and FEWEST_DATA the folder that holds
-the word lists.
+programs, and FEWEST_DATA the folder that holds the word lists.
 """
 
 import json
 import os
 import random
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -37,8 +35,6 @@ class Case(NamedTuple):
     arguments: list
     peer: tuple = ()  # the variable that names its program, then its arguments
     long: bool = False  # also timed on two threads
-    headline: bool = False  # counts towards the mean speed-up over an earlier release
-    is_recent: bool = False  # an earlier release may not know its options
 
 
 def mmstrat(rules):
@@ -68,9 +64,9 @@ CASES = [
     Case("Mastermind 4x6", ["mastermind", *AVERAGE], mmstrat("mm")),
     Case("Mastermind 4x7", ["mastermind", "colors=7", *AVERAGE], mmstrat("p4c7r")),
     Case("Mastermind 5x5", ["mastermind", "pegs=5", "colors=5", *AVERAGE], mmstrat("p5c5r")),
-    Case("Mastermind 4x8", ["mastermind", "colors=8", *AVERAGE], long=True, headline=True),
-    Case("Mastermind 5x6", ["mastermind", "pegs=5", *AVERAGE], long=True, headline=True),
-    Case("Bulls and Cows", ["bulls-and-cows", *AVERAGE], mmstrat("bc"), long=True, headline=True),
+    Case("Mastermind 4x8", ["mastermind", "colors=8", *AVERAGE], long=True),
+    Case("Mastermind 5x6", ["mastermind", "pegs=5", *AVERAGE], long=True),
+    Case("Bulls and Cows", ["bulls-and-cows", *AVERAGE], mmstrat("bc"), long=True),
     Case("Bulls and Cows, worst", ["bulls-and-cows"]),
     Case("random table 100x30, worst", [random_table(100, 30)]),
     Case("random table 100x30", [random_table(100, 30), *AVERAGE]),
@@ -81,17 +77,15 @@ CASES = [
     Case(
         "Wordle 2023 from tarse, hard",
         [*LATER_LISTS, *AVERAGE, "--max-guesses", "6", "--first", "tarse", "--rule", "hard"],
-        headline=True,
     ),
-    Case("Wordle, worst", WORDLE, long=True, headline=True),
-    Case("Wordle, every opener", SIX, long=True, headline=True),
+    Case("Wordle, worst", WORDLE, long=True),
+    Case("Wordle, every opener", SIX, long=True),
     Case(
         "Wordle, losses within 3",
         [*WORDLE, "--objective", "losses", "--max-guesses", "3"],
         long=True,
-        is_recent=True,
     ),
-    Case("Mastermind 4x6, static", ["mastermind", "--static"], is_recent=True),
+    Case("Mastermind 4x6, static", ["mastermind", "--static"]),
 ]
 
 
@@ -118,10 +112,8 @@ def measure(command):
     return min([first, *(measure_once(command) for _ in range(more))])
 
 
-def row(case, fewest, speed_ups):
-    """Adds a headline case's speed-up over the earlier release to `speed_ups`."""
-    arguments = ["solve", *case.arguments, "--json", "--threads"]
-    command = [*fewest, *arguments]
+def row(case, fewest):
+    command = [*fewest, "solve", *case.arguments, "--json", "--threads"]
     seconds, peak, output = measure([*command, "1"])
     result = json.loads(output)
     cells = [
@@ -132,24 +124,16 @@ def row(case, fewest, speed_ups):
         f"{peak:.0f}",
         "",
         "",
-        "",
     ]
     if case.long:
         shared, _, output = measure([*command, "2"])
         assert json.loads(output)["histogram"] == result["histogram"]
-        cells[-3] = f"{shared:.2f} ({seconds / shared:.2f}x)"
+        cells[-2] = f"{shared:.2f} ({seconds / shared:.2f}x)"
     if case.peer and (program := os.environ.get(case.peer[0])):
         theirs, _, output = measure([program, *case.peer[1:]])
         if not re.search(rf"\b{result['upper']}\b", output):
             sys.exit(f"{case.name}: the peer does not find {result['upper']}")
-        cells[-2] = f"{theirs:.2f} ({theirs / seconds:.1f}x)"
-    if not case.is_recent and (program := os.environ.get("EARLIER")):
-        theirs, their_peak, output = measure([program, *arguments, "1"])
-        if json.loads(output)["upper"] != result["upper"]:
-            sys.exit(f"{case.name}: the earlier release does not find {result['upper']}")
-        cells[-1] = f"{theirs:.2f} ({theirs / seconds:.1f}x), {their_peak:.0f} MB"
-        if case.headline:
-            speed_ups.append(theirs / seconds)
+        cells[-1] = f"{theirs:.2f} ({theirs / seconds:.1f}x)"
     return cells
 
 
@@ -158,19 +142,15 @@ def main(words):
 
     fewest = [sys.executable, "-m", "fewest"]
     print(f"{choose_instruction_set()}; --help takes {measure([*fewest, '--help'])[0]:.2f} s\n")
-    print("| case | optimum | seconds | nodes | peak MB | two threads | peer | earlier |")
-    print("| --- " * 8 + "|")
-    speed_ups = []
+    print("| case | optimum | seconds | nodes | peak MB | two threads | peer |")
+    print("| --- " * 7 + "|")
     for case in CASES:
         if words and not any(word in case.name for word in words):
             continue
         if "wordle" in case.arguments and not ANSWERS.exists():
             print(f"| {case.name} | skipped: set FEWEST_DATA |")
         else:
-            print("|", " | ".join(map(str, row(case, fewest, speed_ups))), "|", flush=True)
-    if speed_ups:
-        mean = statistics.geometric_mean(speed_ups)
-        print(f"\nThe geometric mean of {len(speed_ups)} headline speed-ups is {mean:.1f}.")
+            print("|", " | ".join(map(str, row(case, fewest))), "|", flush=True)
 
 
 if __name__ == "__main__":
