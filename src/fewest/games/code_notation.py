@@ -5,12 +5,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, permutations, product
 from operator import itemgetter
 from random import Random
 from typing import Any, TypeAlias
+
+import msgspec
 
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names, quote
@@ -18,13 +19,12 @@ from fewest.util.wording import join_names, quote
 Code: TypeAlias = tuple[int, ...]
 MAX_SYMBOL_DIGITS = 9
 MAX_EXAMPLE_LENGTH = 12
-SEPARATORS = re.compile(r"[-,\s]+")
-LIST_JOINT = re.compile(r",(?:\s*and\s)?|\sand\s(?=[^,]*$)")  # as in red, green and blue
+SEPARATORS = r"[-,\s]+"
+LIST_JOINT = r",(?:\s*and\s)?|\sand\s(?=[^,]*$)"  # as in red, green and blue
 JOINER = "_"  # of the words of one name
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(msgspec.Struct, frozen=True, dict=True):
     """Codes are written a character a symbol where that is enough, or else with hyphens."""
 
     length: int
@@ -40,11 +40,11 @@ class Notation:
         if not isinstance(code, tuple) or min(code, default=0) < 0:
             return str(code)
         if self.symbols <= len(self.letters):
-            return "".join(self.letters[symbol] for symbol in code)
+            return "".join([self.letters[symbol] for symbol in code])
         if self.names:
-            return "-".join(self.names[symbol] for symbol in code)
+            return "-".join([self.names[symbol] for symbol in code])
         separator = "" if self._has_single_digits else "-"
-        return separator.join(str(symbol + self.first) for symbol in code)
+        return separator.join([str(symbol + self.first) for symbol in code])
 
     @property
     def _has_single_digits(self) -> bool:
@@ -119,8 +119,8 @@ class Notation:
     def _split(self, text: str) -> list[str]:
         text = _fold(text)
         for pattern in self._long_names:
-            text = re.sub(pattern, lambda name: SEPARATORS.sub(JOINER, name[0]), text)
-        words = SEPARATORS.split(text)
+            text = re.sub(pattern, lambda name: re.sub(SEPARATORS, JOINER, name[0]), text)
+        words = re.split(SEPARATORS, text)
         if len(words) > 1 or self.length == 1 or text in self._by_name:
             return words
         is_run = text.isalpha() or self._has_single_digits or (self.names and not text.isdecimal())
@@ -166,7 +166,9 @@ class Notation:
 def read_names(parameter: str, given: str | Iterable[str]) -> tuple[str, ...]:
     """From text with commas between them, or from a list."""
     if isinstance(given, str):
-        items = LIST_JOINT.split(given) if "," in given else re.sub(r"\band\b", "", given).split()
+        items = (
+            re.split(LIST_JOINT, given) if "," in given else re.sub(r"\band\b", "", given).split()
+        )
     else:
         items = list(given)
     if len(items) < 2 or not all(isinstance(item, str) for item in items):
@@ -174,7 +176,7 @@ def read_names(parameter: str, given: str | Iterable[str]) -> tuple[str, ...]:
             f"{parameter}={quote(given)} must be a whole number, or names such as red,green,blue"
         )
     tidied = (unicodedata.normalize("NFC", item).replace("\ufe0f", "").strip() for item in items)
-    names = tuple(SEPARATORS.sub(JOINER, name) for name in tidied if name)
+    names = tuple(re.sub(SEPARATORS, JOINER, name) for name in tidied if name)
     for name, count in Counter(map(_fold, names)).items():
         if count > 1:
             raise InputError(f"{parameter}={quote(given)} names {quote(name.lower())} twice")

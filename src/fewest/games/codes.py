@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from operator import eq
+from operator import eq, itemgetter
 from random import Random
 from typing import Any, TypeAlias
 
@@ -132,7 +132,7 @@ def _make_swap(size: int, one: int, other: int) -> Code:
 
 
 def _make_mover(order: Code) -> Mapper:
-    return lambda code: tuple(map(code.__getitem__, order))
+    return itemgetter(*order)
 
 
 def _make_renamer(names: Code) -> Mapper:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any, TypeAlias
 
+import msgspec
+
 from fewest.games.code_notation import Code, Notation, find_initials, read_names
 from fewest.games.codes import CodeGame, count_in_common, count_in_place
 from fewest.model.extras import Look, Vocabulary
@@ -37,7 +39,10 @@ class _PegGame(CodeGame):
                 f"{secret.length} places cannot be filled from {secret.symbols} "
                 f"{secret.noun}s without repeats"
             )
-        self._secret_notation, self._notation = secret, replace(secret, repeats=guess_repeats)
+        self._secret_notation, self._notation = (
+            secret,
+            msgspec.structs.replace(secret, repeats=guess_repeats),
+        )
         self._whites = whites
         self.is_numbered = secret.leading_zero and not self._has_more_guesses
 
@@ -151,7 +156,7 @@ class Mastermind(_PegGame):
                 look, rules=rules, counts=(black, ("white", "white")), win=f"{self.pegs},0"
             )
         replies = tuple((str(count), "") for count in range(self.pegs + 1))
-        return replace(look, rules=f"{rules}.", replies=replies, counts=(black,))
+        return msgspec.structs.replace(look, rules=f"{rules}.", replies=replies, counts=(black,))
 
 
 @built_in("bulls-and-cows")
@@ -213,10 +218,10 @@ def _require_bool(name: str, value: object) -> bool:
     return value
 
 
-PLAIN = re.compile(r"\(?(\d+)(?:[,\s]+|\s*[-–+/:]\s*)(\d+)\)?")
-PEGS = re.compile(r"[bw]+")
+PLAIN = r"\(?(\d+)(?:[,\s]+|\s*[-–+/:]\s*)(\d+)\)?"
+PEGS = r"[bw]+"
 COUNT = r"(\d+)\s*([a-z]+)"
-NAMED = re.compile(rf"{COUNT}(?:[,\s]*(?:and\s+)?{COUNT})?")
+NAMED = rf"{COUNT}(?:[,\s]*(?:and\s+)?{COUNT})?"
 IN_PLACE = {"a", "bull", "black", "r", "red"}
 OUT_OF_PLACE = {"c", "cow", "w", "white"}
 HOW = "write two counts, those in place and those out of place, as in 1,0"
@@ -225,11 +230,11 @@ HOW = "write two counts, those in place and those out of place, as in 1,0"
 def read_counts(text: str, has_black_pegs: bool) -> tuple[int, int]:
     """Of the symbols in place and out of place, in any of the many ways that people write them."""
     text = text.lower()
-    if plain := PLAIN.fullmatch(text):
+    if plain := re.fullmatch(PLAIN, text):
         return int(plain[1]), int(plain[2])
-    if has_black_pegs and PEGS.fullmatch(text):
+    if has_black_pegs and re.fullmatch(PEGS, text):
         return text.count("b"), text.count("w")
-    if not NAMED.fullmatch(text):
+    if not re.fullmatch(NAMED, text):
         raise ValueError(HOW)
     given = [(word.removesuffix("s"), int(count)) for count, word in re.findall(COUNT, text)]
     words = {word for word, _ in given}

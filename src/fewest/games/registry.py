@@ -1,6 +1,5 @@
 """The built-in games by name, and games and problems as a file describes them."""
 
-import hashlib
 import pkgutil
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
@@ -125,6 +124,8 @@ def format_title(spec: GameSpec) -> str:
 
 def make_digest(spec: GameSpec) -> str | None:
     """Of a game that has lists or tables, which its title only sums up."""
+    import hashlib
+
     if not any(isinstance(value, list | dict) for value in spec.parameters.values()):
         return None
     return hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:DIGEST_LENGTH]

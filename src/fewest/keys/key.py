@@ -9,6 +9,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from fewest.games.loader import build_game
 from fewest.games.registry import rebuild_problem
 from fewest.games.table.reader import read_table
@@ -140,7 +142,7 @@ def make_key(
     wants_polish = options.objective == WORST.name
     if limit < math.inf and options.proof is None:
         share = SHARE_FOR_WORST_CASE if wants_polish else SHARE_FOR_SEARCH
-        options = replace(
+        options = msgspec.structs.replace(
             options, patience=max(started + share * limit - time.monotonic(), limit / 4)
         )
     try:

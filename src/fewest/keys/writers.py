@@ -3,7 +3,8 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+
+import msgspec
 
 from fewest.keys.outline import Lead, Outline, Step, make_outline
 from fewest.model.extras import Look
@@ -140,7 +141,7 @@ def write_page(outline: Outline) -> list[str]:
         list_hints=_list_hints,
         possible=POSSIBLE,
         data={
-            "look": asdict(Look(outline.title, "")),
+            "look": msgspec.to_builtins(Look(outline.title, "")),
             "things": ["thing" if outline.table_title else "secret"],
             "nodes": _pack_nodes(outline),
         },

@@ -6,8 +6,9 @@ gives any other game the defaults, so a user's method that happens to have the s
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar, cast
+
+import msgspec
 
 from fewest.model.game import Game, Guess, Mapper, Position, Reply, Secret, is_built_in
 from fewest.util.numbers import Exact, format_exact, format_short
@@ -16,8 +17,7 @@ from fewest.util.wording import make_plural
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(msgspec.Struct, frozen=True):
     """The words in which results are told. A user who brings a table reads their own."""
 
     move: str = "guess"
@@ -50,8 +50,7 @@ class Vocabulary:
         return format_short(amount) if self.prefers_averages else format_exact(amount)
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(msgspec.Struct, frozen=True):
     """What a page says of a game, and how it draws it."""
 
     title: str

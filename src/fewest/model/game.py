@@ -3,10 +3,11 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+
+import msgspec
 
 from fewest.util.arguments import PathLike
 
@@ -151,14 +152,13 @@ class PositionGame(Game):
 ORIGIN = "_fewest_origin"  # no user's game has one of this name
 
 
-@dataclass
-class Origin:
+class Origin(msgspec.Struct):
     """Where a game came from: the arguments that made it, and the files that it was read from."""
 
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
-    files: list[PathLike] = field(default_factory=list)  # a command must not overwrite them
-    notes: list[str] = field(default_factory=list)  # on how those files were understood
+    files: list[PathLike] = msgspec.field(default_factory=list)  # a command must not overwrite them
+    notes: list[str] = msgspec.field(default_factory=list)  # on how those files were understood
     has_weights: bool = False  # the user's data weigh some secrets more than others
     settled: dict[str, Any] | None = None  # the arguments, as files write them
 

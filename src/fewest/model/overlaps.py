@@ -6,8 +6,9 @@ whole of it. The compiled search, set claims in proofs and static strategies all
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
 
 from fewest.model.game import Guess, Position
 from fewest.util.bits import list_bits, pack_bits
@@ -51,8 +52,7 @@ class Ranges:
         return sorted(end for end in {*lows, *highs} if first <= end <= last)
 
 
-@dataclass(frozen=True, eq=False)
-class Question:
+class Question(msgspec.Struct, frozen=True, eq=False):
     """A test as a whole, two groups of its replies, or all the cuts of a measurement."""
 
     test: int

@@ -71,8 +71,7 @@ class _Choice(Enum):
 ANY_GUESS = _Choice.ANY_GUESS
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(msgspec.Struct, frozen=True):
     before: Position
     guess: Guess
     reply: Reply

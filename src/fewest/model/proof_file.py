@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import json
 import os
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -104,12 +103,6 @@ def writing_proof(
             check_deadline(f"writing the proof: {lines:,} lines")
 
         yield write
-
-
-def encode_record(**fields: object) -> str:
-    """A line of a proof, without the fields that are None."""
-    given = {key: value for key, value in fields.items() if value is not None}
-    return json.dumps(given, separators=(",", ":")) + "\n"
 
 
 class ProofReader:

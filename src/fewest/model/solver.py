@@ -10,6 +10,8 @@ from functools import partial
 from itertools import islice
 from typing import ClassVar, NamedTuple, TypeAlias
 
+import msgspec
+
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.player import Player
 from fewest.model.problem import ANY_GUESS, Problem, State
@@ -18,6 +20,12 @@ from fewest.util.deadline import watch_items
 from fewest.util.numbers import INFINITY, Value
 
 ProofWriter: TypeAlias = Callable[[str], None]  # appends whole lines
+
+
+def encode_record(**fields: object) -> str:
+    """A line of a proof, without the fields that are None."""
+    given = {key: value for key, value in fields.items() if value is not None}
+    return msgspec.json.encode(given).decode() + "\n"
 
 
 class Goal(NamedTuple):

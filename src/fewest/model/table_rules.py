@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
+
+import msgspec
 
 from fewest.model.extras import get_vocabulary
 from fewest.model.game import Guess, Position, Reply, Secret, TableGame, has_own_table, is_inherited
@@ -35,15 +36,23 @@ from fewest.util.wording import join_names, quote
 ITEMS_BETWEEN_CHECKS = 1 << 18  # of memory, while they are listed
 
 
-@dataclass(frozen=True, slots=True)
-class Candidates:
+class Candidates(msgspec.Struct, frozen=True, eq=False):
     """A table game's position."""
 
     indices: Sequence[int]  # into the secrets, in order
     required: frozenset[Hashable] = frozenset()  # traits, under the hard rule
     won: bool = False
     # The guesses that led here and changed something. They decide which symmetries are left.
-    history: tuple[Guess, ...] = field(default=(), compare=False)
+    history: tuple[Guess, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Candidates) and self._identify() == other._identify()
+
+    def __hash__(self) -> int:
+        return hash(self._identify())
+
+    def _identify(self) -> Hashable:
+        return self.indices, self.required, self.won
 
 
 class TableRules(Rules):

@@ -63,8 +63,7 @@ def make_ending(rules: Rules, position: Position) -> Node:
     )
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(msgspec.Struct, frozen=True):
     """How games went. `total` weighs each secret's guesses, or cost; `histogram` counts secrets."""
 
     worst: Exact
@@ -172,7 +171,7 @@ class Tree:
 
     @cached_property
     def _weights_by_depth(self) -> dict[Exact, Exact]:
-        return self._add_up(lambda node: 1).weights
+        return (self._add_up(lambda node: 1) if self.has_costs else self._games_by_cost).weights
 
     @cached_property
     def has_costs(self) -> bool:
@@ -180,7 +179,11 @@ class Tree:
 
     @cached_property
     def tally(self) -> Tally:
-        return self._add_up(operator.attrgetter("cost")).build(self._has_average())
+        return self._games_by_cost.build(self._has_average())
+
+    @cached_property
+    def _games_by_cost(self) -> TallyBuilder:
+        return self._add_up(operator.attrgetter("cost"))
 
     def _add_up(self, get_cost: Callable[[Node], Exact]) -> TallyBuilder:
         builder = TallyBuilder()

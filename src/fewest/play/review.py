@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
+
+import msgspec
 
 from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Position
@@ -449,5 +451,5 @@ def render_review(game: Game, moves: list[ReviewedMove], objective: Objective) -
         verdict=verdict,
         moves=cards,
         notes=notes,
-        data={"look": asdict(look)},
+        data={"look": msgspec.to_builtins(look)},
     )

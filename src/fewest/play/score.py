@@ -6,6 +6,8 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
+import msgspec
+
 from fewest.model.extras import Vocabulary
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
@@ -94,7 +96,9 @@ class _Scoresheet:
         if self._has_given_up():
             message = f"{message}; gave up after {self._describe_progress()}"
         tally = self._wins.build(self.has_average)
-        score = Score(games=self._games, wrong=self._wrong, message=message, **vars(tally))
+        score = Score(
+            games=self._games, wrong=self._wrong, message=message, **msgspec.structs.asdict(tally)
+        )
         if self.soft_cap is None:
             return score
         lost = make_exact(self._lost_weight)

@@ -4,9 +4,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from html import escape
 from pkgutil import resolve_name
+
+import msgspec
 
 from fewest.games.registry import GAMES, format_title, rebuild_game
 from fewest.model.extras import Look, Vocabulary, get_extras
@@ -69,7 +70,7 @@ def render_page(
         counted="secrets" if sum(tally.histogram.values()) == tree.nodes[0].count else "endings",
         bars=list(_list_bars(tree)),
         data={
-            "look": asdict(look),
+            "look": msgspec.to_builtins(look),
             "depth": depth or 1,
             "before": tree.spec.moves,
             "cap": tree.spec.max_guesses if tree.spec.objective == LOSSES.name else None,

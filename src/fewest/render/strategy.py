@@ -1,4 +1,7 @@
-"""The public face of a strategy: it can be walked, shown and saved."""
+"""The public face of a strategy: it can be walked, shown and saved.
+
+Every command makes one, so what shows and saves it is imported only when that is asked for.
+"""
 
 import os
 from collections.abc import Mapping
@@ -8,10 +11,7 @@ from typing import TYPE_CHECKING
 
 from fewest.model.game import Game
 from fewest.model.notation import make_label, parse_reply
-from fewest.model.saved import open_tree
 from fewest.model.tree import Node, Tree
-from fewest.render.html import render_frame, save_strategy
-from fewest.render.text import render_tree
 from fewest.util.arguments import PathLike
 from fewest.util.errors import InputError
 from fewest.util.wording import quote, unknown_name_error
@@ -103,12 +103,18 @@ class Strategy:
 
     def save(self, path: PathLike) -> None:
         """Writes the strategy as JSON, or as a page if the name ends in .html; whole or not at all."""
+        from fewest.render.html import save_strategy
+
         save_strategy(self._tree, path, self._game)
 
     def __str__(self) -> str:
+        from fewest.render.text import render_tree
+
         return "\n".join(render_tree(self._tree))
 
     def _repr_html_(self) -> str:
+        from fewest.render.html import render_frame
+
         return render_frame(self._tree, self._game)
 
     def _label_reply(self, given: object) -> str:
@@ -123,6 +129,8 @@ class Strategy:
 
 def load(path: PathLike) -> Strategy:
     """Opens a saved strategy. It runs no code, and does not check the strategy: `verify` does."""
+    from fewest.model.saved import open_tree
+
     return Strategy(open_tree(path))
 
 

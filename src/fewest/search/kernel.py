@@ -11,9 +11,16 @@ from fewest.model.game import Guess, Reply
 from fewest.model.limits import BYTES_PER_SECRET, CELLS_PER_COPIED_CELL
 from fewest.model.objective import AVERAGE
 from fewest.model.problem import NO_CAP, Problem, State
-from fewest.model.proof_file import encode_record
 from fewest.model.replies import Indices, ReplySource
-from fewest.model.solver import UNKNOWN, Bounds, Goal, GuessList, ProofWriter, find_value
+from fewest.model.solver import (
+    UNKNOWN,
+    Bounds,
+    Goal,
+    GuessList,
+    ProofWriter,
+    encode_record,
+    find_value,
+)
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.model.tree import Policy, disagreement_error
 from fewest.search import _core

@@ -29,7 +29,7 @@ from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
-MAX_CELLS_CHECKED = 1 << 20
+MAX_CELLS_CHECKED = 1 << 17
 
 
 class KernelGame:
@@ -238,6 +238,8 @@ def _find_asymmetry(matrix: KernelGame, symmetry: Symmetry, every: int = 1) -> s
         ("cost", matrix.costs, on_guesses, matrix.guesses),
         ("weight", matrix.weights, on_secrets, matrix.secrets),
     ):
+        if amounts.count(1) == len(amounts):
+            continue
         for item, amount, image in zip(items, amounts, images.tolist(), strict=True):
             if amounts[image] != amount:
                 return f"it changes the {kind} of {quote(game.label(item))}"

@@ -10,8 +10,8 @@ from fewest.model.notation import label_move
 from fewest.model.objective import WORST
 from fewest.model.overlaps import Question
 from fewest.model.problem import NO_CAP, Cap, State, encode_cap, make_spec
-from fewest.model.proof_file import encode_bound, encode_record, writing_proof
-from fewest.model.solver import Goal, ProofWriter, Solver, find_value
+from fewest.model.proof_file import encode_bound, writing_proof
+from fewest.model.solver import Goal, ProofWriter, Solver, encode_record, find_value
 from fewest.util.arguments import PathLike
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import WriteError

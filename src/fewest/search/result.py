@@ -1,6 +1,5 @@
 """What `solve` found, as figures and in words."""
 
-import html
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -145,6 +144,8 @@ class Result:
         return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
     def _repr_html_(self) -> str:
+        import html
+
         frame = self.strategy._repr_html_() if self.strategy else ""
         return f"<pre>{html.escape(str(self))}</pre>{frame}"
 

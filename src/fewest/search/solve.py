@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from fewest.games.registry import is_same_problem
 from fewest.model.bounds import list_assumptions
@@ -20,10 +21,8 @@ from fewest.model.problem import ANY_GUESS, NO_CAP, Problem, make_problem, make_
 from fewest.model.replies import ReplySource
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
-from fewest.model.strategy_file import load_tree
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Tree
-from fewest.render.html import save_strategy
 from fewest.render.strategy import Strategy
 from fewest.search.anytime import Anytime
 from fewest.search.kernel import suits_kernel
@@ -85,8 +84,7 @@ def solve(
     return run_search(keywords.pop("game"), Options(**keywords))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(msgspec.Struct, frozen=True, kw_only=True):
     """The keywords of `solve`, the command's -o, and what `key` needs."""
 
     objective: str = "worst"
@@ -147,7 +145,7 @@ def run_search(
     """`announce` gets the result before the proof is begun, and `note` hears what was saved."""
     deadline = make_deadline(options.time_limit)
     _check_options(game, options)
-    options = replace(options, moves=list_given_moves(options.moves))
+    options = msgspec.structs.replace(options, moves=list_given_moves(options.moves))
     game = admit_guesses(game, options.moves, options.first)
     with capping_memory(parse_memory(options.memory)):
         problem = _make_problem(game, options, deadline)
@@ -305,6 +303,8 @@ class _Run:
                     )
 
     def _save_tree(self, name: str) -> str:
+        from fewest.render.html import save_strategy
+
         search = self.search
         kept = None if search.is_solved else load_if_better(name, self.problem, self._is_as_good)
         if kept:
@@ -412,6 +412,7 @@ def load_if_better(
         return None
     from fewest.check.recipes import check_recipes
     from fewest.check.replay import check_tree
+    from fewest.model.strategy_file import load_tree
 
     try:
         saved = load_tree(path)

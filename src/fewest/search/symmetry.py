@@ -89,6 +89,9 @@ def _make_permutation(
     rules: TableRules, number: int, mapper: Mapper, index: Mapping[Any, int], kind: str
 ) -> Indices:
     label = rules.game.label
+    if is_built_in(rules.game):  # so it is a permutation
+        images = map(mapper, watch_items(index, "listing the symmetries"))
+        return np.fromiter(map(index.__getitem__, images), np.intp, len(index))
     sources: dict[int, Any] = {}
     for item in watch_items(index, "listing the symmetries"):
         image = mapper(item)

@@ -2,8 +2,6 @@
 
 import linecache
 import os
-import sysconfig
-import traceback
 from collections.abc import Callable, Collection
 from functools import wraps
 from pathlib import Path
@@ -91,6 +89,9 @@ def _describe_user_error(error: Exception) -> str | None:
 
 
 def _list_user_frames(error: Exception) -> list[tuple[FrameType, int]]:
+    import sysconfig
+    import traceback
+
     libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
     not_theirs = (PACKAGE, "<frozen", "<string>", *libraries)
     return [

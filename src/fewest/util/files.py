@@ -4,7 +4,6 @@ import glob
 import locale
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,7 +29,7 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "u
 CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "koi8-r", "cp932", "gb18030")
 # These two take a Western µm or °C for one of their characters, so a language must call for them.
 LOCAL_CODE_PAGES = {"cp949": ("ko",), "big5": ("zh", "chinese")}  # with how its names begin
-LAST_WORD = re.compile(r"(?<=\d) ?[^\W\d_]+$")
+LAST_WORD = r"(?<=\d) ?[^\W\d_]+$"
 BYTE_ORDER_MARK = "\ufeff"
 DOS_END_OF_FILE = "\x1a"
 
@@ -149,9 +148,9 @@ def _listen_for_reads() -> None:
 def read_amounts(cells: Sequence[str], make_error: Callable[[int, str], Exception]) -> list[Exact]:
     """Weights or costs. One decimal mark, and one unit, must fit the whole column."""
     texts = [cell.strip("$€£¥% ") for cell in cells]
-    units = {"".join(LAST_WORD.findall(text)).strip() for text in texts if text != "0"}
+    units = {"".join(re.findall(LAST_WORD, text)).strip() for text in texts if text != "0"}
     if len(units) == 1:
-        texts = [LAST_WORD.sub("", text) for text in texts]
+        texts = [re.sub(LAST_WORD, "", text) for text in texts]
     with_point = [parse_number(text, AMOUNT_WITH_POINT) for text in texts]
     with_comma = [parse_number(text, AMOUNT_WITH_COMMA) for text in texts]
     for at, cell in enumerate(cells):
@@ -238,7 +237,7 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            shutil.copymode(target, draft)
+            draft.chmod(target.stat().st_mode)
         draft.replace(target)
 
 
@@ -288,6 +287,8 @@ def _locking(path: Path) -> Iterator[bool]:
 
 
 def _remove(path: Path) -> None:
+    import shutil
+
     if path.is_dir():
         shutil.rmtree(path, ignore_errors=True)
     else:

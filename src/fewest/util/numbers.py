@@ -19,36 +19,32 @@ INFINITY = math.inf  # the value of a position that no strategy finishes
 class NumberStyle(NamedTuple):
     """How a number may be written. The same text can differ by place: 1,500 is 1500 or 1.5."""
 
-    pattern: re.Pattern[str]
+    pattern: str
     decimal_marks: str  # any other mark between the digits only groups them
     max_length: int
 
 
 # Parameters, options and guesses: -2.5, 1e9, 500_000 or 500,000.
-TYPED = NumberStyle(
-    re.compile(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?"), ".", 100
-)
+TYPED = NumberStyle(r"[+-]?(\d{1,3}(,\d{3})+|\d+(_\d+)*)(\.\d+)?([eE][+-]?\d{1,3})?", ".", 100)
 TYPED_INT = TYPED._replace(max_length=3000)  # a seed may be long
 # A table's states: -2.5, 2,5 or .5. Codes such as 007 and 1_2 are not numbers.
-STATE = NumberStyle(
-    re.compile(r"[+-]?(0|[1-9]\d{0,30})?([.,]\d{1,30})?([eE][+-]?\d{1,2})?"), ".,", 100
-)
+STATE = NumberStyle(r"[+-]?(0|[1-9]\d{0,30})?([.,]\d{1,30})?([eE][+-]?\d{1,2})?", ".,", 100)
 # Weights and costs, which have no sign: 1,200.5 or 1 200.5 or 1'200.5; and 1.200,5.
 AMOUNT_WITH_POINT = NumberStyle(
-    re.compile(r"(\d+|[1-9]\d{0,2}([, ']\d{3})+)?(\.\d+)?([eE][+-]?\d{1,2})?"), ".", 60
+    r"(\d+|[1-9]\d{0,2}([, ']\d{3})+)?(\.\d+)?([eE][+-]?\d{1,2})?", ".", 60
 )
 AMOUNT_WITH_COMMA = NumberStyle(
-    re.compile(r"(\d+|[1-9]\d{0,2}([. ']\d{3})+)?(,\d+)?([eE][+-]?\d{1,2})?"), ",", 60
+    r"(\d+|[1-9]\d{0,2}([. ']\d{3})+)?(,\d+)?([eE][+-]?\d{1,2})?", ",", 60
 )
-MARK = re.compile(r"[.,_ ']")
+MARK = r"[.,_ ']"
 
 
 def parse_number(text: str, style: NumberStyle = TYPED) -> Decimal | None:
     """The number that a user wrote, or None if the text is not a number in this style."""
     text = text.strip()
-    if len(text) > style.max_length or not style.pattern.fullmatch(text):
+    if len(text) > style.max_length or not re.fullmatch(style.pattern, text):
         return None
-    plain = MARK.sub(lambda mark: "." if mark[0] in style.decimal_marks else "", text)
+    plain = re.sub(MARK, lambda mark: "." if mark[0] in style.decimal_marks else "", text)
     try:
         return Decimal(plain)
     except InvalidOperation:  # it has no digits of its own, as in e5

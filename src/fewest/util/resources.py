@@ -28,7 +28,7 @@ RESIDENT = 1  # a column of /proc/self/statm
 USABLE_SHARE = Fraction(3, 4)  # of the machine's memory, or of the room under a ulimit
 BYTES_PER_THREAD = 72 << 20  # of address space: a stack, and a heap of its own
 DRIFT = 3 * 10**6  # bytes by which one run differs from another
-AMOUNT_OF_MEMORY = re.compile(r"(?P<number>[\d.]+) ?(?P<prefix>[kmgt]i?|)b?")
+AMOUNT_OF_MEMORY = r"(?P<number>[\d.]+) ?(?P<prefix>[kmgt]i?|)b?"
 BYTES_BY_PREFIX = {
     "": 1,
     "k": 10**3,
@@ -141,7 +141,7 @@ def parse_memory(given: int | str | None) -> int | None:
     """As 2GB, 512MiB or a number of bytes."""
     if given is None:
         return None
-    amount = AMOUNT_OF_MEMORY.fullmatch(str(given).strip().lower())
+    amount = re.fullmatch(AMOUNT_OF_MEMORY, str(given).strip().lower())
     number = parse_number(amount["number"]) if amount else None
     if amount is None or number is None:
         raise InputError(f"bad amount of memory {quote(given)}: write it as 2GB or 500MB")
