@@ -43,8 +43,6 @@ def row(case):
         lines = sum(1 for _ in file)
     return [
         case.name,
-        verdict["lower"],
-        f"{plain:.1f}",
         f"{proving:.1f} ({proving / plain:.1f}x)",
         f"{checking:.1f} ({checking / proving:.1f}x)",
         f"{proving_peak:.0f}, {checking_peak:.0f}",
@@ -54,8 +52,8 @@ def row(case):
 
 
 def main(words):
-    print("| case | optimum | solve | with proof | verify | peak MB | lines | MB gzipped |")
-    print("| --- " * 8 + "|")
+    print("| case | with proof | verify | peak MB | lines | MB gzipped |")
+    print("| --- " * 6 + "|")
     for case in PROVED:
         if words and not any(word in case.name for word in words):
             continue

@@ -1,4 +1,4 @@
-"""Solves each size under each objective and rule, and rewrites the table in docs/results.md.
+"""Solves each size, objective and rule, and rewrites the table in docs/reference/results.md.
 
 Give words to solve only the games whose names contain one, and keep the other rows.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import fewest
 
-PAGE = Path(__file__).parent.parent / "docs/results.md"
+PAGE = Path(__file__).parent.parent / "docs/reference/results.md"
 HEADING = "## The table\n"  # all after it is generated
 MAX_COLORS = {2: 10, 3: 10, 4: 9, 5: 7, 6: 4, 7: 3, 8: 2}  # by pegs
 MAX_SYMBOLS = {2: 10, 3: 10, 4: 10, 5: 7, 6: 7}  # by digits
@@ -30,10 +30,10 @@ GAMES = {
 COLUMNS = list(product(("worst", "average"), ("any", "consistent")))
 SECONDS = 60
 LONGER = {("tower 7", "average", "consistent"): 300}  # seconds
+LISTED_ABOVE = {("tower 7", "average", "any"), ("Mastermind 5x7", "average", "any")}
 METHOD = f"""
-`make results` writes this section. The times are for the search alone, on one thread of the machine in
-[Performance](performance.md). A case gets {SECONDS} s, but the tower of 7's consistent average gets
-five minutes.
+`make results` writes this section. A case gets {SECONDS} s on one thread, but the tower of 7's \
+consistent average gets five minutes.
 
 | game | worst | worst, consistent | average | average, consistent |
 | --- | --- | --- | --- | --- |
@@ -44,12 +44,12 @@ def cell(game, seconds, **problem):
     result = fewest.solve(game, time_limit=seconds, **problem)
     if not result.optimal:
         assert result.strategy is None or fewest.verify(result).upper == result.upper
-        return f"{result.lower} to {result.upper or '?'} ({result.seconds:.0f} s)"
+        return f"{result.lower} to {result.upper or '?'}"
     with tempfile.TemporaryDirectory() as folder:
         fewest.solve(game, proof=(proof := Path(folder) / "proof.jsonl.gz"), **problem)
         checked = fewest.verify(result, proof, threads=1)
     assert checked.optimal, checked.reason
-    return f"**{result.upper}** ✓ ({result.seconds:.1f} s)"
+    return str(result.upper)
 
 
 def write_row(name, row):
@@ -66,6 +66,9 @@ def main(words):
             continue
         cells = []
         for objective, rule in COLUMNS:
+            if (name, objective, rule) in LISTED_ABOVE:
+                cells.append("[above](#longer-searches)")
+                continue
             seconds = LONGER.get((name, objective, rule), SECONDS)
             cells.append(cell(game, seconds, objective=objective, rule=rule, threads=1))
         row = f"| {name} | {' | '.join(cells)} |\n"

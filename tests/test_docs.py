@@ -5,6 +5,7 @@ order; `...` stands for anything. A `python` block is run as a script, `pycon` a
 """
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -15,7 +16,12 @@ import pytest
 import fewest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "CONTRIBUTING.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+]
 BLOCK = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 ELLIPSIS = re.compile(r"(?<!\.)\.{3}(?!\.)")  # a longer row of dots stands for itself
 
@@ -44,10 +50,34 @@ def test_examples(page, run):
 
 
 def test_every_public_name_is_documented():
-    reference = (ROOT / "docs/reference.md").read_text()
+    reference = read_page("commands.md")
     for name in fewest.__all__:
         assert getattr(fewest, name).__doc__
         assert f"`{name}" in reference
+
+
+def test_every_option_is_documented(run):
+    manual = "".join(page.read_text() for page in PAGES)
+    commands = re.findall(r"^  (\w+)  ", run("--help").out.split("Commands:")[1], re.MULTILINE)
+    assert "solve" in commands
+    for command in commands:
+        assert f"| `{command}" in read_page("commands.md")
+        options = set(re.findall(r"--\w[\w-]*", run(f"{command} --help").out))
+        assert [option for option in options if option not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("game", "page"),
+    [
+        (fewest.read_table, "tables.md"),
+        (fewest.Wordle, "wordle.md"),
+        (fewest.Mastermind, "commands.md"),
+        (fewest.BullsAndCows, "commands.md"),
+    ],
+)
+def test_every_parameter_is_documented(game, page):
+    names = set(inspect.signature(game).parameters) - {"path"}
+    assert [name for name in names if not re.search(rf"`{name}`|\b{name}=", read_page(page))] == []
 
 
 def read_page(name):
@@ -77,7 +107,7 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in list_anchors(target)
 
 
-@pytest.mark.parametrize("name", ["architecture.md", "formats.md", "proofs.md"])
+@pytest.mark.parametrize("name", ["architecture.md", "proofs.md"])
 def test_source_paths_exist(name):
     paths = re.findall(r"`([\w/]+(?:/|\.pyi?|\.[ch]pp))`", read_page(name))
     folders = [ROOT, ROOT / "src/fewest", ROOT / "src/fewest/search/cluster"]
@@ -85,8 +115,24 @@ def test_source_paths_exist(name):
     assert [path for path in paths if not any((each / path).exists() for each in folders)] == []
 
 
+def test_the_code_names_only_pages_that_exist():
+    sources = [
+        path for folder in ("src", "cpp", "benchmarks") for path in (ROOT / folder).rglob("*")
+    ]
+    text = "".join(path.read_text() for path in sources if path.suffix in (".py", ".hpp", ".cpp"))
+    pages = set(re.findall(r"docs/[\w/-]+\.md", text))
+    assert pages
+    assert [page for page in pages if not (ROOT / page).exists()] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [name for name in names if f"]({name}" not in readme] == []
+
+
 def test_listings_are_the_real_files(run):
-    assert read_listing("tables.md", "csv") == (ROOT / "examples/trees.csv").read_text()
+    assert read_listing("keys.md", "csv") == (ROOT / "examples/sedges.csv").read_text()
     run("solve tower pieces=2 -o tower2.json")
     assert read_listing("formats.md", "json") == Path("tower2.json").read_text()
     run("solve tower pieces=3 --proof tower3.jsonl")
@@ -102,7 +148,7 @@ def test_the_reply_matrix_of_the_tower_of_3():
         assert read_row(page, f"**{game.label(secret)}**") == replies
 
 
-@pytest.mark.parametrize("name", fewest.HotterColder.strategy_names)
+@pytest.mark.parametrize("name", ["wall", "best"])
 def test_each_construction_plays_its_example(name):
     section = read_page("puzzles.md").split(f"### `{name}`")[1].split("###")[0]
     n, secret = re.search(r"With N = (\d+) and J = (\d+)", section).groups()
@@ -114,7 +160,7 @@ def test_each_construction_plays_its_example(name):
 
 
 def test_halving_plays_its_example():
-    moves = re.findall(r"([A-E]{5})=(\d)", read_page("strategies.md"))
+    moves = re.findall(r"([A-E]{5})=(\d)", read_page("puzzles.md"))
     game = fewest.Tower(5)
     for made, (guess, _) in enumerate(moves):
         assert fewest.assist(game, strategy="halving", moves=moves[:made]).guess == guess

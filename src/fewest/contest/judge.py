@@ -124,7 +124,7 @@ class _Trial:
 
 
 def _converse(program: Program, oracle: Oracle, limit: int) -> Fault | None:
-    """The judge's side of one game. docs/judging.md gives the protocol."""
+    """The judge's side of one game. docs/guide/judging.md gives the protocol."""
     fault = program.send(oracle.game.header())
     while not fault and not oracle.won:
         line = program.receive()

@@ -214,7 +214,7 @@ class _NoSuchSecretError(Exception):
 
 
 def _read_listed_games(path: PathLike, problem: Problem) -> Tree:
-    """Text in a form of docs/strategies.md. Its games start at the problem's position."""
+    """Text in a form of docs/guide/scoring.md. Its games start at the problem's position."""
     name, reader = repr(os.fspath(path)), _GamesReader(problem)
     lines = [
         (number, line.strip())

@@ -1,6 +1,6 @@
 """Strategies for any n, as array operations: the same lines play one game or a million.
 
-`linear`, `binary`, `ternary` and `wall` follow the IOI 2010 editorial. See docs/puzzles.md.
+`linear`, `binary`, `ternary` and `wall` follow the IOI 2010 editorial. See docs/guide/puzzles.md.
 docs/internals/hotter-colder-theorem.md proves that `best` is optimal.
 """
 

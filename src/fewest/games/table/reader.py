@@ -102,7 +102,7 @@ def read_table(
 ) -> Game:
     """The game in a table whose rows are things and columns tests.
 
-    It is a file, a DELTA folder, a data frame or a list of records. docs/tables.md has the rest.
+    It is a file, a DELTA folder, a data frame or a list of records: see docs/reference/tables.md.
     """
     require_choice("meaning of blank", blank, MEANINGS_OF_BLANK)
     is_declared = is_path(path) and is_taxonomic(path)
