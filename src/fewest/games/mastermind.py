@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -152,7 +151,7 @@ class Mastermind(_PegGame):
         black = "black", "black"
         if self.whites:
             rules += ", and a white peg for each right colour in a wrong place."
-            return replace(
+            return msgspec.structs.replace(
                 look, rules=rules, counts=(black, ("white", "white")), win=f"{self.pegs},0"
             )
         replies = tuple((str(count), "") for count in range(self.pegs + 1))
