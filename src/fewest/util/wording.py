@@ -77,7 +77,7 @@ def unknown_name_error(kind: str, name: object, known: Iterable[str]) -> InputEr
 
     names = list(known)
     by_lower_case = {each.lower(): each for each in names[:MAX_NAMES_COMPARED]}
-    matches = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.5)
+    matches = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
     if matches:
         hint = f"did you mean {quote(by_lower_case[matches[0]])}?"
     elif names:
