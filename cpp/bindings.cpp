@@ -1,21 +1,34 @@
-// fewest.solvers.kernel._core. Its Python interface is described in _core.pyi.
+// The module _core, whose Python interface is described in _core.pyi. A watcher is a function in
+// Python: calling it takes the GIL, and gives signals such as Ctrl-C their turn.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "engine.hpp"
-#include "python.hpp"
-#include "table/rating.hpp"
-#include "table/relabel.hpp"
-#include "table/simd.hpp"
+#include "search/engine.hpp"
+#include "table/columns.hpp"
 
 namespace nb = nanobind;
 using namespace fewest;
 
 namespace {
+
+constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
+
+// The builds of the vector scans that this processor can run, the fastest first.
+std::vector<std::pair<std::string, const Scanners*>> instruction_sets() {
+  std::vector<std::pair<std::string, const Scanners*>> sets;
+#ifdef FEWEST_X86
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+    sets.emplace_back("avx512", &avx512_scanners);
+  if (__builtin_cpu_supports("avx2")) sets.emplace_back("avx2", &avx2_scanners);
+#endif
+  sets.emplace_back("baseline", &baseline_scanners);
+  return sets;
+}
 
 const Scanners& scanners_named(const std::string& name) {
   for (const auto& [known, scanners] : instruction_sets())
@@ -23,10 +36,32 @@ const Scanners& scanners_named(const std::string& name) {
   throw nb::value_error("no such instruction set");
 }
 
+template <class Item>
+nb::bytes as_bytes(const std::vector<Item>& items) {
+  return nb::bytes(items.data(), items.size() * sizeof(Item));
+}
+
+// The base class of every engine.
+void bind_shell(nb::module_& module) {
+  nb::class_<Shell>(module, "Shell")
+      .def("dump", [](Shell& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
+      .def("load",
+           [](Shell& self, const nb::bytes& dumped) {  // Python aligns their data for words
+             self.load({reinterpret_cast<const std::uint64_t*>(dumped.c_str()),
+                        dumped.size() / sizeof(std::uint64_t)});
+           })
+      .def("start_journal", &Shell::start_journal)
+      .def("dump_changes",
+           [](Shell& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
+      .def_prop_ro("nodes", &Shell::nodes)
+      .def_prop_ro("progress", &Shell::progress)
+      .def_prop_ro("cache_growths", &Shell::cache_growths);
+}
+
 template <class Cell>
 void bind_engine(nb::module_& module, const char* name) {
   using Table = nb::ndarray<const Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-  nb::class_<Engine<Cell>>(module, name)
+  nb::class_<Engine<Cell>, Shell>(module, name)
       .def(
           "__init__",
           [](Engine<Cell>* self, const Game& game, Table table, const std::string& simd,
@@ -38,59 +73,22 @@ void bind_engine(nb::module_& module, const char* name) {
                                     cache_bytes, threads);
           },
           nb::arg(), nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::keep_alive<1, 3>())
-      .def("search",
-           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return run_watched(watch,
-                                [&](const Watcher& w) { return self.search(query, budget, w); });
-           })
-      .def("search_after",
-           [](Engine<Cell>& self, const Query& query, Index guess, Value budget,
-              const nb::callable& watch) {
-             return run_watched(watch, [&](const Watcher& w) {
-               return self.search_after(query, guess, budget, w);
-             });
-           })
-      .def("choose",
-           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return run_watched(watch,
-                                [&](const Watcher& w) { return self.choose(query, budget, w); });
-           })
+      .def("search", &Engine<Cell>::search, kWithoutGil)
+      .def("search_after", &Engine<Cell>::search_after, kWithoutGil)
+      .def("choose", &Engine<Cell>::choose, kWithoutGil)
+      .def("rank", &Engine<Cell>::rank, kWithoutGil)
+      .def("prove", &Engine<Cell>::prove, kWithoutGil)
+      .def("list_moves", &Engine<Cell>::list_moves, kWithoutGil)
       .def("extract",
-           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             const auto [value, steps] = run_watched(
-                 watch, [&](const Watcher& w) { return self.extract(query, budget, w); });
-             return std::pair(value, nb::bytes(steps.data(), steps.size() * sizeof(Step)));
-           })
-      .def("rank",
-           [](Engine<Cell>& self, const Query& query, std::size_t keep, bool one_per_orbit,
-              Value optimum, Value budget, const nb::callable& watch) {
-             return run_watched(watch, [&](const Watcher& w) {
-               return self.rank(query, keep, one_per_orbit, optimum, budget, w);
-             });
-           })
-      .def("prove",
-           [](Engine<Cell>& self, const Query& query, Value target, Proof& proof,
-              const nb::callable& watch) {
-             run_watched(watch, [&](const Watcher& w) { self.prove(query, target, proof, w); });
-           })
-      .def("list_moves",
-           [](Engine<Cell>& self, const Query& query, Value budget, const nb::callable& watch) {
-             return run_watched(
-                 watch, [&](const Watcher& w) { return self.list_moves(query, budget, w); });
+           [](Engine<Cell>& self, const Query& query, Value budget, const Watcher& watch) {
+             const auto [value, steps] = [&] {
+               const nb::gil_scoped_release release;
+               return self.extract(query, budget, watch);
+             }();
+             return std::pair(value, as_bytes(steps));
            })
       .def("find_orbits", &Engine<Cell>::find_orbits)
       .def("learn", &Engine<Cell>::learn)
-      .def("start_journal", &Engine<Cell>::start_journal)
-      .def("dump_changes",
-           [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
-      .def("dump", [](Engine<Cell>& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
-      .def("load",
-           [](Engine<Cell>& self,
-              nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig> words) {
-             self.load({words.data(), words.size()});
-           })
-      .def_prop_ro("progress", &Engine<Cell>::progress)
-      .def_prop_ro("nodes", &Engine<Cell>::nodes)
       .def_prop_ro("counters", &Engine<Cell>::counters);
 }
 
@@ -99,10 +97,9 @@ void bind_relabel(nb::module_& module) {
   using Table = nb::ndarray<Cell, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
   module.def(
       "relabel",
-      [](Table table, bool common_first, const nb::callable& watch) {
-        return run_watched(watch, [&](const Watcher& w) {
-          return relabel(table.data(), table.shape(0), table.shape(1), common_first, throttle(w));
-        });
+      [](Table table, bool common_first, const Watcher& watch) {
+        const nb::gil_scoped_release release;
+        return relabel(table.data(), table.shape(0), table.shape(1), common_first, throttle(watch));
       },
       nb::arg().noconvert(), nb::arg(), nb::arg());
 }
@@ -196,6 +193,7 @@ NB_MODULE(_core, module) {
   bind_relabel<std::uint32_t>(module);
   bind_rate_columns<std::uint8_t>(module);
   bind_rate_columns<std::uint16_t>(module);
+  bind_shell(module);
   bind_engine<std::uint8_t>(module, "Engine8");
   bind_engine<std::uint16_t>(module, "Engine16");
   bind_static(module);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "counting.hpp"
+#include "game.hpp"
 #include "scans.hpp"
-#include "statements.hpp"
 #include "symmetries.hpp"
 
 namespace checker {

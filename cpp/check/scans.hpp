@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "table.hpp"
+#include "game.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

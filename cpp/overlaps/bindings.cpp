@@ -1,11 +1,11 @@
-// The search for games whose rows may fit several replies, as fewest.solvers.kernel._core has it.
+// The search for games whose rows may fit several replies, as _core has it.
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
 
 #include "overlaps/engine.hpp"
-#include "python.hpp"
 
 namespace nb = nanobind;
 
@@ -60,22 +60,24 @@ void bind_sheet(nb::module_& module) {
 }
 
 void bind_engine(nb::module_& module) {
-  nb::class_<Engine>(module, "SheetEngine")
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::class_<Engine, Shell>(module, "SheetEngine")
       .def(nb::init<Sheet, std::size_t, unsigned>())
-      .def("search",
-           [](Engine& self, const Query& query, Value budget, const nb::callable& watch) {
-             const Outcome outcome = run_watched(
-                 watch, [&](const Watcher& w) { return self.search(query, budget, w); });
-             return std::pair(outcome.value, outcome.is_proved);
-           })
-      .def("choose",
-           [](Engine& self, const Query& query, Value budget, bool may_recall,
-              const nb::callable& watch) {
-             const Move move = run_watched(watch, [&](const Watcher& w) {
-               return self.choose(query, budget, may_recall, w);
-             });
-             return std::pair(move.question, move.gap);
-           })
+      .def(
+          "search",
+          [](Engine& self, const Query& query, Value budget, const Watcher& watch) {
+            const Outcome outcome = self.search(query, budget, watch);
+            return std::pair(outcome.value, outcome.is_proved);
+          },
+          without_gil)
+      .def(
+          "choose",
+          [](Engine& self, const Query& query, Value budget, bool may_recall,
+             const Watcher& watch) {
+            const Move move = self.choose(query, budget, may_recall, watch);
+            return std::pair(move.question, move.gap);
+          },
+          without_gil)
       .def("learn",
            [](Engine& self, const Query& query, Value lower, Value upper) {
              const Bounds known = self.learn(query, {lower, upper});
@@ -85,13 +87,7 @@ void bind_engine(nb::module_& module) {
            [](Engine& self, const Query& query, Index question, Index gap, Value upper) {
              self.learn_safe_move(query, {question, gap}, upper);
            })
-      .def("start_journal", &Engine::start_journal)
-      .def("dump_changes",
-           [](Engine& self, std::size_t limit) { return as_bytes(self.dump_changes(limit)); })
-      .def("dump", [](Engine& self, std::size_t limit) { return as_bytes(self.dump(limit)); })
-      .def("load", [](Engine& self, const nb::bytes& words) { self.load(read_mask(words)); })
-      .def_prop_ro("has_rounded", &Engine::has_rounded)
-      .def_prop_ro("nodes", &Engine::nodes);
+      .def_prop_ro("has_rounded", &Engine::has_rounded);
 }
 
 }  // namespace

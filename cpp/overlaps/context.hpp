@@ -1,13 +1,77 @@
 // What the threads of the search share, and what each has to itself.
 #pragma once
 
-#include "cache/writer.hpp"
-#include "overlaps/endings.hpp"
-#include "prune/counters.hpp"
-#include "search/shared.hpp"
-#include "search/watcher.hpp"
+#include "overlaps/sheet.hpp"
+#include "shell/shell.hpp"
 
 namespace fewest::overlaps {
+
+// Whether the game ends with a set of rows, and if not, a few of them that show why.
+class Endings {
+ public:
+  explicit Endings(const Sheet& sheet) : sheet_(sheet) {}
+
+  // A question that keeps the game going, or nothing if it has ended. `among` must hold all that
+  // split the rows. It also keeps the game going with any set that it applies to and has `cause`.
+  const Question* find_open_question(RowSpan rows, Indices among, Rows& cause) {
+    const Index first = first_row(rows[0]), other = find_rival(rows, first);
+    if (other == kNone) return nullptr;
+    for (const Index number : among) {
+      const Question& question = sheet_.questions[number];
+      if (question.is_blocked(rows) || !question.splits(rows)) continue;
+      cause.clear();
+      if (sheet_.ends_by_pairs) {
+        if (find_pair(question, rows, cause)) return &question;
+        continue;
+      }
+      find_split_rows(question, rows, cause);
+      const Index known = first_row(cause[0]);
+      if (find_rival(cause, known) == kNone) add_row(cause, find_rival(rows, known));
+      return &question;
+    }
+    return nullptr;
+  }
+
+ private:
+  // A row of another target.
+  Index find_rival(RowSpan rows, Index row) const {
+    return find_row(rows, [&](Index each) { return sheet_.targets[each] != sheet_.targets[row]; });
+  }
+
+  static void find_split_rows(const Question& question, RowSpan rows, Rows& cause) {
+    if (question.is_scale()) {
+      const auto [first, last] = question.find_extremes(rows);
+      add_row(cause, first);
+      add_row(cause, last);
+      return;
+    }
+    const Index sharp = first_outside(rows, question.vague);
+    add_row(cause, sharp == kNone ? first_row(rows[0]) : sharp);
+    for (const Mask& lead : question.leads) {
+      if (!lies_in(cause, lead)) continue;
+      add_row(cause, first_outside(rows, lead));
+    }
+  }
+
+  // Two rows of different targets that the question tells apart.
+  bool find_pair(const Question& question, RowSpan rows, Rows& cause) {
+    const auto has_partner = [&](Index row) {
+      question.keep_overlapping(rows, row, overlapping_);
+      subtract(rows, overlapping_, apart_);
+      const Index partner = find_rival(apart_, row);
+      if (partner == kNone) return false;
+      add_row(cause, row);
+      add_row(cause, partner);
+      return true;
+    };
+    if (!question.is_scale()) return find_row(rows, has_partner) != kNone;
+    const auto [first, last] = question.find_extremes(rows);  // if any row has a partner, these do
+    return has_partner(first) || has_partner(last);
+  }
+
+  const Sheet& sheet_;
+  Rows overlapping_, apart_;
+};
 
 // A beam of width w tries w moves at most, and gives the i-th of them the width w / i.
 using Width = std::size_t;
@@ -31,16 +95,9 @@ struct Scope {
 };
 
 struct Shared {
-  Shared(Sheet description, std::size_t cache_bytes)
-      : sheet(std::move(description)), cache(cache_bytes) {
-    sheet.prepare();
-  }
+  explicit Shared(Sheet description) : sheet(std::move(description)) { sheet.prepare(); }
 
   Sheet sheet;
-  TranspositionTable cache;
-  BusyMoves busy;
-  alignas(64) std::atomic<bool> stop = false;
-  std::atomic<bool> has_company = false;  // several threads are at work
   std::atomic<bool> has_rounded = false;  // some weight did not divide exactly
 };
 
@@ -48,7 +105,7 @@ class Context {
  public:
   static constexpr std::size_t kMaxDepth = 2000;  // so that the stack holds
 
-  explicit Context(Shared& common) : shared(common) {}
+  Context(Shared& common, Worker& its_worker) : shared(common), worker(its_worker) {}
 
   void begin(Indices paid) {
     is_paid_.assign(sheet.questions.size(), false);
@@ -91,18 +148,16 @@ class Context {
   };
 
   void visit(std::size_t depth) {
-    if (shared.stop.load(std::memory_order_relaxed)) throw Stopped{};
     if (depth > kMaxDepth) throw std::overflow_error("the strategy is too deep");
-    nodes.add(1);
-    if (on_node) on_node();
+    worker.enter_node();
   }
 
-  Bounds probe(Key key) const { return shared.cache.find(key).value_or(Bounds{}); }
+  Bounds probe(Key key) const { return team.cache.find(key).value_or(Bounds{}); }
 
   // The move with which a position was found to cost `upper`.
   void store_move(Key key, Value upper, Move move, std::uint64_t effort) {
     const Value packed = Value{move.question} << 32 | move.gap;
-    cache.store(key + key_of(Kind::move, 0, upper), Bounds::exactly(packed), effort);
+    worker.store(key + key_of(Kind::move, 0, upper), Bounds::exactly(packed), effort);
   }
 
   Move find_move(Key key, Value upper) const {
@@ -112,11 +167,10 @@ class Context {
   }
 
   Shared& shared;
+  Worker& worker;
+  Team& team = worker.team;
   const Sheet& sheet = shared.sheet;
   Endings endings{sheet};
-  CacheWriter cache{shared.cache, shared.stop};
-  Counter nodes;
-  Watcher on_node;
   Key paid_key;
 
  private:

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "cache/key.hpp"
+#include "shell/types.hpp"
 
 namespace fewest::overlaps {
 

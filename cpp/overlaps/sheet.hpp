@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "overlaps/rows.hpp"
-#include "search/objective.hpp"
+#include "shell/objective.hpp"
 
 namespace fewest::overlaps {
 

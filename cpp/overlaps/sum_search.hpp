@@ -66,9 +66,9 @@ class SumSearch {
   }
 
   void store(Key key, Bounds bounds, std::uint64_t effort) {
-    if (bounds.lower > 0) context_.cache.store(key, {bounds.lower}, effort);
+    if (bounds.lower > 0) context_.worker.store(key, {bounds.lower}, effort);
     if (bounds.upper < kNever)
-      context_.cache.store(key + key_of(Kind::upper, 0), Bounds::exactly(bounds.upper), effort);
+      context_.worker.store(key + key_of(Kind::upper, 0), Bounds::exactly(bounds.upper), effort);
   }
 
   WorstSearch& oracle() { return oracle_; }
@@ -143,14 +143,14 @@ class SumSearch {
     const Value budget = std::min(task.budget, bounds.upper);
     const Key beam_key = key + key_of(Kind::width, 0, task.width);
     if (task.width != kAllMoves && context_.probe(beam_key).lower >= budget) return {budget, false};
-    const std::uint64_t nodes_before = context_.nodes.value();
+    const std::uint64_t nodes_before = context_.worker.nodes();
     Outcome outcome = try_moves(rows, scope, bounds.lower, {budget, task.left, task.width}, depth);
-    const std::uint64_t effort = context_.nodes.value() - nodes_before;
+    const std::uint64_t effort = context_.worker.nodes() - nodes_before;
     const bool is_better = outcome.value < budget;
     if (is_better) context_.store_move(key, outcome.value, frames_[depth].best, effort);
     outcome.value = std::min(outcome.value, bounds.upper);
     store(key, {outcome.is_proved ? outcome.value : 0, is_better ? outcome.value : kNever}, effort);
-    if (!outcome.is_proved) context_.cache.store(beam_key, {outcome.value}, effort);
+    if (!outcome.is_proved) context_.worker.store(beam_key, {outcome.value}, effort);
     return outcome;
   }
 
@@ -183,13 +183,13 @@ class SumSearch {
         break;
       }
       std::optional<BusyMoves::Mark> mark;
-      if (context_.shared.has_company && count(rows) > kRowsForOneThread) {
+      if (context_.team.has_company && count(rows) > kRowsForOneThread) {
         const Key key = key_of(rows) + key_of(Kind::move, move.question, move.gap);
-        if (!std::exchange(move.was_put_off, true) && context_.shared.busy.has(key)) {
+        if (!std::exchange(move.was_put_off, true) && context_.team.busy.has(key)) {
           frame.moves.push_back(move);
           continue;
         }
-        mark.emplace(context_.shared.busy, key);
+        mark.emplace(context_.team.busy, key);
       }
       if (!make_parts(rows, move, frame)) continue;
       consider(move, width);

@@ -7,9 +7,93 @@
 #include <deque>
 
 #include "overlaps/move_lister.hpp"
-#include "overlaps/witness.hpp"
+#include "overlaps/sheet.hpp"
 
 namespace fewest::overlaps {
+
+// A few rows that show why a position is hard, and so refute every move that keeps them together.
+//
+// Any set that has the witness's rows, and none of those that it avoids, costs `lower` or more. The
+// avoided rows would block a question, which can end the game early.
+struct Witness {
+  Rows rows, avoided;
+  Value lower = 0;
+  bool is_proved = true;  // otherwise only a beam has failed there
+};
+
+// One thread's latest witnesses, by the keys of their positions. The cache has only their bounds.
+class WitnessStore {
+ public:
+  const Witness* find(Key key) const {
+    if (slots_.empty()) return nullptr;
+    const Slot& slot = slots_[key.low % kSlots];
+    return slot.key == key ? &slot.witness : nullptr;
+  }
+
+  void keep(Key key, const Witness& witness) {
+    if (witness.rows.size() + witness.avoided.size() > kMaxBlocks) return;
+    if (slots_.empty()) slots_.resize(kSlots);
+    Slot& slot = slots_[key.low % kSlots];
+    slot.key = key;
+    slot.witness = witness;
+  }
+
+ private:
+  static constexpr std::size_t kSlots = 1 << 15, kMaxBlocks = 32;
+
+  struct Slot {
+    Key key;
+    Witness witness;
+  };
+  std::vector<Slot> slots_;
+};
+
+// The witnesses that a position's moves have met so far.
+class Refuters {
+ public:
+  struct Refuter : Witness {
+    Rows nearby;         // those of the avoided rows that are in the position
+    Index test = kNone;  // that was paid for on the way to it
+    bool is_used = false;
+  };
+
+  void clear() { size_ = 0; }
+  std::span<Refuter> all() { return {refuters_.data(), size_}; }
+
+  Refuter& add(const Witness& witness, Index test, RowSpan position) {
+    if (size_ == refuters_.size()) refuters_.emplace_back();
+    Refuter& refuter = refuters_[size_++];
+    static_cast<Witness&>(refuter) = witness;
+    intersect(witness.avoided, position, refuter.nearby);
+    refuter.test = test;
+    refuter.is_used = false;
+    return refuter;
+  }
+
+  // Whether the witness holds for one of the question's parts.
+  static bool holds(const Refuter& refuter, const Question& question) {
+    return std::ranges::any_of(question.leads, [&](const Mask& lead) {
+      return lies_in(refuter.rows, lead) && !meets(refuter.nearby, lead);
+    });
+  }
+
+  // The run of cuts around `gap` for one of whose parts it holds. It is empty if it fails at `gap`.
+  static std::pair<Index, Index> find_held_cuts(const Refuter& refuter, const Question& question,
+                                                Index gap) {
+    const auto [first, last] = question.find_extremes(refuter.rows);
+    Index from = question.lows[last], to = kNone;  // the lower part has its rows
+    for_each_row(refuter.nearby, [&](Index row) { to = std::min(to, question.lows[row]); });
+    if (from <= gap && gap < to) return {from, to};
+    from = 0, to = question.highs[first];  // the upper part has them
+    for_each_row(refuter.nearby, [&](Index row) { from = std::max(from, question.highs[row]); });
+    if (from <= gap && gap < to) return {from, to};
+    return {gap, gap};
+  }
+
+ private:
+  std::vector<Refuter> refuters_;  // keeps its elements, and so their memory
+  std::size_t size_ = 0;
+};
 
 class WorstSearch {
  public:
@@ -85,7 +169,7 @@ class WorstSearch {
       if (known) return *known;
     }
     context_.visit(depth);
-    const std::uint64_t nodes_before = context_.nodes.value();
+    const std::uint64_t nodes_before = context_.worker.nodes();
     frame.refuters.clear();
     if (is_last) {  // so no move is worth rating, and the game's going on is what refutes them
       list_unrated(scope, frame.moves);
@@ -99,16 +183,16 @@ class WorstSearch {
     }
     const Value value = try_moves(rows, scope, task, depth);
 
-    const std::uint64_t effort = context_.nodes.value() - nodes_before;
+    const std::uint64_t effort = context_.worker.nodes() - nodes_before;
     if (value < task.budget) {
       context_.store_move(key, value, frame.best, effort);
-      context_.cache.store(key, {0, value}, effort);
+      context_.worker.store(key, {0, value}, effort);
       return value;
     }
     witness.lower = value;
     gather_witness(rows, scope, frame);
     if (!is_last) {
-      context_.cache.store(witness.is_proved ? key : key_of_beam(key, task), {value}, effort);
+      context_.worker.store(witness.is_proved ? key : key_of_beam(key, task), {value}, effort);
       if (witness.is_proved) witnesses_.keep(key, witness);
     }
     return value;
@@ -171,13 +255,13 @@ class WorstSearch {
           return task.budget;
         }
         std::optional<BusyMoves::Mark> mark;
-        if (task.budget > kStepsForOneThread * cheapest_ && context_.shared.has_company) {
+        if (task.budget > kStepsForOneThread * cheapest_ && context_.team.has_company) {
           const Key key = key_of(rows) + key_of(Kind::move, move.question, move.gap);
-          if (!std::exchange(move.was_put_off, true) && context_.shared.busy.has(key)) {
+          if (!std::exchange(move.was_put_off, true) && context_.team.busy.has(key)) {
             frame.moves.push_back(move);
             continue;
           }
-          mark.emplace(context_.shared.busy, key);
+          mark.emplace(context_.team.busy, key);
         }
         ++tried;
         found = try_move(rows, scope, move, cost, {task.budget, task.left, width}, depth);

@@ -5,11 +5,46 @@
 // prove the same position, and share out the guesses as the search does.
 #pragma once
 
+#include <numeric>
+
 #include "proof/proof.hpp"
-#include "proof/shares.hpp"
 #include "search/search.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
+
+// How far a part's bound could be raised.
+struct Spare {
+  Value amount;
+  std::size_t size;
+  bool is_deep;  // the bound took a search, and not just one scan
+};
+
+// Chooses which of a guess's parts to prove, and how far, so that the proof stays small. Returns,
+// by part, rises that add up to what is lacking or more. A bound that one scan shows takes one
+// claim, so those go first, and whole. The last steps of a search cost the most, so the rest is
+// spread over the deep parts, in proportion to what they can give.
+inline std::vector<Value> share_out(Value lacking, const std::vector<Spare>& spares) {
+  std::vector<Value> rises(spares.size());
+  std::vector<std::size_t> order(spares.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](std::size_t i) {
+    return std::pair(static_cast<double>(spares[i].amount) / (spares[i].size + 8), i);
+  });
+  __int128_t deep_spare = 0;
+  for (const std::size_t i : order) {
+    if (spares[i].is_deep) deep_spare += spares[i].amount;
+    else if (lacking > 0) lacking -= rises[i] = spares[i].amount;
+  }
+  for (std::size_t i = 0; i < spares.size() && lacking > 0 && deep_spare > 0; ++i) {
+    if (!spares[i].is_deep) continue;
+    const Value spare = spares[i].amount;
+    rises[i] = std::min<__int128_t>(__int128_t{lacking} * spare / deep_spare, spare);
+    lacking -= rises[i];
+    deep_spare -= spare;
+  }
+  return rises;
+}
 
 template <class Cell>
 class Prover {
@@ -23,7 +58,7 @@ class Prover {
   // Proves that the position costs at least `target`, which must be true.
   void prove(Position at, Value target) {
     if (proof_.find(at.key).lower >= target) return;
-    context_.enter_node();
+    context_.worker.enter_node();
     at.bounds = {};
     context_.restrict_to_legal(at);
     Moves moves;
@@ -34,9 +69,9 @@ class Prover {
     for (const bool defers : {is_shared, false}) {
       for (Move& move : moves) {
         const Key key = at.key_with_guess(move.column);
-        if (move.tried || (defers && context_.shared.busy.has(key))) continue;
+        if (move.tried || (defers && context_.team.busy.has(key))) continue;
         std::optional<BusyMoves::Mark> mark;
-        if (is_shared) mark.emplace(context_.shared.busy, key);
+        if (is_shared) mark.emplace(context_.team.busy, key);
         refute(at, move.column, target);
         move.tried = true;
       }
@@ -113,7 +148,8 @@ class Prover {
     std::vector<Spare> spares;
     for (std::size_t i = 0; i < shown.size(); ++i) {
       const Position& part = split.parts[i];
-      const bool is_deep = context_.cache.took_a_search(part.record_key());
+      const std::optional<Record> known = context_.team.cache.find_record(part.record_key());
+      const bool is_deep = known && known->effort > Record::effort_of(0);
       spares.push_back({std::min(part.bounds.lower - shown[i], target), part.size(), is_deep});
     }
     const std::vector<Value> rises = share_out(lacking, spares);

@@ -11,7 +11,7 @@
 #include <bit>
 #include <vector>
 
-#include "prune/counters.hpp"
+#include "prune/rules.hpp"
 #include "search/position.hpp"
 
 namespace fewest {

@@ -2,10 +2,12 @@
 // prune by, so nothing here needs to find the whole group.
 #pragma once
 
+#include <bit>
 #include <numeric>
+#include <optional>
 #include <vector>
 
-#include "search/types.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 
@@ -46,6 +48,138 @@ inline Index preimage(const Group& group, const Product& product, Index point) {
     while (step[point] != end) point = step[point];
   }
   return point;
+}
+
+// Finds symmetries that fix one point, from random Schreier generators: apply a random product of
+// the group's generators, then undo a product that takes the point to the same place.
+
+// How a new symmetry was made from a group's generators.
+struct Recipe {
+  Product apply, undo;
+};
+
+// The shortest products that lead from one point to each other in its orbit.
+class SchreierTree {
+ public:
+  SchreierTree(const Group& group, Index root)
+      : root_(root), edges_(group[0].size()), orbit_{root} {
+    for (std::size_t i = 0; i < orbit_.size(); ++i) {
+      const Index from = orbit_[i];
+      for (Index generator = 0; generator < group.size(); ++generator) {
+        const Index to = group[generator][from];
+        if (to == root || edges_[to].from != kNone) continue;
+        edges_[to] = {from, generator};
+        orbit_.push_back(to);
+      }
+    }
+  }
+
+  std::size_t orbit_size() const { return orbit_.size(); }
+
+  Product path_to(Index end) const {
+    Product path;
+    for (; end != root_; end = edges_[end].from) path.push_back(edges_[end].generator);
+    std::ranges::reverse(path);
+    return path;
+  }
+
+ private:
+  struct Edge {
+    Index from = kNone;
+    Index generator = 0;
+  };
+  Index root_;
+  std::vector<Edge> edges_;  // by the point that they lead to
+  std::vector<Index> orbit_;
+};
+
+// Its random numbers are the same in every run, and so are the symmetries that it finds.
+class StabilizerSampler {
+ public:
+  StabilizerSampler(const Group& group, Index point)
+      : group_(group), point_(point), points_(static_cast<Index>(group[0].size())),
+        tree_(group, point), large_(tree_.orbit_size() >= kLargeOrbit) {}
+
+  // Draws symmetries until a run of them adds nothing. Call it once.
+  Group sample(std::vector<Recipe>* recipes) {
+    for (std::size_t fruitless = 0; fruitless < kMaxFruitless; ++fruitless) {
+      const Recipe recipe = draw();
+      if (!looks_useful(recipe)) continue;
+      keep(recipe);
+      if (recipes) recipes->push_back(recipe);
+      fruitless = 0;
+    }
+    return std::move(found_);
+  }
+
+ private:
+  static constexpr std::size_t kProbes = 12;
+  static constexpr std::size_t kMaxFruitless = 12;
+  static constexpr std::size_t kLargeOrbit = 48;
+  static constexpr std::size_t kKeptIfLarge = 5;
+
+  Index random_below(std::size_t end) { return static_cast<Index>(scramble(++draws_) % end); }
+
+  Recipe draw() {
+    const std::size_t min_length = std::bit_width(tree_.orbit_size()) * (large_ ? 4 : 2);
+    Product apply(min_length + random_below(4));
+    for (Index& generator : apply) generator = random_below(group_.size());
+    Product undo = tree_.path_to(image(group_, apply, point_));
+    return {std::move(apply), std::move(undo)};
+  }
+
+  // A symmetry is useful if it joins orbits, which a few probes tell before it is multiplied out.
+  // In a large group one that joins none may still do so further down, so the first few all count.
+  bool looks_useful(const Recipe& recipe) {
+    const bool any_will_do = found_.size() < (large_ ? kKeptIfLarge : 1);
+    for (std::size_t probe = 0; probe < kProbes; ++probe) {
+      const Index from = random_below(points_);
+      const Index to = preimage(group_, recipe.undo, image(group_, recipe.apply, from));
+      if (from == to) continue;
+      if (any_will_do || orbits_->find(from) != orbits_->find(to)) return true;
+    }
+    return false;
+  }
+
+  void keep(const Recipe& recipe) {
+    const Permutation undo = multiply(recipe.undo);
+    Permutation undone(points_);
+    for (Index point = 0; point < points_; ++point) undone[undo[point]] = point;
+    if (!orbits_) orbits_.emplace(points_);
+    Permutation& symmetry = found_.emplace_back(multiply(recipe.apply));
+    for (Index point = 0; point < points_; ++point) {
+      symmetry[point] = undone[symmetry[point]];
+      orbits_->join(point, symmetry[point]);
+    }
+  }
+
+  Permutation multiply(const Product& product) const {
+    Permutation images(points_);
+    std::iota(images.begin(), images.end(), 0);
+    for (const Index generator : product) {
+      const Index* const step = group_[generator].data();
+#pragma GCC unroll 8
+      for (Index& image : images) image = step[image];
+    }
+    return images;
+  }
+
+  const Group& group_;
+  Index point_;
+  Index points_;
+  SchreierTree tree_;
+  bool large_;
+  std::uint64_t draws_ = 0;
+  Group found_;
+  std::optional<Orbits> orbits_;  // under `found_`, once that has a member
+};
+
+// Generators for some of the symmetries that fix `point`. If all do, they are the group's own, and
+// `recipes` is left alone; otherwise it gets one recipe for each.
+inline Group stabilizer(const Group& group, Index point, std::vector<Recipe>* recipes = nullptr) {
+  const auto fixes_point = [&](const Permutation& generator) { return generator[point] == point; };
+  if (std::ranges::all_of(group, fixes_point)) return group;
+  return StabilizerSampler(group, point).sample(recipes);
 }
 
 }  // namespace fewest

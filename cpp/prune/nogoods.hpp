@@ -7,12 +7,121 @@
 // Nogoods are cut out of parts that failed, and kept for other positions.
 #pragma once
 
-#include "prune/counters.hpp"
+#include <mutex>
+#include <shared_mutex>
+#include <vector>
+
 #include "prune/counting.hpp"
+#include "prune/rules.hpp"
 #include "search/position.hpp"
-#include "search/shared.hpp"
+#include "shell/cache.hpp"
+#include "table/guess_set.hpp"
 
 namespace fewest {
+
+// The nogoods that all threads have found so far.
+class NogoodPool {
+ public:
+  using Citer = std::function<void(Indices secrets)>;
+
+  explicit NogoodPool(Index secrets) : by_first_(secrets) {}
+
+  bool full() const {
+    const std::shared_lock lock(mutex_);
+    return bytes_ > kMaxBytes;
+  }
+
+  // `refuted` has the guesses that leave the secrets all in one part.
+  void add(Indices secrets, const GuessSet& refuted) {
+    const std::lock_guard lock(mutex_);
+    bytes_ += refuted.bytes() + kOverhead;
+    std::vector<Index>& listed = by_first_[secrets[0]];
+    listed.insert(listed.end(),
+                  {static_cast<Index>(nogoods_.size()), static_cast<Index>(refuted.count()),
+                   static_cast<Index>(secrets.size())});
+    listed.insert(listed.end(), secrets.begin(), secrets.end());
+    nogoods_.push_back({{secrets.begin(), secrets.end()}, refuted});
+  }
+
+  // For this and `write`, no search may be running.
+  std::size_t size() const { return nogoods_.size(); }
+
+  // Ends a dump with the separator and up to `limit` nogoods, after the `skipped` oldest: each
+  // one's size, then its secrets.
+  void write(std::size_t skipped, std::size_t limit, Words& words) const {
+    if (skipped == size()) return;
+    words.insert(words.end(), kSeparator.begin(), kSeparator.end());
+    const std::size_t count = std::min(size() - skipped, limit);
+    for (const Nogood& nogood : std::span(nogoods_).subspan(skipped, count)) {
+      words.push_back(nogood.secrets.size());
+      words.insert(words.end(), nogood.secrets.begin(), nogood.secrets.end());
+    }
+  }
+
+  // A dump's cache records, and its nogoods.
+  static std::pair<WordSpan, WordSpan> split_dump(WordSpan words) {
+    constexpr std::size_t kStep = PackedRecord::kWords;
+    for (std::size_t start = 0; start + kStep <= words.size(); start += kStep) {
+      if (std::ranges::equal(words.subspan(start, kStep), kSeparator))
+        return {words.first(start), words.subspan(start + kStep)};
+    }
+    return {words, {}};
+  }
+
+  // Adds to `refuted` the guesses of the nogoods whose secrets are all present, those that refute
+  // most first. It stops once a run of them adds little, as the search then refutes the rest
+  // sooner.
+  void collect_refuted(const std::vector<std::uint8_t>& present, GuessSet& refuted,
+                       const Citer& cite) const {
+    const std::shared_lock lock(mutex_);
+    std::vector<Found> found = list_present(present);
+    std::ranges::sort(found, std::greater{});
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (i + 2 < found.size()) nogoods_[found[i + 2].second].refuted.prefetch();
+      const Nogood& nogood = nogoods_[found[i].second];
+      if (cite && !refuted.includes(nogood.refuted)) cite(nogood.secrets);
+      refuted |= nogood.refuted;
+      if ((i + 1) % kRun != 0) continue;
+      const std::size_t before = std::exchange(count, refuted.count());
+      if (count == before) return;
+    }
+  }
+
+ private:
+  // It has the length of a record, but cannot be one: its lower bound would be negative.
+  static constexpr std::array<std::uint64_t, PackedRecord::kWords> kSeparator{~0ull, ~0ull, ~0ull,
+                                                                              ~0ull};
+  static constexpr std::size_t kMaxBytes = 16 << 20;
+  static constexpr std::size_t kRun = 24;
+  static constexpr std::size_t kOverhead = 160;  // bytes for each nogood, besides its guesses
+
+  using Found = std::pair<Index, Index>;  // how many guesses a nogood refutes, and its number
+
+  struct Nogood {
+    std::vector<Index> secrets;
+    GuessSet refuted;
+  };
+
+  std::vector<Found> list_present(const std::vector<std::uint8_t>& present) const {
+    std::vector<Found> found;
+    for (std::size_t first = 0; first < present.size(); ++first) {
+      if (!present[first]) continue;
+      for (Indices rest = by_first_[first]; !rest.empty(); rest = rest.subspan(3 + rest[2])) {
+        bool is_present = true;
+        for (const Index secret : rest.subspan(3, rest[2])) is_present &= present[secret];
+        if (is_present) found.emplace_back(rest[1], rest[0]);
+      }
+    }
+    return found;
+  }
+
+  mutable std::shared_mutex mutex_;
+  std::vector<Nogood> nogoods_;  // oldest first
+  std::vector<std::vector<Index>>
+      by_first_;  // for each nogood, its number, that count, its size and its secrets
+  std::size_t bytes_ = 0;
+};
 
 template <class Cell>
 class Nogoods {
@@ -21,10 +130,11 @@ class Nogoods {
 
   static constexpr Value kNogoodCost = 3;  // a nogood takes at least this many guesses
 
-  Nogoods(Shared& shared, const CountingBound& counting, Counters& counters)
-      : game_(shared.game), pool_(shared.nogoods), scanner_(shared.scanner<Cell>()),
-        counters_(counters), enabled_(game_.pruning.nogoods && !game_.additive() &&
-                                      game_.rule == Rule::any && counting.classic()),
+  Nogoods(const Game& game, NogoodPool& pool, Scanner<Cell> scanner, const CountingBound& counting,
+          Counters& counters)
+      : game_(game), pool_(pool), scanner_(scanner), counters_(counters),
+        enabled_(game_.pruning.nogoods && !game_.additive() && game_.rule == Rule::any &&
+                 counting.classic()),
         present_(game_.secrets), parts_(game_.guesses + kBlock), refuted_(game_.guesses) {}
 
   // Whether the rule holds at a position with this budget: three guesses must do.

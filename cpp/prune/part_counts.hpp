@@ -10,8 +10,8 @@
 // whole subtree, which sharpens the counting bound of every position in it.
 #pragma once
 
-#include "prune/counters.hpp"
 #include "prune/counting.hpp"
+#include "prune/rules.hpp"
 #include "search/position.hpp"
 
 namespace fewest {

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "search/types.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 

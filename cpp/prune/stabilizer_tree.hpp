@@ -7,8 +7,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "cache/key.hpp"
-#include "prune/stabilizer.hpp"
+#include "prune/group.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 

@@ -5,6 +5,7 @@
 // be exchanged.
 #pragma once
 
+#include "prune/stabilizer_tree.hpp"
 #include "search/position.hpp"
 
 namespace fewest {
@@ -53,5 +54,86 @@ std::size_t drop_symmetric_moves(const Game& game, const Position<Cell>& at, Mov
   moves.resize(kept);
   return dropped;
 }
+
+// The `images` rule: a position shares its record with its images under the game's symmetries.
+//
+// A symmetry maps each strategy for a set to one that is just as good for the set's image. So any
+// image may stand for the set, and the key is always that of a real image. The task is only to pick
+// the same image for two sets that have one in common. In Mastermind, 1122 and then 1344 leaves an
+// image of what 1123 and then 3344 leaves: exchange the guesses, and rename. So the rule picks the
+// symmetry that takes the guesses so far, in whichever order suits, to the least sequence.
+//
+// A normalizer holds the symmetries that do so. There are several if orders tie.
+class Normalizer {
+ public:
+  using Step = std::pair<const Subgroup*, Index>;  // one of its generators
+
+  void find(StabilizerTree& tree, Indices guesses) {
+    branches_.assign(1, {{guesses.begin(), guesses.end()}, {}});
+    used_.assign(1, tree.root);
+    while (!used_.back()->generators.empty()) {
+      const Index least = lower_one_more(*used_.back());
+      if (branches_[0].unplaced.empty()) return;
+      used_.push_back(tree.fix(used_.back(), least));
+    }
+  }
+
+  // The least key of the secrets' images. Secret i must be guess i.
+  Key find_key(Indices secrets, const std::vector<Key>& key_of_secret) {
+    Key least{~std::uint64_t{0}, ~std::uint64_t{0}};
+    for (const Branch& branch : branches_) {
+      images_.assign(secrets.begin(), secrets.end());
+      for (const Step& step : branch.steps) move(step, images_);
+      Key key;
+      for (const Index image : images_) key += key_of_secret[image];
+      if (key.low > least.low) continue;
+      least = key;
+      least_branch_ = &branch - branches_.data();
+    }
+    return least;
+  }
+
+  // The symmetry that gave the last key.
+  const std::vector<Step>& steps_to_least() const { return branches_[least_branch_].steps; }
+
+ private:
+  static constexpr std::size_t kMaxBranches = 24;
+
+  struct Branch {
+    std::vector<Index> unplaced;  // the images of the guesses that are not fixed yet
+    std::vector<Step> steps;      // the symmetry so far
+  };
+
+  static void move(Step step, std::vector<Index>& points) {
+    const Permutation& symmetry = step.first->generators[step.second];
+    for (Index& point : points) point = symmetry[point];
+  }
+
+  // Takes to the next place whichever guesses can become least, and returns what they become.
+  Index lower_one_more(const Subgroup& group) {
+    Index least = kNone;
+    for (const Branch& branch : branches_)
+      for (const Index guess : branch.unplaced)
+        least = std::min(least, group.lower(guess, [](Index) {}));
+    std::vector<Branch> longer;
+    for (const Branch& branch : branches_) {
+      for (std::size_t i = 0; i < branch.unplaced.size() && longer.size() < kMaxBranches; ++i) {
+        if (group.lower(branch.unplaced[i], [](Index) {}) != least) continue;
+        Branch& next = longer.emplace_back(branch);
+        next.unplaced.erase(next.unplaced.begin() + i);
+        group.lower(branch.unplaced[i], [&](Index generator) {
+          move(next.steps.emplace_back(&group, generator), next.unplaced);
+        });
+      }
+    }
+    branches_.swap(longer);
+    return least;
+  }
+
+  std::vector<Branch> branches_;
+  std::vector<SubgroupPtr> used_;  // keeps the steps alive
+  std::vector<Index> images_;
+  std::size_t least_branch_ = 0;
+};
 
 }  // namespace fewest

@@ -1,17 +1,17 @@
 // One thread's tools, and the steps that need no recursion. The search, the questions at the root
-// and the prover are all built from these.
+// and the prover are all built from these. A node is one pass over the guesses at one position: a
+// look-ahead, or a list of moves.
 #pragma once
 
-#include <functional>
-
-#include "cache/client.hpp"
 #include "prune/candidates.hpp"
 #include "prune/nogoods.hpp"
+#include "prune/similar_sets.hpp"
 #include "search/greedy_rule.hpp"
 #include "search/legal_guesses.hpp"
 #include "search/move_generator.hpp"
 #include "search/move_picker.hpp"
 #include "search/scan_order.hpp"
+#include "shell/shell.hpp"
 
 namespace fewest {
 
@@ -21,31 +21,46 @@ struct Query {
   std::vector<Index> history;     // the guesses that led to them
   int guesses_left;
   std::size_t beam_width;            // the moves to try at each position, or 0 for all
-  std::size_t shortlist_length = 0;  // see search/shortlist.hpp; only with a beam
+  std::size_t shortlist_length = 0;  // see search/move_picker.hpp; only with a beam
+};
+
+// What the threads know of the game, and learn of it besides the cache.
+struct Shared {
+  Shared(Game description, const Scanners& vector_scans)
+      : game(std::move(description)), scanners(vector_scans), nogoods(game.secrets),
+        stabilizers(game.symmetries, std::size_t{game.secrets} * game.guesses / 4) {}
+
+  const Game game;
+  const Scanners& scanners;
+  const std::vector<GuessSet> guesses_by_trait = index_traits(game);
+  NogoodPool nogoods;
+  ScannedSets scanned_sets{game.secrets};
+  StabilizerTree stabilizers;
 };
 
 template <class Cell>
-struct Context {
+struct alignas(64) Context {
   using Position = fewest::Position<Cell>;
 
   Counters counters;
   Shared& shared;
+  Worker& worker;
+  Team& team = worker.team;
   const Game& game = shared.game;
+  const Scanner<Cell> scanner = shared.scanners.for_cells<Cell>();
   CountingBound counting{game};
   Splitter<Cell> splitter{game, counting};
   SearchStack<Cell> stack{shared.stabilizers};
   LegalGuesses<Cell> legal_guesses{game, shared.guesses_by_trait};
-  GreedyChoice<Cell> greedy{game, shared.scanner<Cell>()};
-  CacheClient cache{shared, counters};
+  GreedyChoice<Cell> greedy{game, scanner};
   CandidateBound<Cell> candidate_bound{game, counting, counters};
-  PartCounts<Cell> part_counts{game, shared.scanner<Cell>(), counting, counters};
-  Nogoods<Cell> nogoods{shared, counting, counters};
-  MoveGenerator<Cell> generator{shared, counting, part_counts, splitter, counters};
-  MovePicker<Cell> picker{shared, stack, counting, counters};
+  PartCounts<Cell> part_counts{game, scanner, counting, counters};
+  Nogoods<Cell> nogoods{game, shared.nogoods, scanner, counting, counters};
+  MoveGenerator<Cell> generator{game, worker, scanner, counting, part_counts, splitter, counters};
+  MovePicker<Cell> picker{game, team, shared.scanners, stack, counting, counters};
   ScanOrder scan_order;
-  std::function<void()> on_node;  // set only while the search has to run on the caller's thread
 
-  explicit Context(Shared& common) : shared(common) {}
+  Context(Shared& common, Worker& its_worker) : shared(common), worker(its_worker) {}
   Context(const Context&) = delete;
 
   // Prepares for a search, and returns its root. The query must outlive the search.
@@ -74,19 +89,23 @@ struct Context {
     return root;
   }
 
-  // A node is one pass over the guesses at one position: a look-ahead, or a list of moves.
-  std::uint64_t nodes() const { return counters.nodes.value(); }
+  // Tightens `bounds` by the record under `key`, and returns whether there is one.
+  bool probe(Key key, Bounds& bounds) {
+    if (!game.pruning.cache) return false;
+    const std::optional<Bounds> known = team.cache.find(key);
+    if (!known) return false;
+    counters.add(Event::cache_hit);
+    bounds.tighten(*known);
+    return true;
+  }
 
-  // Counts a node, or throws if the search must end.
-  void enter_node() {
-    if (on_node) on_node();
-    shared.throw_if_stopped();
-    counters.nodes.add(1);
+  void store(Key key, Bounds bounds, std::uint64_t nodes) {
+    if (game.pruning.cache) worker.store(key, bounds, nodes);
   }
 
   // Tightens a position's bounds by what the cache holds.
   void probe_cache(Position& at) {
-    if (cache.probe(at.record_key(), at.bounds)) at.looked_ahead = true;
+    if (probe(at.record_key(), at.bounds)) at.looked_ahead = true;
   }
 
   // The same, for the record that the position shares with its images. That costs more.
@@ -96,15 +115,15 @@ struct Context {
     if (guesses < 2 || guesses > kMaxReordered) return;
     at.image_key = splitter.key_besides_rows(at) + stack.normalizer_at(at.depth).find_key(
                                                        list_secrets(at), at.view->original().key);
-    if (!cache.probe(at.image_key, at.bounds)) return;
+    if (!probe(at.image_key, at.bounds)) return;
     counters.add(Event::images_hit);
     at.looked_ahead = true;
   }
 
   // The caller may ask for the root's record by its plain key.
   void store(const Position& at, std::uint64_t nodes) {
-    cache.store(at.record_key(), at.bounds, nodes);
-    if (at.depth == 0 && at.record_key() != at.key) cache.store(at.key, at.bounds, nodes);
+    store(at.record_key(), at.bounds, nodes);
+    if (at.depth == 0 && at.record_key() != at.key) store(at.key, at.bounds, nodes);
   }
 
   void restrict_to_legal(Position& at) {
@@ -123,7 +142,7 @@ struct Context {
   void look_ahead(Position& at) {
     if (at.looked_ahead) return;
     at.looked_ahead = true;
-    enter_node();
+    worker.enter_node();
     Position legal = at;  // `at` keeps its view, as its siblings reuse the frame
     restrict_to_legal(legal);
     if (generator.suits_look_ahead(legal)) generator.look_ahead(legal);
@@ -138,7 +157,7 @@ struct Context {
 
   // Decides whether two guesses can finish a classic position.
   void try_two_guesses(Position& at) {
-    enter_node();
+    worker.enter_node();
     Position legal = at;
     restrict_to_legal(legal);
     part_counts.try_to_separate(legal);
@@ -156,7 +175,7 @@ struct Context {
 
   // Lists the position's moves in its frame. Returns a lower bound on the guesses left out.
   Value expand(Position& at, Value budget) {
-    enter_node();
+    worker.enter_node();
     prepare_to_move(at);
     Moves& moves = stack[at.depth].moves;
     stack[at.depth].least_sifted = kNever;
@@ -167,13 +186,13 @@ struct Context {
 
   // Plays a guess. The split, whose parts have their keys, lasts until the next one at this depth.
   Split<Cell>& make_move(const Position& at, Index column) {
-    shared.throw_if_stopped();
+    worker.throw_if_stopped();
     auto& frame = stack[at.depth];
     frame.start_guess(at.view->guess[column]);
     splitter.split(at, column, frame.split);
     for (Position& part : frame.split.parts) {
       part.key = splitter.key_of(part);
-      shared.cache.prefetch(part.key);
+      team.cache.prefetch(part.key);
     }
     return frame.split;
   }

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "search/position.hpp"
-#include "table/rating.hpp"
+#include "table/columns.hpp"
 
 namespace fewest {
 

@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "prune/part_counts.hpp"
-#include "search/shared.hpp"
+#include "search/position.hpp"
 #include "search/size_scorer.hpp"
-#include "search/splitter.hpp"
+#include "shell/shell.hpp"
 
 namespace fewest {
 
@@ -17,11 +17,11 @@ class MoveGenerator {
  public:
   using Position = fewest::Position<Cell>;
 
-  MoveGenerator(const Shared& shared, CountingBound& counting, PartCounts<Cell>& part_counts,
-                Splitter<Cell>& splitter, Counters& counters)
-      : shared_(shared), game_(shared.game), counting_(counting), part_counts_(part_counts),
-        splitter_(splitter), counters_(counters),
-        scorer_(game_, shared.scanner<Cell>(), counting, counters) {}
+  MoveGenerator(const Game& game, const Worker& worker, Scanner<Cell> scanner,
+                CountingBound& counting, PartCounts<Cell>& part_counts, Splitter<Cell>& splitter,
+                Counters& counters)
+      : game_(game), worker_(worker), counting_(counting), part_counts_(part_counts),
+        splitter_(splitter), counters_(counters), scorer_(game_, scanner, counting, counters) {}
 
   // Zero for a full search.
   void set_beam_width(std::size_t width) { beam_width_ = width; }
@@ -80,7 +80,7 @@ class MoveGenerator {
     mark_winners(at);
     Value least = kNever;
     for (Index first = 0; first < at.view->width(); first += kBlock) {
-      shared_.throw_if_stopped();
+      worker_.throw_if_stopped();
       scorer_.begin_block(at, first, kBlock);
       least = std::min(least, scorer_.bound_block(block_wins_[first / kBlock]));
     }
@@ -139,7 +139,7 @@ class MoveGenerator {
     Value others = skips_only_hopeless ? kNever : budget;
     const bool by_bound = orders_by_bound();
     for (Index first = 0; first < at.view->width(); first += kBlock) {
-      shared_.throw_if_stopped();
+      worker_.throw_if_stopped();
       if (samples && moves.size() > beam_width_ * kSamplePerPlace) break;
       Index buffer[kBlock];
       Indices columns = filters ? select_columns(at, first, min_parts, buffer) : Indices();
@@ -197,7 +197,7 @@ class MoveGenerator {
     const bool must_finish =
         !game_.confirm && !game_.additive() && budget <= 2 * counting_.min_cost();
     for (Index column = 0; column < at.view->width(); ++column) {
-      shared_.throw_if_stopped();
+      worker_.throw_if_stopped();
       if (must_finish && !splitter_.separates_targets(at, column)) {
         others = std::min(others, 2 * counting_.min_cost());
         continue;
@@ -219,8 +219,8 @@ class MoveGenerator {
     return std::bit_cast<Value>(static_cast<double>(lower) + 1e-9 * static_cast<double>(estimate));
   }
 
-  const Shared& shared_;
   const Game& game_;
+  const Worker& worker_;
   CountingBound& counting_;
   PartCounts<Cell>& part_counts_;
   Splitter<Cell>& splitter_;

@@ -1,14 +1,60 @@
 // Move ordering: hands a position's moves to the search, most promising first.
 #pragma once
 
+#include "prune/candidates.hpp"
 #include "prune/equivalent_guesses.hpp"
-#include "prune/sieve.hpp"
 #include "prune/symmetry.hpp"
-#include "search/shared.hpp"
-#include "search/shortlist.hpp"
+#include "search/position.hpp"
 #include "search/stack.hpp"
+#include "shell/shell.hpp"
 
 namespace fewest {
+
+// Narrows a beam search to a few guesses. Below a large position, only its candidates and its most
+// promising guesses are scanned. That finds strategies far sooner, and proves nothing.
+template <class Cell>
+class Shortlist {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  explicit Shortlist(const Game& game) : game_(game) {}
+
+  // How many guesses to keep beside the candidates; zero for all.
+  void set_length(std::size_t length) { length_ = length; }
+  bool enabled() const { return length_ > 0; }
+
+  // If that halves the position's view, moves it to `storage`, and renumbers the moves that stay.
+  void narrow(Position& at, Moves& moves, View<Cell>& storage) {
+    if (game_.rule != Rule::any || 2 * (at.size() + length_) > at.view->width()) return;
+    if (moves.size() > length_) {
+      std::ranges::nth_element(moves, moves.begin() + length_, std::less{});
+      moves.resize(length_);
+    }
+    columns_.clear();
+    if (game_.confirm) columns_.assign(at.rows.begin(), at.rows.end());
+    const std::size_t candidates = columns_.size();
+    for (const Move& move : moves)
+      if (!game_.confirm || !at.is_candidate(move.column)) columns_.push_back(move.column);
+    std::sort(columns_.begin() + candidates, columns_.end());
+    at.rows = storage.copy(*at.view, at.rows, columns_);
+    at.view = &storage;
+    for (Move& move : moves) move.column = storage.stand_in[move.column];
+  }
+
+  // Guesses whose parts have the same sizes are nearly always mirror images, so one will do.
+  // Leaves the first `count` of the others, in order.
+  static void keep_unlike(Moves& moves, std::size_t count) {
+    if (count == 1 && !moves.empty()) moves = {*std::min_element(moves.begin(), moves.end())};
+    std::sort(moves.begin(), moves.end());
+    moves.erase(std::ranges::unique(moves, {}, &Move::estimate).begin(), moves.end());
+    if (moves.size() > count) moves.resize(count);
+  }
+
+ private:
+  const Game& game_;
+  std::size_t length_ = 0;
+  std::vector<Index> columns_;
+};
 
 // From this size on, threads share out a position's moves, and single moves are cached.
 constexpr std::size_t kLargeSet = 40;
@@ -19,11 +65,11 @@ class MovePicker {
  public:
   using Position = fewest::Position<Cell>;
 
-  MovePicker(Shared& shared, SearchStack<Cell>& stack, const CountingBound& counting,
-             Counters& counters)
-      : shared_(shared), game_(shared.game), stack_(stack), counters_(counters),
-        equivalent_guesses_(game_, shared.scanner<Cell>(), counters),
-        sieve_(game_, shared.scanners, counting, counters), shortlist_(game_) {}
+  MovePicker(const Game& game, Team& team, const Scanners& scanners, SearchStack<Cell>& stack,
+             const CountingBound& counting, Counters& counters)
+      : game_(game), team_(team), stack_(stack), counters_(counters),
+        equivalent_guesses_(game_, scanners.for_cells<Cell>(), counters),
+        sieve_(game_, scanners, counting, counters), shortlist_(game_) {}
 
   // Zero for a full search.
   void set_beam_width(std::size_t width) { max_moves_ = width > 0 ? width : SIZE_MAX; }
@@ -37,8 +83,7 @@ class MovePicker {
     const auto offer = [&](Move& move) {
       if (!move.pending(budget)) return false;
       move.tried = true;
-      if (at.depth == 0)
-        shared_.tried_at_root.store(&move - moves.data(), std::memory_order_relaxed);
+      if (at.depth == 0) team_.tried_at_root.store(&move - moves.data(), std::memory_order_relaxed);
       return visit(move);
     };
 
@@ -55,11 +100,11 @@ class MovePicker {
     }
 
     prune_and_sort(at, budget);
-    if (at.depth == 0) shared_.moves_at_root.store(moves.size(), std::memory_order_relaxed);
+    if (at.depth == 0) team_.moves_at_root.store(moves.size(), std::memory_order_relaxed);
     for (Move& move : moves) {
       // The first move sets the budget for the rest, so every thread helps with it.
       const bool may_wait = defer_busy && &move != &moves.front();
-      if (may_wait && shared_.busy.has(at.key_with_guess(move.column))) continue;
+      if (may_wait && team_.busy.has(at.key_with_guess(move.column))) continue;
       if (offer(move)) return true;
     }
     return defer_busy && std::ranges::any_of(moves, offer);
@@ -116,8 +161,8 @@ class MovePicker {
     if (max_moves_ == SIZE_MAX && sieve_.sift(at, budget, moves)) frame.least_sifted = budget;
   }
 
-  Shared& shared_;
   const Game& game_;
+  Team& team_;
   SearchStack<Cell>& stack_;
   Counters& counters_;
   EquivalentGuesses<Cell> equivalent_guesses_;

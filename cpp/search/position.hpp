@@ -2,8 +2,10 @@
 #pragma once
 
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "prune/counting.hpp"
 #include "table/view.hpp"
 
 namespace fewest {
@@ -18,7 +20,7 @@ struct Position {
   Index last_guess;            // or kNone
   Index greedy_guess = kNone;  // where exceptions are counted, once the position is expanded
   Key key{};
-  Key image_key{};  // see prune/images.hpp; zero until it is found
+  Key image_key{};  // see prune/symmetry.hpp; zero until it is found
   Bounds bounds{};
   bool looked_ahead = false;  // the cheap bounds are in `bounds`, or the cache had better ones
 
@@ -59,6 +61,164 @@ struct Split {
   std::vector<Index> rows;  // the storage behind the parts' rows
 
   bool useless() const { return part_count == 1 && !wins; }
+};
+
+// Splits a position by a guess, and gives the parts their keys and first bounds.
+template <class Cell>
+class Splitter {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  Splitter(const Game& game, CountingBound& counting)
+      : game_(game), counting_(counting), size_(game.replies), end_(game.replies),
+        replies_seen_(game.replies + 1), reply_of_(game.secrets), first_seen_(game.replies) {}
+
+  // Adds `salt` to every key from here on.
+  void set_salt(Key salt) { salt_ = salt; }
+
+  Key key_of(const Position& at) const {
+    Key key = key_besides_rows(at);
+    for (const Index row : at.rows) key += at.view->key[row];
+    return key;
+  }
+
+  Key key_besides_rows(const Position& at) const {
+    Key key = salt_;
+    // No strategy needs more guesses than there are candidates, so a looser cap is left out.
+    if (std::cmp_less(at.guesses_left, at.size()))
+      key += Key::of(Key::kGuessesLeft, at.guesses_left);
+    if (game_.rule == Rule::hard && at.last_guess != kNone) {
+      const Index any_candidate = at.view->secret[at.rows[0]];
+      for_each_required_trait(game_, at.last_guess, any_candidate,
+                              [&](Index trait) { key += Key::of(Key::kTrait, trait); });
+    }
+    return key;
+  }
+
+  // What a guess costs at least, by the bounds that its parts have now.
+  Value lower_bound(const Split<Cell>& split) const {
+    Value rest = split.settled;
+    for (const Position& part : split.parts) rest = game_.combine(rest, part.bounds.lower);
+    return std::min(split.charge + rest, kNever);
+  }
+
+  // Whether each of a guess's parts has one target. Most guesses fail within a few rows.
+  bool separates_targets(const Position& at, Index column) {
+    const View<Cell>& view = *at.view;
+    const std::uint64_t this_call = ++calls_;
+    return std::ranges::all_of(at.rows, [&](Index row) {
+      const Index target = game_.targets[view.secret[row]];
+      auto& [call, first_target] = first_seen_[view.cells[row * view.stride + column]];
+      if (std::exchange(call, this_call) != this_call) first_target = target;
+      return first_target == target;
+    });
+  }
+
+  // Fills `out`, leaving the parts' keys unset. Calls `on_size` for each part but a win.
+  template <class OnSize>
+  void split(const Position& at, Index column, Split<Cell>& out, OnSize on_size) {
+    const View<Cell>& view = *at.view;
+    const Index guess = view.guess[column];
+    const int guesses_left = at.guesses_left - 1;
+    out.part_count = sort_by_reply(at, column, out.rows);
+    out.charge =
+        charge_of(game_.objective, game_.costs[guess], weight(at), guess == at.greedy_guess);
+    out.settled = 0;
+    out.wins = false;
+    unsettled_.clear();
+    for (std::size_t i = 0; i < out.part_count; ++i) {
+      const Index reply = replies_seen_[i];
+      const Index size = std::exchange(size_[reply], 0);
+      const Indices rows(out.rows.data() + end_[reply] - size, size);
+      if (game_.confirm && rows[0] == column) {
+        out.wins = true;
+        continue;
+      }
+      on_size(size);
+      const Bounds bounds = counting_.bounds(rows, view.secret.data(), at.branching, guesses_left);
+      if (bounds.exact()) out.settled = game_.combine(out.settled, bounds.lower);
+      else insert_by_size({rows, bounds.lower});
+    }
+    out.parts.clear();
+    for (const Unsettled& part : unsettled_) {
+      out.parts.push_back({.view = &view,
+                           .rows = part.rows,
+                           .guesses_left = guesses_left,
+                           .branching = at.branching,
+                           .depth = at.depth + 1,
+                           .last_guess = guess,
+                           .bounds = {.lower = part.lower}});
+    }
+  }
+
+  void split(const Position& at, Index column, Split<Cell>& out) {
+    split(at, column, out, [](Index) {});
+  }
+
+ private:
+  // Lighter to move about than a position.
+  struct Unsettled {
+    Indices rows;
+    Value lower;
+  };
+
+  // Only the average's charge depends on it.
+  Value weight(const Position& at) const {
+    if (!game_.minimises(Objective::average)) return 1;
+    if (counting_.uniform()) return static_cast<Value>(at.size());
+    Value total = 0;
+    for (const Index row : at.rows) total += game_.weights[at.view->secret[row]];
+    return total;
+  }
+
+  // One step of a stable insertion sort.
+  void insert_by_size(Unsettled part) {
+    std::size_t place = unsettled_.size();
+    unsettled_.emplace_back();
+    for (; place > 0 && unsettled_[place - 1].rows.size() > part.rows.size(); --place)
+      unsettled_[place] = unsettled_[place - 1];
+    unsettled_[place] = part;
+  }
+
+  // A stable counting sort of the position's rows. Returns the number of parts, and describes them
+  // in `replies_seen_`, `size_` and `end_`.
+  std::size_t sort_by_reply(const Position& at, Index column, std::vector<Index>& sorted) {
+    const Cell* cells = at.view->cells + column;
+    const std::size_t stride = at.view->stride;
+    // Each cell is likely a cache miss. In a loop of their own, the misses overlap.
+    for (std::size_t i = 0; i < at.size(); ++i) reply_of_[i] = cells[at.rows[i] * stride];
+    std::size_t part_count = 0;
+    for (std::size_t i = 0; i < at.size(); ++i) {
+      const Index reply = reply_of_[i];
+      // Written always and kept only if new: a branch here would often be mispredicted.
+      replies_seen_[part_count] = reply;
+      const bool is_new = size_[reply]++ == 0;
+      part_count += is_new;
+    }
+    Index start = 0;
+    for (std::size_t i = 0; i < part_count; ++i) {
+      const Index reply = replies_seen_[i];
+      end_[reply] = start;
+      start += size_[reply];
+    }
+    if (sorted.size() < at.size()) sorted.resize(at.size());
+    for (std::size_t i = 0; i < at.size(); ++i) {
+      const Index place = end_[reply_of_[i]]++;
+      sorted[place] = at.rows[i];
+    }
+    return part_count;
+  }
+
+  const Game& game_;
+  CountingBound& counting_;
+  Key salt_;
+  std::vector<Index> size_;  // by reply; all zero between splits
+  std::vector<Index> end_;   // by reply: where its part ends among the sorted rows
+  std::vector<Index> replies_seen_;
+  std::vector<Index> reply_of_;  // by place among the position's rows
+  std::vector<Unsettled> unsettled_;
+  std::vector<std::pair<std::uint64_t, Index>> first_seen_;  // by reply: a call, and a target
+  std::uint64_t calls_ = 0;
 };
 
 }  // namespace fewest

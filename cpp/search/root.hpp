@@ -2,10 +2,60 @@
 // numbers, not a view's columns.
 #pragma once
 
-#include "search/ranking.hpp"
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <vector>
+
 #include "search/search.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
+
+// The best few guesses at one position, collected from all threads. Equal values keep the moves'
+// fixed order, so the result does not depend on which thread finished first.
+class Ranking {
+ public:
+  using Entry = std::pair<Index, Value>;  // a guess and its value
+
+  // Keeps the `keep` best of the guesses that cost less than `budget`.
+  Ranking(std::size_t keep, Value budget) : keep_(keep), budget_(budget) {}
+
+  // What the move in this place must cost less than to enter; 0 if it has been dealt with.
+  Value budget(std::size_t place) {
+    const std::lock_guard lock(mutex_);
+    if (done_.contains(place)) return 0;
+    if (best_.size() < keep_) return budget_;
+    const auto [value, last_place] = best_.rbegin()->first;
+    const bool wins_a_tie = place < last_place;
+    return wins_a_tie ? value + 1 : value;
+  }
+
+  // Marks a move as dealt with. It has a value only if it met its budget.
+  void enter(std::size_t place, Index guess, std::optional<Value> value) {
+    const std::lock_guard lock(mutex_);
+    done_.insert(place);
+    if (value) best_[{*value, place}] = guess;
+    if (best_.size() > keep_) best_.erase(std::prev(best_.end()));
+  }
+
+  // Best first.
+  std::vector<Entry> entries() {
+    const std::lock_guard lock(mutex_);
+    std::vector<Entry> entries;
+    for (const auto& [rank, guess] : best_) entries.emplace_back(guess, rank.first);
+    return entries;
+  }
+
+ private:
+  std::size_t keep_;
+  Value budget_;
+  std::mutex mutex_;
+  std::map<std::pair<Value, std::size_t>, Index> best_;  // guesses by value, then place
+  std::set<std::size_t> done_;
+};
 
 // Guesses with their lower bounds, and a lower bound on all the other guesses.
 using Listing = std::pair<std::vector<std::pair<Index, Value>>, Value>;
@@ -41,7 +91,7 @@ class Root {
   // Enters every guess that may be among the best, with its exact value. None is below `optimum`.
   // With `one_per_orbit`, a guess stands for its mirror images too.
   void rank(Value optimum, bool one_per_orbit, Ranking& ranking) {
-    Shared& shared = context_.shared;
+    Team& team = context_.team;
     context_.expand(at_, kNever);
     Moves moves = moves_;
     std::sort(moves.begin(), moves.end());
@@ -49,16 +99,16 @@ class Root {
     Orbits orbits = orbits_of_moves(context_.game, at_, moves_, symmetries);
     if (one_per_orbit) drop_symmetric_moves(context_.game, at_, moves, symmetries);
     std::vector<Bounds> by_orbit(at_.view->width());
-    shared.moves_at_root = moves.size();
+    team.moves_at_root = moves.size();
     for (const bool defer_busy : {true, false}) {
       for (std::size_t place = 0; place < moves.size(); ++place) {
         const Index orbit = orbits.find(moves[place].column);
-        if (defer_busy && place > 0 && shared.busy.has(at_.key_with_guess(orbit))) continue;
+        if (defer_busy && place > 0 && team.busy.has(at_.key_with_guess(orbit))) continue;
         Bounds& bounds = by_orbit[orbit];
         bounds.raise_lower(std::max(optimum, moves[place].lower));
         const std::optional<Value> value = value_guess(orbit, ranking.budget(place), bounds);
         ranking.enter(place, guess_of(moves[place]), value);
-        if (defer_busy) shared.tried_at_root = place;
+        if (defer_busy) team.tried_at_root = place;
       }
     }
   }
@@ -75,14 +125,12 @@ class Root {
   // Adds to what the cache holds on the position, and returns all that is known.
   Bounds learn(Bounds news) {
     if (news.lower > 0 || news.upper < kNever)
-      context_.cache.store(at_.key, news, kNodesBehindNews);
+      context_.store(at_.key, news, Worker::kNodesBehindNews);
     context_.probe_cache(at_);
     return at_.bounds;
   }
 
  private:
-  static constexpr std::uint64_t kNodesBehindNews = 1 << 20;  // found elsewhere, so worth keeping
-
   Index guess_of(const Move& move) const { return at_.view->guess[move.column]; }
 
   // A guess's exact value, if that is below the budget. `bounds` holds what is known of it, before
@@ -101,6 +149,85 @@ class Root {
   Search<Cell> search_;
   Moves& moves_;
   Position<Cell> at_;
+};
+
+// Writes out the strategy that a search has found, by following it again through the cache.
+
+// A position's depth, its first candidate, and its guess. Positions of one depth share no
+// candidate, so the first two name it. Where counting settles a position, it has no step: its
+// heaviest candidate will do as its guess, unless no guess is left.
+using Step = std::array<Index, 3>;
+
+template <class Cell>
+class Extractor {
+ public:
+  using Position = fewest::Position<Cell>;
+
+  explicit Extractor(Context<Cell>& context) : context_(context), search_(context) {}
+
+  // Adds the position's steps, and returns what they cost. That is less than the budget, unless a
+  // beam search does not find its way again.
+  Value extract(Position at, Value budget, std::vector<Step>& steps) {
+    const Index first_candidate = at.view->secret[at.rows[0]];
+    const Index perfect = context_.candidate_bound.find_perfect_guess(at);
+    Index column = kNone;
+    if (perfect != kNone) {
+      column = at.view->column_of(perfect);
+    } else {
+      const Value value = search_.search(at, budget);
+      column = choose_in_view(at, std::min(value + 1, budget));
+    }
+    if (column == kNone) return kNever;
+    steps.push_back({at.depth, first_candidate, at.view->guess[column]});
+
+    const Split<Cell>& split = context_.make_move(at, column);
+    const Value part_budget = context_.game.additive() ? kNever : budget - split.charge;
+    Value rest = split.settled;
+    for (const Position& part : split.parts)
+      rest = context_.game.combine(rest, extract(part, part_budget, steps));
+    return std::min(split.charge + rest, kNever);
+  }
+
+ private:
+  // Leaves `at` without a compact view, whose order of columns would break the parts' ties.
+  Index choose_in_view(Position& at, Value budget) {
+    const View<Cell>* const view = at.view;
+    const Indices rows = at.rows;
+    const Index column = choose(at, budget);
+    if (column == kNone || context_.game.rule != Rule::any) return column;
+    const Index guess = std::exchange(at.view, view)->guess[column];
+    at.rows = rows;
+    return view->column_of(guess);
+  }
+
+  // The first move that costs less than the budget, or else the best. `at` may get a new view.
+  Index choose(Position& at, Value budget) {
+    const Position before = at;
+    Index chosen = kNone;
+    context_.expand(at, budget);
+    context_.picker.for_each_move(at, budget, /*defer_busy=*/false, [&](const Move& move) {
+      if (search_.search_guess(at, move.column, budget) < budget) chosen = move.column;
+      return chosen != kNone;
+    });
+    if (chosen != kNone) return chosen;
+
+    at = before;
+    budget = kNever;
+    context_.expand(at, budget);
+    Index best_guess = kNone;
+    context_.picker.for_each_move(at, budget, /*defer_busy=*/false, [&](const Move& move) {
+      const Value value = search_.search_guess(at, move.column, budget);
+      if (value < budget) {
+        budget = value;
+        best_guess = at.view->guess[move.column];
+      }
+      return false;
+    });
+    return best_guess == kNone ? kNone : at.view->column_of(best_guess);
+  }
+
+  Context<Cell>& context_;
+  Search<Cell> search_;
 };
 
 }  // namespace fewest

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "prune/counters.hpp"
 #include "prune/counting.hpp"
+#include "prune/rules.hpp"
 #include "search/position.hpp"
 
 namespace fewest {

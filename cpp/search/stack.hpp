@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "prune/images.hpp"
+#include "prune/symmetry.hpp"
 #include "search/position.hpp"
 
 namespace fewest {

@@ -1,4 +1,4 @@
-// The searches for static strategies, as fewest.solvers.kernel._core has them. They keep the GIL,
+// The searches for static strategies, as _core has them. They keep the GIL,
 // and call back into Python after each turn of a few milliseconds.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>

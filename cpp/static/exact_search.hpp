@@ -5,8 +5,8 @@
 
 #include <deque>
 
-#include "prune/stabilizer.hpp"
-#include "static/partition.hpp"
+#include "prune/group.hpp"
+#include "static/cover.hpp"
 
 namespace fewest::fixed {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "prune/group.hpp"
-#include "prune/switches.hpp"
-#include "search/objective.hpp"
+#include "prune/rules.hpp"
+#include "shell/objective.hpp"
 
 namespace fewest {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <functional>
 
-#include "search/types.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <vector>
 
-#include "cache/key.hpp"
+#include "shell/pages.hpp"
+#include "shell/types.hpp"
 #include "table/game.hpp"
-#include "table/pages.hpp"
 #include "table/scan.hpp"
 
 namespace fewest {

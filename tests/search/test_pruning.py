@@ -174,14 +174,14 @@ def test_the_checker_confirms_the_optimum_with_each_rule_on_or_off(kind, seed, t
 def test_these_games_reach_every_rule_and_path():
     totals = count_events(case for game in GAMES for case in list_cases(*game))
     never = [event for event, count in totals.items() if count == 0]
-    assert never == ["cache_growth", "path_sample_too_small"]  # the next two tests have those
+    assert never == ["path_sample_too_small"]  # a later test has that
 
 
 def test_a_search_may_outgrow_its_cache():
     case = Case(fewest.Mastermind(4, 7), "average")
     solver = make_solver(case, cache_bytes=5_400_000)  # grows at about 17,000 records
     check_answers(solver, 11228)  # Ville, arXiv 1305.1010
-    assert read_counters(solver)["cache_growth"] > 0
+    assert solver.engine.cache_growths > 0
 
 
 class BitsAndNames(fewest.TableGame):

@@ -5,7 +5,7 @@ import math
 import os
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -33,13 +33,13 @@ class CompiledSolver(Solver):
     """
 
     is_divisible = True
-    engine: Any
+    engine: _core.Shell
     scale: Exact  # the engine's values are so many times ours
     cache_bytes: int
 
     @property
     def nodes(self) -> int:
-        return int(self.engine.nodes)
+        return self.engine.nodes
 
     def with_beam(self, width: int) -> Self:
         """It shares this solver's engine, whose cache keeps each width's records apart."""
@@ -52,13 +52,16 @@ class CompiledSolver(Solver):
 
     def dump(self, max_records: int) -> bytes:
         room = self.cache_bytes // CACHE_BYTES_PER_DUMPED_RECORD
-        return bytes(self.engine.dump(min(max_records, room)))
+        return self.engine.dump(min(max_records, room))
+
+    def load(self, dumped: bytes) -> None:
+        self.engine.load(dumped)
 
     def start_journal(self) -> None:
         self.engine.start_journal()
 
     def dump_changes(self, max_records: int) -> bytes:
-        return bytes(self.engine.dump_changes(max_records))
+        return self.engine.dump_changes(max_records)
 
     @property
     def value_counts_guesses(self) -> bool:
@@ -78,7 +81,9 @@ class CompiledSolver(Solver):
 
     def watch(self) -> None:
         """The engine calls it many times a second while it searches."""
-        check_deadline(f"searching: {self.nodes:,} nodes")
+        tried, total = self.engine.progress
+        among = f", guess {tried + 1:,} of {total:,}" if tried < total else ""
+        check_deadline(f"searching: {self.nodes:,} nodes{among}")
 
 
 def choose_instruction_set() -> str:

@@ -26,7 +26,6 @@ from fewest.model.tree import Policy, disagreement_error
 from fewest.search import _core
 from fewest.search.engine import MIN_CACHE_BYTES, CompiledSolver, choose_instruction_set
 from fewest.search.matrix import KernelGame
-from fewest.util.deadline import check_deadline
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import check_memory, find_usable_memory, limit_threads
 
@@ -57,7 +56,7 @@ class KernelSolver(CompiledSolver):
         assert isinstance(problem.rules, TableRules)
         self.problem, self.rules = problem, problem.rules
         self.matrix = matrix = matrix or KernelGame(problem, ReplySource(self.rules))
-        self.shortlist_length = 0  # of a beam; see cpp/search/shortlist.hpp
+        self.shortlist_length = 0  # of a beam; see cpp/search/move_picker.hpp
         self.unit_costs, self.scale = matrix.unit_costs, matrix.scale
         self._latest: _Asked | None = None  # questions come in runs about one state
         for rule in without:
@@ -165,9 +164,6 @@ class KernelSolver(CompiledSolver):
     def fingerprint(self) -> int:
         return self.matrix.fingerprint()
 
-    def load(self, dumped: bytes) -> None:
-        self.engine.load(np.frombuffer(dumped, "<u8"))
-
     def play_best(self, optimum: Value) -> Policy:
         problem = self.problem
         if problem.objective != AVERAGE or problem.has_first or not optimum:
@@ -237,11 +233,6 @@ class KernelSolver(CompiledSolver):
         )
         self._latest = _Asked(state, self.beam_width, query)
         return query
-
-    def watch(self) -> None:
-        tried, total = self.engine.progress
-        among = f", guess {tried + 1:,} of {total:,}" if tried < total else ""
-        check_deadline(f"searching: {self.nodes:,} nodes{among}")
 
 
 class _Extracted(Policy):

@@ -257,7 +257,7 @@ class Planner:
 CANDIDATES_PER_WIDTH = 3  # the largest position, in the guesses that a scout tries
 BEAM_WIDTH = 4  # like the next two, at the least effort
 COLUMNS_PER_WIDTH = 2
-SHORTLIST = 256  # guesses; see cpp/search/shortlist.hpp
+SHORTLIST = 256  # guesses; see cpp/search/move_picker.hpp
 MAX_CACHE_BYTES = 1 << 28
 
 

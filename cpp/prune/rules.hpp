@@ -1,12 +1,28 @@
-// How often each pruning rule had an effect, and each size-dependent path was taken. Tests read
-// these counts to know that their games reach the code in question.
+// Each pruning rule can be switched off, and the answer must not change. The file named beside a
+// switch argues why its rule is sound. bindings.cpp gives the names that Python uses.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 
 namespace fewest {
+
+struct Pruning {
+  bool scan = true;                // prune/part_counts.hpp
+  bool symmetry = true;            // prune/symmetry.hpp
+  bool images = true;              // prune/symmetry.hpp
+  bool candidates = true;          // prune/candidates.hpp
+  bool sieve = true;               // prune/candidates.hpp
+  bool branching = true;           // prune/part_counts.hpp
+  bool similar_sets = true;        // prune/similar_sets.hpp
+  bool stages = true;              // search/search.hpp
+  bool equivalent_guesses = true;  // prune/equivalent_guesses.hpp
+  bool nogoods = true;             // prune/nogoods.hpp
+  bool cache = true;               // shell/cache.hpp
+};
+
+// How often each pruning rule had an effect, and each size-dependent path was taken. Tests read
+// these counts to know that their games reach the code in question.
 
 // A rule's events start with the name of its switch.
 #define FEWEST_EVENTS(X)                                                                \
@@ -29,7 +45,6 @@ namespace fewest {
   X(cache_hit)               /* a key was found */                                      \
   X(cache_guess_stored)      /* a costly guess at a large set got its own record */     \
   X(cache_guess_cutoff)      /* such a record decided the guess */                      \
-  X(cache_growth)            /* the cache grew between two runs of the threads */       \
   X(path_large_set)          /* a set was large enough for threads to share */          \
   X(path_large_compaction)   /* a large view was copied without equivalent guesses */   \
   X(path_sample_too_small)   /* a sample of its rows told too few guesses apart */      \
@@ -46,23 +61,12 @@ constexpr std::array kEventNames{FEWEST_EVENTS(FEWEST_STRING)};
 #undef FEWEST_ENUMERATOR
 #undef FEWEST_EVENTS
 
-// One thread adds to it, so that needs no locked instruction. Any thread may read it.
-class Counter {
- public:
-  void add(std::uint64_t amount) { value_.store(value() + amount, std::memory_order_relaxed); }
-  std::uint64_t value() const { return value_.load(std::memory_order_relaxed); }
-
- private:
-  std::atomic<std::uint64_t> value_ = 0;
-};
-
 // One thread's counts.
-struct alignas(64) Counters {
-  Counter nodes;
-  std::array<Counter, kEventNames.size()> events;
+struct Counters {
+  std::array<std::uint64_t, kEventNames.size()> events{};
 
   void add(Event event, std::uint64_t times = 1) {
-    events[static_cast<std::size_t>(event)].add(times);
+    events[static_cast<std::size_t>(event)] += times;
   }
 };
 

@@ -8,7 +8,7 @@
 
 namespace fewest {
 
-using Value = std::int64_t;  // see search/objective.hpp; costs and weights are scaled
+using Value = std::int64_t;  // see shell/objective.hpp; costs and weights are scaled
 using Index = std::uint32_t;
 using Indices = std::span<const Index>;
 
@@ -39,5 +39,23 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
 }
+
+// A 128-bit name for a position: the sum of the keys of everything that its value depends on
+// (Zobrist hashing). Checkpoints hold these keys, so a change to how they are made needs a
+// migration.
+struct Key {
+  enum Kind : std::uint64_t { kSecret, kGuess, kTrait, kGuessesLeft, kBeamWidth };
+
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  static constexpr Key of(Kind kind, std::uint64_t number) {
+    const std::uint64_t seed = scramble(kind << 56 | number);
+    return {scramble(seed), scramble(~seed)};
+  }
+  Key operator+(Key other) const { return {low + other.low, high + other.high}; }
+  Key& operator+=(Key other) { return *this = *this + other; }
+  bool operator==(const Key&) const = default;
+};
 
 }  // namespace fewest

@@ -1,19 +1,72 @@
-// The cache: bounds by position, shared by all threads without a lock. It may forget, but never
-// lies: keys have 128 bits, and a reader treats an entry that is being written as absent.
+// The cache, or transposition table: bounds by position, shared by all threads without a lock. It
+// may forget, but never lies: keys have 128 bits, and a reader treats an entry that is being
+// written as absent.
+//
+// Different orders of guesses reach the same position, and a position's key covers all that its
+// value depends on. So bounds that were found once hold wherever the key comes up again.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <optional>
 
-#include "cache/record.hpp"
-#include "table/pages.hpp"
+#include "shell/pages.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 
-class TranspositionTable {
+using Words = std::vector<std::uint64_t>;  // what has been learnt, on its way out of the process
+using WordSpan = std::span<const std::uint64_t>;
+
+// What the cache knows about one position.
+struct Record {
+  Key key;
+  Bounds bounds;
+  unsigned effort;  // the logarithm of the nodes behind it; 0 marks an empty entry
+
+  static unsigned effort_of(std::uint64_t nodes) { return std::bit_width(nodes + 1); }
+};
+
+// Checkpoints hold these four words. From its top bit down, `details` has the gap between the
+// bounds (32 bits), the effort (8), and 24 zero bits, where the cache keeps its lock.
+struct PackedRecord {
+  static constexpr std::size_t kWords = 4;
+  static constexpr int kGapShift = 32;
+  static constexpr int kEffortShift = 24;
+  static constexpr std::uint64_t kNoUpper = 0xffffffff;  // also stands for any larger gap
+
+  std::uint64_t key_low, key_high, lower, details;
+
+  static PackedRecord pack(const Record& record) {
+    // In a beam search the bounds may cross; the upper one is the fact.
+    const Value lower = std::min(record.bounds.lower, record.bounds.upper);
+    const auto gap = std::min<std::uint64_t>(record.bounds.upper - lower, kNoUpper);
+    const std::uint64_t details = gap << kGapShift | std::uint64_t{record.effort} << kEffortShift;
+    return {record.key.low, record.key.high, static_cast<std::uint64_t>(lower), details};
+  }
+
+  Record unpack() const {
+    const std::uint64_t gap = details >> kGapShift;
+    const Value upper = gap == kNoUpper ? kNever : static_cast<Value>(lower + gap);
+    const auto effort = static_cast<unsigned>(details >> kEffortShift & 0xff);
+    return {{key_low, key_high}, {static_cast<Value>(lower), upper}, effort};
+  }
+};
+
+inline void append_record(const Record& record, Words& words) {
+  const PackedRecord packed = PackedRecord::pack(record);
+  words.insert(words.end(), {packed.key_low, packed.key_high, packed.lower, packed.details});
+}
+
+// Reads the record at the start of `words`.
+inline Record read_record(WordSpan words) {
+  return PackedRecord{words[0], words[1], words[2], words[3]}.unpack();
+}
+
+class Cache {
  public:
-  explicit TranspositionTable(std::size_t max_bytes)
+  explicit Cache(std::size_t max_bytes)
       : max_buckets_(std::max<std::size_t>(max_bytes / sizeof(Bucket), 1)),
         buckets_(size_after(0)) {}
 

@@ -9,7 +9,7 @@
 //   exceptions   1, unless the greedy rule's own  sum       never
 #pragma once
 
-#include "search/types.hpp"
+#include "shell/types.hpp"
 
 namespace fewest {
 

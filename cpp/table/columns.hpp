@@ -1,0 +1,125 @@
+// Passes over every column of a table: renumbering its replies, and rating its guess.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "shell/types.hpp"
+#include "table/scan.hpp"
+
+namespace fewest {
+
+// Renumbers each column's replies 0, 1, 2... The scans cost less the smaller the largest number is.
+//
+// Works in place, a block of columns at a time. Returns the most replies that any column has.
+// Replies are numbered as they first appear. With `common_first`, those that recur in a sample of
+// the rows go before the others. `watch` is called before each block, and may throw.
+template <class Cell>
+Index relabel(Cell* cells, std::size_t rows, std::size_t stride, bool common_first, auto watch) {
+  constexpr std::size_t kRowsAhead = 8;  // to prefetch
+  constexpr std::size_t kSample = 512;
+  constexpr std::uint16_t kRecurring = 3;
+  Cell largest = 0;
+  for (std::size_t i = 0; i < rows * stride; ++i) largest = std::max(largest, cells[i]);
+  std::vector<Index> label((std::size_t{largest} + 1) * kBlock, kNone);  // by old reply and lane
+  std::vector<std::uint16_t> sampled(common_first ? label.size() : 0);   // likewise
+  std::vector<Index> used_slots;
+  Index max_replies = 1;
+  for (std::size_t first = 0; first < stride; first += kBlock) {
+    watch();
+    Index replies[kBlock] = {};
+    const auto give_label = [&](std::size_t slot) {
+      label[slot] = replies[slot % kBlock]++;
+      used_slots.push_back(static_cast<Index>(slot));
+    };
+    for (std::size_t i = 0; common_first && i < std::min(rows, kSample); ++i) {
+      const Cell* block = cells + scramble(i + 1) % rows * stride + first;
+      for (std::size_t lane = 0; lane < kBlock; ++lane) {
+        const std::size_t slot = block[lane] * kBlock + lane;
+        if (++sampled[slot] == kRecurring) give_label(slot);
+      }
+    }
+    std::ranges::fill(sampled, 0);
+    for (std::size_t row = 0; row < rows; ++row) {
+      Cell* block = cells + row * stride + first;
+      if (row + kRowsAhead < rows) __builtin_prefetch(block + kRowsAhead * stride);
+      const Index* labels = label.data();  // or each store to a cell would have it read again
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < kBlock; ++lane) {
+        const std::size_t slot = block[lane] * kBlock + lane;
+        if (labels[slot] == kNone) [[unlikely]]
+          give_label(slot);
+        block[lane] = static_cast<Cell>(labels[slot]);
+      }
+    }
+    max_replies = std::max(max_replies, std::ranges::max(replies));
+    for (const Index slot : used_slots) label[slot] = kNone;
+    used_slots.clear();
+  }
+  return max_replies;
+}
+
+// Rates every guess by the sizes of its parts, for the greedy rules.
+template <class Cell>
+class ColumnRater {
+ public:
+  // A column's rating is the sum, or the largest, of `scores[size]` over its parts.
+  ColumnRater(Scanner<Cell> scanner, Slice<Cell> slice, const double* scores, bool take_largest)
+      : scanner_(scanner), slice_(slice), scores_(scores), take_largest_(take_largest) {}
+
+  // Writes whole blocks of ratings.
+  void rate(double* ratings) {
+    const bool use_vectors = slice_.replies <= kMaxVectorReplies && slice_.size < kMaxVectorRows &&
+                             slice_.replies <= 4 * slice_.size;
+    if (use_vectors) vector_sizes_.resize(slice_.replies * kBlock);
+    else sizes_.resize(slice_.replies * kBlock);
+    for (std::size_t first = 0; first < slice_.width; first += kBlock) {
+      std::fill_n(ratings + first, kBlock, 0.0);
+      if (use_vectors) rate_with_vectors(first, ratings + first);
+      else rate_cell_by_cell(first, ratings + first);
+    }
+  }
+
+ private:
+  static constexpr unsigned kMaxVectorReplies = 96;
+  static constexpr std::size_t kMaxVectorRows = 65536;
+
+  void add(double& rating, std::size_t size) const {
+    rating = take_largest_ ? std::max(rating, scores_[size]) : rating + scores_[size];
+  }
+
+  void rate_with_vectors(std::size_t first, double* ratings) {
+    scanner_.size_parts(slice_, first, vector_sizes_.data());
+    for (std::size_t slot = 0; slot < vector_sizes_.size(); ++slot)
+      add(ratings[slot % kBlock], vector_sizes_[slot]);
+  }
+
+  // Leaves `sizes_` all zero, as it found them.
+  void rate_cell_by_cell(std::size_t first, double* ratings) {
+    const auto for_each_slot = [&](auto visit) {
+      for (std::size_t i = 0; i < slice_.size; ++i) {
+        const Cell* cells = slice_.cells + slice_.rows[i] * slice_.stride + first;
+        for (std::size_t lane = 0; lane < kBlock; ++lane) visit(cells[lane] * kBlock + lane);
+      }
+    };
+    const auto take = [&](std::size_t slot) {
+      add(ratings[slot % kBlock], std::exchange(sizes_[slot], 0));
+    };
+    for_each_slot([&](std::size_t slot) { ++sizes_[slot]; });
+    if (slice_.size < slice_.replies) {
+      for_each_slot(take);
+    } else {
+      for (std::size_t slot = 0; slot < sizes_.size(); ++slot) take(slot);
+    }
+  }
+
+  Scanner<Cell> scanner_;
+  Slice<Cell> slice_;
+  const double* scores_;  // by size, from 0, which must score 0
+  bool take_largest_;
+  // By reply, then by column of the block.
+  std::vector<std::uint16_t> vector_sizes_;
+  std::vector<Index> sizes_;
+};
+
+}  // namespace fewest
