@@ -58,7 +58,8 @@ target_link_libraries(_checker PRIVATE Threads::Threads)
 install(TARGETS _checker LIBRARY DESTINATION fewest/check)
 
 # A cluster's machines compare this digest of the kernel's source, as their binaries may differ.
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/[a-z]*.[ch]pp)
+# A new file is found because some listed file changes to include it.
+file(GLOB_RECURSE kernel_sources cpp/[a-z]*.[ch]pp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_sources})
 set(kernel_digest "")
 foreach(source IN LISTS kernel_sources)
