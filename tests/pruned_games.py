@@ -47,6 +47,14 @@ class Priced(Noise):
         return self.costs[guess]
 
 
+class Twins(Noise):
+    """Each guess has a later copy. A greedy rule prefers the one that is named like a candidate."""
+
+    def __init__(self, *sizes, **options):
+        super().__init__(*sizes, **options, confirm=False)
+        self.cells *= 2
+
+
 class Families(Noise):
     """Secrets come in fours that few guesses separate, as with fight, light, might and night."""
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from pruned_games import Noise, Traits
+from pruned_games import Noise, Rings, Traits, Twins
 from random_games import RandomGraph, random_problems, seeds
 from test_pruning import SWITCHES
 
@@ -109,6 +109,24 @@ def test_the_kernel_counts_as_python_does_with_each_rule_on_or_off(game, rule, n
     counting = replace(problem, objective=Exceptions(player), max_guesses=cap)
     for without in [[], *([switch] for switch in SWITCHES if switch != "cache")]:
         assert find_optimum(KernelSolver(counting, without=without)) == expected
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        *(Twins(seed, 16, 8, 2, skew=2) for seed in (31, 47, 78, 95)),
+        *(Rings(seed, 2, 6, 2) for seed in (14, 22, 24)),
+    ],
+    ids=lambda game: type(game).__name__,
+)
+def test_guesses_that_split_alike_or_mirror_each_other_differ_to_a_rule(game):
+    """A rule breaks ties by order, so neither guess can stand in for the other."""
+    problem = make_problem(game)
+    cap = find_optimum(KernelSolver(problem))
+    for name in ("first-candidate", "most-parts"):
+        exceptions = Exceptions(make_greedy_player(problem, name))
+        found = find_optimum(KernelSolver(replace(problem, objective=exceptions, max_guesses=cap)))
+        assert found == count_by_brute_force(game, name, "worst", "any", cap)
 
 
 def test_the_tower_needs_one_exception(run):

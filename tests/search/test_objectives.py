@@ -70,18 +70,35 @@ def test_the_kernel_equals_the_search_in_python_on_larger_games(game, rule, obje
     assert set(found) == {expected}
 
 
-@pytest.mark.parametrize(
-    "seed", [15, *(pytest.param(n, marks=pytest.mark.slow) for n in (9, 13, 29, 32))]
-)
-def test_images_and_the_sieve_agree_with_the_reference(seed):
+@pytest.mark.parametrize("seed", [0, 7, 10, 12])
+def test_a_part_that_needs_three_guesses_may_lose_nothing(seed):
+    """A scan of a part with three guesses left bounds its depth, which is no count of losses."""
+    game = Noise(seed, 14, 14, 3, skew=4)
+    solver = KernelSolver(make_problem(game, "losses", "any", 4))
+    assert find_optimum(solver) == solve_by_reference(game, "losses", "any", 4)
+
+
+def count_events_against_the_reference(seed):
     game, fired = Rings(seed, 3, 8, 2), collections.Counter()
     questions = [("worst", None), ("average", None), ("average", 5), ("size", 5), ("losses", 4)]
     for (objective, cap), rule in itertools.product(questions, ["any", "consistent"]):
         solver = KernelSolver(make_problem(game, objective, rule, cap), threads=1)
         assert find_optimum(solver) == solve_by_reference(game, objective, rule, cap or math.inf)
         fired.update(solver.engine.counters)
+    return fired
+
+
+@pytest.mark.parametrize("seed", [15, *(pytest.param(n, marks=pytest.mark.slow) for n in (9, 32))])
+def test_images_and_the_sieve_agree_with_the_reference(seed):
+    fired = count_events_against_the_reference(seed)
     assert fired["images_hit"] > 0
-    assert fired["sieve_drop"] > 0 or seed in (13, 29)
+    assert fired["sieve_drop"] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [13, 29])
+def test_images_agree_with_the_reference(seed):
+    assert count_events_against_the_reference(seed)["images_hit"] > 0
 
 
 def test_similar_sets_agree_with_counting_every_win():
