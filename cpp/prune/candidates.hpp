@@ -28,8 +28,7 @@ class CandidateBound {
   void tighten(Position& at) {
     // In a larger set, every candidate makes too few parts to leave just one pair together.
     // Well before that, pairs of secrets outnumber the replies, and a scan is the better bound.
-    const bool small = at.size() <= at.branching + 2 &&
-                       (at.size() <= kAlwaysTried || at.size() * at.size() <= 4 * at.branching);
+    const bool small = at.size() <= std::min(at.branching + 2, kMaxTried);
     if (!enabled_ || !small || at.guesses_left < 2) return;
     const auto n = static_cast<Value>(at.size());
     unsigned min_repeats = 2;
@@ -60,7 +59,7 @@ class CandidateBound {
   }
 
  private:
-  static constexpr std::size_t kAlwaysTried = 24;
+  static constexpr unsigned kMaxTried = 24;
 
   // How many candidates repeat another's reply to a guess, counted up to `limit`.
   unsigned count_repeats(const Position& at, Index column, unsigned limit) {
@@ -105,8 +104,7 @@ class Sieve {
   // have the counting bound that it was listed with.
   bool sift(const Position& at, Value budget, Moves& moves) {
     if constexpr (sizeof(Cell) == 1) {
-      const bool repays_copy = moves.size() * kRowsPerMove > at.size();
-      if (!enabled_ || at.size() > kMaxSquare || !repays_copy) return false;
+      if (!enabled_ || at.size() > kMaxSquare || moves.empty()) return false;
       // Under the consistent rule the view is such a square already.
       const bool is_square = at.view->width() == at.size();
       const Indices rows = is_square ? at.rows : square_.copy(*at.view, at.rows, at.rows);
@@ -121,7 +119,6 @@ class Sieve {
   }
 
  private:
-  static constexpr std::size_t kRowsPerMove = 12;
   static constexpr Cell kPadding = 255;  // no reply has this number
 
   bool fails(const Position& at, const Slice<Cell>& square, const Move& move, Value budget) {

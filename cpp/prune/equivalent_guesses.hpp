@@ -30,7 +30,6 @@ class EquivalentGuesses {
   void drop_from(Position& at, Moves& moves, View<Cell>& compact) {
     if (!game_.pruning.equivalent_guesses || game_.rule != Rule::any) return;
     if (game_.minimises(Objective::exceptions) || !worth_a_copy(at, moves.size())) return;
-    if (cells_of(at) > kFewCells) counters_.add(Event::path_large_compaction);
 
     const View<Cell>& source = *at.view;
     choose_columns(source, at.rows);
@@ -48,57 +47,33 @@ class EquivalentGuesses {
 
  private:
   static constexpr std::size_t kFewCells = 1 << 12;
-  static constexpr std::size_t kManyRows = 400;
-  static constexpr std::size_t kManyMoves = 128;
-  static constexpr std::size_t kSampledRows = 96;
 
-  static std::size_t cells_of(const Position& at) { return at.size() * at.view->width(); }
-
-  // A copy pays for itself only over a large subtree, unless it costs next to nothing.
-  bool worth_a_copy(const Position& at, std::size_t moves) const {
-    if (cells_of(at) <= kFewCells) return moves * 4 >= at.view->width();
-    return cells_of(at) <= game_.max_cells_copied && at.size() >= kManyRows && moves >= kManyMoves;
+  // The copy pays for itself only where it costs next to nothing.
+  static bool worth_a_copy(const Position& at, std::size_t moves) {
+    return at.size() * at.view->width() <= kFewCells && moves * 4 >= at.view->width();
   }
 
-  // Fills `kept_` and `stand_in_`. Guesses that split the set alike split a sample of it alike. In
-  // most games few others do, but "is it this one?" looks the same for all that the sample lacks.
-  void choose_columns(const View<Cell>& view, Indices rows) {
+  void hash_columns(const View<Cell>& view, Indices rows) {
     row_cells_.clear();
-    for (const Index row : rows) row_cells_.push_back(view.cells + row * view.stride);
-    if (rows.size() > kSampledRows) {
-      hash_columns(view, rows, kSampledRows);
-      if (insert_all(view, rows, /*max_false_matches=*/view.width() / 8)) return;
-      counters_.add(Event::path_sample_too_small);
-    }
-    hash_columns(view, rows, rows.size());
-    insert_all(view, rows, SIZE_MAX);
-  }
-
-  // By so many of the rows, evenly spread.
-  void hash_columns(const View<Cell>& view, Indices rows, std::size_t count) {
-    sample_.clear();
     marks_.clear();
-    for (std::size_t i = 0; i < count; ++i) {
-      sample_.push_back(rows[i * rows.size() / count]);
-      marks_.push_back(static_cast<Cell>(view.key[sample_.back()].low));
+    for (const Index row : rows) {
+      row_cells_.push_back(view.cells + row * view.stride);
+      marks_.push_back(static_cast<Cell>(view.key[row].low));
     }
-    scanner_.hash_parts(view.slice(sample_, game_.replies), marks_.data(), hashes_.data());
+    scanner_.hash_parts(view.slice(rows, game_.replies), marks_.data(), hashes_.data());
   }
 
-  // Returns whether it got to the end. The candidates come first, so column i still names row i.
-  bool insert_all(const View<Cell>& view, Indices rows, std::size_t max_false_matches) {
-    false_matches_ = 0;
+  // Fills `kept_` and `stand_in_`. The candidates come first, so column i still names row i.
+  void choose_columns(const View<Cell>& view, Indices rows) {
+    hash_columns(view, rows);
     kept_.clear();
     stand_in_.assign(view.width(), kNone);
     slots_.assign(std::bit_ceil(2 * view.width()), kNone);
     if (game_.confirm)
       for (const Index row : rows) insert(view, row, /*must_keep=*/true);
-    for (Index column = 0; column < view.width(); ++column) {
-      if (false_matches_ > max_false_matches) return false;
+    for (Index column = 0; column < view.width(); ++column)
       if (stand_in_[column] == kNone && !is_constant(column))
         insert(view, column, /*must_keep=*/false);
-    }
-    return true;
   }
 
   // Gives the column a stand-in, or keeps it. Equal hashes only propose a pair to compare.
@@ -107,11 +82,7 @@ class EquivalentGuesses {
     std::size_t slot = scramble(hashes_[column]) & mask;
     for (; slots_[slot] != kNone; slot = (slot + 1) & mask) {
       const Index other = slots_[slot];
-      if (must_keep || hashes_[other] != hashes_[column]) continue;
-      if (!split_alike(column, other)) {
-        ++false_matches_;
-        continue;
-      }
+      if (must_keep || hashes_[other] != hashes_[column] || !split_alike(column, other)) continue;
       const bool is_cheaper = game_.costs[view.guess[column]] < game_.costs[view.guess[other]];
       if (is_cheaper) break;  // and take the other's slot
       stand_in_[column] = stand_in_[other];
@@ -148,14 +119,12 @@ class EquivalentGuesses {
   Scanner<Cell> scanner_;
   Counters& counters_;
   std::vector<const Cell*> row_cells_;   // where each of the set's rows starts
-  std::vector<Index> sample_;            // the rows that are hashed
   std::vector<Cell> marks_;              // a random number for each of those
   std::vector<std::uint32_t> hashes_;    // by column
   std::vector<Index> image_, preimage_;  // by reply
   std::vector<Index> slots_;             // kept columns by hash, with linear probing
   std::vector<Index> kept_;
-  std::vector<Index> stand_in_;    // by column: a place in `kept_`, or kNone
-  std::size_t false_matches_ = 0;  // pairs with equal hashes and different parts
+  std::vector<Index> stand_in_;  // by column: a place in `kept_`, or kNone
 };
 
 }  // namespace fewest

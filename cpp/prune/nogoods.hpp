@@ -69,22 +69,17 @@ class NogoodPool {
   }
 
   // Adds to `refuted` the guesses of the nogoods whose secrets are all present, those that refute
-  // most first. It stops once a run of them adds little, as the search then refutes the rest
-  // sooner.
+  // most first, so that few are cited.
   void collect_refuted(const std::vector<std::uint8_t>& present, GuessSet& refuted,
                        const Citer& cite) const {
     const std::shared_lock lock(mutex_);
     std::vector<Found> found = list_present(present);
     std::ranges::sort(found, std::greater{});
-    std::size_t count = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (i + 2 < found.size()) nogoods_[found[i + 2].second].refuted.prefetch();
       const Nogood& nogood = nogoods_[found[i].second];
       if (cite && !refuted.includes(nogood.refuted)) cite(nogood.secrets);
       refuted |= nogood.refuted;
-      if ((i + 1) % kRun != 0) continue;
-      const std::size_t before = std::exchange(count, refuted.count());
-      if (count == before) return;
     }
   }
 
@@ -93,7 +88,6 @@ class NogoodPool {
   static constexpr std::array<std::uint64_t, PackedRecord::kWords> kSeparator{~0ull, ~0ull, ~0ull,
                                                                               ~0ull};
   static constexpr std::size_t kMaxBytes = 16 << 20;
-  static constexpr std::size_t kRun = 24;
   static constexpr std::size_t kOverhead = 160;  // bytes for each nogood, besides its guesses
 
   using Found = std::pair<Index, Index>;  // how many guesses a nogood refutes, and its number

@@ -46,8 +46,6 @@ struct Pruning {
   X(cache_guess_stored)      /* a costly guess at a large set got its own record */     \
   X(cache_guess_cutoff)      /* such a record decided the guess */                      \
   X(path_large_set)          /* a set was large enough for threads to share */          \
-  X(path_large_compaction)   /* a large view was copied without equivalent guesses */   \
-  X(path_sample_too_small)   /* a sample of its rows told too few guesses apart */      \
   X(path_few_unrefuted)      /* nogoods left too few guesses for a vector scan */       \
   X(path_block_sizes)        /* a block of guesses was sized with vectors */            \
   X(path_column_sizes)       /* a block's guesses were sized one at a time */           \

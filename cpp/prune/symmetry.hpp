@@ -97,8 +97,6 @@ class Normalizer {
   const std::vector<Step>& steps_to_least() const { return branches_[least_branch_].steps; }
 
  private:
-  static constexpr std::size_t kMaxBranches = 24;
-
   struct Branch {
     std::vector<Index> unplaced;  // the images of the guesses that are not fixed yet
     std::vector<Step> steps;      // the symmetry so far
@@ -117,7 +115,7 @@ class Normalizer {
         least = std::min(least, group.lower(guess, [](Index) {}));
     std::vector<Branch> longer;
     for (const Branch& branch : branches_) {
-      for (std::size_t i = 0; i < branch.unplaced.size() && longer.size() < kMaxBranches; ++i) {
+      for (std::size_t i = 0; i < branch.unplaced.size(); ++i) {
         if (group.lower(branch.unplaced[i], [](Index) {}) != least) continue;
         Branch& next = longer.emplace_back(branch);
         next.unplaced.erase(next.unplaced.begin() + i);

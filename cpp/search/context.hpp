@@ -3,6 +3,9 @@
 // look-ahead, or a list of moves.
 #pragma once
 
+#include <array>
+#include <bit>
+
 #include "prune/candidates.hpp"
 #include "prune/nogoods.hpp"
 #include "prune/similar_sets.hpp"
@@ -10,7 +13,6 @@
 #include "search/legal_guesses.hpp"
 #include "search/move_generator.hpp"
 #include "search/move_picker.hpp"
-#include "search/scan_order.hpp"
 #include "shell/shell.hpp"
 
 namespace fewest {
@@ -36,6 +38,43 @@ struct Shared {
   NogoodPool nogoods;
   ScannedSets scanned_sets{game.secrets};
   StabilizerTree stabilizers;
+};
+
+// Which of a guess's parts to look ahead at first: those that should gain most for what they cost.
+// It goes by what look-aheads have found for sets of about the same size.
+class ScanOrder {
+ public:
+  void record(std::size_t size, Value lower) {
+    if (lower >= kNever) return;
+    Mean& mean = means_[find_bucket(size)];
+    mean.count = std::min(mean.count + 1, kMaxRemembered);
+    mean.per_secret += (static_cast<double>(lower) / size - mean.per_secret) / mean.count;
+  }
+
+  // More is better. A size that has not been tried yet comes first.
+  double rate(std::size_t size, Value lower) const {
+    const Mean& mean = means_[find_bucket(size)];
+    if (mean.count == 0) return kUntried;
+    return (mean.per_secret * size - lower) / (size + kOverhead);
+  }
+
+ private:
+  static constexpr unsigned kMaxRemembered = 64;
+  static constexpr std::size_t kOverhead = 4;  // of a scan, in rows
+  static constexpr double kUntried = 1e30;
+
+  struct Mean {
+    double per_secret = 0;
+    unsigned count = 0;
+  };
+
+  // Sixteen for each doubling.
+  static std::size_t find_bucket(std::size_t size) {
+    const unsigned shift = std::max<int>(std::bit_width(size) - 5, 0);
+    return 16 * shift + (size >> shift);
+  }
+
+  std::array<Mean, 16 * 32> means_{};
 };
 
 template <class Cell>
@@ -76,7 +115,7 @@ struct alignas(64) Context {
                    !game.symmetries.empty() && query.beam_width == 0;
     uses_similar_sets_ = game.pruning.similar_sets && game.rule == Rule::any &&
                          counting.classic() && query.beam_width == 0 &&
-                         game.replies >= kManyReplies && game.secrets <= ScannedSets::kMaxSecrets;
+                         game.secrets <= ScannedSets::kMaxSecrets;
     Position root{.view = &table,
                   .rows = query.candidates,
                   .guesses_left = query.guesses_left,
@@ -214,8 +253,7 @@ struct alignas(64) Context {
   // Below these sizes, a search or a scan is quicker than the rule that might spare it.
   static constexpr double kImageSize = 2.5;  // times the branching factor
   static constexpr std::size_t kRecalledSize = 64;
-  static constexpr unsigned kManyReplies = 32;
-  static constexpr std::size_t kMaxReordered = 5;  // guesses
+  static constexpr std::size_t kMaxReordered = 5;  // guesses, whose orders may all tie
 
   bool is_worth_recalling(const Position& at) const {
     return uses_similar_sets_ && at.size() >= kRecalledSize && !generator.suits_look_ahead(at);

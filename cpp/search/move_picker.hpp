@@ -87,16 +87,14 @@ class MovePicker {
       return visit(move);
     };
 
-    // Most small sets end after a few moves, or with few left, so the rest are sorted later. In a
+    // Most small sets end after one move, or with few left, so the rest are sorted later. In a
     // larger set with many moves, the first sets a budget that drops most of them.
-    const bool is_small = at.size() < kLargeSet;
-    if (is_small ||
-        (at.size() <= kMaxSquare && !shortlist_.enabled() && moves.size() > kManyMoves)) {
-      const std::size_t early = is_small ? kMovesBeforeSorting : 1;
-      const std::size_t count = std::min({early, max_moves_, moves.size()});
-      for (std::size_t place = 0; place < count; ++place)
-        if (offer(select_best(moves, place))) return true;
-      if (max_moves_ <= early) return false;
+    const bool has_many_moves =
+        at.size() <= kMaxSquare && !shortlist_.enabled() && moves.size() > kManyMoves;
+    if (at.size() < kLargeSet || has_many_moves) {
+      if (moves.empty()) return false;
+      if (offer(select_best(moves))) return true;
+      if (max_moves_ == 1) return false;
     }
 
     prune_and_sort(at, budget);
@@ -133,26 +131,21 @@ class MovePicker {
   }
 
  private:
-  static constexpr std::size_t kMovesBeforeSorting = 3, kManyMoves = 500;
-  static constexpr Value kNogoodBudget = 4;  // nogoods refute most moves there, without a copy
+  static constexpr std::size_t kManyMoves = 500;
 
-  // Brings the best move from `place` on to that place, keeping the order of the others.
-  static Move& select_best(Moves& moves, std::size_t place) {
-    const auto front = moves.begin() + place;
-    const auto best = std::min_element(front, moves.end());
-    std::rotate(front, best, best + 1);
-    return *front;
+  // Brings the best move to the front, keeping the order of the others.
+  static Move& select_best(Moves& moves) {
+    const auto best = std::min_element(moves.begin(), moves.end());
+    std::rotate(moves.begin(), best, best + 1);
+    return moves.front();
   }
 
   // Drops the moves that cannot beat the budget, and those that another move stands for.
   void drop_needless_moves(Position& at, Value budget) {
     auto& frame = stack_[at.depth];
     Moves& moves = frame.moves;
-    const bool beam_cuts = max_moves_ < moves.size();  // then too few are searched to repay a copy
     std::erase_if(moves, [&](const Move& move) { return move.lower >= budget; });
-    const bool ends_soon =
-        !game_.additive() && game_.confirm && budget <= kNogoodBudget && at.size() >= kLargeSet;
-    if (!beam_cuts && !ends_soon) equivalent_guesses_.drop_from(at, moves, frame.view);
+    equivalent_guesses_.drop_from(at, moves, frame.view);
 
     if (game_.pruning.symmetry && is_worth_symmetries(game_, at, moves)) {
       const Group& symmetries = stack_.symmetries_at(at.depth);

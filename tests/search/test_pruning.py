@@ -173,8 +173,7 @@ def test_the_checker_confirms_the_optimum_with_each_rule_on_or_off(kind, seed, t
 
 def test_these_games_reach_every_rule_and_path():
     totals = count_events(case for game in GAMES for case in list_cases(*game))
-    never = [event for event, count in totals.items() if count == 0]
-    assert never == ["path_sample_too_small"]  # a later test has that
+    assert [event for event, count in totals.items() if count == 0] == []
 
 
 def test_a_search_may_outgrow_its_cache():
@@ -182,31 +181,6 @@ def test_a_search_may_outgrow_its_cache():
     solver = make_solver(case, cache_bytes=5_400_000)  # grows at about 17,000 records
     check_answers(solver, 11228)  # Ville, arXiv 1305.1010
     assert solver.engine.cache_growths > 0
-
-
-class BitsAndNames(fewest.TableGame):
-    """Asks for one of a number's nine bits, in either of two ways, or whether it is this number."""
-
-    confirm = False
-
-    def secrets(self):
-        return range(420)
-
-    def guesses(self):
-        bits = [(kind, bit) for kind in ("set", "clear") for bit in range(9)]
-        return [*(("is", number) for number in self.secrets()), *bits]
-
-    def reply(self, guess, secret):
-        kind, number = guess
-        return secret == number if kind == "is" else secret >> number & 1 == (kind == "set")
-
-
-def test_guesses_that_a_sample_cannot_tell_apart():
-    solver = make_solver(Case(BitsAndNames(), "worst"))
-    assert solver.search(solver.problem.state, 30) <= 30  # so loose that every guess is listed
-    assert read_counters(solver)["path_sample_too_small"] > 0
-    assert read_counters(solver)["equivalent_guesses_drop"] >= 9
-    check_answers(solver, 9)  # 420 numbers need nine yes/no replies, and their bits are enough
 
 
 def test_each_switch_silences_its_rule_and_those_that_it_serves():
