@@ -4,7 +4,7 @@ DIST ?= dist
 KERNEL := $(shell find cpp -name '[a-z]*.[ch]pp') CMakeLists.txt
 FORMATTED := $(filter cpp/%,$(KERNEL)) tests/print_scans.cpp $(shell find examples/players src/fewest/contest/templates -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: demo install test test-slow lint format bench bench-large bench-keys bench-proofs results wheel clean
+.PHONY: demo install test test-slow test-release lint format bench bench-large bench-keys bench-proofs results wheel clean
 
 demo: install
 	$(BIN)/fewest solve tower
@@ -15,7 +15,10 @@ test: .venv/testers
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/testers
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m 'slow and not release'
+
+test-release: .venv/testers
+	$(BIN)/pytest -m release
 
 bench: install
 	$(BIN)/python benchmarks/run.py $(ARGS)

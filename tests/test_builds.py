@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from building import ROOT, environment_with, output_of
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
+pytestmark = [pytest.mark.release, pytest.mark.timeout(3600)]
 
 
 def test_the_wheel_needs_no_compiler(tmp_path):

@@ -92,7 +92,7 @@ def compile_for(target, tools, *arguments):
     output_of(*zig, "-std=c++20", "-O2", *arguments, cwd=ROOT)
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize(
     "target", ["x86_64-windows-gnu", "aarch64-macos.13.0", "x86_64-macos.13.0", "aarch64-linux-gnu"]
@@ -106,7 +106,7 @@ def test_the_extensions_compile_for(target, tools, includes, tmp_path):
         compile_for(target, tools, *common, f"-DFEWEST_SCANNERS={name}_scanners", *flags, SCANS)
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.timeout(3600)
 @pytest.mark.skipif(not shutil.which("qemu-aarch64"), reason="needs qemu-user")
 def test_the_scans_on_arm_equal_the_baseline(tools, tmp_path):
@@ -118,7 +118,7 @@ def test_the_scans_on_arm_equal_the_baseline(tools, tmp_path):
     assert output_of("qemu-aarch64", tmp_path / "arm").splitlines() == expected
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("platform", ["linux", "macos", "windows"])
 def test_cibuildwheel_takes_its_settings(platform, tools):

@@ -164,7 +164,7 @@ def test_the_sample_covers_every_row_and_column(axis, monkeypatch):
         Table(make_problem(Faulty()), may_use_table=True)
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("name", ["tower", "4x8", "5x6", "bulls and cows", "wordle", "wordle 2023"])
 def test_the_headline_games_fast_tables_are_right_in_every_cell(name, data):

@@ -325,7 +325,7 @@ def tools(tmp_path_factory):
     return folder / "bin"
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("format", ["kattis", "kattis-2025"])
 @pytest.mark.parametrize(

@@ -421,7 +421,7 @@ def test_the_whole_of_wordle_is_a_small_page(data, opened):
     assert "zonal" in text
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_in_firefox(tmp_path):
     pytest.importorskip("marionette_driver.marionette")  # it does not load on every Python
     from marionette_driver import By, Wait

@@ -283,7 +283,7 @@ def test_ctrl_c_on_a_large_game_leaves_a_strategy(run):
         ("mastermind pegs=5 colors=8", 10),
         ("bulls-and-cows digits=5", 10),
         ("tower pieces=8", 10),
-        ("mastermind pegs=6 colors=8", 60),
+        pytest.param("mastermind pegs=6 colors=8", 60, marks=pytest.mark.release),
     ],
 )
 def test_the_games_that_people_own(game, seconds, run, run_alone):
