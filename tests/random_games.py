@@ -11,9 +11,13 @@ import pytest
 from fewest import PositionGame, TableGame
 
 
-def seeds(quick, slow):
-    """The first few are quick tests, and the rest slow ones."""
-    return [*range(quick), *(pytest.param(s, marks=pytest.mark.slow) for s in range(quick, slow))]
+def seeds(quick, slow, release=0):
+    """The first few are quick tests, the next slow ones, and any others are run for a release."""
+    return [
+        *range(quick),
+        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(quick, slow)),
+        *(pytest.param(seed, marks=pytest.mark.release) for seed in range(slow, release)),
+    ]
 
 
 class RandomTable(TableGame):

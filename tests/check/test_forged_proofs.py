@@ -40,7 +40,7 @@ def forge_tables(seed):
     return done
 
 
-@pytest.mark.parametrize("seed", seeds(QUICK_TABLES, 200))
+@pytest.mark.parametrize("seed", seeds(QUICK_TABLES, 12, release=200))
 def test_table_claims(seed, tmp_path):
     chance = random.Random(seed)
     for forgery in chance.sample(forge_tables(seed), 2):

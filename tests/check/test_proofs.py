@@ -42,7 +42,7 @@ def prove_or_refute(path, game, **problem):
     return math.inf
 
 
-@pytest.mark.parametrize("seed", seeds(1, 60))
+@pytest.mark.parametrize("seed", seeds(1, 12, release=60))
 def test_random_table_games(seed, tmp_path):
     path = tmp_path / "p.jsonl"
     for (game, rule), (objective, cap) in itertools.product(random_problems(seed), QUESTIONS):

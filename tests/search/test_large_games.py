@@ -276,14 +276,14 @@ def test_ctrl_c_on_a_large_game_leaves_a_strategy(run):
     assert found["lower"] < found["upper"] == run("verify s.json --json").json["upper"]
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.parametrize(
     ("game", "seconds"),
     [
         ("mastermind pegs=5 colors=8", 10),
         ("bulls-and-cows digits=5", 10),
         ("tower pieces=8", 10),
-        pytest.param("mastermind pegs=6 colors=8", 60, marks=pytest.mark.release),
+        ("mastermind pegs=6 colors=8", 60),
     ],
 )
 def test_the_games_that_people_own(game, seconds, run, run_alone):
