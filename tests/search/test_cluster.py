@@ -170,6 +170,21 @@ def test_users_games_travel_to_the_workers(cluster, run):
         )
 
 
+def test_a_worker_whose_data_file_differs_is_not_believed(cluster, run, tmp_path):
+    source = (Path(__file__).parents[2] / "examples/eggs.py").read_text()
+    loss = "int(__import__('pathlib').Path('loss').read_text())"
+    Path("mine.py").write_text(source.replace("eggs - 1", f"eggs - {loss}"))
+    Path("loss").write_text("1")
+    (tmp_path / "there").mkdir()
+    (tmp_path / "there/loss").write_text("0")
+    line = f"solve mine.py floors=30 --cluster {cluster.scheduler_address} --json"
+    with cluster.get_client() as client:
+        client.run(os.chdir, tmp_path)
+        assert run(line).json["upper"] == 8
+        client.run(os.chdir, tmp_path / "there")
+        assert "its file 'loss' differs" in run(line, 2).err
+
+
 def test_a_fault_in_a_game_on_a_worker_is_the_authors(cluster, refused):
     Path("mine.py").write_text(
         "import os, fewest\n"

@@ -24,6 +24,7 @@ from fewest.search.cluster.worker import (
     Restarted,
     TaskResult,
     Unfit,
+    digest_file,
     forget,
     perform,
     prepare,
@@ -200,6 +201,9 @@ class DaskLink:
         self.prepared.add(member.address)
         response = await self._call(member, prepare, self.problem, facts["nthreads"], memory)
         while response is None or isinstance(response, TaskResult):
+            for name, digest in response.files if response else ():
+                if digest != digest_file(name):
+                    return Unfit(f"its file {name!r} differs from this machine's")
             member.ready = True
             self.roster.settle(member, response)
             response = await self._call(member, perform, await member.inbox.get())

@@ -2,9 +2,11 @@
 
 import hashlib
 import pickle
+import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -12,11 +14,13 @@ from typing import NamedTuple, TypeAlias
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS, State
 from fewest.model.solver import Solver, search_from
+from fewest.model.table_rules import TableRules
 from fewest.search import _core
 from fewest.search.steps import make_solver
-from fewest.util.arguments import reporting_user_errors
+from fewest.util.arguments import PathLike, reporting_user_errors
 from fewest.util.deadline import stop_at
 from fewest.util.errors import FewestError, TooLargeError
+from fewest.util.files import recording_reads
 from fewest.util.numbers import Value
 from fewest.util.resources import MAX_THREADS, capping_memory
 from fewest.util.wording import shorten
@@ -79,11 +83,13 @@ class TaskResult(NamedTuple):
     nodes: int
     reported: bytes  # the cache records that changed, for the coordinator
     shared: bytes | None  # the costliest of those, if not all
+    files: tuple[tuple[str, str], ...] = ()  # that the game has read since the last, with digests
 
 
 class Worker:
     def __init__(self, solver: Solver) -> None:
         self._solver, self._fingerprint = solver, solver.fingerprint()
+        self.needs_same_files = not isinstance(solver.problem.rules, TableRules)
         self._with_beam = lru_cache(maxsize=2)(solver.with_beam)
 
     def has_same_game(self, task: Task) -> bool:
@@ -141,6 +147,8 @@ Response: TypeAlias = TaskResult | Unfit | Restarted | FewestError | None
 class _Job:
     memory: int | None
     worker: Worker | None = None
+    files: dict[str, str] = field(default_factory=dict)  # that the game has read, with digests
+    reported: int = 0  # of those
 
 
 _jobs: dict[tuple[str, str], _Job] = {}  # by search and address: threaded workers share a process
@@ -186,8 +194,9 @@ def forget(search: str) -> None:
 
 def _attempt(job: _Job, work: Callable[[], Response]) -> bytes:
     try:
-        with capping_memory(job.memory):
+        with capping_memory(job.memory), recording_reads() as paths:
             response = reporting_user_errors(work)()
+        _note_files(job, paths)
     except MemoryError:
         response = Unfit("it ran out of memory")
     except TooLargeError as error:
@@ -196,4 +205,26 @@ def _attempt(job: _Job, work: Callable[[], Response]) -> bytes:
         response = error
     if isinstance(response, Unfit):
         job.worker = None
+    if isinstance(response, TaskResult):
+        response = response._replace(files=tuple(job.files.items())[job.reported :])
+        job.reported = len(job.files)
     return pickle.dumps(response)
+
+
+def _note_files(job: _Job, paths: list[PathLike]) -> None:
+    """A position game has no table to compare, so its data files stand in for one."""
+    if job.worker is None or not job.worker.needs_same_files:
+        return
+    installed = [sys.prefix, sys.base_prefix, str(PACKAGE), "/proc", "/sys", "/dev"]
+    for path in {Path(each) for each in paths}:
+        if path.suffix not in (".py", ".pyc") and not any(map(path.is_relative_to, installed)):
+            name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+            if name not in job.files:
+                job.files[name] = digest_file(name)
+
+
+def digest_file(name: str) -> str:
+    """Empty if it cannot be read."""
+    with suppress(OSError), Path(name).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
