@@ -30,7 +30,7 @@ else()
 endif()
 
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/bindings.cpp)
-target_sources(_core PRIVATE cpp/static/bindings.cpp cpp/overlaps/bindings.cpp)
+target_sources(_core PRIVATE cpp/static/bindings.cpp cpp/overlaps/bindings.cpp cpp/graph/bindings.cpp)
 target_include_directories(_core PRIVATE cpp)
 target_compile_options(_core PRIVATE ${warnings})
 target_link_libraries(_core PRIVATE Threads::Threads)
@@ -56,6 +56,10 @@ nanobind_add_module(_checker NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS cpp/check/bi
 target_compile_options(_checker PRIVATE ${warnings})
 target_link_libraries(_checker PRIVATE Threads::Threads)
 install(TARGETS _checker LIBRARY DESTINATION fewest/check)
+
+nanobind_add_module(_supports NOMINSIZE NB_SUPPRESS_WARNINGS cpp/hotter_colder/supports.cpp)
+target_compile_options(_supports PRIVATE ${warnings})
+install(TARGETS _supports LIBRARY DESTINATION fewest/games/hotter_colder)
 
 # A cluster's machines compare this digest of the kernel's source, as their binaries may differ.
 # A new file is found because some listed file changes to include it.

@@ -60,7 +60,6 @@ CASES = [
     Case("tower 6", ["tower", "pieces=6", *AVERAGE]),
     Case("tower 7, worst", ["tower", "pieces=7"]),
     Case("Hotter Colder 1000, worst", ["hotter-colder", "n=1000"]),
-    Case("39 coins, worst", ["examples/coins.py", "coins=39"]),
     Case("Mastermind 4x6", ["mastermind", *AVERAGE], mmstrat("mm")),
     Case("Mastermind 4x7", ["mastermind", "colors=7", *AVERAGE], mmstrat("p4c7r")),
     Case("Mastermind 5x5", ["mastermind", "pegs=5", "colors=5", *AVERAGE], mmstrat("p5c5r")),

@@ -128,6 +128,7 @@ void bind_rate_columns(nb::module_& module) {
 }  // namespace
 
 void bind_static(nb::module_& module);    // in static/bindings.cpp
+void bind_graph(nb::module_& module);     // in graph/bindings.cpp
 void bind_overlaps(nb::module_& module);  // in overlaps/bindings.cpp
 
 NB_MODULE(_core, module) {
@@ -198,4 +199,5 @@ NB_MODULE(_core, module) {
   bind_engine<std::uint16_t>(module, "Engine16");
   bind_static(module);
   bind_overlaps(module);
+  bind_graph(module);
 }

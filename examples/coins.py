@@ -11,6 +11,8 @@ class Coins(fewest.PositionGame):
     A weighing says how many of each go on each pan; good coins (G) make up the difference.
     """
 
+    replies = ("left", "level", "right")
+
     def __init__(self, coins: int = 12):
         self.coins = coins
 
@@ -19,19 +21,15 @@ class Coins(fewest.PositionGame):
 
     def guesses(self, position):
         good = self.coins - sum(position)
-        shares = ([(a, b) for a in range(n + 1) for b in range(n + 1 - a)] for n in position)
-        for (u1, u2), (l1, l2), (h1, h2) in product(*shares):
+        for (u1, u2), (l1, l2), (h1, h2) in product(*map(share_out, position)):
             left, right = (u1, l1, h1), (u2, l2, h2)
             if left >= right and any(left) and abs(sum(left) - sum(right)) <= good:
                 yield left, right
 
     def parts(self, position, weighing):
         (u, light, heavy), ((u1, l1, h1), (u2, l2, h2)) = position, weighing
-        return {
-            "left": (0, u2 + l2, u1 + h1),
-            "level": (u - u1 - u2, light - l1 - l2, heavy - h1 - h2),
-            "right": (0, u1 + l1, u2 + h2),
-        }
+        level = u - u1 - u2, light - l1 - l2, heavy - h1 - h2
+        return {"left": (0, u2 + l2, u1 + h1), "level": level, "right": (0, u1 + l1, u2 + h2)}
 
     def count(self, position):
         return 2 * position[0] + position[1] + position[2]
@@ -42,6 +40,11 @@ class Coins(fewest.PositionGame):
     def label(self, item):
         if isinstance(item, str):
             return item
-        size = max(map(sum, item))
-        pans = (zip((*pan, size - sum(pan)), "ULHG", strict=True) for pan in item)
+        pans = (zip((*pan, max(map(sum, item)) - sum(pan)), "ULHG", strict=True) for pan in item)
         return ":".join("+".join(f"{n}{kind}" for n, kind in pan if n) for pan in pans)
+
+
+def share_out(n):
+    """Every way to put some of n coins on the pans. The likeliest to help, a third each, come first."""
+    ways = [(a, b) for a in range(n + 1) for b in range(n + 1 - a)]
+    return sorted(ways, key=lambda way: abs(3 * way[0] - n) + abs(3 * way[1] - n))

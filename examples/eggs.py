@@ -6,6 +6,8 @@ import fewest
 class Eggs(fewest.PositionGame):
     """A position is the eggs and the floors in doubt. Drop from the first of those, the second..."""
 
+    replies = ("breaks", "survives")
+
     def __init__(self, eggs: int = 2, floors: int = 100):
         self.eggs, self.floors = eggs, floors
 

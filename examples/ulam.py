@@ -11,6 +11,8 @@ class Ulam(fewest.PositionGame):
     A question takes some of each, and asks whether the secret is among them.
     """
 
+    partial = True  # `guesses` leaves most questions out
+
     def __init__(self, n: int = 1_000_000):
         self.n = n
 
@@ -25,7 +27,8 @@ class Ulam(fewest.PositionGame):
 
     def guesses(self, position):
         """Far too many to list, so only those that about halve the ways. The bound holds for any
-        question at all, so a strategy that meets it with these is optimal among all."""
+        question at all, so a strategy that meets it with these is optimal among all. For some odd
+        n none does, and the bounds stay 1 apart."""
         true, lied = position
         later = self.lower_bound(position) - 1
         for asked in sorted({true // 2, (true + 1) // 2}):

@@ -61,11 +61,22 @@ class TableRules(Rules):
         super().__init__(game, objective, rule)
         self.start = tuple(game.secrets()), frozenset()
         self.enough = len(self.start[0])  # a guess worth making rules a candidate out
+        self.ending = functools.cache(self.ending)
 
     def has_ended(self, position):
         if position == WON:
             return True
-        return not self.game.confirm and len(set(map(self.game.target, position[0]))) == 1
+        return not self.game.confirm and len(set(map(self.ending, position[0]))) == 1
+
+    def ending(self, secret):
+        """The targets of all the secrets that no guess tells from this one."""
+        game, guesses = self.game, list(self.game.guesses())
+        alike = (
+            s
+            for s in self.start[0]
+            if all(game.reply(g, s) == game.reply(g, secret) for g in guesses)
+        )
+        return frozenset(map(game.target, alike))
 
     def guesses(self, position):
         candidates, required = position
@@ -108,8 +119,8 @@ class TableRules(Rules):
             keeps["role"] = all(on_guesses[s] == image for s, image in on_secrets.items())
         if not game.confirm:
             keeps["target"] = all(
-                (game.target(s) == game.target(t))
-                == (game.target(on_secrets[s]) == game.target(on_secrets[t]))
+                (self.ending(s) == self.ending(t))
+                == (self.ending(on_secrets[s]) == self.ending(on_secrets[t]))
                 for s, t in itertools.combinations(on_secrets, 2)
             )
         return [name for name, kept in keeps.items() if not kept]

@@ -1,4 +1,4 @@
-// The compiled checker's Python interface. src/fewest/check/compiled.py is its only caller.
+// The compiled checker's Python interface. Only src/fewest/check/ calls it.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "checker.hpp"
+#include "positions.hpp"
 
 namespace nb = nanobind;
 using namespace checker;
@@ -77,6 +78,17 @@ NB_MODULE(_checker, module) {
       .def_ro("cause", &Fault::cause)
       .def_ro("guess", &Fault::guess)
       .def_ro("shown", &Fault::shown);
+  nb::class_<PositionChecker>(module, "PositionChecker")
+      .def(nb::init<nb::handle>())
+      .def("refutes_all", &PositionChecker::refutes_all, nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg())
+      .def("forget_bounds", &PositionChecker::forget_bounds, nb::arg().none());
+  using Table = IntervalChecker::Table;
+  nb::class_<IntervalChecker::Cuts>(module, "Cuts").def(nb::init<Table, Table, Table>());
+  nb::class_<IntervalChecker>(module, "IntervalChecker")
+      .def(nb::init<Table, std::optional<Table>>(), nb::arg().noconvert(),
+           nb::arg().noconvert().none())
+      .def("add", &IntervalChecker::add);
   bind_checker<std::uint8_t>(module, "Checker8");
   bind_checker<std::uint16_t>(module, "Checker16");
   bind_checker<std::uint32_t>(module, "Checker32");

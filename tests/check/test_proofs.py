@@ -14,7 +14,6 @@ from forger import verify_with_both
 from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 
 import fewest
-from fewest.search.memo import MemoSolver
 from fewest.search.reference import solve_by_reference
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -206,7 +205,7 @@ def test_the_towers_proof_reads_in_a_page_or_two(run):
 def test_saved_proofs_open_without_the_search_or_its_table(name):
     program = (
         "import sys, fewest; assert fewest.verify(*sys.argv[1:]).optimal; "
-        "assert not [m for m in sys.modules if {'solvers', 'matrix', 'reach'} & {*m.split('.')}]"
+        "assert not [m for m in sys.modules if m.startswith('fewest.search') or m.endswith('.reach')]"
     )
     files = [SAVED / f"{name}.json", SAVED / f"{name}.proof.jsonl"]
     subprocess.run([sys.executable, "-c", program, *files], check=True)
@@ -402,9 +401,9 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
 def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):
     game = fewest.HotterColder(9)
     truth = fewest.solve(game, objective="average").upper
-    moves = MemoSolver.list_moves
-    monkeypatch.setattr(MemoSolver, "list_moves", lambda *a: list(moves(*a))[2:] or list(moves(*a)))
-    result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
+    with monkeypatch.context() as patch:
+        patch.setattr(fewest.HotterColder, "guesses", lambda game, position: [1, *position[:2]])
+        result = fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
     assert result.lower > truth
     assert "show only" in fewest.verify(tmp_path / "p.jsonl").reason
 

@@ -9,7 +9,7 @@ from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, play_all
 from fewest.games.hotter_colder.reach import Reach
 from fewest.model.problem import State, make_problem
 from fewest.model.solver import find_optimum, find_value
-from fewest.search.memo import MemoSolver
+from fewest.search.graph import GraphSolver
 
 
 def play_by_the_statement(name, n, secret):
@@ -44,7 +44,7 @@ def test_the_example_in_the_statement():
 
 @pytest.mark.parametrize("n", range(1, 17))
 def test_the_exact_solver_equals_the_general_search_everywhere(n):
-    general, reach = MemoSolver(make_problem(fewest.HotterColder(n))), Reach(n)
+    general, reach = GraphSolver(make_problem(fewest.HotterColder(n))), Reach(n)
     assert reach.count_calls((1, n, 0)) == find_optimum(general)
     for last in range(1, n + 1):
         for low in range(1, n + 1):

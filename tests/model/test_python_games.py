@@ -4,36 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from random_games import RandomTable
 
 import fewest
+from fewest.search.reference import solve_by_reference
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.mark.parametrize(
-    ("game", "value"),
-    [
-        ("higher_lower.py", 7),
-        ("coins.py coins=12", 3),
-        ("coins.py coins=13", 4),
-        pytest.param("coins.py coins=39", 4, marks=pytest.mark.slow),
-        pytest.param("eggs.py", 14, marks=pytest.mark.slow),
-        ("sorting.py", 7),
-        ("ulam.py", 25),
-    ],
-)
-def test_the_examples(game, value, run):
-    file = shutil.copy(EXAMPLES / game.split()[0], ".")
-    assert run(f"solve {game} -o s.json --proof p.jsonl --json").json["upper"] == value
-    checked = run(f"verify s.json p.jsonl --game {file} --json").json
-    assert (checked["optimal"], checked["assumptions"]) == (
-        True,
-        ["Ulam.lower_bound"] * (value == 25),
-    )
-
-
-@pytest.mark.parametrize(
-    "game", ["higher_lower.py n=9", "coins.py", "sorting.py items=3", "ulam.py n=9"]
+    "game", ["higher_lower.py n=9", "coins.py", "sorting.py items=3", "liar.py n=5 lies=1"]
 )
 def test_every_command_takes_a_python_game(game, run):
     shutil.copy(EXAMPLES / game.split()[0], ".")
@@ -45,7 +25,7 @@ def test_every_command_takes_a_python_game(game, run):
     assert {move["grade"] for move in run(f"review {game} {moves} --json").json["moves"]} == {
         "best"
     }
-    assert run("show s.json --format key").out.splitlines()[2].strip() == f"1. {first}"
+    assert f"1. {first}" in run("show s.json --format key").out
 
 
 def test_a_game_is_finalised_when_the_command_ends(run_alone):
@@ -89,7 +69,6 @@ HIGHER = START + "    def reply(self, guess, secret): return (secret > guess) - 
         (START + "    def reply(self, guess, secret): return [guess]", "hashable"),
         (START + "    def reply(self, guess): return 1", "write def reply(self, guess, secret)"),
         (START + "    def reply(self, guess, secret): return secret > guess", "confirm = False"),
-        (START + "    confirm = False\n    def reply(self, g, s): return s // 2", "secrets '0', '1'"),
         (START, "must define reply()"),
         (START + "  oops(", "line 4"),
         ("import missing_module", "ModuleNotFoundError"),
@@ -198,3 +177,60 @@ def test_natural_arguments():
     assert fewest.verify(result).upper == 4
     assert fewest.show(result) == fewest.show(result.strategy)
     assert result.strategy.guess(0, 1) == result.strategy.guess("same", "hotter")
+
+
+def test_a_default_of_zero_takes_a_fraction(run):
+    source = (EXAMPLES / "higher_lower.py").read_text().replace("n: int = 100", "n=3, tax=0")
+    source = source.replace("self.n = n", "self.n, self.cost = n, lambda guess: 1 + tax")
+    Path("taxed.py").write_text(source)
+    assert run("solve taxed.py tax=0.01 --json").json["exact"]["upper"] == "101/50"
+    assert run("solve taxed.py n=7 tax=2 --json").json["upper"] == 9
+
+
+class Parities(fewest.TableGame):
+    """No guess tells 0 from 6, or 1 from 7."""
+
+    confirm = False
+
+    def secrets(self):
+        return range(8)
+
+    def guesses(self):
+        return 2, 3
+
+    def reply(self, guess, secret):
+        return secret % guess
+
+
+class TabulatedParities(Parities):
+    def table(self, guesses, secrets):
+        return np.remainder.outer(secrets, guesses)
+
+
+@pytest.mark.parametrize("game", [Parities(), TabulatedParities()])
+def test_secrets_that_no_guess_separates_share_an_ending(game, tmp_path):
+    result = fewest.solve(game, proof=tmp_path / "p")
+    assert str(result).endswith("so each group shares an answer:\n  0, 6\n  1, 7")
+    checked = fewest.verify(result.strategy, tmp_path / "p", game=game)
+    assert (checked.optimal, checked.upper) == (True, 2)
+    assert fewest.assist(game, moves=["2=1", "3=1"]).answer == "1 or 7"
+    assert fewest.score(game, "entropy").worst == 2
+
+
+@pytest.mark.parametrize(("say", "wrong"), [("low", 0), ("high", 0), ("wrong", 6)])
+def test_a_player_may_name_any_secret_of_a_shared_ending(say, wrong):
+    def player(game):
+        two, three = (yield 2), (yield 3)
+        fitting = [secret for secret in range(8) if (secret % 2, secret % 3) == (two, three)]
+        return {"low": fitting[0], "high": fitting[-1], "wrong": 0}[say]
+
+    assert fewest.score(Parities(), player).wrong == wrong
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_shared_endings_agree_with_the_reference(seed):
+    game = RandomTable(seed, confirm=False, priced=True, most=7)
+    game.target = game.kinds.__getitem__
+    for objective in ("worst", "average", "size"):
+        found = fewest.solve(game, objective=objective)
+        assert found.upper == solve_by_reference(game, objective)

@@ -11,7 +11,7 @@ import fewest
 from fewest.util.errors import FewestWarning
 
 SAVED = Path(__file__).parents[1] / "saved"
-EGGS = (Path(__file__).parents[2] / "examples/eggs.py").read_text()
+EGGS = (Path(__file__).parents[2] / "examples/eggs.py").read_text().replace("replies =", "_ =")
 UNBREAKABLE = EGGS.replace("(eggs - 1, floor - 1)", "(eggs, floor - 1)")
 # More to choose from, so the old strategy is still right, and only the lower bound is false.
 WITH_A_SHORTCUT = EGGS.replace("range(1, floors + 1)", "range(floors != 17, floors + 1)").replace(

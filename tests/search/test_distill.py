@@ -219,7 +219,9 @@ def test_meeting_a_loose_cap_is_not_called_optimal(run):
 
 def test_an_authors_bound_is_named(run):
     ulam = Path(__file__).parents[2] / "examples/ulam.py"
-    assert "a better worst case if Ulam.lower_bound is right" in run(f"distill {ulam} n=6").out
+    assert "Not proved optimal: the game lists only some" in run(f"distill {ulam} n=6").out
+    Path("whole.py").write_text(ulam.read_text().replace("partial = True", ""))
+    assert "a better worst case if Ulam.lower_bound is right" in run("distill whole.py n=6").out
 
 
 @pytest.mark.parametrize(("stop", "status"), [(DeadlinePassed, 0), (KeyboardInterrupt, 130)])

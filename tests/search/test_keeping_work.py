@@ -148,7 +148,7 @@ main()
 def test_drafts_of_killed_writers_do_not_pile_up(tmp_path):
     target = tmp_path / "a [b].json"
     program = (
-        "import os, sys; from fewest.files.writing import writing\n"
+        "import os, sys; from fewest.util.files import writing\n"
         "with writing(sys.argv[1]): os.kill(os.getpid(), 9)"
     )
     for _ in range(3):

@@ -28,7 +28,9 @@ def list_cases_with_files(data):
     with (data / "known-values.csv").open() as file:
         for row in csv.DictReader(file):
             if row["game"] == "wordle" or (data / row["game"]).is_file():
-                words = [row["game"], row["parameters"], "--objective", row["objective"]]
+                # The values tell rows apart, and the zoo's two frogs would be one thing.
+                parameters = row["parameters"].replace("ignore=type", "ignore=type,name")
+                words = [row["game"], parameters, "--objective", row["objective"]]
                 yield " ".join([*words, row["options"]]).strip(), float(row["value"]), row["source"]
 
 

@@ -112,7 +112,7 @@ class Boastful(Halving):
         return 8192
 
     def lower_bound(self, count):
-        return 15 if count == 8192 else 0
+        return 500 if count == 8192 else 0
 
 
 def test_a_plan_that_beats_the_authors_bound_is_not_called_optimal():

@@ -10,17 +10,18 @@ from pathlib import Path
 
 import pytest
 from pruned_games import Anagrams, Noise, Priced, Rings, Traits
-from random_games import RandomGraph, random_problems, seeds, value_by_iteration
+from random_games import RandomGraph, RandomTable, random_problems, seeds, value_by_iteration
 from test_pruning import SWITCHES
 
 import fewest
+from fewest.model.objective import OBJECTIVES
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
 from fewest.model.tree import write_tree
 from fewest.render.strategy import Strategy
 from fewest.search.counting import make_counting_bound
+from fewest.search.graph import GraphSolver
 from fewest.search.kernel import KernelSolver, suits_kernel
-from fewest.search.memo import MemoSolver
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
 from fewest.search.steps import make_sequel
@@ -30,7 +31,7 @@ SAVED = Path(__file__).parents[1] / "saved"
 
 
 def list_solvers(problem):
-    yield MemoSolver(problem)
+    yield GraphSolver(problem)
     if suits_kernel(problem):
         for without in [[], *([switch] for switch in SWITCHES), SWITCHES]:
             yield KernelSolver(problem, without=without, cache_bytes=1 << 16)
@@ -124,7 +125,7 @@ def test_position_games_with_cycles_and_dead_ends(seed):
     game = RandomGraph(seed)
     for objective, cap in [("size", None), ("size", 3), ("losses", 1), ("losses", 3)]:
         expected = value_by_iteration(game, objective, cap)
-        assert find_optimum(MemoSolver(make_problem(game, objective, max_guesses=cap))) == expected
+        assert find_optimum(GraphSolver(make_problem(game, objective, max_guesses=cap))) == expected
         if expected != math.inf:
             result = fewest.solve(game, objective=objective, max_guesses=cap)
             assert fewest.verify(result.strategy).upper == expected
@@ -274,3 +275,16 @@ def test_a_hint_under_a_lost_cap_has_the_best_chance():
     hint = fewest.Match(fewest.Tower(), max_guesses=3).hint()
     lost = solve_by_reference(fewest.Tower(), "losses", "any", 3)
     assert (hint.optimal, hint.chance) == (False, Fraction(24 - lost, 24))
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_every_objective_agrees_with_the_reference(objective, is_compiled, monkeypatch):
+    """One that the kernel does not know falls to the general search."""
+    if not is_compiled:
+        monkeypatch.setattr("fewest.search.steps.suits_kernel", lambda problem: False)
+    for seed in range(12):
+        game = RandomTable(seed, confirm=seed % 2 == 0, priced=True, most=6)
+        cap = 6 if OBJECTIVES[objective].has_strict_cap else 2
+        found = fewest.solve(game, objective=objective, max_guesses=cap)
+        assert found.lower == found.upper == solve_by_reference(game, objective, "any", cap)

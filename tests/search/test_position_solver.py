@@ -1,22 +1,30 @@
+import itertools
 import math
+from collections import Counter
+from pathlib import Path
 
 import pytest
-from random_games import RandomGraph, value_by_iteration
+from random_games import RandomGraph, seeds, value_by_iteration
 
 import fewest
+from fewest.games.loader import load_class
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
-from fewest.search.memo import MemoSolver
+from fewest.search.graph import GraphSolver
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+Eggs, Ulam = (load_class(str(EXAMPLES / name)) for name in ("eggs.py", "ulam.py"))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60, 1500))
 def test_equals_value_iteration_on_graphs_with_cycles(seed):
     game = RandomGraph(seed)
     for objective in ("worst", "average"):
         for cap in (None, 2, 4):
             expected = value_by_iteration(game, objective, cap)
             assert (
-                find_optimum(MemoSolver(make_problem(game, objective, max_guesses=cap))) == expected
+                find_optimum(GraphSolver(make_problem(game, objective, max_guesses=cap)))
+                == expected
             )
             if expected != math.inf:
                 result = fewest.solve(game, objective=objective, max_guesses=cap)
@@ -59,3 +67,129 @@ def test_every_command_takes_a_position_game(run):
     games = run("sample hotter-colder n=24 --count 5 --seed 1").out.splitlines()
     assert [len(game.split()) for game in games] == [6] * 5
     assert run("score hotter-colder n=13 --strategy h.json --json").json["worst"] == 4
+
+
+QUESTIONS = [*itertools.product(("worst", "average", "size"), (None, 2, 3)), ("losses", 2)]
+
+
+@pytest.mark.parametrize("seed", seeds(20, 400))
+def test_counting_by_replies_changes_no_value(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(GraphSolver, "shed_assumptions", lambda *_: None)
+    game, path = RandomGraph(seed), tmp_path / "p"
+    game.replies = 0, 1
+    for objective, cap in QUESTIONS:
+        expected = value_by_iteration(game, objective, cap)
+        problem = make_problem(game, objective, max_guesses=cap)
+        assert find_optimum(GraphSolver(problem)) == expected
+        if expected != math.inf and objective != "losses":
+            fewest.solve(game, objective=objective, max_guesses=cap, proof=path)
+            for checker in ("compiled", "plain"):
+                checked = fewest.verify(path, game=game, checker=checker)
+                assert (checked.lower, *checked.assumptions) == (expected, "RandomGraph.replies")
+
+
+class Forgetful(Eggs):
+    def parts(self, position, floor):
+        eggs, floors = position
+        return {"breaks": (eggs - 1, max(floor - 2, 0)), "survives": (eggs, floors - floor)}
+
+
+class Hasty(Eggs):
+    def answer(self, position):
+        return "near enough" if position[1] <= 1 else None
+
+
+class Misspelt(Eggs):
+    replies = "breaks", "survive"
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [(Forgetful, "candidates in its parts"), (Hasty, "ends with one"), (Misspelt, "'survives'")],
+)
+def test_false_replies_are_refused(kind, words):
+    with pytest.raises(fewest.InputError, match=words):
+        fewest.solve(kind(2, 20))
+
+
+class CrudeUlam(Ulam):
+    def guesses(self, position):
+        return [tuple(count // 2 for count in position), (1, 0) if position[0] else (0, 1)]
+
+
+@pytest.mark.parametrize("first", [None, "8+0"])
+def test_a_partial_list_of_guesses_proves_nothing(first, tmp_path):
+    found = fewest.solve(CrudeUlam(16), first=first, proof=tmp_path / "p")
+    assert (found.lower, found.upper > 7, found.optimal) == (7, True, False)
+    assert "does not list them all" in str(found)
+    assert fewest.assist(CrudeUlam(16)).lower == 7
+    assert fewest.verify(tmp_path / "p", game=CrudeUlam(16)).lower == 7
+
+
+def test_a_proof_from_all_the_listed_guesses_does_not_hold_for_a_partial_game(tmp_path):
+    game = CrudeUlam(16)
+    game.partial = False
+    assert fewest.solve(game, proof=tmp_path / "p").lower > 7
+    assert "only some" in fewest.verify(tmp_path / "p", game=CrudeUlam(16)).reason
+
+
+def test_nothing_is_asked_twice_and_a_part_takes_few_bytes():
+    asked = Counter()
+
+    class Counted(Eggs):
+        def parts(self, position, floor):
+            asked[position, floor] += 1
+            return super().parts(position, floor)
+
+    solver = GraphSolver(make_problem(Counted(2, 150)))
+    assert find_optimum(solver) == 17
+    assert set(asked.values()) == {1}
+    assert 0 < solver.graph.bytes <= 32 * sum(1 + (1 < floor < n) for (_, n), floor in asked)
+
+
+def test_guesses_are_listed_only_as_far_as_they_are_needed():
+    class Halves(Eggs):
+        def guesses(self, position):
+            middle = (position[1] + 1) // 2
+            return itertools.chain([middle], itertools.cycle([1]))
+
+    assert fewest.solve(Halves(30, 1000)).upper == 10
+
+
+def test_moves_that_outgrow_their_memory_are_asked_for_again(monkeypatch):
+    roomy = GraphSolver(make_problem(Eggs(3, 120), "average"))
+    expected = find_optimum(roomy)
+    monkeypatch.setattr("fewest.search.graph.find_usable_memory", lambda: roomy.graph.bytes * 2)
+    tight = GraphSolver(roomy.problem)
+    assert find_optimum(tight) == expected
+    assert tight.graph.asks > roomy.graph.asks
+
+
+@pytest.mark.parametrize("objective", ["worst", "average"])
+def test_a_position_that_has_ended_is_never_asked_for_guesses(objective, tmp_path):
+    class Strict(Eggs):
+        def guesses(self, position):
+            assert position[1]
+            return super().guesses(position)
+
+    game, ended = Strict(2, 6), ["1=breaks"]
+    found = fewest.solve(game, objective=objective, top=2, proof=tmp_path / "p")
+    assert fewest.verify(found.strategy, tmp_path / "p", game=game).optimal
+    assert "Why no" in fewest.show(tmp_path / "p", game=game)
+    assert fewest.solve(game, objective=objective, moves=ended, top=2).upper == 0
+    assert fewest.solve(Strict(2, 0), objective=objective).upper == 0
+    assert fewest.solve(game, objective="losses", max_guesses=2).upper == 4
+    assert fewest.assist(game, moves=ended).answer == "known"
+    assert len(fewest.review(game, moves=ended)) == 1
+    assert fewest.score(game, found.strategy).worst == found.worst
+    assert len(fewest.sample(game, count=2)) == 2
+    assert fewest.distill(game, objective=objective, strategy="knuth").worst == found.worst
+    fewest.package(game, tmp_path / "eggs")
+    with pytest.raises(fewest.InputError, match="ended"):
+        fewest.solve(game, moves=[*ended, "1=breaks"])
+
+
+def test_a_game_too_large_to_finish_gets_counting_and_the_even_split():
+    found = fewest.solve(Eggs(3, 6000), time_limit=3)
+    assert found.lower >= 13
+    assert found.upper <= 2 + 1500  # two halvings, and then one floor at a time

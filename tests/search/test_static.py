@@ -273,12 +273,9 @@ def test_a_cap_can_make_the_list_dearer():
     assert sorted(solve(make_problem(free, max_guesses=2)).guesses) == [5, 6]
 
 
-@pytest.mark.parametrize(
-    ("count", "prices", "names"), [(7, {2: 1, 3: 1}, "'0' and '6'"), (2, {}, "'0' and '1'")]
-)
-def test_two_secrets_show_that_no_list_will_do(count, prices, names):
-    with pytest.raises(NoStrategyError, match=names):
-        solve(make_problem(Remainders(count, prices)))
+@pytest.mark.parametrize(("count", "prices", "length"), [(7, {2: 1, 3: 1}, 2), (2, {}, 0)])
+def test_a_list_need_not_part_secrets_that_no_guess_separates(count, prices, length):
+    assert solve(make_problem(Remainders(count, prices))).upper == length
 
 
 def test_a_false_symmetry_is_refused():

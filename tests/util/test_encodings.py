@@ -56,7 +56,10 @@ def test_western_units(cells, tmp_path, monkeypatch):
 def test_unicode_needs_no_remark(encoding, title, run):
     Path("t.csv").write_bytes(f"{title},legs\nłoś,4\nkot,3\n".encode(encoding))
     found = run(f"assist t.csv name={title} --json")
-    assert (found.json["names"], found.err) == (["łoś", "kot"], "")
+    assert (found.json["names"], found.err) == (
+        ["łoś", "kot"],
+        "The table has 2 things and 1 test.\n",
+    )
 
 
 def test_one_accent_in_an_english_table(run):

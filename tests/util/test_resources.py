@@ -1,5 +1,6 @@
 import json
 import mmap
+import os
 import re
 import resource
 import subprocess
@@ -67,7 +68,7 @@ def test_a_ulimit_is_kept_and_what_a_refusal_asks_for_is_enough():
 
     program = "import fewest.cli, fewest.search.solve; print(open('/proc/self/statm').read())"
     pages = subprocess.check_output(
-        [sys.executable, "-c", program], env={"OPENBLAS_NUM_THREADS": "1"}
+        [sys.executable, "-c", program], env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     )
     refusal = solve_within(int(pages.split()[0]) * mmap.PAGESIZE / 10**6 + 10).stderr
     needed = re.search(r"would need (\S+) MB of memory, and `ulimit -v` allows", refusal)

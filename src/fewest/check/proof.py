@@ -54,6 +54,8 @@ def _check_lines(
     reader: ProofReader, game: Game | str | None, max_lines: int | None, checker: str, threads: int
 ) -> Proof:
     problem = rebuild_checked_problem(reader.spec, game, "line 1", needs_matrix=True)
+    if not any(each.endswith(".replies") for each in reader.assumptions):
+        problem.rules.branches = None  # the proof does without counting
     trusted = list_trusted(problem)
     if reader.assumptions != trusted:
         raise reader.rejection_error(f"its assumptions must be the game's, which are {trusted}")
@@ -84,16 +86,15 @@ def _check_lines(
 
 
 def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
-    """Only table games have a compiled checker."""
     if isinstance(problem.rules, TableRules):
         if checker == "plain":
             return PlainClaims(problem, Table(problem, may_use_table=False))
         return CompiledClaims(problem, Table(problem, may_use_table=True), threads)
     if problem.rules.has_intervals and problem.objective == WORST:
-        return IntervalClaims(problem)
+        return IntervalClaims(problem, is_compiled=checker == "compiled")
     if problem.rules.overlaps and problem.objective == WORST:
         return SetClaims(problem)
-    return PositionClaims(problem)
+    return PositionClaims(problem, is_compiled=checker == "compiled")
 
 
 def _check_record(reader: ProofReader, claims: Claims, record: ProofRecord) -> None:
@@ -105,7 +106,8 @@ def _check_record(reader: ProofReader, claims: Claims, record: ProofRecord) -> N
         raise
     except FewestError as error:
         raise reader.rejection_error(error) from None
-    if reader.number % LINES_BETWEEN_CHECKS == 0 or not isinstance(claims, CompiledClaims):
+    is_quick = type(claims) in (CompiledClaims, IntervalClaims)
+    if reader.number % LINES_BETWEEN_CHECKS == 0 or not is_quick:
         check_deadline(f"checking the proof: line {reader.number:,}")
 
 

@@ -54,9 +54,7 @@ class Table:
         self.costs, cost_scale = _make_whole(costs)
         self.scale = weight_scale * cost_scale  # every value is a whole number over this
 
-        targets = self.secrets if game.confirm else list(map(game.target, self.secrets))
-        require_hashable(targets, "target")
-        self.targets = _number(targets, {})
+        self.targets = rules.number_targets(start)
         self._trait_numbers: dict[Hashable, int] = {}
         self.traits = [
             sorted(_number(list(rules.traits(guess) - start.required), self._trait_numbers))

@@ -10,6 +10,7 @@ from fewest.cli.output import SAID_JSON, note, say_json
 from fewest.games.loader import load_generator, names_python_file
 from fewest.games.registry import make_game
 from fewest.model.game import Game, get_origin
+from fewest.model.objective import OBJECTIVES
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import parse_int
 from fewest.util.wording import quote
@@ -63,7 +64,7 @@ game = together(
 objective = click.option(
     "--objective",
     default="worst",
-    metavar="worst|average|size|losses",
+    metavar="|".join(OBJECTIVES),
     help="What to minimise [worst].",
 )
 rule = click.option(

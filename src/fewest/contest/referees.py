@@ -9,7 +9,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from fewest.contest.judge import format_reply_line
 from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
-from fewest.model.extras import get_extras
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.problem import Problem
 from fewest.model.replies import Indices
@@ -85,24 +84,24 @@ class Numbering(Generic[T]):
         return self._numbers[item]
 
 
-def tabulate_answers(game: Game, endings: Iterable[str]) -> dict[str, Any]:
+def tabulate_answers(rules: Rules, endings: Iterable[str]) -> dict[str, Any]:
     """Every answer that can be right, and for each ending the numbers of those that are."""
     answers = Numbering[str]()
     right_answers = [
-        [answers.add(spell_label(answer)) for answer in _list_right_answers(game, ending)]
+        [answers.add(spell_label(answer)) for answer in _list_right_answers(rules, ending)]
         for ending in endings
     ]
     return {"answers": answers.items, "right_answers": right_answers}
 
 
-def _list_right_answers(game: Game, ending: str) -> list[str]:
+def _list_right_answers(rules: Rules, ending: str) -> list[str]:
     """The ending's own label comes first. For "ant or bee", the game may also take "ant"."""
     pieces = ending.split(" or ")
     right = [ending]
     for first in range(len(pieces)):
         for ors in range(MAX_ORS + 1):
             answer = " or ".join(pieces[first : first + ors + 1])
-            if get_extras(game).is_right_answer(answer, ending):
+            if rules.is_right_answer(answer, ending):
                 right.append(answer)
     return list(dict.fromkeys(right))
 
@@ -135,7 +134,7 @@ class GraphReferee(Referee):
             "endings": graph.endings,
             "counts": [self._count(position) for position in graph.positions.items],
             "values": graph.find_values(),
-            **tabulate_answers(rules.game, graph.ending_labels.items),
+            **tabulate_answers(rules, graph.ending_labels.items),
         }
 
     def _count(self, position: Position) -> int:

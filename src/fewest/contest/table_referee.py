@@ -112,12 +112,10 @@ class TableReferee(Referee):
         ]
 
     def _tabulate_endings(self) -> dict[str, Any]:
-        game, secrets = self.rules.game, self.rules.secrets
-        if game.confirm:  # each secret is an ending, and no answer is ever given
-            return {"endings": list(range(len(secrets))), **tabulate_answers(game, [])}
-        targets = Numbering[Hashable]()
-        endings = [targets.add(game.target(secret)) for secret in secrets]
-        return {"endings": endings, **tabulate_answers(game, map(game.label, targets.items))}
+        rules, targets = self.rules, Numbering[Hashable]()
+        endings = [targets.add(rules.get_target(index)) for index in range(len(rules.secrets))]
+        answers = () if rules.must_guess_secret else targets.items  # a guess that wins needs none
+        return {"endings": endings, **tabulate_answers(rules, map(rules.label_target, answers))}
 
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
         return next(reply for reply, part in parts.items() if secret in part.indices), secret

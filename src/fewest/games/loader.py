@@ -133,6 +133,7 @@ def _replace_synonym(text: str) -> str:
 CONVERSIONS = {
     "int": Conversion(int, parse_int, "a whole number"),
     "float": Conversion(float, parse_number, "a number"),
+    "number": Conversion(float, parse_number, "a number"),  # a whole one is an int
     "bool": Conversion(bool, _replace_synonym, "true or false"),
 }
 
@@ -185,6 +186,8 @@ def format_parameter(value: object) -> str:
 def _get_type_name(parameter: inspect.Parameter) -> str:
     """The name of the annotation, or else of the default's type."""
     annotation = parameter.annotation
+    if annotation is parameter.empty and type(parameter.default) is int:
+        return "number"  # a default of 0 may stand for 0.01 too
     if annotation is parameter.empty:
         return type(parameter.default).__name__
     name = annotation.__name__ if isinstance(annotation, type) else str(annotation)
@@ -194,6 +197,8 @@ def _get_type_name(parameter: inspect.Parameter) -> str:
 def _convert(name: str, text: str, type_name: str) -> object:
     if "str" in type_name or "Path" in type_name:
         return text
+    if type_name == "number" and parse_int(text) is not None:
+        return parse_int(text)
     if type_name not in CONVERSIONS:
         return _infer_value(text)
     wanted, prepare, description = CONVERSIONS[type_name]

@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
@@ -115,7 +115,15 @@ class TableGame(Game):
 
 
 class PositionGame(Game):
-    """A game given by compact, hashable positions, and how each guess splits one."""
+    """A game given by compact, hashable positions, and how each guess splits one.
+
+    With `replies`, those are the only replies, each candidate fits at least one of them, and the
+    game ends with one candidate. That gives the counting bound. With `partial`, `guesses` lists only
+    some of the legal guesses, so a search that fails proves nothing.
+    """
+
+    replies: Collection[Reply] | None = None
+    partial: bool = False
 
     @abstractmethod
     def start(self) -> Position:

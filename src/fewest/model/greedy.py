@@ -221,10 +221,12 @@ def make_player_with(rate: Rater, problem: Problem, name: str) -> GreedyPlayer:
 class Exceptions(Objective):
     """The number of guesses that are not the rule's."""
 
-    name, description = "exceptions", "fewest exceptions"
-
     def __init__(self, player: GreedyPlayer) -> None:
+        super().__init__("exceptions", "fewest exceptions")
         self.player = player
+
+    def find_least_value(self, rules: Rules, position: Position) -> Exact:
+        return 0
 
     def charge(self, rules: Rules, position: Position, guess: Guess) -> Exact:
         return 0 if guess == self.player.find_guess(position) else 1

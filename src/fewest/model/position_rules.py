@@ -1,6 +1,6 @@
 """A PositionGame as Rules, which it very nearly is already."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from fewest.model.extras import Intervals, get_extras, get_structure
@@ -26,6 +26,9 @@ class PositionRules(Rules):
         self.overlaps = get_structure(game, Overlaps)
         self.has_intervals = self.parts_are_disjoint = bool(get_structure(game, Intervals))
         self.has_dead_ends = not self.overlaps
+        self.is_partial = game.partial is True
+        self.replies = _read_replies(game)
+        self.branches = len(self.replies) if self.replies else None
         require_hashable([game.start()], "start")
         if game.answer(game.start()) is False:
             raise InputError("answer() gave False at the start: it must give None until the end")
@@ -34,9 +37,15 @@ class PositionRules(Rules):
         return self.game.start()
 
     def guesses(self, position: Position) -> Iterable[Guess]:
+        if self._is_over(position):
+            return ()
         guesses = self.game.guesses(position)
         require_iterable(guesses, "guesses")
         return guesses  # not an iterator over them: `in` is quick on a range
+
+    def _is_over(self, position: Position) -> bool:
+        """An author need not say what is legal after the end. A built-in game lets play go on."""
+        return not is_built_in(self.game) and self.has_ended(position)
 
     def parts(self, position: Position, guess: Guess) -> Parts:
         """Replies that leave no candidate are left out, so that authors need not trouble to."""
@@ -52,16 +61,34 @@ class PositionRules(Rules):
                 f"parts() gave no reply to {quote(self.game.label(guess))} at {quote(position)}"
             )
         require_hashable(parts.values(), "parts")
+        if self.replies:
+            self._check_replies(self.replies, position, guess, parts)
         return parts
 
-    def ends_game(self, position: Position, guess: Guess) -> bool:
-        """A search asks this of most guesses, so only one that seems to end the game is checked."""
-        game = self.game
-        given = game.parts(position, guess)
-        for part in given.values() if isinstance(given, dict) else ():
-            if game.count(part) and game.answer(part) is None:
-                return False
-        return super().ends_game(position, guess)
+    def _check_replies(
+        self, replies: frozenset[Reply], position: Position, guess: Guess, parts: Parts
+    ) -> None:
+        counts = [self.count(part) for part in parts.values()]
+        for (reply, part), count in zip(parts.items(), counts, strict=True):
+            if reply not in replies:
+                raise self._replies_error(position, guess, f"gets the reply {quote(reply)}")
+            if count > 1 and self.has_ended(part):
+                raise self.shared_ending_error(part)
+        if sum(counts) < self.count(position):
+            fault = f"leaves {sum(counts)} of the {self.count(position)} candidates in its parts"
+            raise self._replies_error(position, guess, fault)
+
+    def _replies_error(self, position: Position, guess: Guess, fault: str) -> InputError:
+        return InputError(
+            f"{quote(self.game.label(guess))} at {quote(position)} {fault}, but `replies` says that "
+            "there are no others, and that each candidate fits one of them"
+        )
+
+    def shared_ending_error(self, position: Position) -> InputError:
+        return InputError(
+            f"the game ends at {quote(position)} with {self.count(position):,} candidates, "
+            "but `replies` says that it ends with one"
+        )
 
     def has_ended(self, position: Position) -> bool:
         if self.overlaps:  # its answer takes long to word
@@ -92,6 +119,8 @@ class PositionRules(Rules):
     def explain_illegal(self, position: Position, guess: Guess) -> str | None:
         if self.overlaps:
             return self.overlaps.explain_illegal(position, guess)
+        if self._is_over(position):
+            return "the game has ended"
         return None if guess in self.guesses(position) else "it is not among the guesses here"
 
     def find_guess(self, position: Position, label: str) -> Guess:
@@ -105,3 +134,16 @@ class PositionRules(Rules):
 
     def list_known_replies(self, position: Position, guess: Guess) -> list[Reply]:
         return [*self.parts(position, guess), *get_extras(self.game).list_other_replies(guess)]
+
+
+def _read_replies(game: PositionGame) -> frozenset[Reply] | None:
+    """A game may have a method of this name for its own use."""
+    given = game.replies
+    if given is None or callable(given):
+        return None
+    if isinstance(given, str) or not isinstance(given, Collection) or not len(given):
+        raise InputError(
+            f"the game's `replies` is {quote(given)}, but must list them, as in ('yes', 'no')"
+        )
+    require_hashable(given, "replies")
+    return frozenset(given)

@@ -119,6 +119,8 @@ class Problem:
     def no_strategy_error(self, proviso: str = "") -> NoStrategyError:
         words = get_vocabulary(self.game)
         which = words.strategy + (" that starts so" if self.moves or self.has_first else "")
+        if self.rules.is_partial:
+            which += " with only the listed guesses"
         if self.max_guesses == NO_CAP or not self.objective.has_strict_cap:
             return NoStrategyError(f"no {which} always ends the game{proviso}")
         cap = pluralize(int(self.max_guesses), words.move)
@@ -215,6 +217,8 @@ def play_moves(rules: Rules, given: Iterable[GivenMove]) -> tuple[Move, ...]:
     for number, move in enumerate(given, 1):
         if rules.is_won(position):
             raise InputError(f"move {number}, {quote(move)}, comes after the game has been won")
+        if rules.has_ended(position) and not any(True for _ in rules.guesses(position)):
+            raise InputError(f"move {number}, {quote(move)}, comes after the game has ended")
         guess, reply = read_move(rules, position, move)
         parts = rules.parts(position, guess)
         if reply not in parts:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from fewest.model.extras import get_extras
 from fewest.model.game import Game, Guess, Position, Reply, Secret, is_inherited
 from fewest.model.overlaps import Overlaps
 from fewest.util.arguments import require_amount
@@ -27,6 +28,9 @@ class Rules(ABC):
     weight_unit: Exact | None = None  # to which the weights were rounded, if they were
     overlaps: Overlaps | None = None  # like the next, a structure that a position game may have
     has_intervals = False
+    alike: tuple[tuple[str, ...], ...] = ()  # the labels of secrets that no guess separates
+    is_partial = False  # `guesses` leaves out some legal ones
+    branches: int | None = None  # the replies that the game declares, while counting rests on them
     has_dead_ends = True  # whether play may come to a position from which the game cannot end
 
     @abstractmethod
@@ -82,15 +86,15 @@ class Rules(ABC):
     def unit_costs(self) -> bool:
         return has_unit_costs(self.game)
 
-    def ends_game(self, position: Position, guess: Guess) -> bool:
-        """Whether the game is over after the guess, whatever the reply."""
-        return all(map(self.has_ended, self.parts(position, guess).values()))
-
     def is_dead_end(self, position: Position) -> bool:
         """Whether the game has not ended, and yet there is no legal guess."""
         if not self.has_dead_ends:
             return False
-        return not any(True for _ in self.guesses(position)) and not self.has_ended(position)
+        return not self.has_ended(position) and not any(True for _ in self.guesses(position))
+
+    def is_right_answer(self, answer: str, ending: str) -> bool:
+        """Whether a player's answer is right for a game that ended so."""
+        return get_extras(self.game).is_right_answer(answer, ending)
 
     def is_won(self, position: Position) -> bool:
         """Whether the position came from guessing the secret."""

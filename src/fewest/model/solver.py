@@ -107,6 +107,13 @@ class Solver(ABC):
         """An optimal strategy for the problem. It is the same however the search went."""
         return BestPlay(self, optimum)
 
+    def play_within(self, value: Value) -> Policy:
+        """A strategy for the problem that meets a value which the search has found."""
+        return BestPlay(self, value)
+
+    def shed_assumptions(self, optimum: Value) -> None:  # noqa: B027
+        """Proves the optimum again without what it took on trust, if that is quick."""
+
     def play_best_from(self, state: State) -> Policy:
         return BestPlay(self, find_value(self, state))
 
@@ -168,6 +175,9 @@ class Solver(ABC):
     def below(self, value: Value) -> Value:
         """A limit that every smaller value meets. If it can tell, one that `value` does not."""
         return value
+
+    def clear(self) -> None:  # noqa: B027
+        """Gives its memory back, after NoRoomError."""
 
     def fingerprint(self) -> int:
         """Changes with the game's rules, as far as the solver can see them all."""

@@ -10,8 +10,18 @@ from typing import Any
 
 import msgspec
 
+from fewest.model.endings import SharedEnding, find_alike, share_endings
 from fewest.model.extras import get_vocabulary
-from fewest.model.game import Guess, Position, Reply, Secret, TableGame, has_own_table, is_inherited
+from fewest.model.game import (
+    Guess,
+    Position,
+    Reply,
+    Secret,
+    TableGame,
+    has_own_table,
+    is_built_in,
+    is_inherited,
+)
 from fewest.model.game_checks import require_hashable, require_iterable
 from fewest.model.limits import BYTES_PER_LISTED, MAX_ITEMS, check_count
 from fewest.model.notation import index_by_label
@@ -84,6 +94,12 @@ class TableRules(Rules):
         if is_inherited(game, TableGame.parse_guess):
             labelled = watch_items(self.all_guesses, "labelling the guesses")
             self._by_label = index_by_label(labelled, game.label, "guesses")
+        self._shared: dict[int, SharedEnding] = {}
+        is_spreadsheet = is_built_in(game) and not is_inherited(game, TableGame.target)
+        if self.is_listed and not game.confirm and not is_spreadsheet:  # its targets are shared
+            alike = find_alike(game, self.secrets, self.all_guesses)
+            self._shared = share_endings(game, self.secrets, alike)
+            self.alike = tuple(tuple(game.label(self.secrets[i]) for i in rows) for rows in alike)
 
     def _number_items(self, game: Numbered) -> None:
         count, _ = game.size()
@@ -197,15 +213,37 @@ class TableRules(Rules):
     def has_ended(self, position: Candidates) -> bool:
         if self.game.confirm:
             return position.won
-        targets = (self.game.target(self.secrets[index]) for index in position.indices)
+        targets = map(self.get_target, position.indices)
         first = next(targets)
         return all(target == first for target in targets)
 
     def answer(self, position: Candidates) -> str | None:
         if not self.has_ended(position):
             return None
-        secret = self.secrets[position.indices[0]]
-        return self.game.label(secret if self.game.confirm else self.game.target(secret))
+        return self.label_target(self.get_target(position.indices[0]))
+
+    def get_target(self, index: int) -> Hashable:
+        """What must be known of a secret."""
+        secret = self.secrets[index]
+        return secret if self.game.confirm else self._shared.get(index) or self.game.target(secret)
+
+    def number_targets(self, position: Candidates) -> list[int]:
+        """For each candidate, from 0."""
+        if self.game.confirm:
+            return list(range(len(position.indices)))
+        targets = list(map(self.get_target, watch_items(position.indices, "listing the targets")))
+        require_hashable(targets, "target")
+        numbers: dict[Hashable, int] = {}
+        return [numbers.setdefault(target, len(numbers)) for target in targets]
+
+    def label_target(self, target: Hashable) -> str:
+        return str(target) if isinstance(target, SharedEnding) else self.game.label(target)
+
+    def is_right_answer(self, answer: str, ending: str) -> bool:
+        is_named = any(
+            answer in each.labels and str(each) == ending for each in self._shared.values()
+        )
+        return is_named or super().is_right_answer(answer, ending)
 
     def is_won(self, position: Candidates) -> bool:
         return position.won

@@ -13,12 +13,12 @@ import msgspec
 
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.notation import index_by_label
-from fewest.model.objective import LOSSES, OBJECTIVES, SIZE, WORST, Objective
+from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST, Objective
 from fewest.model.problem import NO_CAP, Cap, Problem, Spec, State, decode_cap, make_spec
 from fewest.model.rules import Rules
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
-from fewest.util.numbers import Exact, make_exact
+from fewest.util.numbers import Exact, Value, make_exact
 from fewest.util.recursion import Recursion, run_recursion
 
 
@@ -109,14 +109,33 @@ class Tree:
 
     def measure(self, objective: Objective, left: Cap) -> Exact:
         """What it achieves under any objective."""
-        if objective == WORST:
-            return self.tally.worst
-        if objective == SIZE:
-            return self.steps
-        if objective == LOSSES:
+        if not objective.has_strict_cap:
             return self.weigh_beyond(left)
-        assert self.tally.total is not None
-        return self.tally.total
+        if objective == WORST:  # the tally is needed anyway
+            return self.tally.worst
+        if objective == AVERAGE and self.tally.total is not None:
+            return self.tally.total
+        if objective not in self._values:
+            self._values[objective] = self._fold(objective)
+        return self._values[objective]
+
+    @cached_property
+    def _values(self) -> dict[Objective, Exact]:
+        return {}
+
+    def _fold(self, objective: Objective) -> Exact:
+        values: list[Value] = [0] * len(self.nodes)
+        weights: list[Exact] = [0] * len(self.nodes)
+        for index in watch_items(range(len(self.nodes) - 1, -1, -1), "adding up the strategy"):
+            node = self.nodes[index]
+            if node.guess is None:
+                weights[index] = node.ending_weight
+                continue
+            children = node.replies.values()
+            weights[index] = weight = sum(map(weights.__getitem__, children))
+            rest = objective.combine(map(values.__getitem__, children))
+            values[index] = objective.price(node.cost, weight) + rest
+        return make_exact(values[0])
 
     def cut(self, start: int) -> "Tree":
         """The part of it from one node on. It is good for its figures, but keeps the old Spec."""
@@ -138,15 +157,10 @@ class Tree:
         """The guesses that the cap leaves at the start."""
         return max(decode_cap(self.spec.max_guesses) - len(self.spec.moves), 0)
 
-    @cached_property
+    @property
     def steps(self) -> int:
         """The positions where a guess is made. One that is reached in two ways counts twice."""
-        below = [0] * len(self.nodes)
-        for index in watch_items(range(len(self.nodes) - 1, -1, -1), "counting the steps"):
-            replies = self.nodes[index].replies
-            if replies:
-                below[index] = 1 + sum(map(below.__getitem__, replies.values()))
-        return below[0]
+        return int(self.measure(SIZE, NO_CAP))
 
     @property
     def depth(self) -> int:
@@ -196,10 +210,10 @@ class Tree:
                     builder.add(spent, paths * node.count, paths * node.ending_weight)
                 continue
             cost = get_cost(node)
-            onward = {spent + cost: paths for spent, paths in paths_by_spent.items()}
             for child in node.replies.values():
-                earlier = arrivals.get(child)
-                arrivals[child] = Counter(earlier) + Counter(onward) if earlier else onward
+                onward = arrivals.setdefault(child, {})
+                for spent, paths in paths_by_spent.items():
+                    onward[spent + cost] = onward.get(spent + cost, 0) + paths
         return builder
 
     def _has_average(self) -> bool:

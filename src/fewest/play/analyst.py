@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from fewest.model import solver as values
+from fewest.model.bounds import limit_to_proved
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import Objective
@@ -103,7 +104,7 @@ class Analyst:
             anytime.open()
         with suppress(TooLargeError):
             anytime.run(deadline)
-        return Analysis(anytime.lower, anytime.upper, anytime.guess)
+        return Analysis(limit_to_proved(problem, anytime.lower), anytime.upper, anytime.guess)
 
     def _has_solver_for(self, position: Position) -> bool:
         solver = self._solver

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fewest.model.extras import Vocabulary, get_vocabulary
-from fewest.model.game import Game, Guess, Position, Reply
+from fewest.model.game import Game, Guess, Position, PositionGame, Reply
 from fewest.model.greedy import GREEDY_RULES
 from fewest.model.limits import MAX_ITEMS
 from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves, read_guess
@@ -171,6 +171,8 @@ class Coach:
     def _check_top(self) -> None:
         if self.top is not None:
             require_int("top", self.top, 1, MAX_ITEMS)
+            if isinstance(self.game, PositionGame) and self.game.partial is True:
+                raise InputError("--top ranks all the guesses, and this game lists only some")
             if self.strategy is not None:
                 raise InputError(
                     "--top ranks guesses by a search, so it cannot be used with --strategy"

@@ -9,7 +9,6 @@ from itertools import permutations
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from fewest.model.extras import get_extras
 from fewest.model.game import Game, Guess, Position, Reply, Secret, TableGame
 from fewest.model.notation import GivenMove, make_label, parse_guess, read_guess
 from fewest.model.numbering import Numbered, get_numbered
@@ -148,7 +147,7 @@ class PositionOracle(Oracle):
         if self.answer is None:
             left = pluralize(self.rules.count(self.position), "candidate")
             return f"it answered {quote(given)} with {left} left"
-        if get_extras(self.game).is_right_answer(given, self.answer):
+        if self.rules.is_right_answer(given, self.answer):
             return None
         return f"it answered {quote(given)}, not {quote(self.answer)}"
 

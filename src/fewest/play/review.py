@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import msgspec
 
+from fewest.model.bounds import limit_to_proved
 from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Position
 from fewest.model.greedy import ENTROPY, is_tied
@@ -41,7 +42,7 @@ from fewest.play.moves import add_replies, admit_secret, admit_winning_guess, di
 from fewest.render.html import find_look, render_template
 from fewest.util.arguments import reporting_user_errors
 from fewest.util.deadline import make_deadline
-from fewest.util.errors import ContradictionError, InputError, NoStrategyError
+from fewest.util.errors import ContradictionError, InputError, NoStrategyError, TooLargeError
 from fewest.util.numbers import (
     INFINITY,
     Exact,
@@ -183,6 +184,13 @@ def _average(analyst: Analyst, position: Position, value: Value) -> Exact | None
 def _grade(analyst: Analyst, state: State, move: Move) -> ReviewedMove:
     rules = analyst.rules
     best, played = analyst.find_value(state), analyst.find_value_after(state, move.guess)
+    problem = Problem(rules, state.position, analyst.objective, state.left)
+    proved = (
+        limit_to_proved(problem, best),
+        limit_to_proved(replace(problem, first=move.guess), played),
+    )
+    if proved[0] < best or max(proved) < played:
+        raise TooLargeError("the game does not list all its guesses")
     average = partial(_average, analyst, move.before)
     facts = replace(_make_ungraded(analyst, move), best=average(best), played=average(played))
     if best == INFINITY or (state.left == 0 and best > 0):
@@ -306,7 +314,7 @@ def describe_review(
 
 def _sum_up(moves: list[ReviewedMove], objective: Objective, words: Vocabulary) -> Iterator[str]:
     """What the figures mean, and last the verdict."""
-    what = REVIEWED_AS[objective].format(words=words)
+    what = REVIEWED_AS.get(objective, f"the {objective.values}").format(words=words)
     yield f"'best' and 'played' are {what} from there, with best play and with that {words.move}."
     if any(move.best_bounds for move in moves):
         best = f"the best {words.strategy} found"

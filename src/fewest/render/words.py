@@ -102,7 +102,8 @@ def describe_recipes(tree: Tree) -> Iterator[str]:
 def describe_assumptions(assumptions: Iterable[str]) -> str:
     """To follow a bound, in the same sentence."""
     clauses = [
-        f"{each} is right" if each.endswith(".lower_bound") else each for each in assumptions
+        f"{each} is right" if each.endswith((".lower_bound", ".replies")) else each
+        for each in assumptions
     ]
     return f" if {' and '.join(clauses)}" if clauses else ""
 
@@ -155,20 +156,12 @@ def draw_bar_chart(tally: Tally, has_costs: bool, noun: str, words: Vocabulary) 
         yield f"{label:>{label_width}}  {count:>{count_width},}  {bar}"
 
 
-BETTER = {
-    "worst": "has a better worst case",
-    "average": "has a better average",
-    "size": "has fewer steps",
-    "losses": "wins more often",
-}
-
-
 def describe_optimality(spec: Spec, assumptions: Iterable[str], *, is_static: bool = False) -> str:
     """Says which figure is optimal, for a place where others stand beside it."""
     rival = "fixed list" if is_static else get_saved_vocabulary(spec.game).strategy
     if spec.rule != "any":
         rival = f"such {rival}"
-    claim = "is shorter" if is_static else BETTER[spec.objective]
+    claim = "is shorter" if is_static else OBJECTIVES[spec.objective].better
     first = "" if spec.first is None else f" that starts with {spec.first}"
     has_cap = spec.max_guesses is not None and OBJECTIVES[spec.objective].has_strict_cap
     cap = f" within a cap of {spec.max_guesses}" if has_cap else ""

@@ -12,9 +12,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
 from fractions import Fraction
 
-from fewest.model.bounds import list_assumptions, list_trusted_bounds
+from fewest.model.bounds import limit_to_proved, list_assumptions, list_trusted_bounds
 from fewest.model.problem import Problem
-from fewest.model.solver import BestPlay, Solver, search_from
+from fewest.model.solver import Solver, search_from
 from fewest.model.tree import Policy, Tree, write_tree
 from fewest.render.words import describe_assumptions, describe_bounds
 from fewest.util.deadline import finishing, stop_at
@@ -102,7 +102,7 @@ class Anytime:
                 if step is None:
                     self.is_solved = self.gap <= 0
                     break
-                self._take_turn(step, need)
+                self.take_turn(step, need)
 
     def _has_enough(self) -> bool:
         return self.is_solved or (self.takes_any_strategy and self.tree is not None)
@@ -118,7 +118,7 @@ class Anytime:
         chosen = min(wanted, key=lambda step: step.charged / step.share, default=None)
         return chosen, needs[chosen]
 
-    def _take_turn(self, step: Step, need: Need) -> None:
+    def take_turn(self, step: Step, need: Need) -> None:
         """Turns grow with the search, so that starting again costs ever less of it."""
         so_far = sum(max(each.spent, each.charged) for each in self.steps)
         seconds, started = min(max(so_far / 8, SHORTEST_TURN), LONGEST_TURN), time.monotonic()
@@ -171,7 +171,7 @@ class Anytime:
         return self.get_end_of_work()
 
     def describe_progress(self) -> str:
-        return describe_bounds(self.lower, self.upper)
+        return describe_bounds(limit_to_proved(self.problem, self.lower), self.upper)
 
     def ask(self, solver: Solver, limit: Value) -> Value:
         """`Solver.search`, for the whole problem."""
@@ -244,6 +244,9 @@ class Beams(Step):
         if self.anytime.has_deadline:  # a good strategy soon is worth more than its share
             self.charged -= time.monotonic() - started
 
+    def stop(self) -> None:
+        self.width, self._beam = 0, None
+
     def search(self, beam: Solver) -> Value:
         """What the beam's strategy costs, if it beats the best so far, or else INFINITY."""
         limit = upper = self.anytime.upper
@@ -256,7 +259,7 @@ class Beams(Step):
 
     def take(self, beam: Solver, found: Value) -> None:
         if found < self.anytime.upper:
-            self.anytime.take_policy(BestPlay(beam, found), found)
+            self.anytime.take_policy(beam.play_within(found), found)
 
 
 class Refutations(Step):

@@ -4,25 +4,23 @@ import os
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from fewest.check.replay import check_tree
 from fewest.games.registry import compare_games, is_same_problem
-from fewest.model.bounds import find_evident_bound
 from fewest.model.game import is_built_in
-from fewest.model.problem import Problem, make_spec
+from fewest.model.problem import make_spec
 from fewest.model.saved import Checkpoint, SearchState, load_checkpoint, save_checkpoint
 from fewest.model.solver import Solver
 from fewest.render.words import describe_problem
 from fewest.search.anytime import SHORTEST_TURN, Need, Step
-from fewest.search.memo import MemoEntry, MemoMove, MemoSolver
+from fewest.search.graph import GraphSolver
 from fewest.search.steps import Search
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import finishing
 from fewest.util.errors import InputError, RejectedError, warn
-from fewest.util.numbers import INFINITY, Value, encode_number, make_exact
+from fewest.util.numbers import encode_number, make_exact
 
 MAX_INTERVAL = 60.0  # seconds between saves
 MAX_RECORDS = 1 << 22
@@ -73,11 +71,12 @@ class Checkpointer(Step):
     def _resume(self, solver: Solver) -> None:
         saved, fingerprint, search = self._saved, solver.fingerprint(), self.search
         if saved and saved.search.fingerprint is not None:
-            if isinstance(solver, MemoSolver) and not is_built_in(self.problem.game):
-                saved = self._recheck(saved)
+            if isinstance(solver, GraphSolver) and not is_built_in(self.problem.game):
+                saved = self._confirm(saved, solver)
             elif saved.search.fingerprint != fingerprint:
                 raise self._other_problem_error(RULES_CHANGED)
-            solver.load(saved.cache)
+            else:
+                solver.load(saved.cache)
             self._take_bounds(saved)
             search.refutations.stride = make_exact(saved.search.stride)
             search.beams.width = saved.search.beam_width
@@ -89,18 +88,27 @@ class Checkpointer(Step):
         self.search.raise_lower(make_exact(saved.search.lower))
         self.search.is_solved = saved.search.solved and self.search.gap <= 0
 
-    def _recheck(self, saved: Checkpoint) -> Checkpoint:
+    def _confirm(self, saved: Checkpoint, solver: GraphSolver) -> Checkpoint:
         """Positions cannot all be listed for a fingerprint, so each bound is derived again."""
-        confirmed = _recheck_cache(self.problem, saved.cache)
-        if confirmed.lower >= make_exact(saved.search.lower):
-            return replace(saved, cache=confirmed.cache)
+        problem, state = self.problem, self.problem.state
+        states, charge = [state], make_exact(0)
+        if problem.has_first and state.left != 0:
+            states = list(
+                map(state.after, problem.rules.parts(state.position, problem.first).values())
+            )
+            charge = problem.charge(state.position, problem.first)
+        solver.confirm(saved.cache, states)
+        lower = charge + problem.objective.combine(solver.learn(each).lower for each in states)
+        if lower >= make_exact(saved.search.lower):
+            return saved
         warn(
             f"the lower bound in {os.fspath(self.path)!r} could not be confirmed for the game as "
             "it is now, so the search proves one afresh."
         )
-        lower = encode_number(make_exact(confirmed.lower))
-        state = msgspec.structs.replace(saved.search, lower=lower, solved=False)
-        return replace(saved, search=state, cache=confirmed.cache)
+        confirmed = encode_number(make_exact(lower))
+        return replace(
+            saved, search=msgspec.structs.replace(saved.search, lower=confirmed, solved=False)
+        )
 
     def get_need(self) -> Need:
         return Need.URGENT if time.monotonic() >= self._due and self.search.gap > 0 else Need.NONE
@@ -142,65 +150,3 @@ class Checkpointer(Step):
 
     def _other_problem_error(self, how: str) -> InputError:
         return InputError(f"the checkpoint {os.fspath(self.path)!r} is for another problem ({how})")
-
-
-class Confirmed(NamedTuple):
-    cache: bytes = b""
-    lower: Value = 0  # of the problem
-
-
-def _recheck_cache(problem: Problem, cache: bytes) -> Confirmed:
-    """Each state's bounds must follow from those of its parts. If any do not, nothing is kept."""
-    solver = MemoSolver(problem)
-    solver.load(cache)
-    memo, state = solver.memo, problem.state
-    lower: Value
-    if problem.has_first and state.left != 0:
-        parts = problem.rules.parts(state.position, problem.first).values()
-        waiting = [memo.look_up(state.after(part)) for part in parts]
-        rest = problem.objective.combine(part.lower for part in waiting)
-        lower = problem.charge(state.position, problem.first) + rest
-    else:
-        waiting = [memo.look_up(state)]
-        lower = waiting[0].lower
-    checked = set()
-    while waiting:
-        entry = waiting.pop()
-        if entry.state in checked or problem.rules.has_ended(entry.state.position):
-            continue
-        checked.add(entry.state)
-        grounds = _find_grounds(solver, entry)
-        if grounds is None:
-            return Confirmed()
-        waiting += grounds
-        memo.mark_searched(entry)
-    memo.loaded = {}  # what was not reached was not checked
-    return Confirmed(memo.dump(len(checked)), lower)
-
-
-def _find_grounds(solver: MemoSolver, entry: MemoEntry) -> set[MemoEntry] | None:
-    """The parts whose bounds imply the entry's, or None if they do not."""
-    problem = solver.problem
-    lower_is_evident = entry.lower <= find_evident_bound(problem, entry.state)
-    upper_is_met = entry.upper == INFINITY
-    grounds: set[MemoEntry] = set()
-    if lower_is_evident and upper_is_met:
-        return grounds
-    for move in solver.list_moves(entry):
-        if not lower_is_evident:
-            if solver.bound_move(move) < entry.lower:
-                return None
-            is_additive = problem.objective.is_additive
-            grounds.update(move.parts if is_additive else [_find_refutation(entry, move)])
-        upper = move.charge + problem.objective.combine(part.upper for part in move.parts)
-        if not upper_is_met and upper <= entry.upper:
-            grounds.update(move.parts)
-            upper_is_met = True
-        if lower_is_evident and upper_is_met:
-            break
-    return grounds if upper_is_met else None
-
-
-def _find_refutation(entry: MemoEntry, move: MemoMove) -> MemoEntry:
-    """One part is enough for a worst case, and the smallest is the quickest to check."""
-    return next(part for part in reversed(move.parts) if move.charge + part.lower >= entry.lower)

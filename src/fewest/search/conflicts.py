@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 from random import Random
@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewest.model.game import Guess, has_own_table
-from fewest.model.game_checks import require_hashable
 from fewest.model.overlaps import Overlaps
 from fewest.model.problem import Problem
 from fewest.model.replies import Indices, Matrix, ReplySource, draw, list_rows
@@ -21,10 +20,9 @@ from fewest.search import _core
 from fewest.search.engine import shrink_cells
 from fewest.search.matrix import KernelGame
 from fewest.util.deadline import check_deadline, watch_items
-from fewest.util.errors import FewestError, InputError, NoStrategyError
+from fewest.util.errors import FewestError, InputError
 from fewest.util.numbers import Exact
 from fewest.util.resources import find_usable_memory
-from fewest.util.wording import quote
 
 
 class Sheet(NamedTuple):
@@ -94,7 +92,7 @@ class PairConflicts(Conflicts):
         super().__init__(problem, rules.all_guesses)
         self.rules, self.source = rules, ReplySource(rules)
         self._rows = list_rows(problem.position)
-        self._targets = self._number_targets()
+        self._targets = np.array(self.rules.number_targets(self.problem.position))
         self._cells = FAST_CELLS if has_own_table(rules.game) else SLOW_CELLS
         self._first = [rules.guess_index[problem.first]] if problem.has_first else []
         self._start = np.zeros(len(self._rows), np.intp)
@@ -167,24 +165,12 @@ class PairConflicts(Conflicts):
             replies[shared] = self.source.take(self._rows[shared], np.array([number]))[:, 0]
         return np.unique(parts * (replies.max() + 1) + replies, return_inverse=True)[1]
 
-    def _number_targets(self) -> Indices:
-        if self.rules.must_guess_secret:
-            return np.arange(len(self._rows))
-        secrets = watch_items(self.rules.candidates(self.problem.position), "listing the targets")
-        targets = list(map(self.rules.game.target, secrets))
-        require_hashable(targets, "target")
-        numbers: dict[Hashable, int] = {}
-        return np.array([numbers.setdefault(target, len(numbers)) for target in targets])
-
     def _inseparable_error(self, conflict: tuple[int, int]) -> FewestError:
         rules = self.rules
         secrets = [rules.secrets[self._rows[place]] for place in sorted(conflict)]
         if rules.must_guess_secret:
             return rules.false_win_error(*secrets)
-        names = " and ".join(quote(rules.game.label(secret)) for secret in secrets)
-        return NoStrategyError(
-            f"no fixed guesses settle the game: every guess gets the same reply from {names}"
-        )
+        return rules.inseparable_error(secrets)
 
 
 # The conflicts of a game in which a secret may fit several replies.

@@ -10,13 +10,14 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
+from fewest.model.bounds import find_least_depth
 from fewest.model.greedy import Ratings
 from fewest.model.limits import MAX_SOLVED
-from fewest.model.objective import AVERAGE, LOSSES, SIZE
+from fewest.model.objective import AVERAGE, LOSSES, SIZE, WORST
 from fewest.model.problem import Cap, Problem
 from fewest.model.replies import Indices, ReplySource, list_rows
 from fewest.model.table_rules import TableRules
@@ -61,7 +62,7 @@ class CountingBound:
         elif objective == AVERAGE:
             lower = find_least_total(weights, branches, must_guess) * cheapest
         else:
-            lower = depth * cheapest
+            lower = depth * cheapest if objective == WORST else 0
         self.lower = max(self.lower, lower)
 
 
@@ -105,7 +106,7 @@ class TableCountingBound(CountingBound):
         if rules.must_guess_secret:
             return [rules.weights[index] for index in indices]
         for index in watch_items(indices, "counting the targets"):
-            by_target[rules.game.target(rules.secrets[index])] += rules.weights[index]
+            by_target[rules.get_target(index)] += rules.weights[index]
         return list(by_target.values())
 
     @cached_property
@@ -116,7 +117,7 @@ class TableCountingBound(CountingBound):
     @cached_property
     def _only_size_matters(self) -> bool:
         weights_are_alike = not self.problem.objective.is_weighted or set(self._weights) == {1}
-        counts_guesses = self.problem.objective.uses_costs and self._rules.unit_costs
+        counts_guesses = self.problem.objective in (WORST, AVERAGE) and self._rules.unit_costs
         return self._rules.must_guess_secret and counts_guesses and weights_are_alike
 
     def _count_branches(self, name: str, rows: Indices, columns: Indices) -> int:
@@ -173,21 +174,6 @@ def make_counting_bound(problem: Problem) -> CountingBound:
     if isinstance(rules, TableRules) and rules.count(problem.position) > 1:
         return TableCountingBound(problem, ReplySource(rules))
     return CountingBound(problem)
-
-
-# A secret that must be guessed takes a node of the tree. A target that need only be known takes a leaf.
-
-
-@lru_cache(maxsize=1 << 16)
-def find_least_depth(count: int, branches: int, must_guess: bool) -> Value:
-    own_node = 1 if must_guess else 0
-    depth, room = 0, 0 if must_guess else 1
-    while room < count:
-        grown = own_node + room * branches
-        if grown <= room:
-            return INFINITY
-        depth, room = depth + 1, grown
-    return depth
 
 
 def find_least_total(weights: Sequence[Exact], branches: int, must_guess: bool) -> Exact:

@@ -205,12 +205,15 @@ class Distiller:
         exceptions = list_exceptions(tree, player)
         tree = replace(tree, distilled=Distilled(self._name, tuple(exceptions)))
         is_optimal = self._has_optimum and search.lower == len(exceptions)
+        lower = int(search.lower)
+        if problem.rules.is_partial:
+            is_optimal, lower, self._obstacle = False, 0, "the game lists only some of its guesses"
         doubt = "fewer exceptions may do" if self._has_optimum else "a better strategy may exist"
         return Distillation(
             strategy=self._name,
             exceptions=exceptions,
             optimal=is_optimal,
-            lower=int(search.lower),
+            lower=lower,
             worst=tree.tally.worst,
             total=tree.tally.total,
             sentences=write_sentences(problem.rules, self._name, exceptions) if tree.steps else [],

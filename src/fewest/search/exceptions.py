@@ -18,8 +18,8 @@ from fewest.model.rules import Parts, Rules
 from fewest.model.solver import Solver, find_value, search_from
 from fewest.model.tree import Policy, Tree, write_tree
 from fewest.search.anytime import Anytime, Beams, Refutations
+from fewest.search.graph import GraphSolver
 from fewest.search.kernel import KernelSolver
-from fewest.search.memo import MemoSolver
 from fewest.util.deadline import check_deadline, stop_at
 from fewest.util.errors import NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value
@@ -273,14 +273,14 @@ def _get_state(solver: Solver, place: Place) -> State:
     return State(place.state.position, int(place.allowance))
 
 
-class PlaceSolver(MemoSolver):
+class PlaceSolver(GraphSolver):
     """Counts exceptions for any game and target. `guide` says which guesses keep to the target."""
 
     def __init__(self, target: Target, guide: Solver, width: int = 0) -> None:
         self._target, self._guide = target, guide
         rules = PositionRules(_TargetGame(target, guide, width or MAX_ITEMS), "any")
         super().__init__(Problem(rules, target.start, _PlaceExceptions(target.player)))
-        self.beam_width = width
+        self.beam_width = width  # its game has fewer guesses, and its graph keeps them all
 
     def with_beam(self, width: int) -> "PlaceSolver":
         return PlaceSolver(self._target, self._guide, width)

@@ -269,4 +269,5 @@ def suits_kernel(problem: Problem) -> bool:
     """The kernel takes it for granted that play can go on to the end from past the cap."""
     rules = problem.rules
     can_play_on = problem.objective.has_strict_cap or not rules.has_dead_ends
-    return isinstance(rules, TableRules) and can_play_on
+    is_compiled = problem.objective.name in _core.Objective.__members__
+    return isinstance(rules, TableRules) and can_play_on and is_compiled

@@ -2,7 +2,6 @@
 
 import math
 import zlib
-from collections.abc import Hashable
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from fewest.model.game import Guess, is_built_in
-from fewest.model.game_checks import require_hashable
 from fewest.model.greedy import ROUNDING, Exceptions, GreedyRule
 from fewest.model.problem import Problem
 from fewest.model.replies import (
@@ -92,7 +90,7 @@ class KernelGame:
         )
         has_costs = problem.objective.uses_costs and not rules.unit_costs
         self.costs = list(map(rules.cost, self.guesses)) if has_costs else [1] * len(columns)
-        self.targets = self._number_targets()
+        self.targets = rules.number_targets(problem.position)
         self.table = source.take(self.rows, columns)
         if rules.must_guess_secret and not is_built_in(rules.game):
             self._check_wins()
@@ -113,14 +111,6 @@ class KernelGame:
             return np.full_like(numbers, -1)
         places = self._sorted_columns.searchsorted(numbers).clip(max=len(self.columns) - 1)
         return np.where(self._sorted_columns[places] == numbers, self._sorter[places], -1)
-
-    def _number_targets(self) -> list[int]:
-        if self.rules.must_guess_secret:
-            return list(range(len(self.rows)))
-        targets = list(map(self.rules.game.target, self.secrets))
-        require_hashable(targets, "target")
-        numbers: dict[Hashable, int] = {}
-        return [numbers.setdefault(target, len(numbers)) for target in targets]
 
     def _check_wins(self) -> None:
         """A winning reply must be one that no other secret gives."""

@@ -30,8 +30,8 @@ from fewest.model.solver import (
 )
 from fewest.search import _core
 from fewest.search.engine import MIN_CACHE_BYTES, CompiledSolver
-from fewest.search.memo import Memo
-from fewest.search.provers import MemoProver, SetProver
+from fewest.search.graph import Records
+from fewest.search.provers import MoveProver, SetProver
 from fewest.util.deadline import check_deadline, stop_at
 from fewest.util.errors import NoStrategyError, TooLargeError
 from fewest.util.numbers import INFINITY, Exact, Value
@@ -60,7 +60,7 @@ MAX_PERFECTED = 64  # candidates
 
 def suits_overlap_solver(problem: Problem) -> bool:
     rules = problem.rules
-    if not rules.overlaps:
+    if not rules.overlaps or problem.objective.name not in _core.Objective.__members__:
         return False
     _, path_cost = _scale_costs(rules.overlaps)
     return path_cost <= (MAX_PATH_COST if problem.objective.is_weighted else MAX_PATH_COST << 26)
@@ -231,7 +231,7 @@ class OverlapSolver(CompiledSolver):
 
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
 
-        prover = (SetProver if self.objective == WORST else MemoProver)(self, write)
+        prover = (SetProver if self.objective == WORST else MoveProver)(self, write)
         for goal in goals:
             run_recursion(prover.prove(goal))
 
@@ -333,7 +333,7 @@ def _take_memo(solver: Solver, dumped: bytes) -> None:
 
     The memo knows its positions only by digests, so they are met again from the start.
     """
-    problem, memo = solver.problem, Memo(solver.problem)
+    problem, memo = solver.problem, Records()
     memo.load(dumped)
     waiting, seen = deque([problem.state]), {problem.state}
     for _ in range(MAX_TAKEN):
@@ -341,13 +341,13 @@ def _take_memo(solver: Solver, dumped: bytes) -> None:
             return
         check_deadline("reading the checkpoint")
         state = waiting.popleft()
-        bounds = memo.find_loaded(state)
-        if bounds:
-            solver.learn(state, Bounds(*bounds))
+        solver.learn(state, memo.find(state))
+        if problem.rules.has_ended(state.position):
+            continue
         for guess in problem.rules.guesses(state.position):
             parts = problem.rules.parts(state.position, guess).values()
             unseen = set(map(state.after, parts)) - seen
-            waiting += filter(memo.find_loaded, unseen)
+            waiting += (each for each in unseen if memo.find(each) != UNKNOWN)
             seen |= unseen
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from functools import partial
 from typing import NamedTuple
 
-from fewest.model.bounds import find_evident_bound, list_trusted_bounds
+from fewest.model.bounds import find_evident_bound, limit_to_proved, list_trusted_bounds
 from fewest.model.game import Guess, Position
 from fewest.model.notation import label_move
 from fewest.model.objective import WORST
@@ -22,8 +22,10 @@ from fewest.util.recursion import Recursion
 def write_proof(solver: Solver, optimum: Value, path: PathLike) -> None:
     """An infinite optimum says that no strategy keeps within the cap."""
     problem = solver.problem
-    with writing_proof(path, make_spec(problem), optimum, list_trusted_bounds(problem)) as write:
-        solver.prove([goal for goal in _list_goals(solver, optimum) if goal.value > 0], write)
+    lower, trusted = limit_to_proved(problem, optimum), list_trusted_bounds(problem)
+    with writing_proof(path, make_spec(problem), lower, trusted) as write:
+        if not problem.rules.is_partial:  # no claim can be made of guesses that are not listed
+            solver.prove([goal for goal in _list_goals(solver, optimum) if goal.value > 0], write)
 
 
 def _list_goals(solver: Solver, optimum: Value) -> list[Goal]:
@@ -60,7 +62,9 @@ def _make_finite(solver: Solver, goal: Goal) -> Goal:
     return goal
 
 
-class MemoProver:
+class MoveProver:
+    """For the sums of a table with overlaps, whose own search is far stronger than the graph's."""
+
     def __init__(self, solver: Solver, write: ProofWriter) -> None:
         self.solver, self.problem, self.write = solver, solver.problem, write
         self.proved: dict[State, Value] = {}

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fewest.model.game import TableGame
@@ -17,9 +17,11 @@ def solve_by_reference(
     def weigh(candidates: frozenset[Any]) -> Value:
         return sum(make_exact(game.weight(secret)) for secret in candidates)
 
+    find_ending = cache(partial(_find_ending, game))
+
     @cache
     def value(candidates: frozenset[Any], guesses: frozenset[Any], left: float) -> Value:
-        if not game.confirm and len({game.target(secret) for secret in candidates}) == 1:
+        if not game.confirm and len(set(map(find_ending, candidates))) == 1:
             return 0
         if left == 0:
             plays_on = objective == "losses" and value(candidates, guesses, math.inf) < math.inf
@@ -47,6 +49,15 @@ def solve_by_reference(
         return charges[objective] + sum(values)
 
     return value(frozenset(game.secrets()), frozenset(game.guesses()), max_guesses)
+
+
+def _find_ending(game: TableGame, secret: Any) -> frozenset[Any]:
+    """Secrets that no guess separates share one."""
+    return frozenset(
+        game.target(other)
+        for other in game.secrets()
+        if all(game.reply(guess, other) == game.reply(guess, secret) for guess in game.guesses())
+    )
 
 
 def _keep_legal(

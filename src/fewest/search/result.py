@@ -30,7 +30,7 @@ from fewest.util.numbers import (
     format_short,
     make_exact,
 )
-from fewest.util.wording import capitalize, make_printable, pluralize
+from fewest.util.wording import capitalize, list_groups, make_printable, pluralize
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,7 @@ class Result:
     nodes: int = field(compare=False)
     seconds: float = field(compare=False)
     _spec: Spec = field(repr=False)
+    _alike: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
 
     @property
     def optimal(self) -> bool:
@@ -208,6 +209,9 @@ class Result:
         if self._spec.objective == WORST.name:
             spending = describe_spending(self.upper, has_costs, words)
             return f"{spending} in the worst case, over {secrets}"
+        if self._spec.objective != AVERAGE.name:
+            description = OBJECTIVES[self._spec.objective].description
+            return f"{format_exact(self.upper)} for the {description}, over {secrets}"
         if words.prefers_averages:
             return f"{describe_expectation(self.average or 0, has_costs, words)}, over {secrets}"
         return self._describe_total(self.upper, has_costs, secrets)
@@ -254,8 +258,13 @@ class Result:
             yield from draw_bar_chart(tally, self._tree.has_costs, noun, self._words)
 
     def _list_game_remarks(self) -> list[str]:
-        game = get_game(self.strategy) if self.strategy else None
-        return list(map(make_printable, get_extras(game).remark_on_solution())) if game else []
+        game, words = get_game(self.strategy) if self.strategy else None, self._words
+        heading = (
+            f"No {words.move} separates these {words.secrets}, so each group shares an answer:"
+        )
+        lines = list_groups(heading, self._alike)
+        lines += get_extras(game).remark_on_solution() if game else []
+        return list(map(make_printable, lines))
 
 
 def describe_verdict(result: Result) -> str:

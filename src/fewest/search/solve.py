@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from fewest.games.registry import is_same_problem
-from fewest.model.bounds import list_assumptions
+from fewest.model.bounds import limit_to_proved, list_assumptions
 from fewest.model.extras import get_vocabulary
-from fewest.model.game import Game, get_origin
+from fewest.model.game import Game, PositionGame, get_origin
 from fewest.model.limits import MAX_ITEMS, check_strategy_fits
 from fewest.model.notation import GivenMove, admit_guesses, list_given_moves
 from fewest.model.objective import WORST, ObjectiveName
@@ -34,6 +34,7 @@ from fewest.util.errors import (
     ClusterError,
     FewestError,
     InputError,
+    NoRoomError,
     NoStrategyError,
     TooLargeError,
     WriteError,
@@ -53,6 +54,8 @@ LISTING_GRACE = 0.7  # seconds past the deadline: without a list of the secrets 
 SAVED = "Saved the strategy in {}."
 KEPT = "Kept the strategy in {}: this search found none better."
 NOTHING_TO_SAVE = "There is no strategy to save in {}."
+
+PARTIAL = "no listed guess does better, but the game does not list them all"
 
 
 def solve(
@@ -115,6 +118,8 @@ def _check_options(game: Game, options: Options) -> None:
         _check_static(options)
     if options.top is not None:
         require_int("top", options.top, 1, MAX_ITEMS)
+        if isinstance(game, PositionGame) and game.partial is True:
+            raise InputError("--top ranks all the guesses, and this game lists only some")
         if options.first is not None:
             raise InputError("--top ranks first guesses, so it cannot be used with --first")
     spoken_for = list(get_origin(game).files) if isinstance(game, Game) else []
@@ -159,6 +164,7 @@ def run_search(
             run.work(deadline)
         run.save()
         with run.deferring_failures(), stop_at(deadline):
+            run.shed_assumptions()
             run.rank()
         with run.deferring_failures():
             announce(run.make_result())
@@ -186,9 +192,8 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
                 ReplySource(problem.rules).check_fits(problem.position)
             check_strategy_fits(problem.rules.count(problem.position))
             if options.proof is not None and not suits_kernel(problem):
-                raise InputError(
-                    "no proof is written for losses in a game where play can get stuck"
-                )
+                where = " in a game where play can get stuck" * problem.rules.has_dead_ends
+                raise InputError(f"no proof is written for {options.objective}{where}")
         return problem
     raise TooLargeError("the time ran out before the game's secrets and guesses were listed")
 
@@ -325,6 +330,12 @@ class _Run:
         value = self.search.measure(theirs)
         return value != INFINITY and value <= self.search.upper
 
+    def shed_assumptions(self) -> None:
+        search = self.search
+        if search.is_solved and search.solver and not self.is_interrupted:
+            with suppress(NoRoomError):
+                search.solver.shed_assumptions(search.upper)
+
     def rank(self) -> None:
         count = self.options.top
         if count is not None and self.search.is_solved and not self.is_interrupted:
@@ -348,6 +359,8 @@ class _Run:
         """Returns a note on what became of the proof."""
         if not self.problem.objective.has_strict_cap or self.problem.max_guesses == NO_CAP:
             return "Without a cap, no proof of that is written."
+        if limit_to_proved(self.problem, INFINITY) != INFINITY:
+            return "Other guesses may do better, so no proof is written."
         try:
             return self._write_proof(INFINITY, path)
         except DeadlinePassed:
@@ -365,7 +378,8 @@ class _Run:
 
     def make_result(self) -> Result:
         problem, search, tree = self.problem, self.search, self.search.tree
-        lower, upper, guesses = search.lower, search.upper, search.list_fixed_guesses()
+        lower, upper = limit_to_proved(problem, search.lower), search.upper
+        guesses = search.list_fixed_guesses()
         first = tree.nodes[0].guess if tree else next(iter(guesses or ()), None)
         remark = None if lower == upper else self._explain_unsolved()
         if self.analysis:
@@ -383,12 +397,15 @@ class _Run:
             guesses=guesses,
             nodes=search.nodes + self.nodes_on_workers,
             seconds=time.monotonic() - self.started,
+            _alike=problem.rules.alike,
             _spec=tree.spec if tree else make_spec(problem),
         )
 
     def _explain_unsolved(self) -> str:
         if self.is_interrupted:
             return "it was interrupted"
+        if self.search.is_solved:
+            return PARTIAL
         if any(isinstance(each, ClusterError | MemoryError) for each in self.failures):
             return "the search could not go on"
         if self.checkpointer and self.checkpointer.is_unchecked:

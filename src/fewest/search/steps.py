@@ -41,7 +41,7 @@ from fewest.search.anytime import (
 )
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
-from fewest.util.errors import TooLargeError
+from fewest.util.errors import NoRoomError, TooLargeError
 from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import count_threads
 
@@ -74,10 +74,10 @@ def make_solver(problem: Problem, threads: int | None = None) -> Solver:
         return own_solver
     if suits_kernel(problem):
         return KernelSolver(problem, threads)
-    from fewest.search.memo import MemoSolver
+    from fewest.search.graph import GraphSolver
     from fewest.search.overlaps import OverlapSolver
 
-    return OverlapSolver(problem, threads) if _suits_overlaps(problem) else MemoSolver(problem)
+    return OverlapSolver(problem, threads) if _suits_overlaps(problem) else GraphSolver(problem)
 
 
 def _suits_overlaps(problem: Problem) -> bool:
@@ -133,6 +133,7 @@ class Search(Anytime):
         super().__init__(problem)
         self.threads, self.wants_tree = threads, wants_tree
         self.guess: Guess = ANY_GUESS
+        self.started = time.monotonic()
         self.after_opening: Callable[[Solver], None] = lambda solver: None
         self._open_solver = open_solver or partial(make_solver, problem, threads)
         self.counting, self.planning = _Counting(self), _Planning(self)
@@ -174,6 +175,18 @@ class Search(Anytime):
         super().run(deadline)
         with stop_at(deadline):
             self.planning.hand_over()
+
+    def take_turn(self, step: Step, need: Need) -> None:
+        try:
+            super().take_turn(step, need)
+        except NoRoomError as error:
+            if step is self.beams:
+                self.beams.stop()
+            elif self.solver:
+                with suppress(NoRoomError):
+                    self.raise_lower(self.solver.learn(self.problem.state).lower)
+                self.obstacle = str(error).removeprefix("too large: ")
+                self.solver.clear()
 
     def get_end_of_work(self) -> float:
         """Saving takes a third as long as writing out, and a deadline may be a little late."""
@@ -240,7 +253,7 @@ def make_sequel(problem: Problem) -> Sequel:
         optimum = find_optimum(solver)
         if optimum == INFINITY:
             raise solver.problem.no_strategy_error()
-        return BestPlay(solver, optimum)
+        return solver.play_within(optimum)
 
     return play_on
 
@@ -290,14 +303,12 @@ class _Planning(_SearchStep):
 
     @property
     def is_useful(self) -> bool:
-        """In a table that is not huge, a beam search on the whole problem does the planner's job."""
+        """Unless a table is huge, a beam search on the whole problem does the planner's job."""
         search = self.search
         is_too_late = self.value != INFINITY and time.monotonic() >= search.get_end_of_planning()
         if is_too_late or (self.planner and self.planner.is_exhausted):
             return False
-        if search.solver is None or search.size.is_huge:
-            return True
-        return not search.size.is_table and search.solver.is_divisible
+        return search.solver is None or search.size.is_huge
 
     def get_need(self) -> Need:
         search = self.search
@@ -380,6 +391,8 @@ class _Refutations(Refutations):
 
     def get_need(self) -> Need:
         search, need = self.anytime, super().get_need()
+        if search.obstacle:
+            return Need.NONE
         if search.solver and not self.spent:
             return Need.URGENT
         return Need.PAYING if need is Need.USUAL and self.is_paying() else need
@@ -414,21 +427,33 @@ class _Exact(_SearchStep):
     def get_need(self) -> Need:
         search = self.search
         self.share = 0.74 if search.has_deadline else 3.0
-        if search.solver is None or (search.gap <= 0 and self._settles_for_plan()):
+        if (
+            search.solver is None
+            or search.obstacle
+            or (search.gap <= 0 and self._settles_for_plan())
+        ):
             return Need.NONE
         is_alone = search.gap <= 0 or not search.solver.is_divisible or self._get_head_start() > 0
         return Need.URGENT if is_alone else Need.USUAL
 
     def _settles_for_plan(self) -> bool:
         """Whether to keep an optimal plan. The exact search's own strategy may take far longer."""
-        search, size = self.search, self.search.size
-        if size.is_table:
-            return size.is_huge
-        return search.planning.value == search.upper and size.candidates > MANY_CANDIDATES
+        size = self.search.size
+        return (
+            size.is_huge if size.is_table else size.candidates > MANY_CANDIDATES or self.spent > 1
+        )
 
     def _get_head_start(self) -> float:
-        has_none = self.search.has_deadline or self.search.size.is_huge
-        return 0 if has_none else HEAD_START - self.charged
+        """The seconds that it still has alone, so that a deadline does not slow a short search."""
+        search = self.search
+        if search.size.is_huge or (
+            search.size.is_table and search.has_deadline and not search.wants_tree
+        ):
+            return 0
+        if not search.has_deadline:
+            return HEAD_START - self.charged
+        allowed = search.deadline - search.started
+        return (min(allowed / 8, HEAD_START) if search.size.is_table else allowed / 3) - self.spent
 
     def work(self, seconds: float) -> None:
         search, solver = self.search, self.search.open()
@@ -454,7 +479,7 @@ class _Exact(_SearchStep):
         if known.lower != INFINITY:
             search.raise_lower(known.lower)
         if problem.objective.is_additive and known.upper < search.upper < INFINITY:
-            search.take_policy(BestPlay(solver, known.upper), known.upper)
+            search.take_policy(solver.play_within(known.upper), known.upper)
 
     def _take_optimum(self, solver: Solver, optimum: Value) -> None:
         """The tree is played through the game's own `reply`, which catches a game that is at fault."""
@@ -486,12 +511,17 @@ class _Exact(_SearchStep):
 class _Beams(Beams):
     anytime: Search
     share = 0.16
+    _idle_widths = 0  # in a row, that found nothing better
 
     def get_need(self) -> Need:
-        need = super().get_need()
-        if need is Need.USUAL and self._is_first():
-            return Need.URGENT
-        return Need.NONE if self.anytime.size.is_huge else need
+        need, size = super().get_need(), self.anytime.size
+        if need is Need.NONE or size.is_huge:
+            return Need.NONE
+        if size.is_table:
+            return Need.URGENT if self._is_first() else need
+        if self.anytime.upper == INFINITY:  # in a graph, even a greedy strategy may never come
+            return Need.PAYING if self.spent < FIRST_PLAN_PATIENCE else need
+        return Need.PAYING if self.anytime.has_deadline and self._idle_widths < 3 else need
 
     def _is_first(self) -> bool:
         search = self.anytime
@@ -501,4 +531,8 @@ class _Beams(Beams):
         return get_seconds_left() > 1.5 * (self.charged - self.spent)
 
     def work(self, seconds: float) -> None:
-        super().work(math.inf if self._is_first() else seconds)
+        super().work(math.inf if self.anytime.size.is_table and self._is_first() else seconds)
+
+    def take(self, beam: Solver, found: Value) -> None:
+        self._idle_widths = 0 if found < self.anytime.upper else self._idle_widths + 1
+        super().take(beam, found)

@@ -17,6 +17,10 @@ class TooLargeError(InputError):
     """A problem that cannot be searched, though it may be played."""
 
 
+class NoRoomError(TooLargeError):
+    """A search has filled the memory. What it has found still holds."""
+
+
 class WriteError(InputError):
     """A file, or standard output, could not be written."""
 

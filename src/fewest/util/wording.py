@@ -1,10 +1,12 @@
 """Pieces of messages: quotes, lists, counts and sizes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, format_exact
+
+MAX_LISTED = 30  # groups, and names in each
 
 MAX_QUOTE_LENGTH = 60
 MAX_NAMES_COMPARED = 50_000
@@ -85,3 +87,11 @@ def unknown_name_error(kind: str, name: object, known: Iterable[str]) -> InputEr
     else:
         hint = "there are none"
     return InputError(f"unknown {kind} {quote(name)}; {hint}")
+
+
+def list_groups(heading: str, groups: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each of the first few, and none at all if there are no groups."""
+    lines = [f"  {join_names(names, MAX_LISTED)}" for names in groups[:MAX_LISTED]]
+    if len(groups) > MAX_LISTED:
+        lines.append(f"  and {len(groups) - MAX_LISTED:,} more groups")
+    return [heading, *lines] if groups else []

@@ -1,8 +1,6 @@
 """Hotter Colder, from IOI 2010 (by Gordon Cormack)."""
 
 from fewest.games.hotter_colder.bounds import COLDER, HOTTER, SAME, Interval
-from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, IntervalPlayer
-from fewest.games.hotter_colder.solver import bound_beyond_search, make_interval_solver
 from fewest.model.extras import Extras, Intervals, Look
 from fewest.model.game import PositionGame, built_in
 from fewest.model.player import Player
@@ -100,13 +98,16 @@ class HotterColder(PositionGame, Intervals, Extras, OwnMethods):
         return str(self.n)
 
     def make_player(self, name: str) -> Player:
+        from fewest.games.hotter_colder.constructions import CONSTRUCTIONS, IntervalPlayer
 
         return IntervalPlayer(self.n, CONSTRUCTIONS[name])
 
     def make_solver(self, problem: Problem) -> Solver | None:
+        from fewest.games.hotter_colder.solver import make_interval_solver
 
         return make_interval_solver(problem, self.n)
 
     def analyse_without_search(self, problem: Problem) -> Analysis | None:
+        from fewest.games.hotter_colder.solver import bound_beyond_search
 
         return bound_beyond_search(problem, self.n)

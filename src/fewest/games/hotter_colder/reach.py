@@ -4,16 +4,19 @@ Level k holds, for each last guess p and low end a, the largest b such that k ca
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fewest.games.hotter_colder._supports import Claims
 from fewest.games.hotter_colder.bounds import Interval
 from fewest.util.deadline import check_deadline
 
 Level = NDArray[np.int16]  # by p, then a; both count from 1, and a may be n + 1
 ROWS_AT_ONCE = 64
+CLAIMS_AT_ONCE = 1 << 16
 
 
 class Reach:
@@ -85,47 +88,19 @@ def invert_level(level: Level) -> NDArray[np.int16]:
     return np.stack([row[1:].searchsorted(high_ends).astype(np.int16) + 1 for row in level], axis=1)
 
 
-CLAIMS_PER_CHECK = 1024  # of the deadline
-
-
 def write_claims(reach: Reach, position: Interval, write: Callable[[str], None]) -> None:
     """The claims of a proof for the worst case. They rest on each other by dominance."""
     calls = reach.count_calls(position)
     if calls == 0:
         return
-    claims = {calls: [position]}  # by the calls that they need
+    claims = {calls: Claims(*position)}  # by the calls that they need
     for needed in range(calls - 1, 1, -1):  # that a position needs one call is evident
-        claims[needed] = _find_supports(reach, claims[needed + 1], needed)
+        level, watch = reach.find_level(needed - 1), partial(_watch_claims, needed + 1)
+        claims[needed] = claims[needed + 1].find_supports(level, invert_level(level), watch)
     for needed in sorted(claims):
-        write("".join(_format_claim(interval, needed) for interval in claims[needed]))
+        for first in range(0, len(claims[needed]), CLAIMS_AT_ONCE):
+            write(claims[needed].format(first, CLAIMS_AT_ONCE, needed))
 
 
-def _format_claim(interval: Interval, lower: int) -> str:
-    low, high, last = interval
-    return f'{{"interval":[{low},{high},{last}],"lower":{lower}}}\n'
-
-
-def _find_supports(reach: Reach, claims: list[Interval], needed: int) -> list[Interval]:
-    """Few intervals that need `needed` calls, such that every guess at every claim leaves one whole.
-
-    Each is as short as can be, and lies at the outer end of its part, where many parts agree.
-    """
-    n, guesses = reach.n, reach.numbers
-    level = reach.find_level(needed - 1)  # an interval that reaches past this is hard enough
-    earliest = invert_level(level)
-    nearest = np.full((n + 2, n + 1), n + 1, np.int16)  # by low end and guess: the least high end
-    chosen: list[Interval] = []
-    shortest_first = sorted(claims, key=lambda claim: claim[1] - claim[0])
-    for done, (low, high, last) in enumerate(shortest_first):
-        below, above = reach.find_part_ends((low, high, last))
-        lacking = (nearest[low, 1:] > below) & (nearest[above, guesses] > high)
-        for guess in guesses[lacking].tolist():
-            if level[guess, low] < below[guess - 1]:
-                start, end = low, int(level[guess, low]) + 1
-            else:
-                start, end = int(earliest[high, guess]) - 1, high
-            nearest[: start + 1, guess] = np.minimum(nearest[: start + 1, guess], end)
-            chosen.append((start, end, guess))
-        if done % CLAIMS_PER_CHECK == 0:
-            check_deadline(f"proving: {done:,} of {len(claims):,} claims of {needed + 1} calls")
-    return chosen
+def _watch_claims(calls: int, done: int) -> None:
+    check_deadline(f"proving: {done:,} claims of {calls} calls")

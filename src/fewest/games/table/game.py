@@ -15,7 +15,7 @@ from fewest.model.extras import Extras, Vocabulary
 from fewest.model.game import Game, Guess, TableGame, built_in
 from fewest.model.strategy_file import EncodedNumber
 from fewest.util.numbers import Exact, make_exact
-from fewest.util.wording import join_names, pluralize
+from fewest.util.wording import join_names, list_groups, pluralize
 
 TABLE = "table"  # its name in saved files
 # Among a cell's states: the test cannot be asked of this row. No real state is empty.
@@ -35,7 +35,6 @@ VOCABULARY = Vocabulary(
     prefers_averages=True,
 )
 
-MAX_LISTED = 30
 MAX_MEASUREMENTS = 8  # that are named
 
 
@@ -154,14 +153,7 @@ class Table(Game, Extras):
         return ["If the test cannot be done, type ? to go on without it."]
 
     def _format_groups(self, heading: str, groups: list[list[int]]) -> list[str]:
-        if not groups:
-            return []
-        lines = [
-            f"  {join_names(map(self.label, rows), MAX_LISTED)}" for rows in groups[:MAX_LISTED]
-        ]
-        if len(groups) > MAX_LISTED:
-            lines.append(f"  and {len(groups) - MAX_LISTED:,} more groups")
-        return [heading, *lines]
+        return list_groups(heading, [list(map(self.label, rows)) for rows in groups])
 
 
 @built_in(TABLE)

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from operator import or_
 from typing import Any, TypeAlias
 
-from fewest.games.table.game import MAX_LISTED, TABLE, Ending, Table, Things
+from fewest.games.table.game import TABLE, Ending, Table, Things
 from fewest.games.table.measurements import convert
 from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale
 from fewest.games.table.rows import fold_title
@@ -18,7 +18,7 @@ from fewest.model.overlaps import History, Overlaps, Question
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
-from fewest.util.wording import quote, unknown_name_error
+from fewest.util.wording import MAX_LISTED, quote, unknown_name_error
 
 # Sets, a bit for each member: the rows that are left; the tests that were asked; and then the rows
 # that have fitted both sides of a cut or a grouping once or more, twice or more, and so on.
