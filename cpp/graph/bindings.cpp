@@ -77,7 +77,8 @@ void bind_graph(nb::module_& module) {
                  {game.attr("guesses"), game.attr("parts"), game.attr("checked_parts"),
                   game.attr("meet"), game.attr("is_dead_end"), game.attr("watch"),
                   game.attr("cost"), game.attr("replies"), nb::cast<bool>(game.attr("is_additive")),
-                  nb::cast<bool>(game.attr("is_weighted"))},
+                  nb::cast<bool>(game.attr("is_weighted")),
+                  nb::cast<double>(nb::float_(game.attr("cost_scale")))},
                  max_bytes, width);
            })
       .def_ro("asks", &Graph::asks)

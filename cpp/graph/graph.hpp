@@ -25,6 +25,7 @@ struct Game {
   nb::object cost;     // None if every guess costs 1
   nb::object replies;  // a set, or None
   bool is_additive, is_weighted;
+  double cost_scale;
 };
 
 struct Move {
@@ -175,7 +176,7 @@ class Graph {
     Number cost = 1;
     if (!game.cost.is_none()) cost = Number(call(game.cost, node.position, guess));
     split.charge = cost * node.weight;
-    if (split.rating < 0) split.rating /= cost.approximate() + 1e-12;
+    if (split.rating < 0) split.rating /= cost.approximate() / game.cost_scale + 1e-12;
   }
 
   void pause_before_asking() {

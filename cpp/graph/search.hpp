@@ -37,7 +37,8 @@ struct Knowledge {
 
 class Search {
  public:
-  Search(Graph& graph, Knowledge knowledge) : graph(graph), knowledge(std::move(knowledge)) {}
+  Search(Graph& graph, Knowledge knowledge)
+      : graph(graph), knowledge(std::move(knowledge)), is_exact_(!this->knowledge.counts_guesses) {}
 
   Graph& graph;
   const Knowledge knowledge;
@@ -48,6 +49,8 @@ class Search {
   // other is a lower bound. With `deepens`, it works up to the budget, which may be far above the
   // value.
   Number solve(State state, const Budget& budget, bool deepens) {
+    // Counting up one guess at a time is slow for a long game, which then has every value found.
+    is_exact_ |= nodes > kMaxVisits * graph.size();
     Budget trial = deepens ? budget.but_at_most(at(state).lower) : budget;
     for (;;) {
       const Number found = search(state, trial).run();
@@ -59,6 +62,7 @@ class Search {
         mark_endless();
       }
       if (!budget.admits(at(state).lower)) return at(state).lower;
+      is_exact_ |= nodes > kMaxVisits * graph.size();
       trial = budget.but_at_most(found + found.quarter());
     }
   }
@@ -123,7 +127,8 @@ class Search {
   }
 
  private:
-  static constexpr Ordinal kMaxWait = 1 << 16;  // guesses
+  static constexpr std::uint64_t kMaxVisits = 16;  // to a position, on average
+  static constexpr Ordinal kMaxWait = 1 << 16;     // guesses
 
   [[gnu::noinline]] Entry& find_or_make(State state) {
     if (state.left == kNoCap && state.id >= uncapped_.size()) uncapped_.resize(state.id + 1);
@@ -163,8 +168,7 @@ class Search {
   // The answer, if it takes no search.
   const Number* recall(const Entry& entry, const Budget& budget) const {
     if (!budget.admits(entry.lower)) return &entry.lower;
-    if (graph.game.is_additive ? entry.lower >= entry.upper : budget.admits(entry.upper))
-      return &entry.upper;
+    if (is_exact_ ? entry.lower >= entry.upper : budget.admits(entry.upper)) return &entry.upper;
     return nullptr;
   }
 
@@ -179,12 +183,14 @@ class Search {
     Entry& entry = at(state);
     refresh(entry);
     if (const Number* known = recall(entry, budget)) co_return *known;
-    if (state.left == 0) co_return settle_past_cap(entry, state);
+    const bool is_free =
+        graph.game.is_weighted && state.left == kNoCap && graph[state.id].weight == 0;
+    if (state.left == 0 || is_free) co_return settle_by_ending(entry, state);
     if (entry.paid >= 0) {
       has_cycles_ = true;
       if (entry.paid == paid) knowledge.refuse_free_cycle(graph[state.id].position);
-    } else if (graph.game.is_additive && !has_cycles_) {
-      // A sum's budget varies finely with the line of play. If each failure at least doubles what
+    } else if (is_exact_ && !has_cycles_) {
+      // The budget varies finely with the line of play. If each failure at least doubles what
       // the state is known to cost above its floor, it is searched only a few times.
       const Number doubled = entry.lower + (entry.lower - entry.floor);
       if (!budget.admits(doubled)) budget = Budget::at_most(doubled);
@@ -288,8 +294,9 @@ class Search {
     return std::max(even, size / branches * std::sqrt(slack));
   }
 
-  // The position is lost, but a strategy must still be able to play on to the end.
-  Number settle_past_cap(Entry& entry, State state) {
+  // The position is lost, or weighs nothing, but a strategy must still be able to play on to the
+  // end.
+  Number settle_by_ending(Entry& entry, State state) {
     if (!nb::cast<bool>(knowledge.can_end(graph[state.id].position)))
       entry.lower = Number::infinity();
     return entry.upper = entry.lower;
@@ -346,6 +353,7 @@ class Search {
   std::deque<Entry> entries_;
   std::vector<Entry*> uncapped_;  // by position
   std::unordered_map<std::uint64_t, Entry*> capped_;
+  bool is_exact_;  // whether a search goes on past the first strategy within its budget
   bool has_cycles_ = false;
   Number next_check_;  // the bound at which to look for endless play again
 };

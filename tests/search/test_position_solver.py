@@ -193,3 +193,60 @@ def test_a_game_too_large_to_finish_gets_counting_and_the_even_split():
     found = fewest.solve(Eggs(3, 6000), time_limit=3)
     assert found.lower >= 13
     assert found.upper <= 2 + 1500  # two halvings, and then one floor at a time
+
+
+class Turning(fewest.PositionGame):
+    """Only one side of the board can be asked about, and two of the four secrets weigh nothing."""
+
+    def start(self):
+        return 1, 4, 0
+
+    def guesses(self, position):
+        low, high, side = position
+        return ["turn", *range(low, high * side)]
+
+    def parts(self, position, guess):
+        low, high, side = position
+        if guess == "turn":
+            return {"ok": (low, high, 1 - side)}
+        return {"low": (low, guess, 0), "high": (guess + 1, high, 0)}
+
+    def answer(self, position):
+        return position[0] if position[0] == position[1] else None
+
+    def count(self, position):
+        return position[1] - position[0] + 1
+
+    def weight(self, position):
+        return sum(secret < 3 for secret in range(position[0], position[1] + 1))
+
+
+def test_play_may_go_round_where_nothing_has_weight(tmp_path):
+    found = fewest.solve(Turning(), objective="average", proof=tmp_path / "p")
+    checked = fewest.verify(found.strategy, tmp_path / "p", game=Turning())
+    assert (checked.optimal, checked.upper) == (True, 2 + 4)
+
+
+def test_a_long_game_and_fine_costs_take_few_visits():
+    class Tolled(Eggs):
+        def cost(self, floor):
+            return 1 + floor / 100
+
+    for game in (Eggs(1, 700), Tolled(9, 60)):
+        solver = GraphSolver(make_problem(game))
+        assert find_optimum(solver) < math.inf
+        assert solver.nodes < 25 * game.eggs * game.floors + 17 * 2 * game.floors
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [
+        ({"partial": lambda self: True}, "write partial = True"),
+        ({"partial": 1}, "write partial = True"),
+        ({"start": lambda self: object()}, "not equal"),
+        ({"label": lambda self, item: "drop"}, "have the label 'drop'"),
+    ],
+)
+def test_slips_that_would_mislead_are_refused(members, words):
+    with pytest.raises(fewest.InputError, match=words):
+        fewest.solve(type("Slipped", (Eggs,), members)(2, 10))

@@ -26,10 +26,17 @@ class PositionRules(Rules):
         self.overlaps = get_structure(game, Overlaps)
         self.has_intervals = self.parts_are_disjoint = bool(get_structure(game, Intervals))
         self.has_dead_ends = not self.overlaps
-        self.is_partial = game.partial is True
+        if not isinstance(game.partial, bool):
+            raise InputError(f"the game's `partial` is {quote(game.partial)}: write partial = True")
+        self.is_partial = game.partial
         self.replies = _read_replies(game)
         self.branches = len(self.replies) if self.replies else None
         require_hashable([game.start()], "start")
+        if game.start() != game.start():
+            raise InputError(
+                "two calls of start() give positions that are not equal: use numbers, strings, "
+                "tuples or frozen dataclasses"
+            )
         if game.answer(game.start()) is False:
             raise InputError("answer() gave False at the start: it must give None until the end")
 
@@ -122,6 +129,15 @@ class PositionRules(Rules):
         if self._is_over(position):
             return "the game has ended"
         return None if guess in self.guesses(position) else "it is not among the guesses here"
+
+    def check_label(self, position: Position, guess: Guess, earlier: int) -> None:
+        """A strategy names a guess by its label, which stands for the first guess that has it."""
+        label = self.game.label(guess)
+        for other in islice(self.guesses(position), earlier):
+            if self.game.label(other) == label:
+                if self.parts(position, other) == self.parts(position, guess):
+                    return
+                raise InputError(f"two guesses at {quote(position)} have the label {quote(label)}")
 
     def find_guess(self, position: Position, label: str) -> Guess:
         if self.overlaps:  # its cuts are too many to list

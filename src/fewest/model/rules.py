@@ -128,6 +128,6 @@ def has_unit_costs(game: Game) -> bool:
 
 def overlap_error(rules: Rules, position: Position, guess: Guess) -> InputError:
     return InputError(
-        f"for the average, the parts of {quote(position)} must add up to its count "
+        f"for the average or losses, the parts of {quote(position)} must add up to its count "
         f"or weight, and after {quote(rules.game.label(guess))} they do not"
     )

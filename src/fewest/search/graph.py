@@ -11,17 +11,17 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import cast
 
 from fewest.model.bounds import EndingFinder, find_floor
-from fewest.model.game import Guess, Position, PositionGame, is_inherited
+from fewest.model.game import Guess, Position, PositionGame, is_built_in, is_inherited
 from fewest.model.greedy import Exceptions
 from fewest.model.notation import label_move
-from fewest.model.objective import WORST
+from fewest.model.objective import Objective
 from fewest.model.position_rules import PositionRules
 from fewest.model.problem import NO_CAP, Cap, Problem, State, encode_cap
 from fewest.model.proof_file import encode_bound
@@ -37,7 +37,7 @@ from fewest.model.solver import (
     find_optimum,
     find_value,
 )
-from fewest.model.tree import Moves, Policy
+from fewest.model.tree import Moves, Policy, disagreement_error
 from fewest.search import _core
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, NoRoomError, WriteError
@@ -49,7 +49,10 @@ UNLIMITED = (1 << 64) - 1  # asks
 MAX_SIZE = 1e100  # of a position, as ratings see it
 MAX_SHARED_OUT = 100_000  # guesses, among the workers of a cluster
 SCALED_GUESSES = 256  # at the start, whose costs and weights are made whole
-MAX_SCALE = 1 << 24
+MAX_SCALE = 1 << 400  # long integers are far quicker than fractions
+FLOAT_SCALE = 10**20  # it makes most floats whole
+MAX_FLOOR = 1 << 24  # as ratings see it
+MAX_LABELS_COMPARED = 1000
 MAX_REMEMBERED = 64  # positions whose guesses a proof's writer keeps
 MIN_SPARE_ASKS = 3000  # for work that no result depends on
 MEMORY_INTERVAL = 0.02  # seconds
@@ -67,8 +70,8 @@ class _Asker:
         self.replies = None
         if isinstance(self.rules, PositionRules):
             self.parts, self.replies = self.rules.game.parts, self.rules.replies
-        self._cost_scale, self._weight_scale = self._find_scales()
-        self.scale = self._cost_scale * self._weight_scale
+        self.cost_scale, self._weight_scale = self._find_scales()
+        self.scale = self.cost_scale * self._weight_scale
         self.cost = self._choose_cost()
         self.is_beam, self.reserve, self._due = False, reserve, 0.0
 
@@ -89,7 +92,7 @@ class _Asker:
             raise cast("PositionRules", self.rules).shared_ending_error(position)
         floor: Value = 0
         if self.is_beam and not has_ended and not self.is_additive:
-            floor = min(find_floor(self.problem, State(position), count), MAX_SCALE)
+            floor = min(find_floor(self.problem, State(position), count), MAX_FLOOR)
         size = min(weight if self.is_weighted else count, MAX_SIZE)
         return count, _multiply(weight, self._weight_scale), float(size), float(floor), has_ended
 
@@ -107,7 +110,7 @@ class _Asker:
             return self.problem.charge
         if self.rules.unit_costs or not objective.uses_costs:
             return None
-        rules, scale = self.rules, self._cost_scale
+        rules, scale = self.rules, self.cost_scale
         get_cost = lru_cache(1 << 16, typed=True)(lambda guess: _multiply(rules.cost(guess), scale))
         return lambda position, guess: get_cost(guess)
 
@@ -127,6 +130,8 @@ class _Asker:
 
 def _find_scale(amounts: Iterable[Exact]) -> int:
     scale = math.lcm(*{amount.denominator for amount in amounts})
+    if scale > 10**9 and FLOAT_SCALE % scale == 0:
+        return FLOAT_SCALE
     return scale if scale <= MAX_SCALE else 1
 
 
@@ -143,7 +148,7 @@ class GraphSolver(Solver):
         self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
         self.beam_width, self._is_beam = beam_width, beam_width > 0
         self.unit_costs = self.rules.unit_costs or not self.objective.uses_costs
-        self._counts_guesses = self.unit_costs and self.objective == WORST
+        self._counts_guesses = self.unit_costs and not self.objective.is_additive
         spare = max(find_usable_memory(), 0)
         self._asker = _Asker(problem, spare * RESERVE if reserve is None else reserve)
         self._asker.is_beam = self._is_beam
@@ -178,16 +183,18 @@ class GraphSolver(Solver):
 
     def search(self, state: State, limit: Value) -> Value:
         place, ceiling = self._locate(state), self._get_ceiling(state)
-        deepens = self.objective.is_additive or limit == INFINITY or self._is_beam
+        deepens = not self._counts_guesses or limit == INFINITY or self._is_beam
         budget = self._scale(min(limit, ceiling))
         found = self._engine.search(*place, budget, True, deepens)
-        while self._is_beam and not self.objective.is_additive and 0 < found <= budget:
+        while self._is_beam and self._counts_guesses and 0 < found <= budget:
             if found == INFINITY or self._engine.search(*place, found, False, False) >= found:
                 break
             _, found = self._engine.learn(*place, 0, INFINITY)  # a beam's best is soon found
         return self._unscale(found, ceiling)
 
     def choose(self, state: State, limit: Value) -> Guess:
+        if state.left == NO_CAP and not self.problem.weigh(state.position):
+            return _KnownPlay(self._finisher, 0).choose(state)
         number, left = self._locate(state)
         place = self._engine.choose(number, left, self._scale(min(limit, self._get_ceiling(state))))
         if place is None:
@@ -195,10 +202,21 @@ class GraphSolver(Solver):
                 f"the values at {quote(state.position)} do not add up: the game's lower_bound() is "
                 "too high there or after it, or its methods do not always give the same results"
             )
-        guesses = self.rules.guesses(self.graph.get_position(number))
+        position = self.graph.get_position(number)
+        guesses = self.rules.guesses(position)
         if isinstance(guesses, Sequence):
-            return guesses[place]
-        return next(islice(guesses, place, None), None)
+            guess = guesses[place]
+        else:
+            guess = next(islice(guesses, place, None), None)
+        if isinstance(self.rules, PositionRules) and not is_built_in(self.rules.game):
+            self.rules.check_label(position, guess, min(place, MAX_LABELS_COMPARED))
+        return guess
+
+    @cached_property
+    def _finisher(self) -> "GraphSolver":
+        """For positions that weigh nothing, where any play that ends is as good as another."""
+        turns = Objective("turns", "fewest turns", is_additive=False)
+        return GraphSolver(replace(self.problem, objective=turns), reserve=self._asker.reserve)
 
     def play_best(self, optimum: Value) -> Policy:
         return _KnownPlay(self, self._allow_more_asks(1 / 4))
@@ -340,7 +358,9 @@ class GraphSolver(Solver):
 
 
 def _refuse_free_cycle(position: Position) -> None:
-    raise InputError(f"guesses that cost nothing go round from {quote(position)}")
+    raise InputError(
+        f"guesses that cost nothing go round from {quote(position)}: give --max-guesses"
+    )
 
 
 @dataclass(frozen=True)
@@ -391,8 +411,10 @@ class _Routes:
             self._guesses[before] = [], iter(rules.guesses(position))
         listed, others = self._guesses[before]
         listed += islice(others, max(place + 1 - len(listed), 0))
-        reply = next(r for r, each in rules.parts(position, listed[place]).items() if each == part)
-        return before, (label_move(rules.game, listed[place], reply),)
+        for reply, each in rules.parts(position, listed[place]).items():
+            if each == part:
+                return before, (label_move(rules.game, listed[place], reply),)
+        raise disagreement_error()
 
 
 class Records:
@@ -430,6 +452,8 @@ def _digest(state: State) -> str:
 
 
 def _is_plain(value: object) -> bool:
+    if is_dataclass(value):
+        return all(each.repr and _is_plain(getattr(value, each.name)) for each in fields(value))
     if isinstance(value, tuple | frozenset):
         return all(map(_is_plain, value))
     return value is None or type(value) in (int, str, bool, float, bytes)
