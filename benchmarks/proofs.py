@@ -21,6 +21,8 @@ NAMES = (
     "Wordle, worst",
     "Wordle, every opener",
     "Wordle, losses within 3",
+    "weighted Wordle from salet",
+    "weighted faults 100x100, with costs",
 )
 PROVED = [
     *(case for case in CASES if case.name in NAMES),

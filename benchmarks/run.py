@@ -26,6 +26,14 @@ LATER_LISTS = [
     f"answers={DATA / 'wordle/answers-3158.txt'}",
     f"guesses={DATA / 'wordle/guesses-14855.txt'}",
 ]
+BY_FREQUENCY = [
+    *WORDLE,
+    f"weights={DATA / 'wordle/weights-2315.csv'}",
+    *AVERAGE,
+    "--max-guesses",
+    "6",
+]
+WEIGHTED = ["benchmarks/weighted_mastermind.py", *AVERAGE]
 SCRATCH = tempfile.TemporaryDirectory()
 SHORT_RUN, REPEATS = 5, 3  # a run of fewer seconds is repeated, and the fastest counts
 
@@ -53,6 +61,20 @@ def random_table(things, tests):
     ]
     path.write_text("".join(",".join(row) + "\n" for row in rows))
     return str(path)
+
+
+def fault_table(faults, tests):
+    """Each test fails for about a tenth of the faults. Rates have a long tail, and costs are 1 to 20."""
+    chance, path = random.Random(1), Path(SCRATCH.name) / f"faults-{faults}.csv"
+    names = [f"test {number}" for number in range(tests)]
+    rows = [["fault", "rate", *names]]
+    for number in range(faults):
+        cells = chance.choices(["fail", "pass"], [1, 9], k=tests)
+        rows.append([f"fault {number}", str(round(100 * chance.paretovariate(1.2))), *cells])
+    path.write_text("".join(",".join(row) + "\n" for row in rows))
+    costs = path.with_suffix(".costs.csv")
+    costs.write_text("test,cost\n" + "".join(f"{n},{chance.randint(1, 20)}\n" for n in names))
+    return [str(path), "weight=rate", f"costs={costs}", *AVERAGE]
 
 
 CASES = [
@@ -85,6 +107,12 @@ CASES = [
         long=True,
     ),
     Case("Mastermind 4x6, static", ["mastermind", "--static"]),
+    Case("weighted Wordle from salet", [*BY_FREQUENCY, "--first", "salet"]),
+    Case("weighted Wordle, every opener", BY_FREQUENCY),
+    Case("weighted Mastermind 4x6, by the first peg", [*WEIGHTED, "law=red"]),
+    Case("weighted Mastermind 4x6, by Zipf's law", WEIGHTED),
+    Case("weighted faults 60x40, with costs", fault_table(60, 40)),
+    Case("weighted faults 100x100, with costs", fault_table(100, 100)),
 ]
 
 

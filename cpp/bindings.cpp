@@ -123,6 +123,17 @@ void bind_rate_columns(nb::module_& module) {
       },
       nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
       nb::arg().noconvert());
+  module.def(
+      "rate_by_weight",
+      [](Table table, Numbers chances, unsigned replies, Numbers ratings) {
+        const std::size_t stride = table.shape(1);
+        if (stride % kBlock || ratings.size() != stride || chances.size() != table.shape(0))
+          throw nb::value_error("the arrays do not fit the table");
+        const nb::gil_scoped_release release;
+        rate_by_weight(table.data(), {chances.data(), chances.size()}, stride, replies,
+                       ratings.data());
+      },
+      nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg().noconvert());
 }
 
 }  // namespace
@@ -158,6 +169,7 @@ NB_MODULE(_core, module) {
       .def(nb::init<std::vector<double>, bool, double, std::vector<Index>, std::vector<Index>>());
   nb::class_<Pruning>(module, "Pruning")
       .def_rw("scan", &Pruning::scan)
+      .def_rw("information", &Pruning::information)
       .def_rw("symmetry", &Pruning::symmetry)
       .def_rw("images", &Pruning::images)
       .def_rw("candidates", &Pruning::candidates)
@@ -182,12 +194,11 @@ NB_MODULE(_core, module) {
       .def_rw("targets", &Game::targets)
       .def_rw("traits", &Game::traits)
       .def_rw("symmetries", &Game::symmetries)
-      .def_rw("max_cells_copied", &Game::max_cells_copied)
       .def_rw("pruning", &Game::pruning);
   nb::class_<Query>(module, "Query")
       .def(nb::init<std::vector<Index>, std::vector<Index>, int, std::size_t, std::size_t>());
   nb::class_<Proof>(module, "Proof")
-      .def(nb::init<std::vector<Index>, std::string, std::size_t>())
+      .def(nb::init<std::vector<Index>, std::string, double, std::size_t>())
       .def("take", &Proof::take);
   bind_relabel<std::uint8_t>(module);
   bind_relabel<std::uint16_t>(module);

@@ -32,8 +32,7 @@ class Checker:
 
     def __init__(self, game, header):
         problem = make_problem(game, *(header[key] for key in PROBLEM_KEYS))
-        names = CHECKERS if isinstance(game, fewest.TableGame) else CHECKERS[:1]
-        self.checkers = [start_claims(problem, name, threads=1) for name in names]
+        self.checkers = [start_claims(problem, name, threads=1) for name in CHECKERS]
 
     def refusal(self, line):
         """Why the line does not follow from those accepted so far, or None if it does."""
@@ -224,6 +223,9 @@ def forge_higher_claims(forgery, claims, symmetries, chance, caps):
             continue
         value, rows = rules.value(position, left), set(claim["candidates"])
         forgery.refuse_more(claim, value, "ended" if rules.has_ended(position) else "too much")
+        if rules.objective == "average" and not rules.game.confirm and left is None:
+            for price in (0.3, 1, 2.5, 7, 1e-9, 1e30):
+                forgery.refuse_more(claim | {"bit": price}, value, "by information", EXCESSES[-1:])
         keeping = [n for n, moved in enumerate(symmetries) if {moved[row] for row in rows} == rows]
         for cited in [[n] for n in range(len(symmetries))] + ([keeping] if keeping[1:] else []):
             forgery.refuse_more(claim | {"symmetries": cited}, value, "by symmetry", EXCESSES[-1:])

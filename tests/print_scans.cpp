@@ -46,6 +46,10 @@ void print_scans(std::size_t size, unsigned replies) {
   print("size_parts", sizes);
   const Knees all_knees{knees.data(), knees.size()};
   print("sum_excess", excess, scanner.sum_excess(sizes.data(), replies, all_knees, excess.data()));
+  std::vector<std::uint16_t> weights(size);
+  for (std::size_t row = 0; row < size; ++row) weights[row] = (size - row) / 32;
+  print("weigh_excess", excess,
+        scanner.weigh_excess(slice, 0, weights.data(), all_knees, 65535, excess.data()));
   scanner.hash_parts(slice, marks.data(), hashes.data());
   print("hash_parts", hashes);
   if constexpr (sizeof(Cell) == 1)

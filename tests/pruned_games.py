@@ -47,6 +47,40 @@ class Priced(Noise):
         return self.costs[guess]
 
 
+class Weighted(Noise):
+    """Its weights are mild, or follow Zipf's law, or a few are heavy, or many are 0."""
+
+    def __init__(self, seed, *sizes, **options):
+        super().__init__(seed, *sizes, **options)
+        draw = [
+            lambda rank: self.chance.randint(10, 70),
+            lambda rank: 10**9 // (rank + 1),
+            lambda rank: 300 if rank < 3 else 1,
+            lambda rank: self.chance.choice([0, 0, 1, 3]) + (rank == 0),
+        ][seed % 4]
+        self.weights = [draw(rank) for rank in self.secrets()]
+        self.chance.shuffle(self.weights)
+
+    def weight(self, secret):
+        return self.weights[secret]
+
+
+class Faults(Weighted):
+    """Tests with uneven costs, which few secrets fail. Some secrets may need only the same repair."""
+
+    def __init__(self, seed, secrets, guesses, replies=2):
+        super().__init__(seed, secrets, guesses, replies, skew=4, confirm=False)
+        self.costs = [self.chance.choice([0.5, 1, 2, 3, 7, 20]) for _ in self.guesses()]
+        self.costs[0] *= seed % 5 > 0
+        self.repairs = secrets if seed % 3 else secrets // 2
+
+    def cost(self, guess):
+        return self.costs[guess]
+
+    def target(self, secret):
+        return secret % self.repairs
+
+
 class Twins(Noise):
     """Each guess has a later copy. A greedy rule prefers the one that is named like a candidate."""
 

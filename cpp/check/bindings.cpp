@@ -40,8 +40,9 @@ void bind_checker(nb::module_& module, const char* name) {
            [](Self& self, List apply, List undo) { self.symmetries().add_product({apply, undo}); })
       .def("add_claim",
            [](Self& self, List secrets, Index after, Index left, Value lower, List symmetries,
-              List cites) {
-             self.add_claim(std::move(secrets), after, left, lower, {symmetries, cites, {}});
+              List cites, double bit_price) {
+             self.add_claim(std::move(secrets), after, left, lower,
+                            {symmetries, cites, {}, bit_price});
            })
       .def("add_image",
            [](Self& self, List secrets, Index left, Value lower, List apply, List undo) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "guesses.hpp"
+#include "information.hpp"
 
 namespace checker {
 
@@ -13,6 +14,7 @@ namespace checker {
 struct Grounds {
   std::vector<Index> symmetries, cites;
   std::optional<Product> image;
+  double bit_price = 0;
 };
 
 // Either a cause, or a guess for which too little is shown.
@@ -29,8 +31,8 @@ class alignas(64) ClaimChecker {
   ClaimChecker(const Game& game, const Table<Cell>& table, const Statements& statements,
                Symmetries& symmetries)
       : game_(game), table_(table), statements_(statements), symmetries_(symmetries),
-        counting_(game), open_(game, table), size_(table.replies), end_(table.replies),
-        replies_(table.replies + 1) {}
+        counting_(game), information_(game, table), open_(game, table), size_(table.replies),
+        end_(table.replies), replies_(table.replies + 1) {}
 
   // Gives up, without a verdict, once `stop` is set.
   std::optional<Fault> check(Index number, const Grounds& grounds, const std::atomic<bool>& stop) {
@@ -49,6 +51,7 @@ class alignas(64) ClaimChecker {
       symmetries.push_back(symmetries_.get(symmetry));
     }
     open_.begin(*claim_, symmetries, /*may_copy=*/grounds.cites.empty());
+    information_.begin(claim_->secrets(), grounds.bit_price);
     return check_guesses(grounds.cites, stop);
   }
 
@@ -60,8 +63,10 @@ class alignas(64) ClaimChecker {
     const Index branches = cites.empty() ? open_.bound_branches() : table_.replies;
     counting_.begin(branches, left_);
     if (counting_.only_size_matters) close_many(branches, cites);
+    else if (game_.must_guess && game_.weighs()) open_.close_by_weights(counting_, claim_->lower);
     bool has_true_branches = false;
     for (auto j = open_.find_open(0); j < open_.width() && !stop; j = open_.find_open(j + 1)) {
+      if (information_.refutes(open_.guess_at(j), claim_->lower)) continue;
       if (bound_guess(j, cites) >= claim_->lower) continue;
       if (!std::exchange(has_true_branches, true)) counting_.begin(open_.find_branches(), left_);
       const Value shown = bound_guess(j, cites);
@@ -109,7 +114,7 @@ class alignas(64) ClaimChecker {
     fill_parts(column);
     if (!counting_.only_size_matters)
       is_met_with([&](Indices part, Value) { return counting_.floor(part); });
-    else if (game_.must_guess && game_.objective == Objective::average)
+    if (game_.must_guess && game_.objective == Objective::average && counting_.has_unit_costs)
       is_met_with([&](Indices part, Value floor) { return bound_by_members(part, floor); });
     is_met_with([&](Indices part, Value) { return recall(part, guess, cites); });
     return add(charge, rest);
@@ -139,10 +144,13 @@ class alignas(64) ClaimChecker {
     for (const Cell* row : open_.rows()) sorted_[end_[row[column]]++] = *secret++;
   }
 
-  // Counting's total of 2k - 1 for k secrets needs one of them to separate the others.
+  // Only a guess of a member can make the total less than twice the weight.
   Value bound_by_members(Indices part, Value floor) {
-    const Value twice = 2 * std::ssize(part);
-    return part.size() > 2 && floor < twice && !open_.has_separating_member(part) ? twice : 0;
+    if (part.size() <= 2) return 0;
+    const Value twice = 2 * (counting_.only_size_matters ? std::ssize(part) : game_.weigh(part));
+    if (floor >= twice) return 0;
+    if (counting_.only_size_matters) return open_.has_separating_member(part) ? 0 : twice;
+    return twice - open_.find_most_saved(part);
   }
 
   Value recall(Indices part, Index guess, Indices cites) {
@@ -172,6 +180,7 @@ class alignas(64) ClaimChecker {
   const Statements& statements_;
   Symmetries& symmetries_;
   Counting counting_;
+  Information<Cell> information_;
   OpenGuesses<Cell> open_;
   std::vector<Index> size_, end_, replies_;  // the first two by reply; sizes are 0 between splits
 

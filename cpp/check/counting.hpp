@@ -12,16 +12,17 @@ namespace checker {
 class Counting {
  public:
   explicit Counting(const Game& game)
-      : game_(game), cheapest_(game.costs.empty() ? 0 : std::ranges::min(game.costs)) {
+      : game_(game), cheapest_(game.costs.empty() ? 0 : std::ranges::min(game.costs)),
+        by_target_(game.secrets(), -1) {
     std::vector<Index> targets = game.targets;
     std::ranges::sort(targets);
     const auto is_one = [](Value value) { return value == 1; };
+    has_unit_costs = std::ranges::all_of(game.costs, is_one);
     only_size_matters = std::ranges::adjacent_find(targets) == targets.end() &&
-                        std::ranges::all_of(game.weights, is_one) &&
-                        std::ranges::all_of(game.costs, is_one);
+                        std::ranges::all_of(game.weights, is_one) && has_unit_costs;
   }
 
-  bool only_size_matters;
+  bool only_size_matters, has_unit_costs;
 
   // For the parts of one claim's guesses.
   void begin(Value branches, Index left) {
@@ -37,12 +38,16 @@ class Counting {
   Value floor(Indices part) {
     if (game_.must_guess && part.size() == 1 && left_ > 0)
       return game_.charge(game_.own_guesses[part[0]], game_.weights[part[0]]);
-    std::map<Index, Value> by_target;
-    for (const Index secret : part) by_target[game_.targets[secret]] += game_.weights[secret];
-    std::vector<Value> weights;
-    for (const auto& [target, weight] : by_target) weights.push_back(weight);
-    std::ranges::sort(weights);
-    return floor_by_weights(weights);
+    for (const Index secret : part) {
+      Value& weight = by_target_[game_.targets[secret]];
+      weight = std::max<Value>(weight, 0) + game_.weights[secret];
+    }
+    weights_.clear();
+    for (const Index secret : part)
+      if (const Value weight = std::exchange(by_target_[game_.targets[secret]], -1); weight >= 0)
+        weights_.push_back(weight);
+    std::ranges::sort(weights_);
+    return floor_by_weights(weights_);
   }
 
  private:
@@ -89,6 +94,7 @@ class Counting {
   const Game& game_;
   Value cheapest_, branches_ = 0;
   Index left_ = 0;
+  std::vector<Value> by_target_, weights_;  // the first is all -1 between calls
   std::map<std::pair<Value, Index>, std::vector<Value>> memo_;
   std::vector<Value>* by_size_ = nullptr;  // -1 where it is not known yet
 };

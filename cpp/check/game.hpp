@@ -52,6 +52,8 @@ struct Game {
     }
   }
 
+  bool weighs() const { return objective == Objective::average || objective == Objective::losses; }
+
   Value weigh(Indices secrets) const {
     Value weight = 0;
     for (const Index secret : secrets) weight += weights[secret];

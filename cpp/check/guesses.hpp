@@ -14,7 +14,8 @@ template <class Cell>
 class OpenGuesses {
  public:
   OpenGuesses(const Game& game, const Table<Cell>& table)
-      : game_(game), table_(table), named_(game.guesses(), kNone), met_(table.replies) {
+      : game_(game), table_(table), named_(game.guesses(), kNone), met_(table.replies),
+        ranks_(table.replies) {
     for (Index secret = 0; game.must_guess && secret < game.secrets(); ++secret)
       named_[game.own_guesses[secret]] = secret;
     for (Index guess = 0; guess < game.traits.size(); ++guess)
@@ -118,6 +119,60 @@ class OpenGuesses {
     }
   }
 
+  // For a game where the secret must be guessed, and weights matter. By counting, the k-th heaviest
+  // secret of a part pays what a k-th secret adds to a part with equal weights.
+  void close_by_weights(Counting& counting, Value lower) {
+    const Indices secrets = claim_->secrets();
+    if (secrets.size() < 2) return;
+    sort_by_weight(secrets);
+    heavy_rows_.clear();
+    for (const Index place : order_) heavy_rows_.push_back(rows_[place]);
+    steps_.assign(1, 0);
+    while (steps_.size() <= secrets.size() && counting.floor_by_size(steps_.size()) < kInfinite)
+      steps_.push_back(counting.floor_by_size(steps_.size()) -
+                       counting.floor_by_size(steps_.size() - 1));
+    if (steps_.size() < 2) return;
+    const Value weight = game_.weigh(secrets);
+    // Where a second secret in a part is too many, any repeat will do.
+    const bool may_repeat = steps_.size() > 2;
+    int shift = 0;
+    while ((weight >> shift) > UINT16_MAX) ++shift;
+    rounded_.clear();
+    for (const Value each : weights_) rounded_.push_back(may_repeat ? each >> shift : 1);
+    won_.assign(width(), 0);
+    for_each_winner([&](std::size_t j) { won_[j] = game_.weights[find_won(guess_at(j))]; });
+    for (std::size_t first = find_open(0); first < width(); first = find_open(first + kLanes)) {
+      std::uint16_t repeated[kLanes] = {};
+      weigh_repeats(Rows<Cell>(heavy_rows_), first, rounded_.data(), repeated);
+      for (std::size_t j = first; j < std::min(first + kLanes, width()); ++j) {
+        if (!open_[j]) continue;
+        const Value own = game_.charge(guess_at(j), weight) - steps_[1] * won_[j];
+        const Value later = Value{repeated[j - first]} << shift;
+        if (may_repeat ? own + steps_[1] * weight + (steps_[2] - steps_[1]) * later >= lower
+                       : later > 0)
+          open_[j] = false;
+        else open_[j] = sum_by_rank(j, own) < lower;
+      }
+    }
+  }
+
+  // The most by which a guess of one of these secrets can make their total less than twice their
+  // weight.
+  Value find_most_saved(Indices secrets) {
+    sort_by_weight(secrets);
+    Value most = 0;
+    for (std::size_t member = 0; member < secrets.size() && weights_[member] > most; ++member) {
+      const Index guess = game_.own_guesses[secrets[order_[member]]];
+      const std::uint64_t now = ++calls_;
+      Value saved = weights_[member];
+      for (std::size_t i = 0; i < secrets.size() && saved > most; ++i)
+        if (std::exchange(met_[table_.row(secrets[order_[i]])[guess]], now) == now)
+          saved -= weights_[i];
+      most = std::max(most, saved);
+    }
+    return most;
+  }
+
   // Closes the guesses that leave some set of two or more secrets in one part. The same sets come
   // up for claim after claim. The rows must be no copies.
   void close_keeping_together(const std::vector<const Statement*>& sets) {
@@ -142,6 +197,25 @@ class OpenGuesses {
 
  private:
   static constexpr std::size_t kMaxBitsRemembered = 1 << 28;
+
+  // Leaves their places in `order_`, the heaviest first, and their weights in `weights_`.
+  void sort_by_weight(Indices secrets) {
+    order_.resize(secrets.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, std::greater{},
+                      [&](Index place) { return game_.weights[secrets[place]]; });
+    weights_.clear();
+    for (const Index place : order_) weights_.push_back(game_.weights[secrets[place]]);
+  }
+
+  Value sum_by_rank(std::size_t column, Value total) {
+    for (std::size_t i = 0; i < heavy_rows_.size(); ++i) {
+      const Index rank = ++ranks_[heavy_rows_[i][column]];
+      total = rank < steps_.size() ? add(total, steps_[rank] * weights_[i]) : 2 * kInfinite;
+    }
+    for (const Cell* row : heavy_rows_) ranks_[row[column]] = 0;
+    return total;
+  }
 
   void keep_orbit_leaders(const std::vector<PermutationPtr>& symmetries) {
     for (std::size_t leader = find_open(0); leader < width(); leader = find_open(leader + 1)) {
@@ -202,6 +276,7 @@ class OpenGuesses {
   std::vector<Index> named_;                    // by guess: the secret that it wins, or kNone
   std::map<Index, std::vector<Index>> having_;  // by trait: its guesses
   std::vector<std::uint64_t> met_;              // by reply: the last call that met it
+  std::vector<Index> ranks_;                    // by reply; all zero between calls
   std::uint64_t calls_ = 0;
   std::map<std::vector<Index>, std::vector<std::uint64_t>> constant_;  // by set of secrets
 
@@ -209,7 +284,10 @@ class OpenGuesses {
   bool is_copy_ = false;
   std::vector<Index> guesses_;  // by column of the copy
   std::vector<Cell> copy_;
-  std::vector<const Cell*> rows_, listed_;
+  std::vector<const Cell*> rows_, listed_, heavy_rows_;
+  std::vector<Index> order_;
+  std::vector<Value> weights_, steps_, won_;  // by place in that order, by rank, and by column
+  std::vector<std::uint16_t> rounded_;
   std::vector<Byte> legal_, open_, parts_;  // by column
 };
 

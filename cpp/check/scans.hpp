@@ -99,7 +99,49 @@ CHECKER_AVX2 inline void size_parts_quickly(Rows<Byte> rows, std::size_t first, 
     }
   }
 }
+
+CHECKER_AVX2 inline void weigh_repeats_quickly(Rows<Byte> rows, std::size_t first,
+                                               const std::uint16_t* weights, std::uint16_t* sums) {
+  using Words = std::uint16_t __attribute__((vector_size(kLanes)));
+  constexpr std::uint64_t kBits = 0x8040201008040201;
+  Bytes seen[4] = {};
+  Words even = {}, odd = {};  // columns
+  for (const Byte* row : rows) {
+    const Bytes cells = load(row + first);
+    Bytes again = {};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) {
+      const Bytes below_16 = add_up_to_many(cells - Byte(i / 2 * 16), Bytes{} + 112);
+      const Bytes bit = look_up(i % 2 ? 0 : kBits, i % 2 ? kBits : 0, below_16);
+      again |= seen[i] & bit;
+      seen[i] |= bit;
+    }
+    const auto repeats = (Words)((Bytes)(again != 0) & 1);
+    even += (repeats & 1) * *weights;
+    odd += (repeats >> 8) * *weights++;
+  }
+  for (std::size_t j = 0; j < kLanes / 2; ++j) sums[2 * j] = even[j], sums[2 * j + 1] = odd[j];
+}
 #endif
+
+// For kLanes columns from `first`: the weight of the rows that repeat a common reply, or less. The
+// sums start at zero.
+template <class Cell>
+void weigh_repeats(Rows<Cell> rows, std::size_t first, const std::uint16_t* weights,
+                   std::uint16_t* sums) {
+#if defined(__x86_64__)
+  if constexpr (sizeof(Cell) == 1)
+    if (has_avx2()) return weigh_repeats_quickly(rows, first, weights, sums);
+#endif
+  std::uint32_t seen[kLanes] = {};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < kLanes; ++j) {
+      const auto bit = std::uint32_t{rows[i][first + j] < kCommon} << rows[i][first + j] % kCommon;
+      sums[j] += (seen[j] & bit) ? weights[i] : 0;
+      seen[j] |= bit;
+    }
+  }
+}
 
 // `parts` has room for kLanes more.
 template <class Cell>

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <array>
+#include <iomanip>
 #include <mutex>
+#include <sstream>
 #include <string>
 #include <utility>
 
@@ -81,9 +83,11 @@ class Proof {
     Index after = kNone;
   };
 
-  // `guess_numbers` gives the file's number for each guess. Values are in units of 1 / scale.
-  Proof(std::vector<Index> guess_numbers, std::string scale, std::size_t symmetries)
-      : guess_numbers_(std::move(guess_numbers)), scale_(std::move(scale)),
+  // `guess_numbers` gives the file's number for each guess. Values are in units of 1 / scale, and
+  // costs in units of 1 / cost_scale.
+  Proof(std::vector<Index> guess_numbers, std::string scale, double cost_scale,
+        std::size_t symmetries)
+      : guess_numbers_(std::move(guess_numbers)), scale_(std::move(scale)), cost_scale_(cost_scale),
         symmetries_(symmetries) {}
 
   // The latest claim on a position.
@@ -109,8 +113,15 @@ class Proof {
   }
 
   // Every guess has been refuted, but for those that the symmetries or the cited claims deal with.
-  void add_claim(Statement statement, Indices symmetries, Indices cites) {
+  // Unless it is 0, a price of a bit refutes some of them.
+  void add_claim(Statement statement, Indices symmetries, Indices cites, double bit_price = 0) {
     std::string grounds;
+    if (bit_price > 0) {
+      std::ostringstream number;
+      number.imbue(std::locale::classic());
+      number << std::setprecision(17) << bit_price / cost_scale_;
+      grounds += ",\"bit\":" + number.str();
+    }
     if (!symmetries.empty()) grounds += format_list("symmetries", symmetries);
     if (!cites.empty()) grounds += format_list("cites", cites);
     add(std::move(statement), grounds);
@@ -172,6 +183,7 @@ class Proof {
 
   std::vector<Index> guess_numbers_;
   std::string scale_;
+  double cost_scale_;
   KeyMap<Claim> claims_;
   KeyMap<Image> images_;
   KeyMap<Index> subgroups_;  // the number of each one's first generator

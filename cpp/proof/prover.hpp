@@ -1,8 +1,8 @@
 // Writes the claims of a proof, each after those that it rests on.
 //
 // It asks the search which parts are hard, but leaves out only what the checker can see for itself:
-// what counting and a part's own members show, symmetries, and subsets that it cites. Threads all
-// prove the same position, and share out the guesses as the search does.
+// what counting, information and a part's own members show, symmetries, and subsets that it cites.
+// Threads all prove the same position, and share out the guesses as the search does.
 #pragma once
 
 #include <numeric>
@@ -63,6 +63,7 @@ class Prover {
     context_.restrict_to_legal(at);
     Moves moves;
     const std::vector<Index> cites = list_moves(at, target, moves);
+    const double bit_price = context_.generator.information.price();
     const std::vector<Index> symmetries = drop_needless_moves(at, target, moves);
     std::sort(moves.begin(), moves.end());
     const bool is_shared = at.size() >= kLargeSet;
@@ -76,7 +77,7 @@ class Prover {
         move.tried = true;
       }
     }
-    proof_.add_claim(make_statement(at, target), symmetries, cites);
+    proof_.add_claim(make_statement(at, target), symmetries, cites, bit_price);
     if (at.image_key != Key{}) proof_.note_image(at.image_key, {target, list_steps_to_image(at)});
   }
 

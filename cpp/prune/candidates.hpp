@@ -6,6 +6,10 @@
 // achieves that total. If there is none, the total is at least 2n. A candidate that leaves just one
 // pair together achieves 2n, with three guesses at worst. Either candidate also loses nothing if
 // those guesses are left, and takes the fewest steps, one for each secret.
+//
+// With weights that add up to W, a guess that cannot win costs at least 2W. A candidate costs at
+// least 2W, less its own weight, plus that of each secret that shares a part with a heavier one.
+// That is exact if no part has more than two.
 #pragma once
 
 #include "prune/counting.hpp"
@@ -22,6 +26,8 @@ class CandidateBound {
   CandidateBound(const Game& game, const CountingBound& counting, Counters& counters)
       : game_(game), counters_(counters), enabled_(game.pruning.candidates && counting.classic() &&
                                                    !game.minimises(Objective::exceptions)),
+        by_weight_(game.pruning.candidates && counting.by_rank() && counting.has_unit_costs() &&
+                   game.minimises(Objective::average)),
         last_seen_(game.replies) {}
 
   // Tightens the position's bounds, if it is small enough for the rule to say anything.
@@ -29,6 +35,7 @@ class CandidateBound {
     // In a larger set, every candidate makes too few parts to leave just one pair together.
     // Well before that, pairs of secrets outnumber the replies, and a scan is the better bound.
     const bool small = at.size() <= std::min(at.branching + 2, kMaxTried);
+    if (by_weight_ && at.size() <= kMaxTried && at.guesses_left >= 2) return tighten_by_weight(at);
     if (!enabled_ || !small || at.guesses_left < 2) return;
     const auto n = static_cast<Value>(at.size());
     unsigned min_repeats = 2;
@@ -61,6 +68,30 @@ class CandidateBound {
  private:
   static constexpr unsigned kMaxTried = 24;
 
+  void tighten_by_weight(Position& at) {
+    const View<Cell>& view = *at.view;
+    const Value twice = 2 * at.weight();
+    Value least = twice;
+    for (const Index column : at.rows) {
+      Value total = twice - view.weight[column];
+      if (total >= least) break;  // and so do all the lighter ones
+      const std::uint64_t once = ++calls_, again = ++calls_;
+      int depth = 2;  // of the strategy that costs `total`
+      for (std::size_t i = 0; i < at.size() && total <= least; ++i) {
+        std::uint64_t& last_seen = last_seen_[view.cells[at.rows[i] * view.stride + column]];
+        const bool repeats = last_seen >= once;
+        depth = std::max(depth, last_seen == again ? kUnlimited + 1 : 2 + repeats);
+        total += repeats * view.weight[at.rows[i]];
+        last_seen = once + repeats;
+      }
+      if (total > least) continue;
+      least = total;
+      if (depth <= at.guesses_left) at.bounds.reduce_upper(total);
+    }
+    at.bounds.raise_lower(least);
+    counters_.add(at.bounds.exact() ? Event::candidates_exact : Event::candidates_bound);
+  }
+
   // How many candidates repeat another's reply to a guess, counted up to `limit`.
   unsigned count_repeats(const Position& at, Index column, unsigned limit) {
     const Cell* cells = at.view->cells + column;
@@ -78,7 +109,7 @@ class CandidateBound {
 
   const Game& game_;
   Counters& counters_;
-  bool enabled_;
+  bool enabled_, by_weight_;
   std::vector<std::uint64_t> last_seen_;  // by reply: the call that met it, so it is never cleared
   std::uint64_t calls_ = 0;
 };

@@ -15,6 +15,7 @@ class CountingBound {
  public:
   explicit CountingBound(const Game& game)
       : game_(game), min_cost_(game.costs.empty() ? 1 : std::ranges::min(game.costs)),
+        has_unit_costs_(std::ranges::count(game.costs, 1) == std::ssize(game.costs)),
         uniform_(is_uniform(game)), target_weight_(game.secrets, kAbsent),
         best_trees_(game.replies + 1), last_seen_(game.secrets) {
     std::vector<Index> everyone(game.secrets);
@@ -28,7 +29,16 @@ class CountingBound {
   // Uniform, with a secret that must be guessed, as in Mastermind and Wordle.
   bool classic() const { return uniform_ && game_.confirm; }
 
+  // Otherwise, whether the secret must be guessed and its weight matters. Then a set's bound is
+  // that of a classic set, with each secret paying for its own rank among the weights.
+  bool by_rank() const {
+    return !uniform_ && game_.confirm &&
+           (game_.minimises(Objective::average) || !game_.cap_is_strict());
+  }
+
   Value min_cost() const { return min_cost_; }
+  bool has_unit_costs() const { return has_unit_costs_; }
+  bool shares_targets() const { return all_targets_ < game_.secrets; }
 
   // A lower bound on any set of this size, in a uniform game.
   Value lower_by_size(std::size_t size, unsigned branching, int guesses_left) {
@@ -42,7 +52,7 @@ class CountingBound {
   }
 
   // Bounds on a set of rows, in any game; exact where the set leaves nothing to choose.
-  // `secret` maps a row to its secret.
+  // The heaviest rows come first, and `secret` maps a row to its secret.
   Bounds bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
     if (rows.size() == 1 && game_.confirm) {
       const Index only = secret[rows[0]];
@@ -51,6 +61,7 @@ class CountingBound {
       return Bounds::exactly(
           charge_of(game_.objective, game_.costs[only], weight, /*follows_rule=*/true));
     }
+    if (by_rank()) return bounds_by_rank(rows, secret, branching, guesses_left);
     if (!uniform_) return weighted_bounds(rows, secret, branching, guesses_left);
     const Value lower = lower_by_size(rows.size(), branching, guesses_left);
     // Of two secrets that must be guessed, guess one and then the other.
@@ -141,6 +152,23 @@ class CountingBound {
     return !game_.cap_is_strict() && guesses_left <= (game_.confirm ? 1 : 0);
   }
 
+  // The heavier a secret, the higher its node. Every guess is charged as if it were the cheapest.
+  Bounds bounds_by_rank(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
+    const auto n = static_cast<Value>(rows.size());
+    const auto weigh_from = [&](Value rank) {
+      Value weight = 0;
+      for (; rank < n; ++rank) weight += game_.weights[secret[rows[rank]]];
+      return weight;
+    };
+    Value lower = 0;
+    if (!game_.cap_is_strict()) lower = weigh_from(most_wins(n, branching, guesses_left));
+    else if (best_tree(n, branching).depth > guesses_left) return Bounds::exactly(kNever);
+    else
+      for (Value room = 0; room < n; room = 1 + room * branching) lower += weigh_from(room);
+    const bool attained = (n <= 2 && has_unit_costs_) || losses_are_certain(guesses_left);
+    return {lower * min_cost_, attained ? lower : kNever};
+  }
+
   // At best the heaviest targets are won.
   Bounds weighted_losses(unsigned branching, int guesses_left) {
     const Value wins = most_wins(std::ssize(weights_), branching, guesses_left);
@@ -159,8 +187,7 @@ class CountingBound {
     const Value lower = lower_by_size(targets, branching, guesses_left);
     if (lower >= kNever) return Bounds::exactly(kNever);
     if (!game_.minimises(Objective::average)) return {.lower = lower * min_cost_};
-    const Value total = game_.confirm ? heaviest_first_total(branching) : huffman_total(branching);
-    return {.lower = total * min_cost_};
+    return {.lower = huffman_total(branching) * min_cost_};
   }
 
   // Where the game has few targets, the first few rows mostly show them all.
@@ -188,19 +215,11 @@ class CountingBound {
     }
   }
 
-  // The weighted depth when heavier secrets take higher nodes.
-  Value heaviest_first_total(unsigned branching) {
-    std::ranges::sort(weights_, std::greater{});
-    Value total = 0;
-    for (std::size_t i = 0; i < weights_.size(); ++i)
-      total += weights_[i] * best_tree(i + 1, branching).depth;
-    return total;
-  }
-
   // The weighted depth of Huffman's code, the cheapest tree of all whatever guesses there are.
   Value huffman_total(unsigned branching) {
     while ((weights_.size() - 1) % (branching - 1) != 0) weights_.push_back(0);
-    std::ranges::sort(weights_);
+    if (shares_targets()) std::ranges::sort(weights_);
+    else std::ranges::reverse(weights_);
     // `weights_` holds two sorted queues: the leaves, then merged nodes, which are made in order.
     const std::size_t leaves = weights_.size();
     std::size_t next_leaf = 0;
@@ -223,7 +242,7 @@ class CountingBound {
 
   const Game& game_;
   Value min_cost_;
-  bool uniform_;
+  bool has_unit_costs_, uniform_;
   std::vector<Value> weights_;
   std::vector<Value> target_weight_;           // by target; all kAbsent between calls
   std::vector<std::vector<Tree>> best_trees_;  // by branching factor, then by size

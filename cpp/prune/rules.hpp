@@ -8,7 +8,8 @@
 namespace fewest {
 
 struct Pruning {
-  bool scan = true;                // prune/part_counts.hpp
+  bool scan = true;                // prune/part_counts.hpp and prune/weighted_scan.hpp
+  bool information = true;         // prune/information.hpp
   bool symmetry = true;            // prune/symmetry.hpp
   bool images = true;              // prune/symmetry.hpp
   bool candidates = true;          // prune/candidates.hpp
@@ -29,6 +30,10 @@ struct Pruning {
   X(scan_bound)              /* a look-ahead raised a part's lower bound */             \
   X(scan_sizes_bound)        /* so did one at the sizes of every guess's parts */       \
   X(scan_filter)             /* a move list was cut to guesses with enough parts */     \
+  X(scan_weights_bound)      /* a look-ahead with weights raised a lower bound */       \
+  X(scan_weights_filter)     /* a block of guesses held too much weight together */     \
+  X(information_bound)       /* the price of the entropy raised a lower bound */        \
+  X(information_drop)        /* a guess told too little for its cost */                 \
   X(symmetry_drop)           /* a move was dropped for another in its orbit */          \
   X(images_hit)              /* a record was found under the key of an image */         \
   X(candidates_exact)        /* a candidate separated all the others */                 \

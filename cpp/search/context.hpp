@@ -13,6 +13,7 @@
 #include "search/legal_guesses.hpp"
 #include "search/move_generator.hpp"
 #include "search/move_picker.hpp"
+#include "search/rollouts.hpp"
 #include "shell/shell.hpp"
 
 namespace fewest {
@@ -44,18 +45,18 @@ struct Shared {
 // It goes by what look-aheads have found for sets of about the same size.
 class ScanOrder {
  public:
-  void record(std::size_t size, Value lower) {
-    if (lower >= kNever) return;
+  void record(std::size_t size, Value weight, Value lower) {
+    if (lower >= kNever || weight == 0) return;
     Mean& mean = means_[find_bucket(size)];
     mean.count = std::min(mean.count + 1, kMaxRemembered);
-    mean.per_secret += (static_cast<double>(lower) / size - mean.per_secret) / mean.count;
+    mean.per_weight += (static_cast<double>(lower) / weight - mean.per_weight) / mean.count;
   }
 
   // More is better. A size that has not been tried yet comes first.
-  double rate(std::size_t size, Value lower) const {
+  double rate(std::size_t size, Value weight, Value lower) const {
     const Mean& mean = means_[find_bucket(size)];
     if (mean.count == 0) return kUntried;
-    return (mean.per_secret * size - lower) / (size + kOverhead);
+    return (mean.per_weight * weight - lower) / (size + kOverhead);
   }
 
  private:
@@ -64,7 +65,7 @@ class ScanOrder {
   static constexpr double kUntried = 1e30;
 
   struct Mean {
-    double per_secret = 0;
+    double per_weight = 0;
     unsigned count = 0;
   };
 
@@ -97,6 +98,7 @@ struct alignas(64) Context {
   Nogoods<Cell> nogoods{game, shared.nogoods, scanner, counting, counters};
   MoveGenerator<Cell> generator{game, worker, scanner, counting, part_counts, splitter, counters};
   MovePicker<Cell> picker{game, team, shared.scanners, stack, counting, counters};
+  Rollouts<Cell> rollouts{game, worker};
   ScanOrder scan_order;
 
   Context(Shared& common, Worker& its_worker) : shared(common), worker(its_worker) {}
@@ -116,8 +118,13 @@ struct alignas(64) Context {
     uses_similar_sets_ = game.pruning.similar_sets && game.rule == Rule::any &&
                          counting.classic() && query.beam_width == 0 &&
                          game.secrets <= ScannedSets::kMaxSecrets;
+    const bool has_rollouts =
+        generator.information.enabled() && !counting.has_unit_costs() && game.rule == Rule::any;
+    rollout_width_ = has_rollouts ? query.beam_width : 0;
+    root_rows_ = query.candidates;
+    if (!counting.uniform()) std::ranges::sort(root_rows_, table.row_order());
     Position root{.view = &table,
-                  .rows = query.candidates,
+                  .rows = root_rows_,
                   .guesses_left = query.guesses_left,
                   .branching = game.replies,
                   .depth = 0,
@@ -184,14 +191,21 @@ struct alignas(64) Context {
     worker.enter_node();
     Position legal = at;  // `at` keeps its view, as its siblings reuse the frame
     restrict_to_legal(legal);
-    if (generator.suits_look_ahead(legal)) generator.look_ahead(legal);
-    else if (const unsigned max_parts = part_counts.look_ahead(legal);
-             max_parts && is_worth_recalling(at))
-      shared.scanned_sets.add(list_secrets(at), max_parts);
-    scan_order.record(at.size(), legal.bounds.lower);
+    if (generator.suits_look_ahead(legal)) {
+      generator.look_ahead(legal);
+    } else if (!generator.look_ahead_by_weight(legal)) {
+      const unsigned max_parts = part_counts.look_ahead(legal);
+      if (max_parts && is_worth_recalling(at)) shared.scanned_sets.add(list_secrets(at), max_parts);
+    }
+    scan_order.record(at.size(), weigh(at), legal.bounds.lower);
+    at.bit_price = legal.bit_price;
     at.bounds = legal.bounds;
     at.branching = legal.branching;
     store(at, 0);
+  }
+
+  Value weigh(const Position& at) const {
+    return counting.uniform() ? static_cast<Value>(at.size()) : at.weight();
   }
 
   // Decides whether two guesses can finish a classic position.
@@ -219,8 +233,11 @@ struct alignas(64) Context {
     Moves& moves = stack[at.depth].moves;
     stack[at.depth].least_sifted = kNever;
     if (at.greedy_guess != kNone) return generator.generate_with_greedy(at, budget, moves);
-    if (!nogoods.applies_to(budget)) return generator.generate(at, budget, moves);
-    return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
+    if (nogoods.applies_to(budget))
+      return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
+    const Value others = generator.generate(at, budget, moves);
+    if (rollout_width_ > 1) rollouts.narrow(at, rollout_width_, moves);
+    return others;
   }
 
   // Plays a guess. The split, whose parts have their keys, lasts until the next one at this depth.
@@ -261,7 +278,8 @@ struct alignas(64) Context {
 
   bool uses_images_ = false, uses_similar_sets_ = false;
   ScannedSets::Finder similar_sets_{shared.scanned_sets};
-  std::vector<Index> secrets_;
+  std::size_t rollout_width_ = 0;
+  std::vector<Index> root_rows_, secrets_;
 };
 
 }  // namespace fewest

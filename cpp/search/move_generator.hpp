@@ -2,10 +2,11 @@
 // estimate for move ordering.
 #pragma once
 
-#include <bit>
 #include <ranges>
 
+#include "prune/information.hpp"
 #include "prune/part_counts.hpp"
+#include "prune/weighted_scan.hpp"
 #include "search/position.hpp"
 #include "search/size_scorer.hpp"
 #include "shell/shell.hpp"
@@ -20,8 +21,12 @@ class MoveGenerator {
   MoveGenerator(const Game& game, const Worker& worker, Scanner<Cell> scanner,
                 CountingBound& counting, PartCounts<Cell>& part_counts, Splitter<Cell>& splitter,
                 Counters& counters)
-      : game_(game), worker_(worker), counting_(counting), part_counts_(part_counts),
-        splitter_(splitter), counters_(counters), scorer_(game_, scanner, counting, counters) {}
+      : information(game, counting, counters), game_(game), worker_(worker), counting_(counting),
+        part_counts_(part_counts), splitter_(splitter), counters_(counters),
+        scorer_(game_, scanner, counting, counters),
+        weighted_scan_(game, worker, scanner, counting, counters) {}
+
+  InformationBound<Cell> information;
 
   // Zero for a full search.
   void set_beam_width(std::size_t width) { beam_width_ = width; }
@@ -32,9 +37,13 @@ class MoveGenerator {
   Value generate(Position& at, Value budget, Moves& moves) {
     moves.clear();
     if (scores_by_sizes()) return generate_by_sizes(at, budget, moves);
-    part_counts_.count_all(at, 0);
+    if (information.enabled()) information.tighten(at);
+    if (at.bounds.lower < budget && (!scores_by_rank() || wants_branching(at)))
+      part_counts_.find_branching(at);
     if (at.bounds.lower >= budget) return at.bounds.lower;
-    return generate_by_splitting(at, budget, moves);
+    if (!scores_by_rank() || at.size() == 1) return generate_by_splitting(at, budget, moves);
+    const bool samples = beam_width_ > 0 && at.size() < kSampledSet;
+    return weighted_scan_.generate(at, budget, samples ? beam_width_ * kSamplePerPlace : 0, moves);
   }
 
   // `generate`, given guesses that are known to cost the budget or more.
@@ -64,6 +73,15 @@ class MoveGenerator {
     if (scores_by_sizes())
       std::erase_if(moves, [&](const Move& move) { return refuted.has(view.guess[move.column]); });
     return std::min(others, budget);
+  }
+
+  // One scan's bounds on a position, where weights or costs differ. Returns false elsewhere.
+  bool look_ahead_by_weight(Position& at) {
+    if (information.enabled()) information.tighten(at);
+    if (!scores_by_rank()) return information.enabled();
+    if (at.size() >= kSizedLookAhead * at.branching) part_counts_.find_branching(at);
+    weighted_scan_.look_ahead(at);
+    return true;
   }
 
   // Whether the sizes of parts bound a position better than their numbers do.
@@ -112,6 +130,11 @@ class MoveGenerator {
   }
 
   bool scores_by_sizes() const { return counting_.uniform() && game_.pruning.scan; }
+
+  bool scores_by_rank() const { return counting_.by_rank() && game_.pruning.scan; }
+
+  // It takes a scan of its own, and matters only to parts that are larger than it.
+  static bool wants_branching(const Position& at) { return at.size() > at.branching; }
 
   // The fast way: skip the guesses with too few parts, and score the rest by their parts' sizes.
   Value generate_by_sizes(Position& at, Value budget, Moves& moves) {
@@ -194,6 +217,7 @@ class MoveGenerator {
   // The general way: build each guess's parts, and bound them by counting.
   Value generate_by_splitting(const Position& at, Value budget, Moves& moves) {
     Value others = kNever;
+    double bits = -1;  // of the position, once they are needed
     const bool must_finish =
         !game_.confirm && !game_.additive() && budget <= 2 * counting_.min_cost();
     for (Index column = 0; column < at.view->width(); ++column) {
@@ -202,21 +226,49 @@ class MoveGenerator {
         others = std::min(others, 2 * counting_.min_cost());
         continue;
       }
+      Value lower = information.enabled() ? information.bound_guess(at, column, budget) : 0;
+      if (lower >= budget) {
+        counters_.add(Event::information_drop);
+        others = std::min(others, lower);
+        continue;
+      }
       Value estimate = 0;
       splitter_.split(at, column, split_, [&](Index size) { estimate += scorer_.estimate(size); });
       if (split_.useless()) continue;
-      const Value lower = splitter_.lower_bound(split_);
-      if (!counting_.uniform() || orders_by_bound()) estimate = order_by_bound(lower, estimate);
-      if (lower < budget) moves.push_back({lower, estimate, column});
-      else others = std::min(others, lower);
+      const Value counted = splitter_.lower_bound(split_);
+      lower = std::max(lower, counted);
+      if (lower >= budget) {
+        others = std::min(others, lower);
+        continue;
+      }
+      if (!counting_.has_unit_costs()) {
+        if (bits < 0) bits = count_bits(at);
+        const double gain =
+            find_gain(column, bits) + 1e-9 * (scorer_.estimate(at.size()) - estimate);
+        estimate = order_for_cost(gain, game_.costs[at.view->guess[column]]);
+      } else if (!counting_.uniform() || orders_by_bound()) {
+        estimate = order_by_bound(counted, estimate);
+      }
+      moves.push_back({lower, estimate, column});
     }
     return others;
   }
 
-  // With weights, costs or targets the bound knows more than the sizes do, which only break ties.
-  // The bits of a positive double sort as the number does.
+  double count_bits(const Position& at) {
+    return information.parts.count_bits_of_targets(*at.view, at.rows);
+  }
+
+  // What the guess that was just split tells of the targets, whose entropy is `bits`.
+  double find_gain(Index column, double bits) {
+    if (information.enabled() && !counting_.shares_targets())
+      return information.parts.count_bits(column);
+    for (const Position& part : split_.parts) bits -= count_bits(part);
+    return std::max(bits, 0.0);
+  }
+
+  // With weights or targets the bound knows more than the sizes do, which only break ties.
   static Value order_by_bound(Value lower, Value estimate) {
-    return std::bit_cast<Value>(static_cast<double>(lower) + 1e-9 * static_cast<double>(estimate));
+    return order_by(static_cast<double>(lower) + 1e-9 * static_cast<double>(estimate));
   }
 
   const Game& game_;
@@ -226,6 +278,7 @@ class MoveGenerator {
   Splitter<Cell>& splitter_;
   Counters& counters_;
   SizeScorer<Cell> scorer_;
+  WeightedScan<Cell> weighted_scan_;
   std::size_t beam_width_ = 0;
   std::vector<std::uint8_t> wins_;        // by column: whether it names a candidate
   std::vector<std::uint8_t> block_wins_;  // and the same for any column of a block

@@ -1,6 +1,7 @@
 // A position as the search holds it, a move at a position, and the parts that a move makes.
 #pragma once
 
+#include <bit>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -13,12 +14,13 @@ namespace fewest {
 template <class Cell>
 struct Position {
   const View<Cell>* view;
-  Indices rows;  // the candidates, as ascending rows of the view
+  Indices rows;  // the candidates, in the view's `row_order`
   int guesses_left;
   unsigned branching;          // no legal guess makes more parts than this, a win aside
   unsigned depth;              // below the position at which the search began
   Index last_guess;            // or kNone
   Index greedy_guess = kNone;  // where exceptions are counted, once the position is expanded
+  int bit_price = 0;           // where prune/information.hpp starts to look
   Key key{};
   Key image_key{};  // see prune/symmetry.hpp; zero until it is found
   Bounds bounds{};
@@ -28,7 +30,16 @@ struct Position {
   Slice<Cell> slice(unsigned replies) const { return view->slice(rows, replies); }
 
   // Where secrets are guesses too: whether a column names a candidate.
-  bool is_candidate(Index column) const { return std::ranges::binary_search(rows, column); }
+  bool is_candidate(Index column) const {
+    return column < view->secret.size() &&
+           std::ranges::binary_search(rows, column, view->row_order());
+  }
+
+  Value weight() const {
+    Value total = 0;
+    for (const Index row : rows) total += view->weight[row];
+    return total;
+  }
 
   Key record_key() const { return image_key == Key{} ? key : image_key; }
 
@@ -49,6 +60,14 @@ struct Move {
   }
 };
 using Moves = std::vector<Move>;
+
+// An estimate from a number that is not negative: the bits of such a double sort as it does.
+inline Value order_by(double number) { return std::bit_cast<Value>(number); }
+
+// The more that a guess tells for each unit of cost, the sooner it comes.
+inline Value order_for_cost(double gain, Value cost) {
+  return order_by((static_cast<double>(cost) + 1e-12) / std::max(gain, 1e-30));
+}
 
 // What one guess makes of a position.
 template <class Cell>
@@ -147,6 +166,7 @@ class Splitter {
                            .branching = at.branching,
                            .depth = at.depth + 1,
                            .last_guess = guess,
+                           .bit_price = at.bit_price,
                            .bounds = {.lower = part.lower}});
     }
   }
@@ -165,10 +185,7 @@ class Splitter {
   // Only the average's charge depends on it.
   Value weight(const Position& at) const {
     if (!game_.minimises(Objective::average)) return 1;
-    if (counting_.uniform()) return static_cast<Value>(at.size());
-    Value total = 0;
-    for (const Index row : at.rows) total += game_.weights[at.view->secret[row]];
-    return total;
+    return counting_.uniform() ? static_cast<Value>(at.size()) : at.weight();
   }
 
   // One step of a stable insertion sort.

@@ -168,7 +168,7 @@ class Extractor {
   // Adds the position's steps, and returns what they cost. That is less than the budget, unless a
   // beam search does not find its way again.
   Value extract(Position at, Value budget, std::vector<Step>& steps) {
-    const Index first_candidate = at.view->secret[at.rows[0]];
+    const Index first_candidate = std::ranges::min(context_.list_secrets(at));
     const Index perfect = context_.candidate_bound.find_perfect_guess(at);
     Index column = kNone;
     if (perfect != kNone) {

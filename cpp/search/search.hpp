@@ -134,7 +134,7 @@ class PartSearch {
       if (!sum.failed()) sum.raise(part, [&](Position&) { context_.recall_similar(part); });
     const auto rate = [&](const Position& part) {
       if (part.looked_ahead || part.bounds.exact()) return -HUGE_VAL;
-      return context_.scan_order.rate(part.size(), part.bounds.lower);
+      return context_.scan_order.rate(part.size(), context_.weigh(part), part.bounds.lower);
     };
     while (!sum.failed()) {
       const auto best = std::ranges::max_element(sum.parts, {}, rate);
@@ -146,7 +146,9 @@ class PartSearch {
   // The last steps up to a part's value cost the most. So each part is first asked only for its
   // share of the gap, and what one cannot give is shared among the larger ones.
   void raise_by_shares(Sum& sum) {
-    const auto share_of = [](const Position& part) { return static_cast<double>(part.size()); };
+    const auto share_of = [&](const Position& part) {
+      return std::sqrt(static_cast<double>(part.size()) * std::max<Value>(context_.weigh(part), 1));
+    };
     double shares_left = 0;
     for (const Position& part : sum.parts)
       if (!part.bounds.exact()) shares_left += share_of(part);

@@ -1,6 +1,7 @@
 // Passes over every column of a table: renumbering its replies, and rating its guess.
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,31 @@ Index relabel(Cell* cells, std::size_t rows, std::size_t stride, bool common_fir
     used_slots.clear();
   }
   return max_replies;
+}
+
+// Rates every guess by the entropy of its reply, negated, where the rows have these chances. One
+// that leaves all the rows together is rated as infinite.
+template <class Cell>
+void rate_by_weight(const Cell* cells, std::span<const double> chances, std::size_t stride,
+                    unsigned replies, double* ratings) {
+  std::vector<double> parts(replies * kBlock);  // by reply and lane; all zero between blocks
+  for (std::size_t first = 0; first < stride; first += kBlock) {
+    const auto part_of = [&](std::size_t row, std::size_t lane) -> double& {
+      return parts[cells[row * stride + first + lane] * kBlock + lane];
+    };
+    for (std::size_t row = 0; row < chances.size(); ++row)
+      for (std::size_t lane = 0; lane < kBlock; ++lane) part_of(row, lane) += chances[row];
+    for (std::size_t lane = 0; lane < kBlock; ++lane) {
+      double rating = 0;
+      unsigned count = 0;
+      for (std::size_t i = 0; i < std::min<std::size_t>(replies, chances.size()); ++i) {
+        double& part = replies < chances.size() ? parts[i * kBlock + lane] : part_of(i, lane);
+        if (part > 0) rating += part * std::log(part), ++count;
+        part = 0;
+      }
+      ratings[first + lane] = count > 1 ? rating : HUGE_VAL;
+    }
+  }
 }
 
 // Rates every guess by the sizes of its parts, for the greedy rules.

@@ -38,7 +38,6 @@ struct Game {
   Group symmetries;
   GreedyRule greedy;  // whose exceptions are counted, if that is the objective
   Pruning pruning;
-  std::size_t max_cells_copied = 0;  // into one compact view
 
   bool minimises(Objective what) const { return objective == what; }
   // Whether the values of a guess's parts add up. Otherwise only the largest counts.

@@ -3,6 +3,7 @@
 // build's instructions to another.
 #include "table/count_parts.hpp"
 #include "table/size_parts.hpp"
+#include "table/weigh_excess.hpp"
 
 namespace fewest {
 namespace {
@@ -94,7 +95,7 @@ bool has_hard_parts(const Slice<std::uint8_t>& square, const std::uint8_t* repli
 
 template <class Cell>
 constexpr Scanner<Cell> kScanner = {count_parts<Cell>, size_parts<Cell>, sum_excess,
-                                    hash_parts<Cell>};
+                                    weigh_excess<Cell>, hash_parts<Cell>};
 
 }  // namespace
 

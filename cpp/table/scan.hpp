@@ -41,6 +41,11 @@ struct Scanner {
   // 65,535 if that is more. Returns the least of those sums.
   unsigned (*sum_excess)(const std::uint16_t* sizes, unsigned replies, Knees,
                          std::uint16_t* excess);
+  // For rows that come heaviest first, and the block at `first`: a lower bound on the weight that
+  // each column's parts hold beyond each knee, summed. That must fit 16 bits. Returns false, having
+  // written nothing, if none is below `limit`.
+  bool (*weigh_excess)(const Slice<Cell>&, std::size_t first, const std::uint16_t* weights, Knees,
+                       std::uint16_t limit, std::uint16_t* excess);
   // Writes a hash of each column's parts, whichever replies name them. marks[i] stands for row i.
   void (*hash_parts)(const Slice<Cell>&, const Cell* marks, std::uint32_t* hashes);
 };

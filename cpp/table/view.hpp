@@ -19,6 +19,7 @@ struct View {
   std::size_t stride = 0;
   std::vector<Index> secret;  // by row
   std::vector<Key> key;       // by row
+  std::vector<Value> weight;  // by row
   std::vector<Index> guess;   // by column
 
   const View* parent = nullptr;  // the view that this one was copied from
@@ -27,13 +28,20 @@ struct View {
 
   View() = default;
   View(const Game& game, const Cell* table, std::size_t table_stride)
-      : cells(table), stride(table_stride), secret(game.secrets), guess(game.guesses) {
+      : cells(table), stride(table_stride), secret(game.secrets), weight(game.weights),
+        guess(game.guesses) {
     std::iota(secret.begin(), secret.end(), 0);
     std::iota(guess.begin(), guess.end(), 0);
     for (const Index id : secret) key.push_back(Key::of(Key::kSecret, id));
   }
 
   Index width() const { return static_cast<Index>(guess.size()); }
+
+  // The order in which a position lists its rows: the heaviest first, and otherwise ascending.
+  auto row_order() const {
+    return
+        [this](Index a, Index b) { return weight[a] != weight[b] ? weight[a] > weight[b] : a < b; };
+  }
 
   Slice<Cell> slice(Indices rows, unsigned replies) const {
     return {cells, stride, rows.data(), rows.size(), width(), replies};
@@ -61,9 +69,11 @@ struct View {
     }
     secret.resize(rows.size());
     key.resize(rows.size());
+    weight.resize(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       secret[i] = source.secret[rows[i]];
       key[i] = source.key[rows[i]];
+      weight[i] = source.weight[rows[i]];
       Cell* out = storage_.data() + i * stride;
       gather(source.cells + rows[i] * source.stride, columns, out);
       std::fill(out + columns.size(), out + stride, 0);

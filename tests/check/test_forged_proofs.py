@@ -51,7 +51,14 @@ def test_the_quick_seeds_try_every_kind_of_forgery():
     done = [forgery for seed in range(QUICK_TABLES) for forgery in forge_tables(seed)]
     tried = sum((forgery.tried for forgery in done), Counter())
     kinds = ["too much", "ended", "by symmetry", "a symmetry that does not apply"]
-    kinds += ["by subsets", "by other sets", "by an image", "true cites", "true apply"]
+    kinds += [
+        "by subsets",
+        "by other sets",
+        "by an image",
+        "by information",
+        "true cites",
+        "true apply",
+    ]
     assert [kind for kind in kinds if not tried[kind]] == []
     for key in ("first", "moves", "max_guesses"):
         assert {f.header["rule"] for f in done if f.header[key]} == {"any", "consistent", "hard"}

@@ -96,7 +96,7 @@ def test_a_table_whose_cells_overlap(objective, cap, first, priced, tmp_path):
     )
     problem = {"objective": objective, "max_guesses": cap, "first": "b" if first else None}
     found = prove_or_refute(tmp_path / "p.jsonl", game, **problem)
-    assert (found == math.inf) == (cap == 2 and objective != "losses") or (first and cap == 3)
+    assert (found == math.inf) == (cap == 2 and objective != "losses")
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_the_towers_proof_reads_in_a_page_or_two(run):
     assert len(out.splitlines()) < 100
 
 
-@pytest.mark.parametrize("name", ["tower-v1", "hotter-colder-v1", "mastermind-v3"])
+@pytest.mark.parametrize("name", ["tower-v1", "hotter-colder-v1", "mastermind-v3", "faults-v4"])
 def test_saved_proofs_open_without_the_search_or_its_table(name):
     program = (
         "import sys, fewest; assert fewest.verify(*sys.argv[1:]).optimal; "

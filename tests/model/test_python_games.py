@@ -124,7 +124,7 @@ class WrongCell(fewest.TableGame):
         return range(600)
 
     def cost(self, guess):
-        return 3 if guess == 599 else 2
+        return 1 if guess == 0 else 3
 
     def reply(self, guess, secret):
         return secret if guess == 599 else (secret // 32, secret % 32, 0)[min(guess, 2)]

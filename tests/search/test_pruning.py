@@ -8,16 +8,19 @@ import bisect
 import collections
 import functools
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import pytest
-from pruned_games import Anagrams, Families, Noise, Priced, Rings, Traits
+from pruned_games import Anagrams, Families, Faults, Noise, Priced, Rings, Traits, Weighted
+from random_games import seeds
 
 import fewest
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
 from fewest.search._core import Pruning
 from fewest.search.kernel import KernelSolver
+from fewest.search.reference import solve_by_reference
 
 SWITCHES = [name for name in vars(Pruning) if not name.startswith("_")]
 OBJECTIVES = ("worst", "average")
@@ -106,6 +109,14 @@ KINDS = {
     "known": (2, lambda seed: make_cases(Noise(seed, 44, 14, 3, skew=1.5, confirm=False))),
     "priced-known": (2, lambda seed: make_cases(Priced(seed, 80, 10, 4, confirm=False))),
     "priced": (2, lambda seed: make_cases(Priced(seed, 18, 18, 3))),
+    "weighted": (4, lambda seed: [Case(Weighted(seed, 70, 90, 5, skew=1.8), "average")]),
+    "weighted-tightly": (4, lambda seed: cap_tightly(Weighted(seed, 40, 70, 4, skew=3))),
+    "weighted-widely": (4, lambda seed: [Case(Weighted(seed, 90, 140, 70, skew=1.2), "average")]),
+    "weighted-consistent": (
+        2,
+        lambda seed: [Case(Weighted(seed, 70, 70, 3, skew=2), "average", "consistent")],
+    ),
+    "faults": (6, lambda seed: [Case(Faults(seed, 24, 18, 2 + seed // 2), "average")]),
     "rings": (4, lambda seed: make_cases(Rings(seed, 3, 16, 3))),
     "mastermind": (2, lambda seed: make_cases(fewest.Mastermind(3, 5 + seed))),
     "images": (1, lambda _: make_cases(fewest.Mastermind(3, 4, whites=False))),
@@ -117,7 +128,7 @@ KINDS = {
     "three-for-families": (8, lambda seed: straddle(Families(seed, 40, 200, 12, together=0.5), 3)),
     "four-for-families": (4, lambda seed: straddle(Families(seed, 80, 80, 6, together=0.7), 4)),
 }
-GAMES = [(kind, seed) for kind, (seeds, _) in KINDS.items() for seed in range(seeds)]
+GAMES = [(kind, seed) for kind, (count, _) in KINDS.items() for seed in range(count)]
 
 
 @functools.cache
@@ -147,7 +158,7 @@ def check_answers(solver, optimum):
     """Asks questions that would each trip over a false bound that an earlier one had cached."""
     assert search_with_beam(solver, 2) >= optimum
     # A search that just fails returns a lower bound, and the optimum is the only true one.
-    assert search(solver, optimum - 1) == optimum
+    assert search(solver, optimum - Fraction(1, solver.scale)) == optimum
     assert search(solver, optimum) == optimum
     assert find_optimum(solver) == optimum
     assert rank_values(solver, 2)[0] == optimum
@@ -171,6 +182,22 @@ def test_the_checker_confirms_the_optimum_with_each_rule_on_or_off(kind, seed, t
             assert find_optimum(make_solver(case, without=[switch])) == optimum, switch
 
 
+@pytest.mark.parametrize("seed", seeds(12, 200))
+def test_weights_and_costs_agree_with_the_reference(seed):
+    cases = [
+        Case(Weighted(seed, 13, 18, 3, skew=2), "average", max_guesses=[None, 4, 5][seed % 3]),
+        Case(Weighted(seed, 14, 16, 3, skew=2), "losses", max_guesses=2 + seed % 3),
+        Case(Priced(seed, 10, 10, 3), "average"),
+        Case(Faults(seed, 12, 11, 2 + seed // 4 % 3), "average"),
+    ]
+    for case in cases:
+        expected = solve_by_reference(
+            case.game, case.objective, "any", case.max_guesses or math.inf
+        )
+        for without in [[], *([switch] for switch in SWITCHES)]:
+            assert find_optimum(make_solver(case, without)) == expected, without
+
+
 def test_these_games_reach_every_rule_and_path():
     totals = count_events(case for game in GAMES for case in list_cases(*game))
     assert [event for event, count in totals.items() if count == 0] == []
@@ -184,7 +211,7 @@ def test_a_search_may_outgrow_its_cache():
 
 
 def test_each_switch_silences_its_rule_and_those_that_it_serves():
-    kinds = "mastermind", "three-for-families", "images", "anagrams"
+    kinds = "mastermind", "three-for-families", "images", "anagrams", "faults"
     cases = [case for kind in kinds for case in list_cases(kind, 0)]
 
     def list_active_rules(without):

@@ -54,7 +54,15 @@ class Checker8:
     def add_symmetry(self, images: _List, /) -> None: ...
     def add_product(self, apply: _List, undo: _List, /) -> None: ...
     def add_claim(
-        self, secrets: _List, after: int, left: int, lower: int, symmetries: _List, cites: _List, /
+        self,
+        secrets: _List,
+        after: int,
+        left: int,
+        lower: int,
+        symmetries: _List,
+        cites: _List,
+        bit_price: float,
+        /,
     ) -> None: ...
     def add_image(
         self, secrets: _List, left: int, lower: int, apply: _List, undo: _List, /

@@ -1,5 +1,7 @@
 """The plain checker for table games: the rules of docs/internals/proofs.md, written to be read."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,6 +17,8 @@ from fewest.model.proof_file import ProofRecord
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
+
+ROUNDING = 1e-12  # relative; far more than floating point can lose in the rule of information
 
 
 class Claim(NamedTuple):
@@ -32,6 +36,8 @@ class PlainClaims(TableClaims):
         self._cheapest = min(table.costs, default=0)
         targets_differ = len(set(table.targets)) == len(table.targets)
         self._only_size_matters = targets_differ and {*table.weights, *table.costs} == {1}
+        is_total = self.rules.must_guess_secret and problem.objective == AVERAGE
+        self._has_members_rule = is_total and set(table.costs) == {1}
         self._floor_by_size = cache(lambda size, *rest: self._count(range(size), *rest))
 
     def add_symmetry(self, permutation: list[int]) -> None:
@@ -56,7 +62,8 @@ class PlainClaims(TableClaims):
         if record.apply is not None:
             self._check_image(claim, record.apply, record.undo or [])
         elif left != 0:
-            self._check_guesses(claim, self.list_columns_to_refute(record), cited)
+            columns, known = self.list_columns_to_refute(record), self.bound_by_information(record)
+            self._check_guesses(claim, columns, cited, {c for c in known if known[c] >= lower})
         self.remember(key, left, lower)
         self._claims.append(claim)
 
@@ -74,11 +81,7 @@ class PlainClaims(TableClaims):
     def list_columns_to_refute(self, record: ProofRecord) -> list[int]:
         """The legal guesses, or the lowest of each orbit."""
         table, (rows, required) = self.table, self.read_position(record)
-        columns = list(range(len(table.guesses)))
-        if self.rules.rule == "consistent":
-            columns = sorted(table.own_columns[row] for row in rows)
-        for trait in required:
-            columns = [column for column in columns if trait in table.traits[column]]
+        columns = self._list_legal(rows, required)
         if not record.symmetries:
             return columns
         if any(self.move(rows, [number], []) != rows for number in record.symmetries):
@@ -88,15 +91,55 @@ class PlainClaims(TableClaims):
         ).tolist()
         return [column for column in columns if leaders[column] == column]
 
+    def _list_legal(self, rows: list[int], required: list[int]) -> list[int]:
+        table = self.table
+        columns = list(range(len(table.guesses)))
+        if self.rules.rule == "consistent":
+            columns = sorted(table.own_columns[row] for row in rows)
+        for trait in required:
+            columns = [column for column in columns if trait in table.traits[column]]
+        return columns
+
     def find_floor(self, part: Sequence[int], branches: int, left: Cap) -> Value:
         """What is known without a claim, of a part of a set that no guess splits more ways."""
-        if not self._only_size_matters:
-            return self._count(part, branches, left)
-        floor: Value = self._floor_by_size(len(part), branches, left)
-        is_classic_total = self.rules.must_guess_secret and self.problem.objective == AVERAGE
-        if is_classic_total and floor < 2 * len(part) and not self._separates_itself(part):
-            return 2 * len(part)
+        floor: Value
+        if self._only_size_matters:
+            floor = self._floor_by_size(len(part), branches, left)
+        else:
+            floor = self._count(part, branches, left)
+        if self._has_members_rule and floor < 2 * self._weigh(part):
+            return max(floor, self._bound_by_members(part))
         return floor
+
+    def bound_by_information(self, record: ProofRecord) -> dict[int, Value]:
+        """For each legal guess, if the claim puts a price on a bit."""
+        table, price = self.table, self.read_bit_price(record)
+        if not price:
+            return {}
+        rows, required = self.read_position(record)
+        weight, profits, bits = self._weigh(rows), {}, {}
+        for column in self._list_legal(rows, required):
+            parts = self._weigh_groups(rows, [table.cells.item(row, column) for row in rows])
+            profits[column] = _limit_profit(parts, table.costs[column], price)
+            bits[column] = _count_bits(parts)
+        needed = _count_bits(self._weigh_groups(rows, [table.targets[row] for row in rows]))
+        margin = ROUNDING * weight * price * (len(table.guesses) + 64)
+        whole = price * needed - math.fsum(profits.values()) - margin
+        bounds = {
+            column: whole
+            + profit
+            - price * bits[column]
+            + self._charge(column, weight) * (1 - ROUNDING)
+            for column, profit in profits.items()
+        }
+        return {column: math.ceil(each) for column, each in bounds.items() if math.isfinite(each)}
+
+    def _weigh_groups(self, rows: list[int], groups: list[int]) -> list[int]:
+        """In rising order, without those of no weight."""
+        weights: Counter[int] = Counter()
+        for row, group in zip(rows, groups, strict=True):
+            weights[group] += self.table.weights[row]
+        return sorted(filter(None, weights.values()))
 
     def move(self, rows: list[int], apply: list[int], undo: list[int]) -> list[int]:
         offset = len(self.table.guesses)
@@ -114,18 +157,26 @@ class PlainClaims(TableClaims):
         floor = count_floor(name, list(weights.values()), branches, must_guess, left)
         return floor if floor == INFINITY else floor * self._cheapest
 
-    def _separates_itself(self, part: Sequence[int]) -> bool:
-        """Whether guessing some member gives every member a reply of its own."""
-        get_cell, own = self.table.cells.item, self.table.own_columns
-        return any(
-            len({get_cell(row, own[member]) for row in part}) == len(part) for member in part
-        )
+    def _bound_by_members(self, part: Sequence[int]) -> int:
+        """Only the heaviest of each reply can be found with the second guess."""
+        table = self.table
+        least = twice = 2 * self._weigh(part)
+        for member in part:
+            heaviest: dict[int, int] = {}
+            for row in part:
+                reply = table.cells.item(row, table.own_columns[member])
+                heaviest[reply] = max(heaviest.get(reply, 0), table.weights[row])
+            later = self._weigh(part) - sum(heaviest.values())
+            least = min(least, twice - table.weights[member] + later)
+        return least
 
     def _check_image(self, claim: Claim, apply: list[int], undo: list[int]) -> None:
         if self.recall_rows(self.move(claim.rows, apply, undo), [], claim.left) < claim.lower:
             raise InputError("no earlier claim says as much of its image")
 
-    def _check_guesses(self, claim: Claim, columns: list[int], cited: list[Claim]) -> None:
+    def _check_guesses(
+        self, claim: Claim, columns: list[int], cited: list[Claim], refuted: set[int]
+    ) -> None:
         """Every guess that makes progress must cost as much as is claimed."""
         table, objective, left = self.table, self.problem.objective, claim.left - 1
         splits, weight = Splits(table, claim.rows, columns), self._weigh(claim.rows)
@@ -140,7 +191,7 @@ class PlainClaims(TableClaims):
             for row in claim.rows:
                 if not (self.rules.must_guess_secret and table.own_columns[row] == column):
                     parts.setdefault(table.cells.item(row, column), []).append(row)
-            if claim.rows in parts.values():
+            if claim.rows in parts.values() or column in refuted:
                 continue
             shown = self._charge(column, weight) + objective.combine(
                 self._bound_part(part, column, splits.branches, left, cited)
@@ -172,13 +223,31 @@ class PlainClaims(TableClaims):
         traits = self.table.traits
         return [trait for trait in traits[column] if trait in traits[self.table.own_columns[row]]]
 
-    def _weigh(self, rows: list[int]) -> int:
+    def _weigh(self, rows: Sequence[int]) -> int:
         return sum(self.table.weights[row] for row in rows)
 
     def _charge(self, column: int, weight: int) -> int:
         if self.problem.objective == LOSSES:
             return 0
         return self.table.costs[column] * (weight if self.problem.objective == AVERAGE else 1)
+
+
+def _count_bits(weights: list[int]) -> float:
+    """Their entropy, times their sum."""
+    total = sum(weights)
+    return math.fsum(weight * math.log2(total / weight) for weight in weights)
+
+
+def _limit_profit(weights: list[int], cost: int, price: float) -> float:
+    """The most by which a guess's bits can be worth more than it costs, all over the tree."""
+    free_share, shares, light = 2 ** (-cost / price), 1.0, list(weights)
+    while light and shares * light[-1] >= free_share * sum(light):
+        shares -= free_share
+        light.pop()
+    if light and shares <= 0:
+        return math.inf
+    total = sum(light)
+    return math.fsum(w * max(price * math.log2(total / (shares * w)) - cost, 0) for w in light)
 
 
 MAX_FLOOR = 1 << 38  # a floor is never taken as more, so that 64 bits hold any sum of them

@@ -19,7 +19,7 @@ from fewest.check.claims import Claims
 from fewest.model.game import has_own_table, is_built_in
 from fewest.model.game_checks import require_hashable
 from fewest.model.limits import MAX_ITEMS
-from fewest.model.objective import WORST
+from fewest.model.objective import AVERAGE, WORST
 from fewest.model.problem import NO_CAP, Cap, Problem, State
 from fewest.model.proof_file import ProofRecord, decode_bound
 from fewest.model.table_rules import TableRules
@@ -51,8 +51,8 @@ class Table:
         weights = [rules.weights[index] if objective.is_weighted else 1 for index in start.indices]
         costs = [rules.cost(guess) if objective.uses_costs else 1 for guess in self.guesses]
         self.weights, weight_scale = _make_whole(weights)
-        self.costs, cost_scale = _make_whole(costs)
-        self.scale = weight_scale * cost_scale  # every value is a whole number over this
+        self.costs, self.cost_scale = _make_whole(costs)
+        self.scale = weight_scale * self.cost_scale  # every value is a whole number over this
 
         self.targets = rules.number_targets(start)
         self._trait_numbers: dict[Hashable, int] = {}
@@ -289,6 +289,8 @@ class TableClaims(Claims):
         grounds = [{"after"}] if self.rules.rule == "hard" else [{"symmetries"}, {"apply", "undo"}]
         if self.rules.rule == "any" and problem.objective == WORST:
             grounds += [{"cites"}, {"cites", "symmetries"}]
+        if problem.objective == AVERAGE and not self.rules.must_guess_secret:
+            grounds += [{"bit"}, {"bit", "symmetries"}]
         self._claim_shapes = {
             frozenset({"candidates", "lower", *cap, *keys})
             for cap in ([], ["left"])
@@ -318,6 +320,10 @@ class TableClaims(Claims):
             )
         else:
             raise InputError("it is neither a symmetry nor a claim about this game")
+
+    def read_bit_price(self, record: ProofRecord) -> float:
+        """In units of cost, or 0 if the claim has none."""
+        return (record.bit or 0.0) * min(self.table.cost_scale, 1e100)
 
     def read_lower(self, record: ProofRecord) -> Value:
         if isinstance(record.lower, int):

@@ -40,6 +40,7 @@ class ProofStep:
     remarks: tuple[str, ...] = ()
     # If the claim cites others: the reply that refutes a guess, and the number of the claim for it.
     find_ground: Callable[[Guess], tuple[Reply, int | None]] | None = None
+    uninformative: Collection[Guess] = ()  # those that the rule of information refutes
 
 
 class StepReader:
@@ -122,7 +123,11 @@ class TableStepReader(StepReader):
             floor = 0 if part.won else claims.find_floor(part_rows, branches, left - 1)
             return table.from_units(floor)
 
-        return ProofStep(state, lower, guesses, count_part, bool(record.symmetries))
+        known = claims.bound_by_information(record)
+        poor = [table.guesses[c] for c in known if known[c] >= claims.read_lower(record)]
+        return ProofStep(
+            state, lower, guesses, count_part, bool(record.symmetries), uninformative=poor
+        )
 
     def covers(self, claimed: Candidates, part: Candidates) -> bool:
         if self.rules.rule == "any" and self.problem.objective == WORST and not part.won:
@@ -278,13 +283,16 @@ class _Argument:
         bounds = {reply: self._bound_part(step, number, part) for reply, part in parts.items()}
         charge = self.problem.charge(position, guess)
         if self.problem.objective.is_additive:
+            is_short = charge + sum(bound.value for bound in bounds.values()) < step.lower
+            if is_short and guess in step.uninformative:
+                return f"no {self.words.moves} can tell the rest cheaply enough, by their entropy"
             return self._refute_by_sum(charge, bounds.values())
         return self._refute_by_reply(step.lower - charge, parts, bounds)
 
     def _refute_by_ground(self, parts: Parts, ground: tuple[Reply, int | None]) -> str:
         reply, claim = ground
         if claim is None:
-            return "that alone is as much"
+            return f"that {self.words.move} alone costs so much"
         return self._cite(reply, parts[reply], len(self.steps) - claim)
 
     def _cite(self, reply: Reply, part: Position, step: int) -> str:
@@ -309,7 +317,7 @@ class _Argument:
 
     def _refute_by_reply(self, needed: Value, parts: Parts, bounds: dict[Reply, _PartBound]) -> str:
         if needed <= 0:
-            return "that alone is as much"
+            return f"that {self.words.move} alone costs so much"
         enough = [reply for reply in parts if bounds[reply].value >= needed]
         reply = min(enough, key=lambda each: (bounds[each].step, -self.rules.count(parts[each])))
         if bounds[reply].step:

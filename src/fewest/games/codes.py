@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from fewest.games.code_constraints import is_satisfiable
 from fewest.games.code_notation import Code, Notation
-from fewest.model.extras import Extras
+from fewest.model.extras import Extras, Pairer
 from fewest.model.game import Mapper
 from fewest.model.numbering import Numbered
 
+MANY_CODES = 64  # for which arrays pay
 MAX_SWAPPED = 32  # places, or symbols
 
 
@@ -51,22 +52,44 @@ class CodeGame(Numbered, Extras):
     def make_secret(self, number: int) -> Code:
         return self._notation.make_code(number)
 
+    def make_secrets(self, numbers: Sequence[int]) -> Iterator[Code]:
+        notation = self._notation
+        if len(numbers) < MANY_CODES:
+            yield from map(self.make_secret, numbers)
+            return
+        for first in range(0, len(numbers), CELLS_IN_CACHE):
+            some = np.asarray(numbers[first : first + CELLS_IN_CACHE])
+            yield from zip(
+                *list_codes(some, notation.radices, notation.repeats).tolist(), strict=True
+            )
+
     def find_number(self, secret: Code) -> int:
         return self._notation.find_number(secret)
 
     def _tabulate(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
-        pass
-
         return tabulate_codes(make_code_array(guesses), make_code_array(secrets), self._whites)
 
     def tabulate_numbers(self, guesses: Any, secrets: Any) -> Any:
-        pass
-
         radices, repeats = self._notation.radices, self._notation.repeats
         guess_codes, secret_codes = (
             list_codes(each, radices, repeats) for each in (guesses, secrets)
         )
         return tabulate_codes(guess_codes, secret_codes, self._whites)
+
+    def make_pairer(self, items: Sequence[Code]) -> Pairer:
+        codes = make_code_array(items)
+        codes = codes.astype(np.min_scalar_type(codes.max()))
+
+        def pair(guesses: Any, secrets: Any) -> Any:
+            ours, theirs = codes.take(guesses, axis=1), codes.take(secrets, axis=1)
+            replies = (ours == theirs).sum(axis=0)
+            for place, symbol in enumerate(ours if self._whites else ()):
+                copies_before = (ours[:place] == symbol).sum(axis=0, dtype=np.uint16)
+                is_shared = (theirs == symbol).sum(axis=0, dtype=np.uint16) > copies_before
+                replies += is_shared * (len(codes) + 1)
+            return replies
+
+        return pair
 
     def list_openings(self) -> list[Code]:
         """All that matters of an opening is how often it repeats each symbol."""

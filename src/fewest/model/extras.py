@@ -6,7 +6,7 @@ gives any other game the defaults, so a user's method that happens to have the s
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar, cast
 
 import msgspec
 
@@ -15,6 +15,8 @@ from fewest.util.numbers import Exact, format_exact, format_short
 from fewest.util.wording import make_plural
 
 T = TypeVar("T")
+# From the numbers of some guesses and as many secrets, to a number for the reply in each pair.
+Pairer: TypeAlias = Callable[[Any, Any], Any]
 
 
 class Vocabulary(msgspec.Struct, frozen=True):
@@ -81,6 +83,10 @@ class Extras:
 
     def describe_look(self) -> Look | None:
         """Not asked of a subclass, which may have other rules."""
+        return None
+
+    def make_pairer(self, items: Sequence[Guess]) -> Pairer | None:
+        """A fast `reply` among these. Not asked of a subclass that has other replies."""
         return None
 
     # Finer points of writing replies and answers.

@@ -1,7 +1,7 @@
 """Rating a guess by its parts: the greedy rules, which look one guess ahead.
 
 A rule scores each of a guess's parts by its size, and the guess with the lowest sum of scores wins.
-Played by name, a rule counts candidates. The searches use `rate_guess`, with weights and costs.
+Those count candidates. One more, which the searches start from, goes by weights and costs.
 Ties go to a candidate, then to the guess that is first in the game's order.
 To add a rule, list it in GREEDY_RULES.
 """
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from fewest.model.game import Guess, Position, Reply
 from fewest.model.notation import index_by_label, label_move, read_guess
-from fewest.model.objective import Objective
+from fewest.model.objective import AVERAGE, Objective
 from fewest.model.player import Player, Turns
 from fewest.model.problem import ANY_GUESS, Problem, State
 from fewest.model.replies import Indices, ReplySource, list_rows
@@ -65,6 +65,9 @@ GREEDY_RULES = {
     "expected-size": EXPECTED_SIZE,
     "first-candidate": FIRST_CANDIDATE,
 }
+# Johnson, "An information theory approach to diagnosis" (1960).
+INFORMATION_PER_COST = GreedyRule(ENTROPY.score, aim="tells the most for each unit of its cost")
+NAMED_RULES = GREEDY_RULES | {"information-per-cost": INFORMATION_PER_COST}
 
 
 def is_tied(rating: Any, best: float) -> Any:
@@ -153,11 +156,18 @@ class GreedyPlayer(Player, Policy):
             elif position not in parts and not any(map(self.rules.is_dead_end, parts)):
                 if self.rule is FIRST_CANDIDATE:
                     return guess
-                rated.append((guess, self.rule.rate(map(self.rules.count, parts))))
+                rated.append((guess, self._rate_parts(position, guess, parts)))
         if not rated:
             return self._choose_preparation(position, idle)
         best = min(rating for _, rating in rated)
         return next(guess for guess, rating in rated if is_tied(rating, best))
+
+    def _rate_parts(self, position: Position, guess: Guess, parts: Iterable[Position]) -> float:
+        if self.rule is INFORMATION_PER_COST:
+            return rate_guess(
+                Problem(self.rules, position, AVERAGE), ENTROPY, position, guess, parts
+            )
+        return self.rule.rate(map(self.rules.count, parts))
 
     def _choose_preparation(self, position: Position, idle: list[Guess]) -> Guess:
         """No guess splits the position. So this is the first after which one does, if there is one."""
@@ -196,8 +206,14 @@ class TableGreedyPlayer(GreedyPlayer):
     def pick(self, position: Candidates) -> Guess:
         rules, source, rows = self.rules, self._source, list_rows(position)
         own = source.find_own_columns(rows)
-        if rules.must_guess_secret and (len(rows) <= 2 or self.rule is FIRST_CANDIDATE):
-            return rules.all_guesses[int(own.min())]
+        is_priced = self.rule is INFORMATION_PER_COST
+        if is_priced:  # of the candidates that tie, the likeliest is best
+            own = own[np.lexsort((own, -source.weigh(rows)))]
+        else:
+            own = np.sort(own)
+        is_evident = len(rows) <= (1 if is_priced and not rules.unit_costs else 2)
+        if rules.must_guess_secret and (is_evident or self.rule is FIRST_CANDIDATE):
+            return rules.all_guesses[int(own[0])]
         if position == self.problem.position or self.problem.has_first:
             source.keep(self.problem.position)
         columns = source.list_legal(position)
@@ -208,14 +224,14 @@ class TableGreedyPlayer(GreedyPlayer):
         if best == np.inf:
             raise rules.inseparable_error(rules.candidates(position))
         tied = columns[is_tied(ratings, best)]
-        tied_candidates = tied[np.isin(tied, own)]
+        tied_candidates = own[np.isin(own, tied)]
         return rules.all_guesses[int(tied_candidates[0] if len(tied_candidates) else tied[0])]
 
 
 def make_player_with(rate: Rater, problem: Problem, name: str) -> GreedyPlayer:
     if isinstance(problem.rules, TableRules):
-        return TableGreedyPlayer(problem, GREEDY_RULES[name], rate)
-    return GreedyPlayer(problem, GREEDY_RULES[name])
+        return TableGreedyPlayer(problem, NAMED_RULES[name], rate)
+    return GreedyPlayer(problem, NAMED_RULES[name])
 
 
 class Exceptions(Objective):

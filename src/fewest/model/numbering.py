@@ -36,6 +36,10 @@ class Numbered(TableGame):
     def make_secret(self, number: int) -> Secret: ...
 
     @abstractmethod
+    def make_secrets(self, numbers: Sequence[int]) -> Iterator[Secret]:
+        """The same, quickly for many."""
+
+    @abstractmethod
     def find_number(self, secret: Secret) -> int: ...
 
     @abstractmethod
@@ -107,7 +111,7 @@ class NumberedSecrets(Sequence[Secret]):
         return self._game.make_secret(self._numbers[place])
 
     def __iter__(self) -> Iterator[Secret]:
-        return map(self._game.make_secret, self._numbers)
+        return self._game.make_secrets(self._numbers)
 
 
 class SecretNumbers(Mapping[Secret, int]):

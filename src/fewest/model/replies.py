@@ -3,14 +3,22 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.model.game import Guess, Reply, Secret, TableGame, has_own_table, is_built_in
+from fewest.model.game import (
+    Guess,
+    Reply,
+    Secret,
+    TableGame,
+    has_own_table,
+    is_built_in,
+    is_inherited,
+)
 from fewest.model.game_checks import require_hashable
 from fewest.model.limits import check_matrix_fits
 from fewest.model.numbering import get_numbered
@@ -203,6 +211,7 @@ def _wrong_cell_error(game: TableGame, *cells: _Cell) -> InputError:
 FAST_SECONDS_PER_CELL = 2.5e-9  # to fill and number a cell through a built-in game's `table`
 PROBE_SECONDS = 0.002
 MAX_CHECKING = 15.0  # seconds
+LEAST_WEIGHT = 1e-9
 MAX_KEPT_CELLS = 1 << 28
 Chance: TypeAlias = "np.random.Generator"  # quoted, as that module is slow to load
 
@@ -212,6 +221,7 @@ class ReplySource:
         self.rules = rules
         self._numbered = get_numbered(rules.game)
         self._is_trusted = is_built_in(rules.game)  # or else its `table` must be spot-checked
+        self._get_cost = cache(lambda column: float(rules.cost(rules.all_guesses[column])))
         self._kept: Matrix | None = None
         self._kept_rows = np.arange(0)
 
@@ -249,6 +259,25 @@ class ReplySource:
     def find_own_columns(self, rows: Indices) -> Indices:
         """For each secret, the guess that names it, or -1."""
         return rows if self._numbered else self._own_columns[rows]
+
+    def weigh(self, rows: Indices) -> NDArray[np.float64]:
+        """Roughly, as shares of the heaviest secret. One of no weight must be found too, so none is 0."""
+        return np.ones(len(rows)) if self.weighs_alike else self._weights[rows]
+
+    @cached_property
+    def weighs_alike(self) -> bool:
+        return is_inherited(self.rules.game, TableGame.weight) or bool(self._weights.min() == 1)
+
+    @cached_property
+    def _weights(self) -> NDArray[np.float64]:
+        weights, most = self.rules.weights, max(self.rules.weights)
+        return np.array([max(weight / most, LEAST_WEIGHT) for weight in weights], np.float64)
+
+    def price(self, columns: Indices) -> NDArray[np.float64]:
+        """The guesses' costs, roughly."""
+        if self.rules.unit_costs:
+            return np.ones(len(columns))
+        return np.array(list(map(self._get_cost, columns.tolist())), np.float64)
 
     def count_legal(self, position: Candidates) -> int:
         if self.rules.rule == "consistent":

@@ -170,7 +170,7 @@ class TableRules(Rules):
         own = self.secret_index.get(guess) if self.must_guess_secret else None
         winning_reply = None if own is None else self.game.reply(guess, guess)
         parts = {}
-        for reply in _sort_replies(groups):
+        for reply in sort_replies(groups):
             part = self._make_part(
                 guess, own if reply == winning_reply else None, groups[reply], history
             )
@@ -269,6 +269,9 @@ class TableRules(Rules):
             return round_long_weights(weights, self, self._totalled)
         return weights
 
+    def weigh_secret(self, index: int) -> Exact:
+        return 1 if self._huge else self.weights[index]
+
     def expect_totals(self, position: Candidates) -> None:
         self._totalled = position
         if "weights" in vars(self):
@@ -304,7 +307,7 @@ class TableRules(Rules):
         return self.all_guesses
 
     def list_known_replies(self, position: Candidates, guess: Guess) -> list[Reply]:
-        return _sort_replies(self._group_by_reply(self._start.indices, guess))
+        return sort_replies(self._group_by_reply(self._start.indices, guess))
 
     def can_search_from(self, root: Candidates, position: Candidates) -> bool:
         """A solver has the rows of its root's candidates, and the symmetries of its history."""
@@ -317,6 +320,11 @@ class TableRules(Rules):
             and is_smaller
             and set(position.indices) <= set(root.indices)
         )
+
+    @property
+    def has_own_replies(self) -> bool:
+        """Whether the game is built in, or keeps a built-in game's replies."""
+        return _is_ours(self.game.reply)
 
     def has_unchecked_table(self, position: Candidates) -> bool:
         """Whether replies here come from a user's `table`, and not all were held against `reply`."""
@@ -382,7 +390,7 @@ def _check_secrets(secrets: list[Secret], distinct: Collection[Secret]) -> None:
         raise InputError(f"secrets() repeats {quote(repeated)}: list it once, and give it a weight")
 
 
-def _sort_replies(replies: Collection[Reply]) -> list[Reply]:
+def sort_replies(replies: Collection[Reply]) -> list[Reply]:
     """In their own order if they have one, and otherwise as they came."""
     # Sets sort without an error, but not into one order.
     if not any(isinstance(reply, frozenset) for reply in replies):

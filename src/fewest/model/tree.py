@@ -201,6 +201,21 @@ class Tree:
 
     def _add_up(self, get_cost: Callable[[Node], Exact]) -> TallyBuilder:
         builder = TallyBuilder()
+        if sum([len(node.replies) for node in self.nodes]) == len(self.nodes) - 1:  # none is shared
+            spent_before: list[Exact] = [0] * len(self.nodes)
+            for node, spent in zip(
+                watch_items(self.nodes, "adding up the strategy"), spent_before, strict=True
+            ):
+                if node.guess is None:
+                    builder.add(spent, node.count, node.ending_weight)
+                for child in node.replies.values():
+                    spent_before[child] = spent + get_cost(node)
+            return builder
+        return self._add_up_paths(builder, get_cost)
+
+    def _add_up_paths(
+        self, builder: TallyBuilder, get_cost: Callable[[Node], Exact]
+    ) -> TallyBuilder:
         # For each node that is still to come, how many paths reach it having spent each amount.
         arrivals: dict[int, dict[Exact, int]] = {0: {0: 1}}
         for index, node in enumerate(watch_items(self.nodes, "adding up the strategy")):
@@ -331,6 +346,6 @@ class _Writer:
 
 def disagreement_error() -> InputError:
     return InputError(
-        "replaying a strategy gave another result than the search: the game's table() and reply() "
-        "must agree, and its methods must always give the same results"
+        "replaying a strategy gave another result than the search: the game's methods must always "
+        "give equal results, in the same order, and any table() and reply() must agree"
     )

@@ -7,7 +7,7 @@ from typing import Any
 from fewest.games.loader import inspect_parameters
 from fewest.games.registry import GAMES, load_built_in
 from fewest.model.game import Game
-from fewest.model.greedy import GREEDY_RULES
+from fewest.model.greedy import NAMED_RULES
 from fewest.model.solver import OwnMethods
 
 
@@ -36,4 +36,4 @@ def list_games() -> list[GameInfo]:
 
 def list_strategy_names(kind: type[Game]) -> list[str]:
     own_names = kind.strategy_names if issubclass(kind, OwnMethods) else ()
-    return [*GREEDY_RULES, *own_names]
+    return [*NAMED_RULES, *own_names]

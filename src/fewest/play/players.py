@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from fewest.games.registry import check_same_game
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.game_checks import accepts_arguments
-from fewest.model.greedy import GREEDY_RULES
+from fewest.model.greedy import NAMED_RULES
 from fewest.model.notation import (
     GivenMove,
     admit_guesses,
@@ -92,7 +92,7 @@ def prepare_game(
 
 
 def is_greedy_rule(given: GivenStrategy) -> bool:
-    return isinstance(given, str) and given in GREEDY_RULES
+    return isinstance(given, str) and given in NAMED_RULES
 
 
 def _start_turns(function: Callable[[Any], Turns], game: Game) -> Turns:

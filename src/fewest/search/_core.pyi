@@ -12,6 +12,9 @@ UNLIMITED: int
 
 def instruction_sets() -> list[str]: ...
 def relabel(table: NDArray[Any], common_first: bool, watch: Callable[[], None], /) -> int: ...
+def rate_by_weight(
+    table: NDArray[Any], chances: NDArray[Any], replies: int, ratings: NDArray[Any], /
+) -> None: ...
 def rate_columns(
     table: NDArray[Any],
     rows: NDArray[Any],
@@ -62,7 +65,6 @@ class Game:
     targets: Sequence[int]
     traits: Sequence[Sequence[int]]
     symmetries: Sequence[Sequence[int]]
-    max_cells_copied: int
     pruning: Pruning
 
 class Query:
@@ -77,7 +79,9 @@ class Query:
     ) -> None: ...
 
 class Proof:
-    def __init__(self, guess_numbers: Sequence[int], scale: str, symmetries: int, /) -> None: ...
+    def __init__(
+        self, guess_numbers: Sequence[int], scale: str, cost_scale: float, symmetries: int, /
+    ) -> None: ...
     def take(self) -> str: ...
 
 class Shell:

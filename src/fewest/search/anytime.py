@@ -333,6 +333,6 @@ def false_bound_error(problem: Problem, bound: Value, replayed: Value) -> InputE
         return InputError("the game's lower_bound() is too high: a strategy does better")
     return InputError(
         f"the search found {format_exact(make_exact(bound))}, but replaying it gives "
-        f"{format_exact(make_exact(replayed))}: the game's table() and reply() must agree, "
-        "and always give the same replies"
+        f"{format_exact(make_exact(replayed))}: the game's methods must always give equal "
+        "results, in the same order, and any table() and reply() must agree"
     )

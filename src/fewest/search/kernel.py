@@ -30,7 +30,6 @@ from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import check_memory, find_usable_memory, limit_threads
 
 MAX_CACHE_BYTES = 1 << 40
-MAX_CELLS_COPIED = 1 << 24
 MAX_CELLS_PERFECTED = 400_000
 
 
@@ -64,8 +63,6 @@ class KernelSolver(CompiledSolver):
         threads = limit_threads(threads)
         if cache_bytes is None:
             cache_bytes, threads = self._share_out_memory(threads)
-        else:
-            matrix.game.max_cells_copied = MAX_CELLS_COPIED
         self.start_engine(cache_bytes, threads)
 
     def _share_out_memory(self, threads: int) -> tuple[int, int]:
@@ -77,7 +74,6 @@ class KernelSolver(CompiledSolver):
             check_memory(copy_bytes, "the search under this rule")
             threads = max(1, min(threads, spare // 2 // copy_bytes))
             spare -= copy_bytes * threads
-        matrix.game.max_cells_copied = min(MAX_CELLS_COPIED, max(spare, 0) // 16 // threads)
         return min(max(spare // 2, MIN_CACHE_BYTES), MAX_CACHE_BYTES), threads
 
     def start_engine(self, cache_bytes: int, threads: int) -> None:
@@ -126,7 +122,9 @@ class KernelSolver(CompiledSolver):
         for symmetry in matrix.symmetries:
             on_guesses = numbers[symmetry.on_guesses][numbers.argsort()]
             write(encode_record(guesses=on_guesses.tolist(), secrets=symmetry.on_secrets.tolist()))
-        proof = _core.Proof(numbers.tolist(), str(matrix.scale), len(matrix.symmetries))
+        proof = _core.Proof(
+            numbers.tolist(), str(matrix.scale), matrix.cost_scale, len(matrix.symmetries)
+        )
         for goal in goals:
             target = _core.NEVER if goal.value == INFINITY else self.to_budget(goal.value) - 1
             self.engine.prove(self._query(goal.state), target, proof, lambda: write(proof.take()))

@@ -147,8 +147,8 @@ class KernelGame:
     def _scale_amounts(self) -> None:
         """The kernel counts in whole numbers, each worth 1 / scale."""
         weights, weight_scale = _scale_to_whole(self.weights)
-        costs, cost_scale = _scale_to_whole(self.costs)
-        self.scale = weight_scale * cost_scale
+        costs, self.cost_scale = _scale_to_whole(self.costs)
+        self.scale = weight_scale * self.cost_scale
         self.unit_costs = self.costs.count(1) == len(self.costs)
         heaviest = max(sum(weights), 1) if self.problem.objective.is_weighted else 1
         longest_game = min(len(self.rows), len(self.columns) + 1)

@@ -4,10 +4,10 @@ import math
 import operator
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from fewest.model.bounds import find_evident_bound, list_trusted_bounds
 from fewest.model.game import Guess, Position
 from fewest.model.greedy import (
     ENTROPY,
+    INFORMATION_PER_COST,
     GreedyPlayer,
     GreedyRule,
     Ratings,
@@ -24,7 +25,18 @@ from fewest.model.greedy import (
 )
 from fewest.model.objective import SIZE
 from fewest.model.problem import NO_CAP, Problem, State
-from fewest.model.replies import CACHE_LINE, Indices, ReplySource, chunk_rows, draw_rows, select
+from fewest.model.replies import (
+    CACHE_LINE,
+    Chance,
+    Indices,
+    Matrix,
+    ReplySource,
+    chunk_rows,
+    draw,
+    draw_rows,
+    list_rows,
+    select,
+)
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.search import _core
 from fewest.search.engine import choose_instruction_set, shrink_cells
@@ -36,9 +48,41 @@ CELLS_RATED_AT_ONCE = 1 << 24
 
 def rate_columns(source: ReplySource, rows: Indices, columns: Indices, rule: GreedyRule) -> Ratings:
     """A guess that leaves all the rows together is rated as infinite."""
+    if rule is INFORMATION_PER_COST:
+        weights = None if source.weighs_alike else source.weigh(rows)
+        ratings = _rate_information(source, rows, columns, weights)
+        return np.asarray(rate_for_cost(ratings, 0, source.price(columns)))
     scores = _list_scores(rule, 1 << len(rows).bit_length())[: len(rows) + 1].copy()
     scores[-1] = np.inf
     return score_parts(source, rows, columns, scores, takes_largest=rule.takes_largest)
+
+
+def _rate_information(
+    source: ReplySource, rows: Indices, columns: Indices, weights: Ratings | None
+) -> Ratings:
+    """The entropy of each guess's reply, negated; or infinity if it leaves the rows together."""
+    if weights is None:
+        return (rate_columns(source, rows, columns, ENTROPY) - ENTROPY.score(len(rows))) / len(rows)
+    ratings = np.empty(len(columns))
+    for chunk, table, replies in _tabulate(source, rows, columns):
+        padded = np.empty(table.shape[1])
+        _core.rate_by_weight(table, weights / weights.sum(), replies, padded)
+        ratings[chunk] = padded[: chunk.stop - chunk.start]
+    return ratings
+
+
+def _tabulate(
+    source: ReplySource, rows: Indices, columns: Indices
+) -> Iterator[tuple[slice, Matrix, int]]:
+    """Some of the columns at a time, with a number that is above all their cells."""
+    cells = max(CELLS_RATED_AT_ONCE, CACHE_LINE * len(rows))
+    for chunk in chunk_rows(len(columns), len(rows), cells):
+        table = source.take(rows, columns[chunk])
+        if table.dtype == np.uint8:
+            yield chunk, table, int(table.max()) + 1
+        else:
+            yield chunk, *shrink_cells(table)
+        check_deadline(f"rating guesses on {len(rows):,} candidates")
 
 
 def score_parts(
@@ -47,17 +91,10 @@ def score_parts(
     """For each column, the sum or the largest of `scores[size]` over its parts."""
     ratings = np.empty(len(columns))
     every_row, simd = np.arange(len(rows), dtype=np.uint32), choose_instruction_set()
-    cells = max(CELLS_RATED_AT_ONCE, CACHE_LINE * len(rows))
-    for chunk in chunk_rows(len(columns), len(rows), cells):
-        table = source.take(rows, columns[chunk])
-        if table.dtype == np.uint8:
-            replies = int(table.max()) + 1
-        else:
-            table, replies = shrink_cells(table)
+    for chunk, table, replies in _tabulate(source, rows, columns):
         padded = np.empty(table.shape[1])
         _core.rate_columns(table, every_row, replies, scores, takes_largest, simd, padded)
         ratings[chunk] = padded[: chunk.stop - chunk.start]
-        check_deadline(f"rating guesses on {len(rows):,} candidates")
     return ratings
 
 
@@ -138,16 +175,22 @@ class TableScout(Scout):
     ) -> Sighting:
         source, size = self._source, len(position.indices)
         legal, chance = source.count_legal(position), np.random.default_rng(width)
-        if self.rules.must_guess_secret and size <= 2:
-            return Sighting(list(self.rules.candidates(position))[:count], legal, legal)
-        openings = source.list_openings(position) if self.rules.unit_costs else None
+        has_costs = self.problem.objective.uses_costs and not self.rules.unit_costs
+        if self.rules.must_guess_secret and size <= (1 if has_costs else 2):
+            rows = list_rows(position)
+            if self._is_weighted:
+                rows = rows[np.argsort(-source.weigh(rows), kind="stable")]
+            return Sighting(select(self.rules.secrets, rows[:count]), legal, legal)
+        openings = None if has_costs or self._is_weighted else source.list_openings(position)
         while True:
             columns = source.sample_legal(position, width, chance) if openings is None else openings
-            rows = np.sort(draw_rows(position, max_rows, chance))
-            best = self._rank(position, rows, columns, max(count, FINALISTS))
+            if self._is_weighted and self.rules.must_guess_secret:
+                columns = np.union1d(columns, self._list_likeliest(position))
+            rows, weights = self._draw(position, max_rows, chance)
+            best = self._rank(rows, weights, columns, max(count, FINALISTS))
             if len(rows) < min(size, finalists_rows):
-                rows = np.sort(draw_rows(position, finalists_rows, chance))
-                best = self._rank(position, rows, best, count)
+                rows, weights = self._draw(position, finalists_rows, chance)
+                best = self._rank(rows, weights, best, count)
             has_seen_all = len(rows) == size and (openings is not None or len(columns) == legal)
             if len(best) or has_seen_all:
                 break
@@ -158,20 +201,47 @@ class TableScout(Scout):
         sampled = len(rows) if len(rows) < size else None
         return Sighting(guesses, len(columns), legal, sampled, openings is not None)
 
-    def _rank(self, position: Candidates, rows: Indices, columns: Indices, count: int) -> Indices:
-        size = len(rows)
-        ratings = rate_columns(self._source, rows, columns, ENTROPY)
+    @cached_property
+    def _is_weighted(self) -> bool:
+        return self.problem.objective.is_weighted and not self._source.weighs_alike
+
+    def _list_likeliest(self, position: Candidates) -> Indices:
+        rows = list_rows(position)
+        return self._source.find_own_columns(rows[self._source.weigh(rows).argsort()[-MIN_WIDTH:]])
+
+    def _draw(
+        self, position: Candidates, most: int, chance: Chance
+    ) -> tuple[Indices, Ratings | None]:
+        """With weights, half of the rows are the heaviest, and the others stand for all the rest."""
+        if not self._is_weighted:
+            return np.sort(draw_rows(position, most, chance)), None
+        rows = list_rows(position)
+        weights = self._source.weigh(rows)
+        if len(rows) <= most:
+            return rows, weights
+        heavy, light = np.split(np.argsort(-weights, kind="stable"), [most // 2])
+        drawn = draw(light, most - len(heavy), chance)
+        weights[drawn] *= weights[light].sum() / weights[drawn].sum()
+        places = np.union1d(heavy, drawn)
+        return rows[places], weights[places]
+
+    def _rank(
+        self, rows: Indices, weights: Ratings | None, columns: Indices, count: int
+    ) -> Indices:
+        """By the rule `information-per-cost`, as far as the objective has weights and costs."""
+        source = self._source
+        ratings = _rate_information(source, rows, columns, weights)
         is_useful = np.isfinite(ratings)
         columns, ratings = columns[is_useful], ratings[is_useful]
         if self.rules.must_guess_secret:  # a win spares the guess that its part would take
-            ratings -= np.isin(columns, self._source.find_own_columns(rows))
-        if self._needs_only_candidates:
-            ratings -= np.isin(columns, self._source.find_own_columns(rows)) * ENTROPY.score(size)
-        costs: Any = 1
-        if self.problem.objective.uses_costs and not self.rules.unit_costs:
-            guesses = select(self.rules.all_guesses, columns)
-            costs = np.array([float(self.rules.cost(guess)) for guess in guesses])
-        ratings = rate_for_cost(ratings, ENTROPY.score(size), costs) / size
+            own = source.find_own_columns(rows)
+            order, wins = own.argsort(), np.isin(columns, own)
+            shares = np.ones(len(rows)) if weights is None else weights
+            ratings[wins] -= shares[order[own[order].searchsorted(columns[wins])]] / shares.sum()
+            if self._needs_only_candidates:
+                ratings[wins] -= math.log(len(rows))
+        if self.problem.objective.uses_costs:
+            ratings = rate_for_cost(ratings, 0, source.price(columns))
         _, firsts = np.unique(ratings.astype(np.float32), return_index=True)
         return np.take(columns, firsts[:count])
 

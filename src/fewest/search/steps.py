@@ -8,10 +8,12 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from fewest.model.extras import get_structure
+from fewest.model.bounds import limit_to_proved
+from fewest.model.extras import get_structure, get_vocabulary
 from fewest.model.game import Guess, Position
 from fewest.model.objective import AVERAGE, SIZE
 from fewest.model.problem import ANY_GUESS, NO_CAP, Cap, Problem, State
@@ -27,6 +29,7 @@ from fewest.model.solver import (
 )
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Policy, Sequel, Tree, disagreement_error, write_tree
+from fewest.render.words import describe_bounds
 from fewest.search.anytime import (
     LONG_TURN,
     PATIENCE,
@@ -51,6 +54,7 @@ if TYPE_CHECKING:
 
 # Seconds.
 HEAD_START = 5.0  # that the exact search has alone, if there is no deadline
+FIRST_STRATEGY = 0.5  # after which a greedy strategy comes first
 FIRST_PLAN_PATIENCE = 30.0  # for which a first plan comes before all else
 TRIAL = 0.5  # in which a step has to show that it pays
 GLANCE = 0.02  # for a first lower bound
@@ -134,11 +138,14 @@ class Search(Anytime):
         self.threads, self.wants_tree = threads, wants_tree
         self.guess: Guess = ANY_GUESS
         self.started = time.monotonic()
+        self._sketch: Tree | None = None
+        self._wants_sketch = wants_tree and problem.rules.must_guess_secret
         self.after_opening: Callable[[Solver], None] = lambda solver: None
         self._open_solver = open_solver or partial(make_solver, problem, threads)
         self.counting, self.planning = _Counting(self), _Planning(self)
         self.refutations, self.beams = _Refutations(self), _Beams(self)
         self.steps = [
+            SimpleStep(self._get_need_to_sketch, self._make_sketch),
             SimpleStep(self.planning.get_need_to_write, self.planning.hand_over),
             self.counting,
             self.planning,
@@ -157,10 +164,48 @@ class Search(Anytime):
         planner = self.planning.planner
         return super().nodes + (planner.nodes if planner else 0)
 
+    @cached_property
+    def is_priced(self) -> bool:
+        """Whether a table game's costs differ. Its bounds are then weak, and a strategy helps most."""
+        rules, objective = self.problem.rules, self.problem.objective
+        return isinstance(rules, TableRules) and objective.uses_costs and not rules.unit_costs
+
+    def describe_progress(self) -> str:
+        """In the unit of the result."""
+        problem, lower = self.problem, limit_to_proved(self.problem, self.lower)
+        if problem.objective != AVERAGE or not get_vocabulary(problem.game).prefers_averages:
+            return describe_bounds(lower, self.upper)
+        return describe_bounds(lower * self._per_weight, self.upper * self._per_weight)
+
+    @cached_property
+    def _per_weight(self) -> Fraction:
+        return 1 / Fraction(self.problem.weigh(self.problem.position) or 1)
+
     @property
     def waits_for_solver(self) -> bool:
         """Whether the solver is so quick to make that nothing should come before it."""
         return not self.solver and not self.obstacle and self.size.opens_promptly
+
+    @property
+    def lacks_strategy(self) -> bool:
+        """Other than a sketch."""
+        return self.upper == INFINITY or (self.tree is not None and self.tree is self._sketch)
+
+    def _get_need_to_sketch(self) -> Need:
+        is_first = self._wants_sketch and self.upper == INFINITY and self.solver is None
+        is_large = (
+            is_first and self.size.candidates > MANY_CANDIDATES and not self.size.opens_promptly
+        )
+        return Need.URGENT if is_large else Need.NONE
+
+    def _make_sketch(self) -> None:
+        from fewest.search.sketch import sketch_strategy
+
+        self._wants_sketch = False
+        with self.writing_out():
+            self._sketch = sketch_strategy(self.problem)
+            if self._sketch:
+                self.take_tree(self._sketch)
 
     def open(self) -> Solver:
         """Makes the solver now, however long that takes. It may raise TooLargeError."""
@@ -315,13 +360,13 @@ class _Planning(_SearchStep):
         if search.waits_for_solver or not self.is_useful:
             return Need.NONE
         if search.solver is None:
-            if search.upper == INFINITY and not self.spent:
+            if search.lacks_strategy and not self.spent:
                 return Need.URGENT
-            if search.upper != INFINITY and self.spent > PATIENCE and not search.has_deadline:
+            if not search.lacks_strategy and self.spent > PATIENCE and not search.has_deadline:
                 return Need.NONE
         is_gaining = self.measure_gain(self.value) > 0
         if self.value == INFINITY:
-            is_paying = search.upper == INFINITY and self.spent < FIRST_PLAN_PATIENCE
+            is_paying = search.lacks_strategy and self.spent < FIRST_PLAN_PATIENCE
         else:
             is_paying = self.value <= search.upper and is_gaining
         return Need.PAYING if is_paying else Need.USUAL
@@ -333,7 +378,7 @@ class _Planning(_SearchStep):
         search = self.search
         planner = self.planner = self.planner or make_planner(search.problem, search.threads)
         is_first = self.value == INFINITY
-        if search.upper == INFINITY and not self.spent and search.size.is_table:
+        if search.lacks_strategy and not self.spent and search.size.is_table:
             seconds = math.inf  # a table's first plan is sure to come
         with search.working_for(max(seconds, LONG_TURN * SHORTEST_TURN)):
             while not planner.is_exhausted and self.value > search.lower:
@@ -450,10 +495,16 @@ class _Exact(_SearchStep):
             search.size.is_table and search.has_deadline and not search.wants_tree
         ):
             return 0
+        allowed = search.deadline - search.started
+        if search.is_priced and search.beams.is_rolling_out:
+            return 0
+        if search.upper == INFINITY and search.beams.is_untried:
+            return min(allowed / 8, FIRST_STRATEGY) - self.spent
         if not search.has_deadline:
             return HEAD_START - self.charged
-        allowed = search.deadline - search.started
-        return (min(allowed / 8, HEAD_START) if search.size.is_table else allowed / 3) - self.spent
+        return (
+            min(allowed / 8, HEAD_START) if search.size.is_table else allowed * 0.7
+        ) - self.spent
 
     def work(self, seconds: float) -> None:
         search, solver = self.search, self.search.open()
@@ -518,10 +569,22 @@ class _Beams(Beams):
         if need is Need.NONE or size.is_huge:
             return Need.NONE
         if size.is_table:
-            return Need.URGENT if self._is_first() else need
+            is_rollout = self.anytime.is_priced and self.is_rolling_out
+            return Need.URGENT if self._is_first() or is_rollout else need
         if self.anytime.upper == INFINITY:  # in a graph, even a greedy strategy may never come
             return Need.PAYING if self.spent < FIRST_PLAN_PATIENCE else need
         return Need.PAYING if self.anytime.has_deadline and self._idle_widths < 3 else need
+
+    @property
+    def is_untried(self) -> bool:
+        """Whether the greedy strategy is still to come, and worth waiting for."""
+        allowed = min((self.anytime.deadline - self.anytime.started) / 4, HEAD_START)
+        return self.width == 1 and self.spent < allowed
+
+    @property
+    def is_rolling_out(self) -> bool:
+        """Where costs differ, the first beams are the greedy rule and its rollouts."""
+        return 0 < self.width <= 8 and self.spent < (HEAD_START if self.width <= 2 else 2 * TRIAL)
 
     def _is_first(self) -> bool:
         search = self.anytime

@@ -147,6 +147,8 @@ def _listen_for_reads() -> None:
 
 def read_amounts(cells: Sequence[str], make_error: Callable[[int, str], Exception]) -> list[Exact]:
     """Weights or costs. One decimal mark, and one unit, must fit the whole column."""
+    if all(cell.isdecimal() and len(cell) < 16 for cell in cells):  # as most long lists have them
+        return list(map(int, cells))
     texts = [cell.strip("$€£¥% ") for cell in cells]
     units = {"".join(re.findall(LAST_WORD, text)).strip() for text in texts if text != "0"}
     if len(units) == 1:

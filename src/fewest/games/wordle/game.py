@@ -10,7 +10,7 @@ from fewest.games.wordle.colours import SharedGrid, read_colours, read_row
 from fewest.games.wordle.list_files import SavedWords
 from fewest.games.wordle.lists import MAX_LETTERS, ListMaker, Lists
 from fewest.games.wordle.spelling import Spelling, read_spelling
-from fewest.model.extras import Extras, Grid, Look, OpenLists, Vocabulary
+from fewest.model.extras import Extras, Grid, Look, OpenLists, Pairer, Vocabulary
 from fewest.model.game import Number, TableGame, built_in, get_origin, is_inherited
 from fewest.util.arguments import PathLike, require_int
 from fewest.util.errors import InputError, warn
@@ -147,6 +147,24 @@ class Wordle(TableGame, Extras, OpenLists):
                 places = tuple(place for place, each in enumerate(word) if each == letter)
                 row += make_row(letter, places)
         return table
+
+    def make_pairer(self, items: Sequence[str]) -> Pairer | None:
+        import numpy as np
+
+        if 3**self.length >= 1 << 32:  # a pair's number must leave room for its position's
+            return None
+        letters = np.ascontiguousarray(self._encode_words(items).T)
+
+        def pair(guesses: Any, secrets: Any) -> Any:
+            ours, theirs = letters.take(guesses, axis=1), letters.take(secrets, axis=1)
+            is_open, replies = ours != theirs, np.zeros(len(guesses), np.int64)
+            for place, letter in enumerate(ours):
+                spare = ((theirs == letter) & is_open).sum(axis=0, dtype=np.uint8)
+                taken = ((ours[:place] == letter) & is_open[:place]).sum(axis=0, dtype=np.uint8)
+                replies = 3 * replies + np.where(is_open[place], spare > taken, GREEN_DIGIT)
+            return replies
+
+        return pair
 
     def _encode_words(self, words: Sequence[str]) -> Any:
         import numpy as np
