@@ -15,7 +15,7 @@ from run import AVERAGE, measure
 
 from fewest.games.loader import build_game, load_class, read_parameters
 
-PATIENCE = 60  # seconds, for a plain search
+PATIENCE = 20  # seconds, for a plain search
 
 
 def recurse(game, is_total):

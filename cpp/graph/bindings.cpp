@@ -88,7 +88,8 @@ void bind_graph(nb::module_& module) {
       .def("get_position", [](const Graph& self, Id id) { return self[id].position; });
   bind_search(module);
   nb::class_<Prover>(module, "GraphProver")
-      .def(nb::init<Search&, Object, bool>(), nb::keep_alive<1, 2>())
+      .def(nb::init<Search&, Search&, Object, bool>(), nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>())
       .def("prove", [](Prover& self, Id id, std::uint32_t left,
                        Object value) { return self.prove({id, left}, Number(value)); })
       .def("get_route", &Prover::get_route);

@@ -7,9 +7,9 @@ namespace fewest::graph {
 
 class Prover {
  public:
-  // `claim` hears of each bound as it is derived.
-  Prover(Search& search, nb::object claim, bool has_strict_cap)
-      : search_(search), graph_(search.graph), claim_(std::move(claim)),
+  // The floors are those of `believer`. `claim` hears of each bound as it is derived.
+  Prover(Search& search, Search& believer, nb::object claim, bool has_strict_cap)
+      : search_(search), believer_(believer), graph_(search.graph), claim_(std::move(claim)),
         has_strict_cap_(has_strict_cap) {}
 
   // False if the state costs less, or if claims cannot show it.
@@ -29,7 +29,7 @@ class Prover {
  private:
   Number get_known(State state) {
     const auto found = proved_.find(state.key());
-    return found == proved_.end() ? search_.at(state).floor : found->second;
+    return found == proved_.end() ? believer_.at(state).floor : found->second;
   }
 
   Recursion<bool> derive(State state, Number value) {
@@ -102,7 +102,7 @@ class Prover {
     co_return show(state, list, move) >= value;
   }
 
-  Search& search_;
+  Search &search_, &believer_;
   Graph& graph_;
   const nb::object claim_;
   const bool has_strict_cap_;

@@ -13,6 +13,8 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import msgspec
 
 from fewest.model.game import Guess, Position, Reply
+from fewest.model.notation import label_move
+from fewest.model.objective import WORST
 from fewest.model.player import Player
 from fewest.model.problem import ANY_GUESS, Problem, State
 from fewest.model.tree import Policy
@@ -308,3 +310,41 @@ def find_worst_replies(solver: Solver, state: State, guess: Guess) -> list[Reply
         for reply, part in rules.parts(state.position, guess).items()
         if find_value(solver, state.after(part), at_least=just_below) == worst
     ]
+
+
+def list_goals(solver: Solver, optimum: Value) -> list[Goal]:
+    """The claims from which it follows that no strategy beats the optimum."""
+    return [goal for goal in _find_goals(solver, optimum) if goal.value > 0]
+
+
+def _find_goals(solver: Solver, optimum: Value) -> list[Goal]:
+    problem = solver.problem
+    state, guess = problem.state, problem.first
+    if not problem.has_first:
+        return [_make_finite(solver, Goal(state, optimum))]
+    if state.left == 0:
+        return []
+    goals = []
+    for reply, part in problem.rules.parts(state.position, guess).items():
+        after, move = state.after(part), label_move(problem.game, guess, reply)
+        goals.append(Goal(after, INFINITY, (move,)))
+    if problem.objective.is_additive and optimum != INFINITY:
+        return [goal._replace(value=find_value(solver, goal.state)) for goal in goals]
+    # One reply is enough.
+    needed = optimum - problem.charge(state.position, guess)
+    goals.sort(key=lambda goal: problem.rules.count(goal.state.position), reverse=True)
+    hard = next((goal for goal in goals if _reaches(solver, goal, needed)), None)
+    return [] if hard is None else [_make_finite(solver, hard._replace(value=needed))]
+
+
+def _reaches(solver: Solver, goal: Goal, value: Value) -> bool:
+    if solver.unit_costs and solver.problem.objective == WORST:
+        return solver.search(goal.state, value - 1) >= value
+    return find_value(solver, goal.state) >= value
+
+
+def _make_finite(solver: Solver, goal: Goal) -> Goal:
+    """Where the value counts guesses, it is enough to need one more than are left."""
+    if goal.value == INFINITY and solver.unit_costs and solver.problem.objective == WORST:
+        return goal._replace(value=goal.state.left + 1)
+    return goal

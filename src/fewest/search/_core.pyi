@@ -252,7 +252,12 @@ class GraphSearch:
 
 class GraphProver:
     def __init__(
-        self, search: GraphSearch, claim: Callable[[int, int, Value], None], has_strict_cap: bool, /
+        self,
+        search: GraphSearch,
+        believer: GraphSearch,
+        claim: Callable[[int, int, Value], None],
+        has_strict_cap: bool,
+        /,
     ) -> None: ...
     def prove(self, number: int, left: int, value: Value, /) -> bool: ...
     def get_route(self, number: int, /) -> tuple[int, int]: ...

@@ -15,7 +15,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import cast
+from typing import TypeAlias, cast
 
 from fewest.model.bounds import EndingFinder, find_floor
 from fewest.model.game import Guess, Position, PositionGame, is_built_in, is_inherited
@@ -34,8 +34,8 @@ from fewest.model.solver import (
     ProofWriter,
     Solver,
     encode_record,
-    find_optimum,
     find_value,
+    list_goals,
 )
 from fewest.model.tree import Moves, Policy, disagreement_error
 from fewest.search import _core
@@ -44,6 +44,8 @@ from fewest.util.errors import InputError, NoRoomError, WriteError
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.resources import find_usable_memory
 from fewest.util.wording import pluralize, quote
+
+Place: TypeAlias = tuple[int, int]  # a state as the engine has it: a number, and the guesses left
 
 UNLIMITED = (1 << 64) - 1  # asks
 MAX_SIZE = 1e100  # of a position, as ratings see it
@@ -231,15 +233,27 @@ class GraphSolver(Solver):
             return
         rules = copy.copy(self.rules)
         rules.branches = None
-        doubter = copy.copy(self)
         records = Records()
-        doubter._engine = engine = self._start_engine(replace(problem, rules=rules), records)  # noqa: SLF001
-        if not problem.has_first:
-            doubter.learn(problem.state, Bounds(0, optimum))
+        doubter = self._start_engine(replace(problem, rules=rules), records)
         with self.asking_until(self._allow_more_asks(1 / 8)):
-            if find_optimum(doubter) == optimum:
+            goals = [(self._locate(goal.state), goal.value) for goal in list_goals(self, optimum)]
+            if self._derive(self._engine, doubter, goals):
                 self._earlier_nodes = self.nodes
-                self.rules.branches, self._engine, self._records = None, engine, records
+                self.rules.branches, self._engine, self._records = None, doubter, records
+
+    def _derive(
+        self,
+        hinted: _core.GraphSearch,
+        believer: _core.GraphSearch,
+        goals: list[tuple[Place, Value]],
+    ) -> bool:
+        """Teaches the second engine what follows from its own floors, looking where the first says."""
+        claims: list[tuple[int, int, Value]] = []
+        prover = self._make_prover(hinted, believer, claims)
+        results = [prover.prove(*place, self._scale(value)) for place, value in goals]
+        for number, left, value in claims:
+            believer.learn(number, left, value, INFINITY)
+        return all(results)
 
     def _allow_more_asks(self, share: float) -> int:
         return self.graph.asks + MIN_SPARE_ASKS + int(self.graph.asks * share)
@@ -256,7 +270,7 @@ class GraphSolver(Solver):
 
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
         claims: list[tuple[int, int, Value]] = []
-        prover = self._make_prover(self._engine, claims)
+        prover = self._make_prover(self._engine, self._engine, claims)
         routes = _Routes(self.problem, self.graph, prover)
         for goal in goals:
             number, left = self._locate(goal.state)
@@ -271,11 +285,13 @@ class GraphSolver(Solver):
             write(encode_record(moves=routes.find_moves(number), left=cap, lower=lower))
 
     def _make_prover(
-        self, engine: _core.GraphSearch, claims: list[tuple[int, int, Value]]
+        self,
+        hinted: _core.GraphSearch,
+        believer: _core.GraphSearch,
+        claims: list[tuple[int, int, Value]],
     ) -> _core.GraphProver:
-        return _core.GraphProver(
-            engine, lambda *claim: claims.append(claim), self.objective.has_strict_cap
-        )
+        is_strict = self.objective.has_strict_cap
+        return _core.GraphProver(hinted, believer, lambda *claim: claims.append(claim), is_strict)
 
     def confirm(self, dumped: bytes, states: list[State]) -> None:
         """Takes only those of the lower bounds that follow from the game as it is now."""
@@ -283,13 +299,9 @@ class GraphSolver(Solver):
         records.load(dumped)
         hinted = self._start_engine(self.problem, records)
         hinted.loads = 1
-        claims: list[tuple[int, int, Value]] = []
-        prover = self._make_prover(hinted, claims)
-        for place in map(self._locate, states):
-            lower, _ = hinted.learn(*place, 0, INFINITY)
-            prover.prove(*place, lower)
-        for number, left, value in claims:
-            self._engine.learn(number, left, value, INFINITY)
+        places = list(map(self._locate, states))
+        lowers = [self._unscale(hinted.learn(*place, 0, INFINITY)[0]) for place in places]
+        self._derive(hinted, self._engine, list(zip(places, lowers, strict=True)))
 
     def with_beam(self, width: int) -> "GraphSolver":
         return GraphSolver(self.problem, width, self._asker.reserve / 2)
@@ -339,7 +351,7 @@ class GraphSolver(Solver):
     def start_journal(self) -> None:
         self._engine.start_journal()
 
-    def _locate(self, state: State) -> tuple[int, int]:
+    def _locate(self, state: State) -> Place:
         """Where the value counts guesses, the cap only bounds it, and the engine need not know it."""
         left = NO_CAP if self._counts_guesses else state.left
         return self.graph.find(state.position), int(min(left, _core.NO_CAP))

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from fewest.model.bounds import find_evident_bound, limit_to_proved, list_trusted_bounds
 from fewest.model.game import Guess, Position
 from fewest.model.notation import label_move
-from fewest.model.objective import WORST
 from fewest.model.overlaps import Question
 from fewest.model.problem import NO_CAP, Cap, State, encode_cap, make_spec
 from fewest.model.proof_file import encode_bound, writing_proof
-from fewest.model.solver import Goal, ProofWriter, Solver, encode_record, find_value
+from fewest.model.solver import Goal, ProofWriter, Solver, encode_record, find_value, list_goals
 from fewest.util.arguments import PathLike
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import WriteError
@@ -25,41 +24,7 @@ def write_proof(solver: Solver, optimum: Value, path: PathLike) -> None:
     lower, trusted = limit_to_proved(problem, optimum), list_trusted_bounds(problem)
     with writing_proof(path, make_spec(problem), lower, trusted) as write:
         if not problem.rules.is_partial:  # no claim can be made of guesses that are not listed
-            solver.prove([goal for goal in _list_goals(solver, optimum) if goal.value > 0], write)
-
-
-def _list_goals(solver: Solver, optimum: Value) -> list[Goal]:
-    """The claims from which the header's bound follows."""
-    problem = solver.problem
-    state, guess = problem.state, problem.first
-    if not problem.has_first:
-        return [_make_finite(solver, Goal(state, optimum))]
-    if state.left == 0:
-        return []
-    goals = []
-    for reply, part in problem.rules.parts(state.position, guess).items():
-        after, move = state.after(part), label_move(problem.game, guess, reply)
-        goals.append(Goal(after, INFINITY, (move,)))
-    if problem.objective.is_additive and optimum != INFINITY:
-        return [goal._replace(value=find_value(solver, goal.state)) for goal in goals]
-    # One reply is enough.
-    needed = optimum - problem.charge(state.position, guess)
-    goals.sort(key=lambda goal: problem.rules.count(goal.state.position), reverse=True)
-    hard = next((goal for goal in goals if _reaches(solver, goal, needed)), None)
-    return [] if hard is None else [_make_finite(solver, hard._replace(value=needed))]
-
-
-def _reaches(solver: Solver, goal: Goal, value: Value) -> bool:
-    if solver.unit_costs and solver.problem.objective == WORST:
-        return solver.search(goal.state, value - 1) >= value
-    return find_value(solver, goal.state) >= value
-
-
-def _make_finite(solver: Solver, goal: Goal) -> Goal:
-    """Where the value counts guesses, it is enough to need one more than are left."""
-    if goal.value == INFINITY and solver.unit_costs and solver.problem.objective == WORST:
-        return goal._replace(value=goal.state.left + 1)
-    return goal
+            solver.prove(list_goals(solver, optimum), write)
 
 
 class MoveProver:

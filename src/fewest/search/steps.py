@@ -54,7 +54,7 @@ if TYPE_CHECKING:
 
 # Seconds.
 HEAD_START = 5.0  # that the exact search has alone, if there is no deadline
-FIRST_STRATEGY = 0.5  # after which a greedy strategy comes first
+FIRST_STRATEGY = 0.5  # that it has at most before the greedy strategy, if there is one
 FIRST_PLAN_PATIENCE = 30.0  # for which a first plan comes before all else
 TRIAL = 0.5  # in which a step has to show that it pays
 GLANCE = 0.02  # for a first lower bound
@@ -498,10 +498,10 @@ class _Exact(_SearchStep):
         allowed = search.deadline - search.started
         if search.is_priced and search.beams.is_rolling_out:
             return 0
+        if not search.has_deadline:  # Ctrl-C still gets the greedy strategy
+            return HEAD_START - self.charged
         if search.upper == INFINITY and search.beams.is_untried:
             return min(allowed / 8, FIRST_STRATEGY) - self.spent
-        if not search.has_deadline:
-            return HEAD_START - self.charged
         return (
             min(allowed / 8, HEAD_START) if search.size.is_table else allowed * 0.7
         ) - self.spent
