@@ -79,6 +79,7 @@ class Graph {
 
   const Game game;
   std::uint64_t asks = 0, allowance = UINT64_MAX;  // calls of `parts`
+  Number dearest;                                  // charge so far
   std::size_t most_parts = 1;                      // of any guess so far
 
   std::size_t size() const { return nodes_.size(); }
@@ -176,6 +177,7 @@ class Graph {
     Number cost = 1;
     if (!game.cost.is_none()) cost = Number(call(game.cost, node.position, guess));
     split.charge = cost * node.weight;
+    if (dearest < split.charge) dearest = split.charge;
     if (split.rating < 0) split.rating /= cost.approximate() / game.cost_scale + 1e-12;
   }
 

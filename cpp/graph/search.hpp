@@ -56,7 +56,8 @@ class Search {
       const Number found = search(state, trial).run();
       if (trial.admits(found)) return found;
       // Bounds can climb round a cycle without the search ever going all the way round it.
-      const bool may_go_round = has_cycles_ || found.approximate() > graph.size();
+      const bool may_go_round =
+          has_cycles_ || found.approximate() > graph.size() * graph.dearest.approximate();
       if (may_go_round && state.left == kNoCap && found >= next_check_ && !found.is_infinite()) {
         next_check_ = found + found;
         mark_endless();
