@@ -50,11 +50,14 @@ class WeightedScan {
   // As MoveGenerator::generate. A beam makes do with `enough` of the guesses near the best bound.
   Value generate(const Position& at, Value budget, std::size_t enough, Moves& moves) {
     const Value nearness = enough ? at.weight() / std::ssize(at.rows) + 1 : kNever;
-    return visit_moves</*kOrders=*/true>(at, budget, [&](const Move& move, std::size_t) {
-      moves.push_back(move);
-      budget = std::min(budget, move.lower + nearness);
-      return moves.size() == enough;
-    });
+    Value limit = budget;
+    const Value others =
+        visit_moves</*kOrders=*/true>(at, limit, [&](const Move& move, std::size_t) {
+          moves.push_back(move);
+          limit = std::min(limit, move.lower + nearness);
+          return moves.size() == enough;
+        });
+    return std::max(others, budget);  // what a beam leaves out has failed
   }
 
  private:

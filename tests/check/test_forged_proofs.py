@@ -21,7 +21,6 @@ TABLES = [
     (False, "any"),
     (False, "consistent"),
 ]
-QUICK_TABLES = 3
 
 
 def table_problems(seed, chance):
@@ -40,15 +39,16 @@ def forge_tables(seed):
     return done
 
 
-@pytest.mark.parametrize("seed", seeds(QUICK_TABLES, 12, release=200))
+@pytest.mark.parametrize("seed", seeds(1, 12, release=200))
 def test_table_claims(seed, tmp_path):
     chance = random.Random(seed)
     for forgery in chance.sample(forge_tables(seed), 2):
         forgery.check_files(tmp_path / "p.jsonl", chance)
 
 
-def test_the_quick_seeds_try_every_kind_of_forgery():
-    done = [forgery for seed in range(QUICK_TABLES) for forgery in forge_tables(seed)]
+@pytest.mark.slow
+def test_the_first_seeds_try_every_kind_of_forgery():
+    done = [forgery for seed in range(3) for forgery in forge_tables(seed)]
     tried = sum((forgery.tried for forgery in done), Counter())
     kinds = ["too much", "ended", "by symmetry", "a symmetry that does not apply"]
     kinds += [

@@ -393,7 +393,7 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
         with monkeypatch.context() as patch:
             patch.setattr("fewest.search.matrix._find_asymmetry", lambda *_, **__: None)
-            fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl")
+            fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl", threads=1)
         caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
     assert caught == 3
 

@@ -142,7 +142,7 @@ def test_the_first_order_that_fits_is_rejected(run):
         (Positions, 21),
         (Positions, 10**18),
         (Listed, 21),
-        (Listed, 2500),
+        pytest.param(Listed, 2500, marks=pytest.mark.slow),
     ],
 )
 def test_a_fault_at_either_end_is_found(searcher, hasty, kind, n):

@@ -90,8 +90,8 @@ def print_page(page):
     [
         (fewest.Tower(), PHONE, "light"),
         (fewest.Mastermind(3, 4), PHONE, "dark"),
-        (fewest.Mastermind(3, 3, whites=False), DESK, "light"),
-        (fewest.BullsAndCows(3, 5), DESK, "dark"),
+        pytest.param(fewest.Mastermind(3, 3, whites=False), DESK, "light", marks=pytest.mark.slow),
+        pytest.param(fewest.BullsAndCows(3, 5), DESK, "dark", marks=pytest.mark.slow),
         (fewest.HotterColder(40), PHONE, "dark"),
         (fewest.Wordle("añejo cañón dueño señor sueño".split()), PHONE, "light"),
         (Nasty(), PHONE, "light"),

@@ -84,7 +84,13 @@ def test_a_time_limit_on_a_search_that_cannot_finish(run):
     assert run(f"{ENDLESS} --time-limit 0").json["upper"] is None
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "stop",
+    [
+        signal.SIGINT,
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
 def test_a_signal_loses_nothing(stop, run):
     with started(f"{ENDLESS} --time-limit 200 --checkpoint t.ckpt -o t.json") as process:
         while not (Path("t.ckpt").exists() and (saved := load_checkpoint("t.ckpt").tree)):
