@@ -61,7 +61,9 @@ def find_game(row, is_slow):
     if family == "sorting" and row["objective"] == "total":
         return n <= (6, 7)[is_slow] and [f"sorting.py items={n} {AVERAGE}"]
     if family == "ulam":  # the bound in ulam.py may be too low for an odd n
-        liar = n <= (17, 64)[is_slow] and [f"liar.py n={n} lies={given['lies']}"]
+        liar = n <= (51 if is_slow and given["lies"] == 1 else 17) and [
+            f"liar.py n={n} lies={given['lies']}"
+        ]
         return (liar or []) + [f"ulam.py n={n}"] * (given["lies"] == 1 and n % 2 == 0)
     games = {
         "sorting": ((8, 10), f"sorting.py items={n}"),

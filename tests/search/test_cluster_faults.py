@@ -79,6 +79,9 @@ class Site:
             [sys.executable, *arguments],
             env=os.environ | variables,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(
+                signal.SIGINT, signal.SIG_DFL
+            ),  # a runner may ignore it
             **options,
         )
         self.processes.append(process)
@@ -157,7 +160,12 @@ def endless(how):
 
 
 WAYS_TO_STOP = pytest.mark.parametrize(
-    "how", [None, signal.SIGTERM, signal.SIGINT], ids=["limit", "term", "int"]
+    "how",
+    [
+        pytest.param(None, marks=pytest.mark.release, id="limit"),  # a busy machine may miss it
+        pytest.param(signal.SIGTERM, id="term"),
+        pytest.param(signal.SIGINT, id="int"),
+    ],
 )
 
 

@@ -124,10 +124,10 @@ def format_title(spec: GameSpec) -> str:
 
 def make_digest(spec: GameSpec) -> str | None:
     """Of a game that has lists or tables, which its title only sums up."""
-    import hashlib
-
     if not any(isinstance(value, list | dict) for value in spec.parameters.values()):
         return None
+    import hashlib
+
     return hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:DIGEST_LENGTH]
 
 

@@ -86,7 +86,7 @@ class Extras:
         return None
 
     def make_pairer(self, items: Sequence[Guess]) -> Pairer | None:
-        """A fast `reply` among these. Not asked of a subclass that has other replies."""
+        """A fast `reply` among these. Not asked of a subclass that has other lists or replies."""
         return None
 
     # Finer points of writing replies and answers.

@@ -220,7 +220,7 @@ class ReplySource:
     def __init__(self, rules: TableRules) -> None:
         self.rules = rules
         self._numbered = get_numbered(rules.game)
-        self._is_trusted = is_built_in(rules.game)  # or else its `table` must be spot-checked
+        self._is_trusted = rules.has_own_cells  # or else its `table` must be spot-checked
         self._get_cost = cache(lambda column: float(rules.cost(rules.all_guesses[column])))
         self._kept: Matrix | None = None
         self._kept_rows = np.arange(0)

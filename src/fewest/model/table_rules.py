@@ -322,9 +322,10 @@ class TableRules(Rules):
         )
 
     @property
-    def has_own_replies(self) -> bool:
-        """Whether the game is built in, or keeps a built-in game's replies."""
-        return _is_ours(self.game.reply)
+    def has_own_cells(self) -> bool:
+        """Whether its lists, replies and table are a built-in game's, whatever its weights and costs."""
+        game = self.game
+        return all(map(_is_ours, (game.reply, game.table, game.secrets, game.guesses)))
 
     def has_unchecked_table(self, position: Candidates) -> bool:
         """Whether replies here come from a user's `table`, and not all were held against `reply`."""

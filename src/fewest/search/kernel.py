@@ -168,10 +168,16 @@ class KernelSolver(CompiledSolver):
             return super().play_best(optimum)
         return self.play_best_from(problem.state)
 
+    def play_within(self, value: Value) -> Policy:
+        return self.play_best(value)
+
     def play_best_from(self, state: State) -> Policy:
-        if self.problem.objective != AVERAGE or self.beam_width:
+        if self.problem.objective != AVERAGE:
             return super().play_best_from(state)
-        return self.extract(state, INFINITY)[1]
+        value, policy = self.extract(state, INFINITY)
+        if value == INFINITY:  # a beam search may not find its way again
+            raise self.problem.no_strategy_error()
+        return policy
 
     def extract(self, state: State, limit: Value) -> tuple[Value, Policy]:
         """A strategy within the limit and its cost: one trip to the kernel, not two a position."""

@@ -153,7 +153,9 @@ class KernelGame:
         heaviest = max(sum(weights), 1) if self.problem.objective.is_weighted else 1
         longest_game = min(len(self.rows), len(self.columns) + 1)
         if heaviest * (1 if self.unit_costs else max(1, *costs)) * longest_game >= _core.NEVER:
-            raise InputError("the costs have too many digits to add up exactly; round them")
+            raise InputError(
+                "the costs have too many digits to add up exactly; round them, or any weights"
+            )
         self.game.weights, self.game.costs = weights, costs
 
     def _number_rule(self, rule: GreedyRule) -> _core.GreedyRule:

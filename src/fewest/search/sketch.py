@@ -45,7 +45,7 @@ class _Sketch:
         if objective.uses_costs:
             self.costs = source.price(source.find_own_columns(rows))
         self.items += [problem.first] * problem.has_first
-        own = get_extras(self.game).make_pairer(self.items) if rules.has_own_replies else None
+        own = get_extras(self.game).make_pairer(self.items) if rules.has_own_cells else None
         self.pair, self.tried = (
             (own, TRIED) if own else (_call_reply(self.game, self.items), TRIED_SLOWLY)
         )

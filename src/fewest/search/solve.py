@@ -344,9 +344,12 @@ class _Run:
 
     def prove(self) -> None:
         path = self.options.proof
-        if path is not None and self.search.is_solved and not self.is_interrupted:
-            name = os.fspath(path)
-            self.notes["proof"] = f"The proof was not finished, so it is not saved in {name}."
+        if path is None or self.search.gap > 0 or self.is_interrupted:
+            return
+        self.notes["proof"] = (
+            f"The proof was not finished, so it is not saved in {os.fspath(path)}."
+        )
+        if self.search.is_solved:
             self.notes["proof"] = self._write_proof(self.search.upper, path)
 
     def _write_proof(self, optimum: Value, path: PathLike) -> str:

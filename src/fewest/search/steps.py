@@ -462,6 +462,9 @@ class _Refutations(Refutations):
                 self.refute()
         if search.problem.rules.overlaps:  # counting says little of those
             super().work(GLANCE)
+        elif search.is_priced and search.problem.objective == AVERAGE:  # or of these
+            with search.working_for(TRIAL):
+                self.refute()
 
 
 class _Exact(_SearchStep):
