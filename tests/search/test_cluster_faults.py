@@ -281,7 +281,7 @@ def start_unfit_worker(site, fault):
     elif fault == "absent":
         site.start_worker("bad", packages=site.install())
     elif fault in ("source", "kernel"):
-        edit = "model/solver.py" if fault == "source" else "solvers/kernel/_core.sha256"
+        edit = "model/solver.py" if fault == "source" else "search/_core.sha256"
         site.start_worker("bad", packages=site.install(edit))
     elif fault == "paused":
         site.start_worker("bad", "--no-nanny", "--memory-limit=20MB")
