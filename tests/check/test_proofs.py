@@ -223,7 +223,8 @@ def mutants(lines, chance):
     """Each has the header's bound raised past the truth, and some help in getting away with it."""
 
     def raised(line, by=1):
-        return line | {"lower": str(Fraction(line["lower"]) + by)} if "lower" in line else line
+        is_finite = line.get("lower", "infinite") != "infinite"
+        return line | {"lower": str(Fraction(line["lower"]) + by)} if is_finite else line
 
     header, *rest = lines
     claims = [at for at, line in enumerate(rest) if "lower" in line]
