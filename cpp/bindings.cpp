@@ -139,7 +139,8 @@ void bind_rate_columns(nb::module_& module) {
 }  // namespace
 
 void bind_static(nb::module_& module);    // in static/bindings.cpp
-void bind_graph(nb::module_& module);     // in graph/bindings.cpp
+void bind_graph(nb::module_& module);
+void bind_variants(nb::module_& module);     // in graph/bindings.cpp
 void bind_overlaps(nb::module_& module);  // in overlaps/bindings.cpp
 
 NB_MODULE(_core, module) {
@@ -211,4 +212,5 @@ NB_MODULE(_core, module) {
   bind_static(module);
   bind_overlaps(module);
   bind_graph(module);
+  bind_variants(module);
 }

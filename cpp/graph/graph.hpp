@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <unordered_set>
 #include <vector>
 
 #include "graph/number.hpp"
@@ -26,6 +27,9 @@ struct Game {
   nb::object replies;  // a set, or None
   bool is_additive, is_weighted;
   double cost_scale;
+  // None, unless the game can bound its guesses without making their parts. Guesses are then
+  // their own ordinals, and `rank` gives the most promising.
+  nb::object survey, rank;
 };
 
 struct Move {
@@ -36,6 +40,11 @@ struct Move {
   float rating;  // the lower, the more promising
 };
 
+struct Offer {
+  Ordinal guess;
+  Number bound;
+};
+
 struct Listing {
   std::vector<Move> moves;  // the hopeless ones, and then the others by rating
   std::vector<Id> parts;    // of each move, the largest first
@@ -44,9 +53,15 @@ struct Listing {
   std::size_t hopeless = 0;
   unsigned version = 0;  // changes with the order of the moves
   bool is_complete = false;
+  std::vector<Offer> offers;  // from surveys, in the order in which they are to be asked
+  Number unoffered;           // the least that any other guess costs
+
+  // The least that a guess costs if it has not been asked about.
+  const Number& rest() const { return asked < offers.size() ? offers[asked].bound : unoffered; }
 
   std::size_t bytes() const {
-    return moves.capacity() * sizeof(Move) + parts.capacity() * sizeof(Id);
+    return moves.capacity() * sizeof(Move) + parts.capacity() * sizeof(Id) +
+           offers.capacity() * sizeof(Offer);
   }
   std::span<const Id> parts_of(const Move& move) const {
     return {parts.data() + move.first, move.size};
@@ -104,19 +119,23 @@ class Graph {
   }
 
   // Lists as many guesses again, but stops early at one whose largest part is within `enough`.
-  void list_more(Id id, double enough = -1) {
+  // A survey's guesses come one at a time, and only those that may be `wanted`.
+  void list_more(Id id, const Budget& wanted, double enough = -1) {
     if (bytes_ > max_bytes_) throw Full{};
     Listing& list = listing(id);
     const Accounting accounting(bytes_, list);
+    if (has_survey()) return list_offer(id, list, wanted);
     ++list.version;
     if (width_) list_beam(id, list);
     else list_batch(id, list, enough);
     if (list.is_complete) list.moves.shrink_to_fit(), list.parts.shrink_to_fit();
   }
 
-  void list_all(Id id) {
-    while (!listing(id).is_complete) list_more(id);
+  void list_all(Id id, const Budget& wanted = Budget::below(Number::infinity())) {
+    while (!listing(id).is_complete && wanted.admits(listing(id).rest())) list_more(id, wanted);
   }
+
+  bool has_survey() const { return !game.survey.is_none(); }
 
   void forget_moves() {
     for (Node& node : nodes_) node.listing.reset();
@@ -277,6 +296,38 @@ class Graph {
     const auto fresh = std::is_sorted_until(live, list.moves.end(), by_rating);
     std::stable_sort(fresh, list.moves.end(), by_rating);
     std::inplace_merge(live, fresh, list.moves.end(), by_rating);
+  }
+
+  void list_offer(Id id, Listing& list, const Budget& wanted) {
+    if (list.asked == list.offers.size()) return survey(id, list, wanted);
+    pause_before_asking();
+    Split split;
+    const Ordinal guess = list.offers[list.asked].guess;
+    ask(id, nb::int_(guess), split);
+    if (!split.is_idle) keep(list, guess, split);
+    ++list.asked;
+  }
+
+  // Values are whole here. A later survey may repeat the guesses of an earlier one.
+  void survey(Id id, Listing& list, const Budget& wanted) {
+    tick();
+    const nb::handle position = nodes_[id].position;
+    if (width_) {
+      for (const nb::handle ranked : game.rank(position, width_))
+        list.offers.push_back({nb::cast<Ordinal>(ranked[0]), 0});
+      list.unoffered = Number::infinity();
+      return;
+    }
+    Number most = wanted.bound;
+    if (!most.is_infinite()) most = Number(nb::int_(most.to_python()));
+    if (!wanted.admits(most) && !most.is_infinite()) most = most - 1;
+    const nb::object found = game.survey(position, list.unoffered.to_python(), most.to_python());
+    std::unordered_set<Ordinal> known;
+    for (const Offer& offer : list.offers) known.insert(offer.guess);
+    for (const nb::handle offer : found[0])
+      if (const auto guess = nb::cast<Ordinal>(offer[0]); !known.contains(guess))
+        list.offers.push_back({guess, Number(offer[1])});
+    list.unoffered = Number(found[1]);
   }
 
   // A beam. The widths 1 and 2 keep only the most even split: of the first few guesses, and of all.

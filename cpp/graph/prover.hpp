@@ -42,7 +42,7 @@ class Prover {
     if (pending >= 0 && (is_generous_ || value >= pending)) co_return false;
     const Number outer = std::exchange(pending, value);
     graph_.tick();
-    graph_.list_all(state.id);
+    graph_.list_all(state.id, Budget::below(value));
     const Listing& list = graph_.listing(state.id);
     const std::vector<Move> moves = list.moves;  // a search may reorder them
     for (const Move& move : moves)

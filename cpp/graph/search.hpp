@@ -129,6 +129,7 @@ class Search {
 
  private:
   static constexpr std::uint64_t kMaxVisits = 16;  // to a position, on average
+  static constexpr std::size_t kFewParts = 16;
   static constexpr Ordinal kMaxWait = 1 << 16;     // guesses
 
   [[gnu::noinline]] Entry& find_or_make(State state) {
@@ -216,7 +217,11 @@ class Search {
       }
       if (next == list.moves.size() || should_wait(list, list.moves[next], wanted)) {
         if (list.is_complete) break;
-        graph.list_more(state.id, find_good_enough(state, budget));
+        if (!wanted.admits(list.rest())) {
+          least = std::min(least, list.rest());
+          break;
+        }
+        graph.list_more(state.id, wanted, find_good_enough(state, budget));
         continue;
       }
       const Move move = list.moves[next++];
@@ -264,11 +269,15 @@ class Search {
     for (std::size_t turn = move.size; turn-- > 0 && budget.admits(total);) {
       const State part = state.after(list.parts_of(move)[turn]);
       if (at(part).lower >= at(part).upper) continue;
-      const Budget rest = budget - (total - at(part).lower);
-      co_await search(part, rest, paid);
-      total = bound(state, list, move);
+      const Number before = at(part).lower;
+      co_await search(part, budget - (total - before), paid);
+      // Other parts may have gained too, but to add up very many again would take too long.
+      if (move.size <= kFewParts || before.is_infinite()) total = bound(state, list, move);
+      else
+        for (std::size_t same = turn + 1; same-- > 0 && list.parts_of(move)[same] == part.id;)
+          total = total + (at(part).lower - before);
     }
-    co_return total;
+    co_return move.size <= kFewParts ? total : bound(state, list, move);
   }
 
   // The candidates that so many guesses could tell apart, if no guess has more replies than any so
@@ -281,6 +290,7 @@ class Search {
   // that.
   bool should_wait(const Listing& list, const Move& move, const Budget& budget) const {
     if (list.is_complete || list.asked >= kMaxWait || !knowledge.counts_guesses) return false;
+    if (graph.has_survey()) return false;
     return move.size && graph[list.parts_of(move)[0]].size > count_room(budget - move.charge);
   }
 

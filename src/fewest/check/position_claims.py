@@ -1,6 +1,7 @@
 """Claims about a position game. Each is checked by trying every guess."""
 
 import math
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,14 @@ class PositionClaims(Claims):
         self._trusts_author = _has_authors_bound(problem)
 
     def get_bound(self, state: State) -> Value:
-        return max(self.find_floor(state), self.recall(state.position, state.left))
+        return max(self.find_floor(state), self.recall(self.identify(state.position), state.left))
+
+    def identify(self, position: Position) -> Hashable:
+        """Equal for positions that are sure to cost the same."""
+        return position  # type: ignore[no-any-return]
+
+    def list_guesses_to_refute(self, state: State, lower: Value) -> Iterable[Guess]:
+        return self.rules.guesses(state.position)
 
     def find_floor(self, state: State) -> Value:
         """What is known without a claim."""
@@ -99,10 +107,10 @@ class PositionClaims(Claims):
                 "the game lists only some of its guesses, so no claim can try them all"
             )
         if state.left != 0 and not self._is_confirmed_quickly(state, lower):
-            for guess in watch_items(self.rules.guesses(state.position), "checking the proof"):
+            for guess in watch_items(self.list_guesses_to_refute(state, lower), "checking the proof"):
                 self._check_guess(state, guess, lower)
-        self.require_news(state.position, state.left, lower)
-        self.remember(state.position, state.left, lower)
+        self.require_news(self.identify(state.position), state.left, lower)
+        self.remember(self.identify(state.position), state.left, lower)
         if self._compiled:
             self._compiled.forget_bounds(state.position)
 
@@ -134,9 +142,9 @@ class PositionClaims(Claims):
 
     def _check_guess(self, state: State, guess: Guess, lower: Value) -> None:
         problem, position = self.problem, state.position
-        parts = self.rules.parts(position, guess).values()
-        weigh = self.rules.weight
-        if problem.objective.is_weighted and sum(map(weigh, parts)) != weigh(position):
+        parts = list(self.rules.parts(position, guess).values())
+        weigh, needs_sum = self.rules.weight, not self.rules.parts_are_disjoint
+        if problem.objective.is_weighted and needs_sum and sum(map(weigh, parts)) != weigh(position):
             raise InputError("the weights of a guess's parts do not add up to the position's")
         if position in parts:  # the oracle can undo this guess
             return

@@ -10,8 +10,11 @@ from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import IntervalClaims, PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
+from fewest.check.variant_claims import BoardClaims, LieClaims
+from fewest.model.variants.game import Variant
 from fewest.games.registry import rebuild_game, rebuild_problem
 from fewest.model.game import Game
+from fewest.model.limits import check_strategy_fits
 from fewest.model.objective import WORST
 from fewest.model.problem import Problem, Spec
 from fewest.model.proof_file import ProofReader, ProofRecord, format_bound
@@ -59,6 +62,8 @@ def _check_lines(
     trusted = list_trusted(problem)
     if reader.assumptions != trusted:
         raise reader.rejection_error(f"its assumptions must be the game's, which are {trusted}")
+    if isinstance(problem.game, Variant):
+        check_strategy_fits(problem.rules.count(problem.position))
     claims, records = start_claims(problem, checker, threads), []
     try:
         try:
@@ -90,6 +95,9 @@ def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
         if checker == "plain":
             return PlainClaims(problem, Table(problem, may_use_table=False))
         return CompiledClaims(problem, Table(problem, may_use_table=True), threads)
+    if isinstance(problem.game, Variant):
+        kind = LieClaims if problem.game.lies else BoardClaims
+        return kind(problem, is_plain=checker == "plain")
     if problem.rules.has_intervals and problem.objective == WORST:
         return IntervalClaims(problem, is_compiled=checker == "compiled")
     if problem.rules.overlaps and problem.objective == WORST:

@@ -70,6 +70,10 @@ objective = click.option(
 rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
 )
+oracle = together(
+    click.option("--lies", type=Whole(), default=0, metavar="K", help="Up to K replies may be false."),
+    click.option("--boards", type=Whole(), default=1, metavar="K", help="K secrets at once."),
+)
 max_guesses = click.option(
     "--max-guesses", type=Whole(), metavar="K", help="A cap on the whole game, moves included."
 )

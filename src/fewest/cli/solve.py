@@ -16,6 +16,7 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @click.command()
 @options.game
 @options.problem
+@options.oracle
 @click.option("--static", is_flag=True, help="Fix all the guesses before any reply.")
 @options.top
 @options.proof

@@ -17,6 +17,7 @@ from fewest.games.loader import (
 from fewest.model.extras import Extras, Vocabulary
 from fewest.model.game import Game, get_origin
 from fewest.model.problem import PYTHON, GameSpec, Problem, Spec, make_game_spec, make_problem
+from fewest.model.variants.game import Variant, vary
 from fewest.util.arguments import reporting_user_errors, require_choice
 from fewest.util.errors import InputError
 from fewest.util.files import recording_reads
@@ -76,12 +77,15 @@ def rebuild_problem(
 
 def rebuild_game(spec: GameSpec, game: Game | str | None = None) -> Game:
     """The game that a file describes. One written in Python must be given: files run no code."""
+    if isinstance(game, Variant):
+        check_same_game(spec, game)
+        return game
     if game is None:
-        return _rebuild_built_in(spec)
-    if isinstance(game, str):
-        game = _rebuild_from_python_file(spec, game)
-    check_same_game(spec, game)
-    return game
+        game = _rebuild_built_in(spec)
+    else:
+        game = _rebuild_from_python_file(spec, game) if isinstance(game, str) else game
+        check_same_game(spec.get_base(), game)
+    return vary(game, spec.lies, spec.boards)
 
 
 def check_same_game(spec: GameSpec, game: Game) -> None:
@@ -94,6 +98,9 @@ def compare_games(saved: GameSpec, given: GameSpec) -> str | None:
     """How they differ, if they do. One table can be saved in several ways."""
     if saved == given:
         return None
+    if (saved.lies, saved.boards) != (given.lies, given.boards):
+        theirs, ours = (f"--lies {each.lies}" if saved.lies != given.lies else f"--boards {each.boards}" for each in (saved, given))
+        return f"one with {theirs}, not {ours}"
     if saved.name == given.name == TABLE:
         from fewest.games.table.saved import find_difference
 
@@ -128,7 +135,7 @@ def make_digest(spec: GameSpec) -> str | None:
         return None
     import hashlib
 
-    return hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:DIGEST_LENGTH]
+    return hashlib.sha256(msgspec.json.encode(spec.get_base())).hexdigest()[:DIGEST_LENGTH]
 
 
 def get_saved_vocabulary(spec: GameSpec) -> Vocabulary:

@@ -89,6 +89,9 @@ class Extras:
         """A fast `reply` among these. Not asked of a subclass that has other lists or replies."""
         return None
 
+    def get_open_lists(self) -> "OpenLists | None":
+        return get_structure(cast("Game", self), OpenLists)
+
     # Finer points of writing replies and answers.
 
     def label_for_programs(self, label: str, reply: Reply) -> str:

@@ -201,10 +201,10 @@ class TableGreedyPlayer(GreedyPlayer):
 
     def __init__(self, problem: Problem, rule: GreedyRule, rate: Rater) -> None:
         super().__init__(problem, rule)
-        self._source, self._rate = ReplySource(self.rules), rate
+        self.source, self._rate = ReplySource(self.rules), rate
 
     def pick(self, position: Candidates) -> Guess:
-        rules, source, rows = self.rules, self._source, list_rows(position)
+        rules, source, rows = self.rules, self.source, list_rows(position)
         own = source.find_own_columns(rows)
         is_priced = self.rule is INFORMATION_PER_COST
         if is_priced:  # of the candidates that tie, the likeliest is best

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any, TypeAlias
 
-from fewest.model.extras import OpenLists, get_extras, get_structure, get_vocabulary
+from fewest.model.extras import get_extras, get_vocabulary
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.game_checks import require_hashable
 from fewest.model.rules import Rules
@@ -30,7 +30,9 @@ def read_guess(rules: Rules, position: Position, given: object) -> Guess:
 
 def read_reply(rules: Rules, position: Position, guess: Guess, given: object) -> Reply:
     """The reply that `given` stands for. It may fit no candidate."""
-    reply = parse_reply(rules.game, given)
+    reply = rules.read_reply(position, guess, given)
+    if reply is NotImplemented:
+        reply = parse_reply(rules.game, given)
     if reply is NotImplemented:
         reply = _look_up_reply(rules, position, guess, make_label(given, rules.game.reply_label))
     get_extras(rules.game).check_reply(position, reply)
@@ -159,7 +161,7 @@ def _loosen(label: str) -> str:
 
 def admit_guesses(game: Game, moves: Iterable[GivenMove], *others: object) -> Game:
     """The game in which these moves can be made. Mostly that is the game itself."""
-    lists = get_structure(game, OpenLists)
+    lists = get_extras(game).get_open_lists()
     if lists is None:
         return game
     guesses = [*others, *(guess for move in moves for guess, _ in list_splits(move))]

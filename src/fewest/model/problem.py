@@ -36,6 +36,10 @@ from fewest.model.objective import OBJECTIVES, WORST, Objective, ObjectiveName
 from fewest.model.position_rules import PositionRules
 from fewest.model.rules import RULE_NAMES, RuleName, Rules
 from fewest.model.table_rules import TableRules
+from fewest.model.variants.boards import BoardRules
+from fewest.model.variants.game import Variant, get_base
+from fewest.model.variants.lies import LieRules
+from fewest.model.variants.rules import VariantRules
 from fewest.util.arguments import require_choice, require_int
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import Exact, Value
@@ -146,10 +150,12 @@ def make_problem(
     """
     check_options(objective, rule, max_guesses)
     given = list_given_moves(moves)
-    check_methods(game, rule)
+    check_methods(get_base(game), rule)
     if needs_matrix:
         _refuse_huge_matrix(game, rule, has_moves=bool(given))
     rules = make_rules(game, rule)
+    if isinstance(rules, VariantRules) and objective not in rules.objectives:
+        raise InputError(f"{rules.game.option} cannot be used with the objective {quote(objective)}")
     start = Problem(rules, rules.start(), OBJECTIVES[objective], decode_cap(max_guesses))
     problem = with_moves(start, given, first)
     if problem.objective.is_weighted:
@@ -197,6 +203,10 @@ def check_options(objective: str, rule: str, max_guesses: int | None) -> None:
 def make_rules(game: Game, rule: str) -> Rules:
     require_choice("rule", rule, RULE_NAMES)
     name = cast("RuleName", rule)
+    if isinstance(game, Variant):
+        if rule != "any":
+            raise InputError(f"{game.option} cannot be used with the rule {quote(rule)}")
+        return LieRules(game) if game.lies else BoardRules(game)
     if isinstance(game, TableGame):
         return TableRules(game, name)
     if isinstance(game, PositionGame):
@@ -241,6 +251,15 @@ class GameSpec(
     name: str
     class_name: str | None = msgspec.field(default=None, name="class")  # of a user's game
     parameters: dict[str, Any]
+    lies: Count = 0
+    boards: Count = 1
+
+    @property
+    def is_variant(self) -> bool:
+        return self.lies > 0 or self.boards != 1
+
+    def get_base(self) -> "GameSpec":
+        return msgspec.structs.replace(self, lies=0, boards=1)
 
 
 class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -273,6 +292,9 @@ def make_game_spec(game: Game) -> GameSpec:
     """The game as plain data, from which a built-in one can be made again."""
     if not isinstance(game, Game):
         raise not_a_game_error(game)
+    if isinstance(game, Variant):
+        base = make_game_spec(game.base)
+        return msgspec.structs.replace(base, lies=game.lies, boards=game.boards)
     parameters = get_extras(game).get_saved_parameters() or _make_plain(get_arguments(game))
     name = get_saved_name(type(game))
     if name is None:

@@ -79,6 +79,10 @@ class Rules(ABC):
     def list_known_replies(self, position: Position, guess: Guess) -> Iterable[Reply]:
         """The replies that make sense for the guess, whether or not they fit the position."""
 
+    def read_reply(self, position: Position, guess: Guess, given: object) -> Reply:
+        """NotImplemented, unless how a reply is written depends on the position."""
+        return NotImplemented
+
     def cost(self, guess: Guess) -> Exact:
         return 1 if self.unit_costs else get_cost(self.game, guess)
 

@@ -90,7 +90,7 @@ def check_format(found: FileFormat, wanted: FileFormat, name: str) -> None:
         raise InputError(f"{name} has the format version {found.version}, which never existed")
 
 
-STRATEGY_FORMAT = FileFormat("fewest-strategy", 3)
+STRATEGY_FORMAT = FileFormat("fewest-strategy", 4)
 MAX_BYTES = 500 * 10**6
 
 

@@ -16,6 +16,7 @@ from fewest.model.notation import index_by_label
 from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST, Objective
 from fewest.model.problem import NO_CAP, Cap, Problem, Spec, State, decode_cap, make_spec
 from fewest.model.rules import Rules
+from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline, watch_items
 from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, Value, make_exact
@@ -233,6 +234,8 @@ class Tree:
 
     def _has_average(self) -> bool:
         """A file has only the endings' weights, so for a user's game the counts must tell."""
+        if self.spec.game.lies:
+            return False
         if self.weights_add_up is not None:
             return self.weights_add_up
         if OBJECTIVES[self.spec.objective].is_weighted or self.spec.game.class_name is None:
@@ -298,9 +301,11 @@ class _Writer:
             return (
                 self._append((position,), make_ending(rules, position)) if known is None else known
             )
+        if not isinstance(rules, TableRules):
+            return None
         if rules.must_guess_secret and rules.count(position) == 1 and (state.left or self._sequel):
             [secret], weight = rules.candidates(position), rules.weight(position)
-            label, win = self.game.label(secret), self._label_reply(self.game.reply(secret, secret))  # type: ignore[attr-defined]
+            label, win = self.game.label(secret), self._label_reply(rules.game.reply(secret, secret))
             self.nodes.append(
                 Node(1, answer=label, won=True, weight=None if weight == 1 else weight)
             )

@@ -13,7 +13,8 @@ from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import Objective
 from fewest.model.problem import Problem, State
 from fewest.model.solver import Analysis, OwnMethods, Solver
-from fewest.search.rating import Sighting, make_scout
+from fewest.search.planner import make_scout
+from fewest.search.rating import Sighting
 from fewest.search.result import GuessGroup, make_ranking
 from fewest.search.steps import Search, analyse_without_search, make_solver, measure_problem
 from fewest.util.deadline import get_seconds_left, stop_at

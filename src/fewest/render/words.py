@@ -9,6 +9,7 @@ from fewest.model.extras import Vocabulary
 from fewest.model.objective import OBJECTIVES, SIZE
 from fewest.model.problem import Cap, Spec
 from fewest.model.tree import Tally, Tree
+from fewest.model.variants.game import describe_oracle
 from fewest.util.numbers import (
     INFINITY,
     Exact,
@@ -31,6 +32,8 @@ def describe_problem(spec: Spec) -> str:
         get_saved_vocabulary(spec.game).move,
     )
     conditions.append(f"any {move} allowed" if spec.rule == "any" else f"rule {spec.rule}")
+    if spec.game.is_variant:
+        conditions.insert(0, describe_oracle(spec.game.lies, spec.game.boards))
     if spec.max_guesses is not None:
         conditions.append(f"at most {pluralize(spec.max_guesses, move)}")
     if spec.moves:
@@ -50,6 +53,8 @@ def state_problem(spec: Spec) -> dict[str, Any]:
     """For JSON."""
     stated = {name: getattr(spec, name) for name in Spec.__struct_fields__}
     moves = [list(move) for move in spec.moves]
+    if spec.game.is_variant:
+        stated |= {"lies": spec.game.lies, "boards": spec.game.boards}
     return stated | {
         "game": format_title(spec.game),
         "moves": moves,

@@ -15,7 +15,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from fewest.model.bounds import EndingFinder, find_floor
 from fewest.model.game import Guess, Position, PositionGame, is_built_in, is_inherited
@@ -61,8 +61,11 @@ MEMORY_INTERVAL = 0.02  # seconds
 RESERVE = 0.2  # of the memory, for beams; and half of that for writing a strategy out
 
 
-class _Asker:
+class Asker:
     """The game as the graph calls it. Values are `scale` times ours, so that most are whole."""
+
+    survey: Callable[..., object] | None = None  # see cpp/graph/graph.hpp
+    rank: Callable[..., object] | None = None
 
     def __init__(self, problem: Problem, reserve: float) -> None:
         self.problem, self.rules, objective = problem, problem.rules, problem.objective
@@ -76,6 +79,14 @@ class _Asker:
         self.scale = self.cost_scale * self._weight_scale
         self.cost = self._choose_cost()
         self.is_beam, self.reserve, self._due = False, reserve, 0.0
+
+    def encode(self, position: Position) -> Position:
+        """As the graph holds it."""
+        return position
+
+    def make_floor(self, problem: Problem) -> Callable[[Position, Cap, int], Value]:
+        scale = self.scale
+        return lambda at, left, count: _multiply(find_floor(problem, State(at, left), count), scale)
 
     def checked_parts(self, position: Position, guess: Guess) -> Parts:
         parts = self.rules.parts(position, guess)
@@ -143,6 +154,7 @@ def _multiply(value: Value, factor: Exact) -> Value:
 
 class GraphSolver(Solver):
     is_divisible = True
+    asker_type = Asker
     _earlier_nodes = 0
 
     def __init__(self, problem: Problem, beam_width: int = 0, reserve: float | None = None) -> None:
@@ -152,7 +164,7 @@ class GraphSolver(Solver):
         self.unit_costs = self.rules.unit_costs or not self.objective.uses_costs
         self._counts_guesses = self.unit_costs and not self.objective.is_additive
         spare = max(find_usable_memory(), 0)
-        self._asker = _Asker(problem, spare * RESERVE if reserve is None else reserve)
+        self._asker = self.asker_type(problem, spare * RESERVE if reserve is None else reserve)
         self._asker.is_beam = self._is_beam
         self._max_bytes = spare // 3  # for the moves
         self.clear()
@@ -167,14 +179,11 @@ class GraphSolver(Solver):
         """Its functions must not hold this solver: Python cannot collect a cycle through C++."""
         scale = self._asker.scale
 
-        def get_floor(position: Position, left: Cap, count: int) -> Value:
-            return _multiply(find_floor(problem, State(position, left), count), scale)
-
         def recall(position: Position, left: Cap) -> tuple[Value, Value]:
             lower, upper = records.find(State(position, left))
             return _multiply(lower, scale), _multiply(upper, scale)
 
-        can_end = EndingFinder(problem.rules).can_end
+        get_floor, can_end = self._asker.make_floor(problem), EndingFinder(problem.rules).can_end
         return _core.GraphSearch(
             self.graph, get_floor, recall, can_end, _refuse_free_cycle, self._counts_guesses
         )
@@ -218,7 +227,7 @@ class GraphSolver(Solver):
     def _finisher(self) -> "GraphSolver":
         """For positions that weigh nothing, where any play that ends is as good as another."""
         turns = Objective("turns", "fewest turns", is_additive=False)
-        return GraphSolver(replace(self.problem, objective=turns), reserve=self._asker.reserve)
+        return type(self)(replace(self.problem, objective=turns), reserve=self._asker.reserve)
 
     def play_best(self, optimum: Value) -> Policy:
         return _KnownPlay(self, self._allow_more_asks(1 / 4))
@@ -271,10 +280,10 @@ class GraphSolver(Solver):
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
         claims: list[tuple[int, int, Value]] = []
         prover = self._make_prover(self._engine, self._engine, claims)
-        routes = _Routes(self.problem, self.graph, prover)
+        routes = _Routes(self._asker, self.graph, prover)
         for goal in goals:
             number, left = self._locate(goal.state)
-            routes.start_at(number, goal.moves)
+            routes.start_at(number, goal)
             if not prover.prove(number, left, self._scale(goal.value)):
                 raise WriteError(
                     "no proof is written for a game where play can get stuck past the cap, "
@@ -304,7 +313,7 @@ class GraphSolver(Solver):
         self._derive(hinted, self._engine, list(zip(places, lowers, strict=True)))
 
     def with_beam(self, width: int) -> "GraphSolver":
-        return GraphSolver(self.problem, width, self._asker.reserve / 2)
+        return type(self)(self.problem, width, self._asker.reserve / 2)
 
     def list_guesses(self, state: State, limit: Value) -> GuessList | None:
         number, left = self._locate(state)
@@ -354,7 +363,7 @@ class GraphSolver(Solver):
     def _locate(self, state: State) -> Place:
         """Where the value counts guesses, the cap only bounds it, and the engine need not know it."""
         left = NO_CAP if self._counts_guesses else state.left
-        return self.graph.find(state.position), int(min(left, _core.NO_CAP))
+        return self.graph.find(self._asker.encode(state.position)), int(min(left, _core.NO_CAP))
 
     def _get_ceiling(self, state: State) -> Value:
         """No finite value is higher."""
@@ -394,39 +403,53 @@ class _KnownPlay(Policy):
         return solver.choose(state, solver.search(state, INFINITY) if upper == INFINITY else upper)
 
 
+class _Step(NamedTuple):
+    before: int | None  # the number of a position
+    moves: Moves  # from there
+    position: Position  # as the game has it
+
+
 class _Routes:
     """The moves that lead to each position of a proof."""
 
-    def __init__(self, problem: Problem, graph: _core.Graph, prover: _core.GraphProver) -> None:
-        self._problem, self._graph, self._prover = problem, graph, prover
-        self._steps: dict[int, tuple[int | None, Moves]] = {}  # the position before, and the move
-        self._guesses: dict[int, tuple[list[Guess], Iterator[Guess]]] = {}  # of recent positions
+    def __init__(self, asker: Asker, graph: _core.Graph, prover: _core.GraphProver) -> None:
+        self._rules, self._encode, self._graph, self._prover = asker.rules, asker.encode, graph, prover
+        self._steps: dict[int, _Step] = {}
+        # Of recent positions.
+        self._list_guesses = lru_cache(MAX_REMEMBERED)(self._start_listing)
+        self._find_steps = lru_cache(MAX_REMEMBERED)(self._take_guess)
 
-    def start_at(self, number: int, moves: Moves) -> None:
-        self._steps[number] = None, moves
+    def start_at(self, number: int, goal: Goal) -> None:
+        self._steps[number] = _Step(None, goal.moves, goal.state.position)
 
-    def find_moves(self, number: int | None) -> list[tuple[str, str]]:
+    def find_moves(self, end: int) -> list[tuple[str, str]]:
+        unknown = [end]
+        while unknown[-1] not in self._steps:
+            unknown.append(self._prover.get_route(unknown[-1])[0])
+        for number in reversed(unknown[:-1]):
+            steps = self._find_steps(*self._prover.get_route(number))
+            if self._graph.get_position(number) not in steps:
+                raise disagreement_error()
+            self._steps[number] = steps[self._graph.get_position(number)]
         backwards: list[tuple[str, str]] = []
-        while number is not None:
-            if number not in self._steps:
-                self._steps[number] = self._find_step(number)
-            number, moves = self._steps[number]
+        before: int | None = end
+        while before is not None:
+            before, moves, _ = self._steps[before]
             backwards += reversed(moves)
         return backwards[::-1]
 
-    def _find_step(self, number: int) -> tuple[int, Moves]:
-        (before, place), rules = self._prover.get_route(number), self._problem.rules
-        position, part = self._graph.get_position(before), self._graph.get_position(number)
-        if before not in self._guesses:
-            if len(self._guesses) >= MAX_REMEMBERED:
-                del self._guesses[next(iter(self._guesses))]
-            self._guesses[before] = [], iter(rules.guesses(position))
-        listed, others = self._guesses[before]
+    def _start_listing(self, number: int) -> tuple[list[Guess], Iterator[Guess]]:
+        """Equal positions may list their guesses in other orders, so this is the graph's own."""
+        return [], iter(self._rules.guesses(self._graph.get_position(number)))
+
+    def _take_guess(self, before: int, place: int) -> dict[Position, _Step]:
+        listed, others = self._list_guesses(before)
         listed += islice(others, max(place + 1 - len(listed), 0))
-        for reply, each in rules.parts(position, listed[place]).items():
-            if each == part:
-                return before, (label_move(rules.game, listed[place], reply),)
-        raise disagreement_error()
+        guess, game = listed[place], self._rules.game
+        steps: dict[Position, _Step] = {}
+        for reply, part in self._rules.parts(self._steps[before].position, guess).items():
+            steps.setdefault(self._encode(part), _Step(before, (label_move(game, guess, reply),), part))
+        return steps
 
 
 class Records:

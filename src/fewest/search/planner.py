@@ -24,6 +24,7 @@ from fewest.model.tree import Policy, disagreement_error
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.search.matrix import KernelGame
 from fewest.search.rating import PositionScout, Scout, TableScout
+from fewest.model.variants.rules import VariantRules
 from fewest.util.deadline import DeadlinePassed, check_deadline, sending_progress_to
 from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.recursion import Recursion, run_recursion
@@ -333,10 +334,20 @@ class Finisher:
 
 def make_planner(problem: Problem, threads: int) -> Planner:
     if not isinstance(problem.rules, TableRules):
-        return Planner(problem, PositionScout(problem), None)
+        return Planner(problem, make_scout(problem), None)
     source = ReplySource(problem.rules)
     if source.seconds_per_cell <= FAST_SECONDS_PER_CELL:
         source.keep(problem.position)
     scout = TableScout(problem, source)
     finisher = Finisher(problem, source, scout.width, threads) if suits_kernel(problem) else None
     return Planner(problem, scout, finisher)
+
+
+def make_scout(problem: Problem) -> Scout:
+    if isinstance(problem.rules, TableRules):
+        return TableScout(problem, ReplySource(problem.rules))
+    if isinstance(problem.rules, VariantRules):
+        from fewest.search.variants import VariantScout
+
+        return VariantScout(problem)
+    return PositionScout(problem)

@@ -318,9 +318,3 @@ def _spread(ranked: list[Guess], count: int) -> list[Guess]:
         places.append(max(places[-1] + 1, int(last * (step / (count - 1)) ** 3)))
     chosen = {place: None for place in places if place < len(ranked)}
     return [ranked[place] for place in chosen | dict.fromkeys(range(len(ranked)))]
-
-
-def make_scout(problem: Problem) -> Scout:
-    if isinstance(problem.rules, TableRules):
-        return TableScout(problem, ReplySource(problem.rules))
-    return PositionScout(problem)

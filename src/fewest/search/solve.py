@@ -23,6 +23,7 @@ from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Tree
+from fewest.model.variants.game import Variant, vary
 from fewest.render.strategy import Strategy
 from fewest.search.anytime import Anytime
 from fewest.search.kernel import suits_kernel
@@ -63,6 +64,8 @@ def solve(
     *,
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
@@ -80,6 +83,7 @@ def solve(
     `max_guesses` counts the whole game, moves included, and `first` fixes the next guess. Raises
     NoStrategyError if no strategy meets them, and ContradictionError if no secret fits the moves.
     `top` ranks that many best next guesses, and `proof` names a file for why no strategy is better.
+    The oracle may tell up to `lies` lies, or hold a secret on each of several `boards`.
     With `static` the guesses are one list, which is fixed before any reply.
     At `time_limit` it returns the best so far; on Ctrl-C it raises Interrupted, which holds the same.
     """
@@ -92,6 +96,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     objective: str = "worst"
     rule: str = "any"
+    lies: int = 0
+    boards: int = 1
     max_guesses: int | None = None
     first: object = None
     moves: Iterable[GivenMove] = ()
@@ -116,6 +122,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 def _check_options(game: Game, options: Options) -> None:
     if options.static:
         _check_static(options)
+        if isinstance(game, Variant):
+            raise InputError(f"--static cannot be used with {game.option}")
     if options.top is not None:
         require_int("top", options.top, 1, MAX_ITEMS)
         if isinstance(game, PositionGame) and game.partial is True:
@@ -149,6 +157,7 @@ def run_search(
 ) -> Result:
     """`announce` gets the result before the proof is begun, and `note` hears what was saved."""
     deadline = make_deadline(options.time_limit)
+    game = vary(game, options.lies, options.boards)
     _check_options(game, options)
     options = msgspec.structs.replace(options, moves=list_given_moves(options.moves))
     game = admit_guesses(game, options.moves, options.first)
@@ -187,6 +196,8 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             options.moves,
             needs_matrix=options.needs_solver,
         )
+        if isinstance(game, Variant):
+            check_strategy_fits(problem.rules.count(problem.position))
         if isinstance(problem.rules, TableRules):
             if options.needs_solver:
                 ReplySource(problem.rules).check_fits(problem.position)

@@ -29,6 +29,7 @@ from fewest.model.solver import (
 )
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Policy, Sequel, Tree, disagreement_error, write_tree
+from fewest.model.variants.rules import VariantRules
 from fewest.render.words import describe_bounds
 from fewest.search.anytime import (
     LONG_TURN,
@@ -78,6 +79,10 @@ def make_solver(problem: Problem, threads: int | None = None) -> Solver:
         return own_solver
     if suits_kernel(problem):
         return KernelSolver(problem, threads)
+    if isinstance(problem.rules, VariantRules):
+        from fewest.search.variants import VariantSolver
+
+        return VariantSolver(problem)
     from fewest.search.graph import GraphSolver
     from fewest.search.overlaps import OverlapSolver
 
@@ -139,7 +144,7 @@ class Search(Anytime):
         self.guess: Guess = ANY_GUESS
         self.started = time.monotonic()
         self._sketch: Tree | None = None
-        self._wants_sketch = wants_tree and problem.rules.must_guess_secret
+        self._wants_sketch = wants_tree and problem.rules.must_guess_secret and isinstance(problem.rules, TableRules)
         self.after_opening: Callable[[Solver], None] = lambda solver: None
         self._open_solver = open_solver or partial(make_solver, problem, threads)
         self.counting, self.planning = _Counting(self), _Planning(self)
