@@ -314,7 +314,7 @@ class Graph {
     const nb::handle position = nodes_[id].position;
     if (width_) {
       for (const nb::handle ranked : game.rank(position, width_))
-        list.offers.push_back({nb::cast<Ordinal>(ranked[0]), 0});
+        list.offers.push_back({nb::cast<Ordinal>(ranked), 0});
       list.unoffered = Number::infinity();
       return;
     }

@@ -14,7 +14,8 @@ void bind_kind(nb::class_<Kind> kind) {
       .def("floor", &Kind::floor)
       .def("parts", &Kind::parts)
       .def("survey", &Kind::survey)
-      .def("rank", &rank<Kind>);
+      .def("rank", &rank<Kind>)
+      .def("rate", &rate_one<Kind>);
 }
 
 }  // namespace

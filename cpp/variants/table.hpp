@@ -5,6 +5,7 @@
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -150,15 +151,22 @@ inline nb::tuple report(std::vector<Offer>& offers, const Number& rest) {
   return nb::make_tuple(listed, rest.to_python());
 }
 
-// The most promising guesses that change something, each with its rating.
+// The most promising guesses that change something.
 template <class Kind>
 nb::list rank(Kind& kind, nb::handle position, std::size_t count) {
   std::vector<Offer> offers = kind.rate_all(position);
   std::ranges::stable_sort(offers, {}, &Offer::rating);
   nb::list best;
   for (auto at = offers.begin(); at != offers.end() && best.size() < count; ++at)
-    if (kind.sifter.is_new(at->guess)) best.append(nb::make_tuple(at->guess, at->rating));
+    if (kind.sifter.is_new(at->guess)) best.append(at->guess);
   return best;
+}
+
+template <class Kind>
+double rate_one(Kind& kind, nb::handle position, Word guess) {
+  const std::vector<Offer> offers = kind.rate_all(position);
+  const auto found = std::ranges::find(offers, guess, &Offer::guess);
+  return found == offers.end() ? HUGE_VAL : found->rating;
 }
 
 // What a guess takes off a rating of 0, for each unit of its cost.

@@ -1,7 +1,7 @@
 """Claims about a position game. Each is checked by trying every guess."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -142,7 +142,12 @@ class PositionClaims(Claims):
 
     def _check_guess(self, state: State, guess: Guess, lower: Value) -> None:
         problem, position = self.problem, state.position
-        parts = list(self.rules.parts(position, guess).values())
+        parts: Collection[Position] = self.rules.parts(position, guess).values()
+        if not problem.objective.is_additive:  # one part is enough
+            needed = lower - problem.charge(position, guess)
+            if any(part == position or self.get_bound(state.after(part)) >= needed for part in parts):
+                return
+        parts = list(parts)
         weigh, needs_sum = self.rules.weight, not self.rules.parts_are_disjoint
         if problem.objective.is_weighted and needs_sum and sum(map(weigh, parts)) != weigh(position):
             raise InputError("the weights of a guess's parts do not add up to the position's")

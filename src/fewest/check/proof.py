@@ -1,7 +1,8 @@
 """The one way into a proof: rebuild its game, and check each of its lines."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 
 from fewest.check.claims import Claims, EarlierLineError
@@ -15,13 +16,13 @@ from fewest.model.variants.game import Variant
 from fewest.games.registry import rebuild_game, rebuild_problem
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
-from fewest.model.objective import WORST
+from fewest.model.objective import AVERAGE, MIXED, WORST
 from fewest.model.problem import Problem, Spec
 from fewest.model.proof_file import ProofReader, ProofRecord, format_bound
 from fewest.model.table_rules import TableRules
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, RejectedError
-from fewest.util.numbers import Value
+from fewest.util.numbers import INFINITY, Value
 
 MAX_LINES = 100_000_000
 FIRST_LINE = 2  # after the header
@@ -62,6 +63,7 @@ def _check_lines(
     trusted = list_trusted(problem)
     if reader.assumptions != trusted:
         raise reader.rejection_error(f"its assumptions must be the game's, which are {trusted}")
+    problem = _weigh_by_odds(reader, problem)
     if isinstance(problem.game, Variant):
         check_strategy_fits(problem.rules.count(problem.position))
     claims, records = start_claims(problem, checker, threads), []
@@ -88,6 +90,19 @@ def _check_lines(
         records,
         unchecked,
     )
+
+
+def _weigh_by_odds(reader: ProofReader, problem: Problem) -> Problem:
+    """No lottery does better on its hardest secret than the best strategy does against any odds."""
+    rules, odds = problem.rules, reader.odds
+    if problem.objective != MIXED and odds is None:
+        return problem
+    if problem.objective != MIXED or not any(odds or ()) or len(odds or ()) != rules.count(problem.position):
+        raise reader.rejection_error("it must have odds for each candidate just if it is for 'mixed'")
+    assert isinstance(rules, TableRules) and odds
+    by_index = dict(zip(problem.position.indices, odds, strict=True))
+    rules.weights = [by_index.get(index, 0) for index in range(len(rules.secrets))]
+    return replace(problem, objective=AVERAGE)
 
 
 def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
@@ -121,6 +136,8 @@ def _check_record(reader: ProofReader, claims: Claims, record: ProofRecord) -> N
 
 def _check_conclusion(reader: ProofReader, claims: Claims) -> None:
     shown = claims.conclude()
+    if reader.odds and shown != INFINITY:
+        shown = Fraction(shown) / sum(reader.odds)
     if shown < reader.lower:
         raise reader.rejection_error(
             f"the proof ends here, having shown {format_bound(shown)} "

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from fewest.check.lottery import check_lottery
 from fewest.check.proof import check_proof, rebuild_checked_problem
 from fewest.check.replay import check_tree
 from fewest.check.table import TableClaims
 from fewest.games.loader import names_python_file, split_file_name
 from fewest.games.registry import get_saved_vocabulary, is_same_problem, make_game
 from fewest.model.game import Game
-from fewest.model.objective import OBJECTIVES
+from fewest.model.objective import MIXED, OBJECTIVES
 from fewest.model.problem import Spec
 from fewest.model.proof_file import ProofReader
 from fewest.model.saved import open_saved
@@ -133,7 +134,7 @@ class Verifier:
         self.spec = saved.spec
         if isinstance(saved, Tree):
             problem = rebuild_checked_problem(saved.spec, game, "its header")
-            check_tree(saved, problem)
+            (check_lottery if saved.lottery else check_tree)(saved, problem)
             if saved.fixed_guesses is not None or saved.distilled is not None:
                 from fewest.check.recipes import check_recipes  # it loads the greedy rules
 
@@ -166,7 +167,7 @@ def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) 
     words, objective = get_saved_vocabulary(spec.game), OBJECTIVES[spec.objective]
 
     def write(bound: Exact, outwards: Rounding) -> str:
-        if not words.prefers_averages:
+        if not words.prefers_averages or objective == MIXED:
             return format_exact(bound)
         return format_short(bound, round if checked.optimal else outwards)
 
@@ -176,7 +177,7 @@ def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) 
     if checked.upper is not None:
         yield f"Valid {words.strategy}: replayed on every {words.secret}."
         for tree in trees:
-            if words.prefers_averages or not objective.uses_costs:
+            if words.prefers_averages or not objective.uses_costs or tree.lottery:
                 yield from describe_strategy(tree)
             yield from describe_recipes(tree)
         bounds.append(f"at most {write(checked.upper, math.ceil)}")

@@ -1,14 +1,16 @@
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import click
 
 from fewest.cli import options
 from fewest.cli.output import ask, has_waiting_input, list_ranking_keys, note, say, say_json
-from fewest.model.extras import Grid, OpenLists, get_extras, get_structure, get_vocabulary
+from fewest.model.extras import Grid, OpenLists, get_extras, get_vocabulary
 from fewest.model.game import Game
 from fewest.model.notation import GivenMove
+from fewest.model.problem import make_rules
+from fewest.model.variants.game import Variant, describe_oracle, get_base, vary
 from fewest.play.assist import choose_coach, describe_hint
 from fewest.play.coach import Coach, Hint
 from fewest.util.errors import ContradictionError, FewestError, InputError
@@ -30,9 +32,10 @@ KEYS = (
 
 @click.command()
 @options.game
-@options.together(options.objective, options.rule, options.max_guesses, options.moves)
+@options.together(options.objective, options.rule, options.variant, options.max_guesses)
+@options.moves
 @click.option("--strategy", metavar="NAME|FILE", help="Follow this instead of searching.")
-@options.together(options.top, options.time_limit, options.threads, options.json)
+@options.together(options.seed, options.top, options.time_limit, options.threads, options.json)
 def assist(
     game: Game, moves: tuple[str, ...], max_guesses: int | None, json: bool, **keywords: Any
 ) -> None:
@@ -40,18 +43,35 @@ def assist(
     keywords["strategy"] = options.load_strategy(keywords["strategy"])
     if keywords["strategy"] is None:
         options.note_unused_weights(game, keywords["objective"])
+    game = vary(game, keywords.pop("lies"), keywords.pop("boards"))
     coach = choose_coach(game)(game, **options.drop_unset(keywords))
     try:
         hint = coach.advise_anyway(moves, max_guesses)
     except ContradictionError as error:
         if json:
             say_json(error, "suspects", candidates=0, guess=None, optimal=False, reason=str(error))
+        if liar := _allow_lie(coach, error):
+            offer = f"If a reply may be false, go on with --lies {liar.lies}."
+            raise ContradictionError(f"{error} {offer}", error.suspects) from None
         raise
     if json:
-        say_json(hint.advice, *KEYS, **list_ranking_keys(hint.advice))
+        with_lies = ["false_moves"] * (hint.advice.false_moves is not None)
+        say_json(hint.advice, *KEYS, *with_lies, **list_ranking_keys(hint.advice))
         _note_missing_ranking(coach, hint)
     else:
         _Conversation(coach, max_guesses, _Turn(moves, hint)).run()
+
+
+def _allow_lie(coach: Coach, error: FewestError | None) -> Variant | None:
+    """The game with one more lie, if that would mend the error."""
+    game = coach.game
+    lies, boards = (game.lies, game.boards) if isinstance(game, Variant) else (0, 1)
+    if isinstance(error, ContradictionError) and error.suspects and coach.rule == "any":
+        with suppress(InputError):
+            liar = cast("Variant", vary(get_base(game), lies + 1, boards))
+            make_rules(liar, "any")
+            return liar
+    return None
 
 
 def _note_missing_ranking(coach: Coach, hint: Hint) -> None:
@@ -69,6 +89,7 @@ class _Conversation:
         self.coach, self.max_guesses = coach, max_guesses
         self.turns = [first]  # all are kept, so that undoing costs nothing
         self.error: FewestError | None = None  # in the latest line
+        self._tried = first.moves  # the latest, whether or not they fitted
 
     def run(self) -> None:
 
@@ -95,6 +116,8 @@ class _Conversation:
         try:
             if line.lower() == "skip" and (lists := self._get_open_lists()):
                 self._skip(lists)
+            elif line.lower() == "lie" and (liar := _allow_lie(self.coach, self.error)):
+                self._go_on_against(liar)
             else:
                 self.turns.append(self._read_turn(line))
         except FewestError as error:  # a reply may be "q" or "u", so that reading came first
@@ -128,11 +151,19 @@ class _Conversation:
 
     def _get_open_lists(self) -> OpenLists | None:
 
-        return get_structure(self.coach.game, OpenLists) if self.coach.strategy is None else None
+        return get_extras(self.coach.game).get_open_lists() if self.coach.strategy is None else None
+
+    def _go_on_against(self, liar: Variant) -> None:
+        """The move that was refused now counts."""
+        coach = Coach(liar, time_limit=self.coach.time_limit, threads=self.coach.threads)
+        hint = coach.advise_anyway(self._tried, self.max_guesses)
+        self.turns.append(_Turn(self._tried, hint))
+        self.coach = coach
+        note(f"Going on with {describe_oracle(liar.lies, 1)}, for the worst case.")
 
     def _skip(self, lists: OpenLists) -> None:
         moves, hint = self.turns[-1]
-        coach = replace(self.coach, game=lists.strike(str(hint.advice.guess)), analyst=None)
+        coach = replace(self.coach, game=lists.strike(str(hint.advice.guess)), analyst=None, lottery=None)
         self.turns[-1] = _Turn(moves, coach.advise_anyway(moves, self.max_guesses))
         self.coach = coach
 
@@ -142,6 +173,7 @@ class _Conversation:
         _note_missing_ranking(self.coach, self.turns[-1].hint)
 
     def _make_turn(self, moves: tuple[GivenMove, ...]) -> _Turn:
+        self._tried = moves
         return _Turn(moves, self.coach.advise_anyway(moves, self.max_guesses))
 
     def _read_turn(self, line: str) -> _Turn:
@@ -165,6 +197,8 @@ class _Conversation:
 
         self.error = error
         note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")
+        if _allow_lie(self.coach, error):
+            note("If a reply may have been false, type lie to go on and allow for that.")
         if isinstance(error, InputError):
             for remark in get_extras(self.coach.game).remark_on_bad_reply():
                 note(remark)

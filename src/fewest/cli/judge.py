@@ -33,7 +33,8 @@ class WithProgram(click.Command):
     metavar="K",
     help="Random secrets [thorough: 500; random: 20].",
 )
-@options.together(options.seed, options.rule, options.max_guesses, options.threads, options.json)
+@options.together(options.seed, options.rule, options.variant, options.max_guesses)
+@options.together(options.threads, options.json)
 def judge(game: Game, json: bool, **keywords: Any) -> None:
     program = click.get_current_context().meta["program"]
     judged = fewest.judge(game, program, **options.drop_unset(keywords))

@@ -70,7 +70,7 @@ objective = click.option(
 rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
 )
-oracle = together(
+variant = together(
     click.option("--lies", type=Whole(), default=0, metavar="K", help="Up to K replies may be false."),
     click.option("--boards", type=Whole(), default=1, metavar="K", help="K secrets at once."),
 )
@@ -82,6 +82,7 @@ moves = click.option(
     "--move", "moves", multiple=True, metavar="GUESS=REPLY", help="The game so far; repeat it."
 )
 problem = together(objective, rule, max_guesses, first, moves)
+lottery = click.option("--strategy", metavar="FILE", help="A saved lottery, for --objective mixed.")
 top = click.option("--top", type=Whole(), metavar="K", help="Rank the K best next guesses.")
 seed = click.option("--seed", type=Whole(), metavar="S", help="Makes random choices repeatable.")
 

@@ -14,7 +14,7 @@ from fewest.util.wording import make_printable
 @options.game
 @click.option("--oracle", default="adversary", metavar="adversary|random", help="[adversary]")
 @options.together(options.seed, options.objective, options.rule, options.max_guesses, options.moves)
-@options.together(options.time_limit, options.threads)
+@options.together(options.variant, options.lottery, options.time_limit, options.threads)
 def play(game: Game, **keywords: Any) -> None:
 
     match = NarratedMatch(game, **options.drop_unset(keywords))

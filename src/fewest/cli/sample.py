@@ -14,6 +14,8 @@ from fewest.util.wording import make_printable
 @click.option("--count", default=10, metavar="K", help="How many games [10].")
 @options.seed
 @options.problem
+@options.variant
+@options.lottery
 @options.threads
 @options.json
 def sample(game: Game, json: bool, **problem: Any) -> None:

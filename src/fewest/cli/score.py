@@ -29,7 +29,7 @@ KEYS = ("games", "wrong", "worst", "total", "average")
 @click.option("--sample", type=options.Whole(), metavar="K", help="Play K random secrets.")
 @options.seed
 @click.option("--ioi", is_flag=True, help="Grade on the four subtasks of IOI 2010.")
-@options.together(options.rule, options.max_guesses, options.first, options.moves)
+@options.together(options.rule, options.variant, options.max_guesses, options.first, options.moves)
 @click.option("-o", "--output", metavar="FILE", help="Save what was played as a strategy.")
 @options.together(options.objective, options.json)
 def score(

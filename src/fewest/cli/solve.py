@@ -16,7 +16,7 @@ EXACT = ("lower", "upper", "total", "average", "chance")
 @click.command()
 @options.game
 @options.problem
-@options.oracle
+@options.variant
 @click.option("--static", is_flag=True, help="Fix all the guesses before any reply.")
 @options.top
 @options.proof
@@ -45,4 +45,7 @@ def _say_words(result: Result) -> None:
 def say_result_json(result: Result) -> None:
     values = {key: getattr(result, key) for key in EXACT}
     more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
+    if result.odds:
+        more["odds"] = result.odds
+        more["exact"]["odds"] = {label: str(chance) for label, chance in result.odds.items()}
     say_json(result, *KEYS, *MORE_KEYS, **more, **list_ranking_keys(result))

@@ -15,6 +15,7 @@ from fewest.model.numbering import get_huge_game
 from fewest.model.problem import State, make_problem
 from fewest.model.rules import has_unit_costs
 from fewest.model.solver import Analysis
+from fewest.model.variants.game import Variant, vary
 from fewest.play.analyst import Analyst, attempt
 from fewest.play.oracles import Adversary, Dealer, Oracle, cache_parts, make_dealer
 from fewest.play.score import MAX_GAME_LENGTH
@@ -159,6 +160,8 @@ def _is_too_slow(seconds: float, done: int, count: int) -> bool:
 
 def _drop_costs(game: Game) -> Game:
     """The limit is on guesses, so the oracle must not be swayed by their costs."""
+    if isinstance(game, Variant):
+        return vary(_drop_costs(game.base), game.lies, game.boards)
     if not has_unit_costs(game):
         game = copy.copy(game)
         vars(game)["cost"] = MethodType(Game.cost, game)

@@ -12,6 +12,7 @@ from fewest.contest.process import GRACE, Fault, Program
 from fewest.model.extras import get_extras
 from fewest.model.game import Game, Reply
 from fewest.model.rules import RuleName
+from fewest.model.variants.game import vary
 from fewest.play.oracles import Oracle
 from fewest.util.arguments import reporting_user_errors, require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
@@ -42,6 +43,8 @@ def judge(
     *,
     oracle: Literal["thorough", "adversary", "random", "every"] = "thorough",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     time_limit: float = 5,
     sample: int | None = None,
@@ -64,7 +67,7 @@ def judge(
         sample = require_int("sample", sample, 1, MAX_GAMES)
     if max_guesses is not None:
         max_guesses = require_int("max_guesses", max_guesses, 0)
-    examiner = Examiner(game, rule, max_guesses, threads, Random(seed))
+    examiner = Examiner(vary(game, lies, boards), rule, max_guesses, threads, Random(seed))
     trial = _Trial(examiner, [os.fspath(word) for word in command], time_limit)
     return trial.run(oracle, sample)
 

@@ -72,6 +72,7 @@ def rebuild_problem(
         spec.first,
         spec.moves,
         needs_matrix=needs_matrix,
+        takes_mixed=True,
     )
 
 

@@ -117,7 +117,7 @@ def _skip(stage: _Stage, column: Column) -> _Stage:
     note = f"Going on without {column.test}."
     if strategy is not None and not is_greedy_rule(strategy):
         strategy, note = None, f"{note} From here the tests come from a new search."
-    coach = replace(stage.coach, game=game, strategy=strategy, analyst=None)
+    coach = replace(stage.coach, game=game, strategy=strategy, analyst=None, lottery=None)
     earlier = stage.earlier + len(stage.moves)
     return _Stage(coach, as_overlapping(game), (), earlier, stage.readings, (note,))
 

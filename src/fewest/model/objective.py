@@ -13,7 +13,7 @@ from fewest.model.game import Guess, Position
 from fewest.model.rules import Rules
 from fewest.util.numbers import INFINITY, Exact, Value
 
-ObjectiveName: TypeAlias = Literal["worst", "average", "size", "losses"]
+ObjectiveName: TypeAlias = Literal["worst", "average", "size", "losses", "mixed"]
 
 
 @dataclass(frozen=True)
@@ -71,4 +71,8 @@ SIZE = Objective("size", "fewest steps", "steps", "has fewer steps")
 LOSSES = Objective(
     "losses", "fewest losses", "losses", "wins more often", is_weighted=True, has_strict_cap=False
 )
-OBJECTIVES = {each.name: each for each in (WORST, AVERAGE, SIZE, LOSSES)}
+# Of a lottery, on the secret that takes longest. No solver has it: it is a loop around the average.
+MIXED = Objective(
+    "mixed", "value of the game", "averages", "does better on its hardest secret", uses_costs=True
+)
+OBJECTIVES = {each.name: each for each in (WORST, AVERAGE, SIZE, LOSSES, MIXED)}

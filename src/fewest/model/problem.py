@@ -32,12 +32,12 @@ from fewest.model.notation import (
     read_guess,
     read_move,
 )
-from fewest.model.objective import OBJECTIVES, WORST, Objective, ObjectiveName
+from fewest.model.objective import MIXED, OBJECTIVES, WORST, Objective, ObjectiveName
 from fewest.model.position_rules import PositionRules
 from fewest.model.rules import RULE_NAMES, RuleName, Rules
 from fewest.model.table_rules import TableRules
 from fewest.model.variants.boards import BoardRules
-from fewest.model.variants.game import Variant, get_base
+from fewest.model.variants.game import Variant, get_base, require_table_game
 from fewest.model.variants.lies import LieRules
 from fewest.model.variants.rules import VariantRules
 from fewest.util.arguments import require_choice, require_int
@@ -143,6 +143,7 @@ def make_problem(
     moves: Iterable[GivenMove] = (),
     *,
     needs_matrix: bool = False,
+    takes_mixed: bool = False,
 ) -> Problem:
     """Checks a question as a user put it.
 
@@ -151,6 +152,10 @@ def make_problem(
     check_options(objective, rule, max_guesses)
     given = list_given_moves(moves)
     check_methods(get_base(game), rule)
+    if objective == MIXED.name:
+        require_table_game(game, "the objective 'mixed'")
+        if not takes_mixed:
+            raise InputError("the objective 'mixed' needs a lottery, and this makes one strategy")
     if needs_matrix:
         _refuse_huge_matrix(game, rule, has_moves=bool(given))
     rules = make_rules(game, rule)

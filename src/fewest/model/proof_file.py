@@ -45,6 +45,7 @@ MAX_INFLATION = 200  # times the bytes read, beyond one line's limit
 class ProofHeader(Header, frozen=True):
     lower: EncodedBound
     assumptions: list[str] = []  # noqa: RUF012
+    odds: list[Count] | None = None  # for the objective "mixed": a weight for each candidate
 
 
 class ProofRecord(msgspec.Struct, forbid_unknown_fields=True):
@@ -84,11 +85,12 @@ def format_bound(bound: Value) -> str:
 
 @contextmanager
 def writing_proof(
-    path: PathLike, spec: Spec, lower: Value, assumptions: list[str]
+    path: PathLike, spec: Spec, lower: Value, assumptions: list[str], odds: list[int] | None = None
 ) -> Iterator[Callable[[str], None]]:
     """Yields a function that appends whole lines. The file appears only when all are written."""
     header = list_header_fields(PROOF_FORMAT, spec)
     header |= {"lower": encode_bound(lower), "assumptions": assumptions}
+    header |= {"odds": odds} if odds else {}
     zipped = os.fspath(path).lower().endswith(".gz")
     with (
         writing_draft(path) as file,
@@ -120,7 +122,7 @@ class ProofReader:
             self.close()
             raise
         self.spec, self.lower = header.get_spec(), decode_bound(header.lower)
-        self.assumptions = header.assumptions
+        self.assumptions, self.odds = header.assumptions, header.odds
 
     def __iter__(self) -> Iterator[ProofRecord]:
         decode = msgspec.json.Decoder(ProofRecord).decode

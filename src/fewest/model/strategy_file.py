@@ -8,7 +8,8 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 import msgspec
 
 from fewest.model.problem import Count, GameSpec, Spec
-from fewest.model.tree import Distilled, Node, Tree
+from fewest.model.tree import Distilled, Lottery, Node, Relabelling, Ticket, Tree
+from fewest.model.objective import MIXED
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError
@@ -104,8 +105,20 @@ class NodeEntry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     weight: EncodedNumber | None = None
 
 
+NodeEntries: TypeAlias = Annotated[list[NodeEntry], msgspec.Meta(min_length=1)]
+
+
+class LotteryEntry(msgspec.Struct, forbid_unknown_fields=True):
+    value: EncodedNumber
+    chances: list[EncodedNumber]  # of the file's own nodes, and then of each of the others
+    odds: dict[str, EncodedNumber]
+    symmetries: tuple[Relabelling, ...]
+    others: list[NodeEntries]
+
+
 class StrategyFile(Header, frozen=True):
-    nodes: Annotated[list[NodeEntry], msgspec.Meta(min_length=1)]
+    nodes: NodeEntries
+    lottery: LotteryEntry | None = None
     static: tuple[str, ...] | None = None
     distilled: Distilled | None = None
 
@@ -124,7 +137,7 @@ def load_tree(path: PathLike) -> Tree:
 def encode_tree(tree: Tree) -> bytes:
     """A line for each field of the header, and for each node."""
     encode = msgspec.json.encode
-    recipes = {"static": tree.fixed_guesses, "distilled": tree.distilled}
+    recipes = {"static": tree.fixed_guesses, "distilled": tree.distilled, "lottery": _encode_lottery(tree.lottery)}
     recipes = {key: recipe for key, recipe in recipes.items() if recipe is not None}
     fields = list_header_fields(STRATEGY_FORMAT, tree.spec) | recipes
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
@@ -140,16 +153,45 @@ def decode_tree(data: bytes, name: str) -> Tree:
     found = decode_json(data, FileFormat, f"{name} is not a strategy file")
     check_format(found, STRATEGY_FORMAT, name)
     file = decode_json(data, StrategyFile, f"{name} is damaged")
+    nodes = _read_nodes(file.nodes, name)
+    if (file.objective == MIXED.name) != (file.lottery is not None):
+        raise InputError(f"{name} is damaged: it must have a lottery just if its objective is mixed")
+    lottery = file.lottery and _read_lottery(file.lottery, nodes, name)
+    return Tree(file.get_spec(), nodes, None, file.static, file.distilled, lottery)
+
+
+def _read_nodes(entries: list[NodeEntry], name: str) -> tuple[Node, ...]:
     reached = {0}
-    for index, entry in enumerate(file.nodes):
-        fault = (
-            _find_fault(entry, index, len(file.nodes)) if index in reached else "is never reached"
-        )
+    for index, entry in enumerate(entries):
+        fault = _find_fault(entry, index, len(entries)) if index in reached else "is never reached"
         if fault:
             raise InputError(f"{name} is damaged: node {index} {fault}")
         reached.update(entry.replies.values())
-    nodes = tuple(map(_make_node, file.nodes))
-    return Tree(file.get_spec(), nodes, fixed_guesses=file.static, distilled=file.distilled)
+    return tuple(map(_make_node, entries))
+
+
+def _read_lottery(entry: LotteryEntry, first: tuple[Node, ...], name: str) -> Lottery:
+    chances = list(map(make_exact, entry.chances))
+    odds = {label: make_exact(chance) for label, chance in entry.odds.items()}
+    if len(chances) != 1 + len(entry.others) or sum(chances) != 1 or sum(odds.values()) != 1:
+        raise InputError(f"{name} is damaged: the chances of its lottery do not add up")
+    for moved in (each for both in entry.symmetries for each in (both.guesses, both.answers)):
+        if set(moved) != set(moved.values()):
+            raise InputError(f"{name} is damaged: a symmetry of its lottery is no permutation")
+    trees = [first, *(_read_nodes(other, name) for other in entry.others)]
+    return Lottery(tuple(map(Ticket, chances, trees)), entry.symmetries, make_exact(entry.value), odds)
+
+
+def _encode_lottery(lottery: Lottery | None) -> LotteryEntry | None:
+    if lottery is None:
+        return None
+    return LotteryEntry(
+        encode_number(lottery.value),
+        [encode_number(ticket.chance) for ticket in lottery.tickets],
+        {label: encode_number(chance) for label, chance in lottery.odds.items()},
+        lottery.symmetries,
+        [list(map(_make_entry, ticket.nodes)) for ticket in lottery.tickets[1:]],
+    )
 
 
 def _find_fault(entry: NodeEntry, index: int, count: int) -> str | None:

@@ -54,6 +54,27 @@ class Distilled(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     exceptions: tuple[Departure, ...]
 
 
+class Relabelling(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A symmetry, by the labels that it moves. Where the secret is guessed, answers are guesses."""
+
+    guesses: dict[str, str]
+    answers: dict[str, str] = {}
+
+
+class Ticket(msgspec.Struct, frozen=True):
+    chance: Exact
+    nodes: tuple[Node, ...]
+
+
+class Lottery(msgspec.Struct, frozen=True):
+    """Draw a ticket, and relabel it by a random member of the group that the symmetries make."""
+
+    tickets: tuple[Ticket, ...]  # the likeliest first
+    symmetries: tuple[Relabelling, ...]
+    value: Exact  # what the hardest secret then takes on average
+    odds: dict[str, Exact]  # the best that were found for the oracle, by secret
+
+
 def make_ending(rules: Rules, position: Position) -> Node:
     count, weight = rules.count(position), rules.weight(position)
     return Node(
@@ -102,11 +123,22 @@ class Tree:
     # Two ways to remember a strategy: it asks a fixed list, or it follows a rule with exceptions.
     fixed_guesses: tuple[str, ...] | None = None
     distilled: Distilled | None = None
+    lottery: Lottery | None = field(default=None, repr=False)  # `nodes` are then its first ticket's
 
     @property
     def value(self) -> Exact:
         """What the strategy achieves under its own objective."""
+        if self.lottery:
+            return self.lottery.value
         return self.measure(OBJECTIVES[self.spec.objective], self.left)
+
+    @cached_property
+    def tickets(self) -> "list[tuple[Exact, Tree]]":
+        """Each strategy that may be drawn, with its chance. It is measured by its worst case."""
+        if self.lottery is None:
+            return [(1, self)]
+        spec = msgspec.structs.replace(self.spec, objective=WORST.name)
+        return [(each.chance, Tree(spec, each.nodes, True)) for each in self.lottery.tickets]
 
     def measure(self, objective: Objective, left: Cap) -> Exact:
         """What it achieves under any objective."""

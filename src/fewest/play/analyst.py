@@ -13,6 +13,7 @@ from fewest.model.limits import MAX_SOLVED
 from fewest.model.objective import Objective
 from fewest.model.problem import Problem, State
 from fewest.model.solver import Analysis, OwnMethods, Solver
+from fewest.model.variants.rules import VariantRules
 from fewest.search.planner import make_scout
 from fewest.search.rating import Sighting
 from fewest.search.result import GuessGroup, make_ranking
@@ -25,6 +26,7 @@ from fewest.util.wording import format_count, quote
 
 T = TypeVar("T")
 PLANNING_SECONDS_PER_CANDIDATE = 10e-6  # for a table game's first strategy, on a fast machine
+VARIANT_SECONDS_PER_CANDIDATE = 100e-6
 MIN_GLANCE_SECONDS = 0.03
 
 
@@ -87,9 +89,11 @@ class Analyst:
 
     def can_plan(self, problem: Problem, seconds: float) -> bool:
         """Whether a whole strategy may be found in so much time."""
+        count = self.rules.count(problem.position)
+        if isinstance(self.rules, VariantRules):
+            return count <= MAX_SOLVED and count * VARIANT_SECONDS_PER_CANDIDATE <= max(seconds, 0.1)
         if not measure_problem(problem).is_table:
             return True
-        count = self.rules.count(problem.position)
         return count <= MAX_SOLVED and count * PLANNING_SECONDS_PER_CANDIDATE <= max(seconds, 0.1)
 
     def analyse(self, problem: Problem, deadline: float) -> Analysis:

@@ -1,5 +1,6 @@
 """Tells a player what to guess next, as values and in words."""
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -8,8 +9,9 @@ from typing import cast
 
 from fewest.model.game import Game, get_saved_name
 from fewest.model.notation import GivenMove
-from fewest.model.objective import AVERAGE, LOSSES, SIZE, ObjectiveName
+from fewest.model.objective import AVERAGE, LOSSES, MIXED, SIZE, ObjectiveName
 from fewest.model.rules import RuleName
+from fewest.model.variants.game import vary
 from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint
 from fewest.play.players import GivenStrategy
 from fewest.render.words import (
@@ -18,8 +20,8 @@ from fewest.render.words import (
     describe_spending,
 )
 from fewest.search.result import describe_groups
-from fewest.util.numbers import Exact, format_exact, format_percent
-from fewest.util.wording import make_printable, pluralize
+from fewest.util.numbers import Exact, format_exact, format_percent, format_rounded, make_exact
+from fewest.util.wording import join_names, make_printable, pluralize
 
 OWN_COACHES = {"table": "fewest.keys.coach:TableCoach"}  # by the game's name
 RANKED_AS = {AVERAGE: "averages", LOSSES: "chances of winning"}
@@ -31,8 +33,11 @@ def assist(
     moves: Iterable[GivenMove] = (),
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     strategy: GivenStrategy | None = None,
+    seed: int | None = None,
     top: int | None = None,
     time_limit: float | None = THINKING_TIME,
     threads: int | None = None,
@@ -42,9 +47,11 @@ def assist(
     Once the cap cannot be assured, the advice is for the objective "losses", and has a `chance`.
     `top` ranks that many best guesses, if there is time. If no secret fits the moves, the
     ContradictionError says which may be mistyped. In a table, the reply "?" passes over a test, and
-    a number answers a measurement.
+    a number answers a measurement. `seed` draws from a lottery.
     """
+    game = vary(game, lies, boards)
     coach = choose_coach(game)(game, objective, rule, strategy, time_limit, threads, top)
+    coach.seed = coach.seed if seed is None else seed
     return coach.advise_anyway(moves, max_guesses).advice
 
 
@@ -56,6 +63,9 @@ def choose_coach(game: Game) -> type[Coach]:
 def describe_hint(hint: Hint) -> Iterator[str]:
     advice, words = hint.advice, hint.words
     yield from map(make_printable, hint.notes)
+    if advice.false_moves:
+        numbers, is_one = join_names(map(str, advice.false_moves)), len(advice.false_moves) == 1
+        yield f"The {'reply to move' if is_one else 'replies to moves'} {numbers} must have been false."
     if advice.guess is None:
         yield make_printable(f"The answer is {advice.answer}.")
         yield from map(make_printable, describe_hints(hint.remarks))
@@ -87,6 +97,9 @@ def _describe_upper(upper: Exact, hint: Hint) -> str:
         return f"No {hint.words.move} is left within the cap, so it only aims to finish soon."
     if hint.advice.chance is not None:
         return f"That gives {describe_chance(hint.advice.chance, hint.left, hint.words)} from here."
+    if hint.objective == MIXED:
+        spending = describe_spending(make_exact(format_rounded(upper, math.ceil)), hint.has_costs, hint.words)
+        return f"It was drawn by lot, and no {hint.words.secret} takes more than {spending} on average."
     if hint.objective == SIZE:
         return f"That takes a tree of {pluralize(upper, 'step')} from here."
     if not hint.weight:

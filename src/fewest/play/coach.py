@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+from random import Random
 from typing import NamedTuple
 
 from fewest.model.extras import Vocabulary, get_vocabulary
@@ -13,7 +14,7 @@ from fewest.model.greedy import GREEDY_RULES
 from fewest.model.limits import MAX_ITEMS
 from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves, read_guess
 from fewest.model.numbering import Numbered, get_huge_game
-from fewest.model.objective import AVERAGE, LOSSES, OBJECTIVES, WORST, Objective
+from fewest.model.objective import AVERAGE, LOSSES, MIXED, OBJECTIVES, WORST, Objective
 from fewest.model.player import Player
 from fewest.model.problem import (
     ANY_GUESS,
@@ -28,6 +29,11 @@ from fewest.model.problem import (
 from fewest.model.rules import Rules
 from fewest.model.solver import Analysis
 from fewest.model.tree import Tree
+from fewest.model.table_rules import TableRules
+from fewest.model.variants.boards import BoardRules
+from fewest.model.variants.game import Variant
+from fewest.model.variants.lies import LieRules
+from fewest.play.lottery import FoundLottery, find_lottery
 from fewest.play.analyst import Analyst, attempt, glance
 from fewest.play.moves import (
     diagnose,
@@ -36,7 +42,7 @@ from fewest.play.moves import (
     read_unlisted_moves,
     widen_to_fit,
 )
-from fewest.play.players import GivenStrategy, is_greedy_rule, make_player, prepare_game
+from fewest.play.players import GivenStrategy, LotteryPlayer, is_greedy_rule, make_player, prepare_game
 from fewest.search.result import GuessGroup
 from fewest.util.arguments import reporting_user_errors, require_int
 from fewest.util.deadline import make_deadline
@@ -69,6 +75,7 @@ class Advice:
     chance: Fraction | None = None  # of finishing within the cap, under the objective "losses"
     top: list[GuessGroup] | None = None  # the best guesses, if asked for
     remark: str | None = None  # that the secret is not listed, or that the cap is not assured
+    false_moves: list[int] | None = None  # with lies: from 1, the moves whose reply must be one
 
 
 class Hint(NamedTuple):
@@ -100,6 +107,8 @@ class Coach:
     threads: int | None = None
     top: int | None = None
     analyst: Analyst | None = None  # made when it is first needed
+    seed: int = field(default_factory=lambda: Random().getrandbits(64))  # for a lottery
+    lottery: FoundLottery | None = None  # under the objective "mixed", unless one is given
 
     @reporting_user_errors
     def advise(self, moves: Iterable[GivenMove], max_guesses: int | None) -> Hint:
@@ -121,8 +130,11 @@ class Coach:
             return _make_hint(problem, Analysis(0, 0))
         if problem.state.left == 0 and problem.objective.has_strict_cap:
             raise problem.no_strategy_error()
+        if problem.objective == MIXED and self.strategy is None:
+            self.lottery = self.lottery or find_lottery(self.game, self.rule, max_guesses, self.threads, deadline)
+            return _follow(problem, self.lottery.strategy, self.seed, self.lottery.lower)
         if self.strategy is not None:
-            return _follow(problem, self.strategy)
+            return _follow(problem, self.strategy, self.seed)
         assert self.analyst
         if problem.state.left == 0:
             return _play_on(self.analyst, problem, deadline)
@@ -140,13 +152,17 @@ class Coach:
         except NoStrategyError:
             if max_guesses is None or self.objective == LOSSES.name:
                 raise
+        if isinstance(self.game, Variant) and self.game.lies:  # lies have no chances
+            hint = self.advise(moves, None)
+            return _add_remark(hint, self._describe_overrun(hint, max_guesses))
         analyst = self.analyst.with_objective(LOSSES) if self.analyst else None
         hint = replace(self, objective=LOSSES.name, analyst=analyst).advise(moves, max_guesses)
+        return _add_remark(hint, self._describe_overrun(hint, max_guesses))
+
+    def _describe_overrun(self, hint: Hint, max_guesses: int) -> str:
         words = hint.words
         who = f"No {words.move} is" if self.strategy is None else f"This {words.strategy} is not"
-        cap = pluralize(max_guesses, words.move)
-        remarks = [hint.advice.remark, f"{who} sure to end the game within {cap}."]
-        return hint._replace(advice=replace(hint.advice, remark=" ".join(filter(None, remarks))))
+        return f"{who} sure to end the game within {pluralize(max_guesses, words.move)}."
 
     def _prepare_game(self, given: Sequence[GivenMove]) -> None:
         if self.strategy is None:
@@ -154,7 +170,7 @@ class Coach:
         else:
             game = prepare_game(self.game, self.strategy, given)
         if game is not self.game:
-            self.game, self.analyst = game, None
+            self.game, self.analyst, self.lottery = game, None, None
 
     def _advise_beyond_list(self, given: Sequence[GivenMove], max_guesses: int | None) -> Hint:
         error = diagnose(self.game, given)
@@ -162,7 +178,7 @@ class Coach:
         wider = widen_to_fit(self.game, given) if can_go_on else None
         if wider is None:
             raise error from None
-        hint = replace(self, game=wider, analyst=None).advise(given, max_guesses)
+        hint = replace(self, game=wider, analyst=None, lottery=None).advise(given, max_guesses)
         remark = "No answer on the list fits, so the candidates are the other known words that do."
         if error.suspects:
             remark += f" Or move {' or '.join(map(str, error.suspects))} is mistyped."
@@ -173,6 +189,8 @@ class Coach:
             require_int("top", self.top, 1, MAX_ITEMS)
             if isinstance(self.game, PositionGame) and self.game.partial is True:
                 raise InputError("--top ranks all the guesses, and this game lists only some")
+            if self.objective == MIXED.name:
+                raise InputError("--top cannot be used with the objective 'mixed'")
             if self.strategy is not None:
                 raise InputError(
                     "--top ranks guesses by a search, so it cannot be used with --strategy"
@@ -190,9 +208,15 @@ class Coach:
             self.rule,
             max_guesses,
             moves=given,
+            takes_mixed=True,
         )
         self.analyst = Analyst(problem, self.threads)
         return problem
+
+
+def _add_remark(hint: Hint, remark: str) -> Hint:
+    remarks = " ".join(filter(None, [hint.advice.remark, remark]))
+    return hint._replace(advice=replace(hint.advice, remark=remarks))
 
 
 def _search(analyst: Analyst, problem: Problem, deadline: float) -> Hint:
@@ -251,23 +275,45 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
         answer=rules.answer(position),
         reason=None if has_ended else _explain_guess(rules, position, guess),
         chance=1 - Fraction(upper or 0) / (weight or 1) if has_chance else None,
+        false_moves=rules.list_false_moves(position, problem.played) if isinstance(rules, LieRules) else None,
     )
     left, words = problem.state.left, get_vocabulary(problem.game)
-    return Hint(advice, weight, not rules.unit_costs, problem.objective, left, words=words)
+    listing = _list_boards(rules, position) if isinstance(rules, BoardRules) else None
+    return Hint(advice, weight, not rules.unit_costs, problem.objective, left, words, listing=listing)
 
 
-def _follow(problem: Problem, strategy: GivenStrategy) -> Hint:
+def _list_boards(rules: BoardRules, position: Position) -> str:
+    def describe(board: int) -> str:
+        secrets = rules.list_secrets(board)
+        if not rules.is_open(board):
+            return "done"
+        if len(secrets) > MAX_NAMED // 4:
+            return f"{len(secrets):,}"
+        return ", ".join(map(rules.game.label, secrets))
+
+    return "; ".join(f"board {at}: {describe(board)}" for at, board in enumerate(position, 1))
+
+
+def _follow(problem: Problem, strategy: GivenStrategy, seed: int, lower: Exact | None = None) -> Hint:
+    """`lower` bounds the value of the game, for a lottery."""
     game, rules = problem.game, problem.rules
     labels = tuple(label_move(game, *move) for move in problem.played)
     opening = labels if is_greedy_rule(strategy) else ()
-    player = make_player(strategy, game, rules.rule, moves=opening)
+    player = make_player(strategy, game, rules.rule, moves=opening, seed=seed)
     if labels[: len(player.opening)] != player.opening:
         raise InputError(
             f"the strategy starts after the moves {quote(player.opening)}: give those first"
         )
     played = problem.played[len(player.opening) :]
     guess = read_guess(rules, problem.position, _ask_player(player, played))
-    outlook = player.look_ahead(played)
+    if isinstance(player, LotteryPlayer):
+        hint = _make_unproved_hint(problem, guess)._replace(objective=MIXED)
+        if played:
+            return hint
+        upper = player.tree.value
+        advice = replace(hint.advice, lower=lower, upper=upper, optimal=lower == upper)
+        return hint._replace(advice=advice)
+    outlook = None if problem.objective == MIXED else player.look_ahead(played)
     return _make_unproved_hint(problem, guess, _find_upper(problem, outlook) if outlook else None)
 
 
@@ -310,7 +356,7 @@ def _ask_player(player: Player, played: Sequence[tuple[Guess, Reply]]) -> Guess:
 
 def _explain_guess(rules: Rules, position: Position, guess: Guess) -> str | None:
     """Why a guess is worth making although it cannot win."""
-    if not rules.must_guess_secret or rules.count(position) > MAX_EXPLAINED:
+    if not isinstance(rules, TableRules) or not rules.must_guess_secret or rules.count(position) > MAX_EXPLAINED:
         return None
     parts = rules.parts(position, guess).values()
     if any(map(rules.is_won, parts)):

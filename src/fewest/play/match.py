@@ -1,5 +1,6 @@
 """Games with fewest as the oracle: against a person, or against a best player."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -11,7 +12,7 @@ from fewest.model.extras import Vocabulary, get_vocabulary
 from fewest.model.game import Game, Guess, Reply
 from fewest.model.notation import GivenMove, admit_guesses, label_move, list_given_moves
 from fewest.model.numbering import get_huge_game
-from fewest.model.objective import AVERAGE, OBJECTIVES, ObjectiveName
+from fewest.model.objective import AVERAGE, MIXED, OBJECTIVES, ObjectiveName
 from fewest.model.problem import (
     ANY_GUESS,
     Problem,
@@ -32,11 +33,16 @@ from fewest.play.oracles import (
     Oracle,
     PositionOracle,
     UnlistedOracle,
-    draw_reply,
+    LineDealer,
     make_weighted_pick,
 )
 from fewest.play.review import ReviewedMove, describe_review, review_moves
-from fewest.util.arguments import reporting_user_errors, require_choice, require_int
+from fewest.model.variants.game import Variant, describe_oracle, vary
+from fewest.play.lottery import FoundLottery, find_lottery, open_lottery, weigh_by_odds
+from fewest.play.players import LotteryPlayer
+from fewest.play.score import MAX_GAME_LENGTH, play_game
+from fewest.render.strategy import Strategy, get_tree
+from fewest.util.arguments import PathLike, reporting_user_errors, require_choice, require_int
 from fewest.util.deadline import check_deadline, make_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY
@@ -54,6 +60,8 @@ class Match:
     """A game in progress. The adversary keeps the position's value as high as it can.
 
     `time_limit` is for each reply and hint; past it, the adversary keeps the most candidates.
+    Under the objective "mixed" the secret is drawn by the oracle's best odds, and hints from the
+    best lottery, which `strategy` may give.
     """
 
     @reporting_user_errors
@@ -65,6 +73,9 @@ class Match:
         seed: int | None = None,
         objective: ObjectiveName = "worst",
         rule: RuleName = "any",
+        lies: int = 0,
+        boards: int = 1,
+        strategy: Strategy | PathLike | None = None,
         max_guesses: int | None = None,
         moves: Iterable[GivenMove] = (),
         time_limit: float | None = THINKING_TIME,
@@ -76,7 +87,10 @@ class Match:
         count_threads(threads)
         self.moves: list[tuple[str, str]] = []
         self._max_guesses = max_guesses
+        game, self._objective = vary(game, lies, boards), objective
         self._coach = Coach(game, objective, rule, None, time_limit, threads)
+        if strategy is not None or objective == MIXED.name:
+            game, oracle = self._draw_lots(strategy, seed), "random"
         self._analyst: Analyst | None = None  # a game that is too large to list has none
         self._is_adversary, self._chance = oracle == "adversary", Random(seed)
         self._oracle: Oracle
@@ -85,6 +99,17 @@ class Match:
             self._oracle = UnlistedOracle(huge_game, huge_game.draw_secret(self._chance))
         else:
             self._start(admit_guesses(game, given), given)
+
+    def _draw_lots(self, saved: Strategy | PathLike | None, seed: int | None) -> Game:
+        coach, seconds = self._coach, self._coach.time_limit
+        if saved is None:
+            deadline = make_deadline(None if seconds is None else seconds * REVIEW_TIMES)
+            found = find_lottery(coach.game, coach.rule, self._max_guesses, coach.threads, deadline)
+        else:
+            found = open_lottery(coach.game, saved, coach.objective)
+        coach.objective, self._objective, coach.strategy = AVERAGE.name, "mixed", found.strategy
+        coach.seed = coach.seed if seed is None else seed
+        return weigh_by_odds(coach.game, found)
 
     def _start(self, game: Game, given: Iterable[GivenMove]) -> None:
         coach = self._coach
@@ -95,7 +120,7 @@ class Match:
         if self._is_adversary:
             self._oracle = Adversary(problem, self._analyst, coach.time_limit)
         else:
-            self._oracle = PositionOracle(problem, make_weighted_pick(problem.rules, self._chance))
+            self._oracle = PositionOracle(problem, make_weighted_pick(problem, self._chance))
 
     @property
     def answer(self) -> str | None:
@@ -124,7 +149,7 @@ class Match:
     def hint(self) -> Advice:
         """What `assist` would say. Once the cap cannot be assured, the guess with the best chance."""
         hint = self._find_hint()
-        if hint.objective.name == self._coach.objective:
+        if hint.objective.name in (self._objective, self._coach.objective):
             return hint.advice
         return replace(hint.advice, optimal=False, reason=hint.advice.remark)
 
@@ -157,6 +182,8 @@ class NarratedMatch(Match):
         title = format_title(make_game_spec(game))
         summary = (game.__doc__ or "").strip().partition("\n")[0]
         notes = [f"{title}. {summary}".strip() + f" Type a {self._words.move}, or hint, or quit."]
+        if isinstance(game, Variant):
+            notes.append(f"This game has {describe_oracle(game.lies, game.boards)}.")
         if self._analyst is None:
             notes.append(
                 "This game is too large for an adversary, so the oracle holds a random secret."
@@ -186,7 +213,7 @@ class NarratedMatch(Match):
         reviewed = self.review()
         if reviewed:
             yield ""
-            yield from describe_review(reviewed, OBJECTIVES[self._coach.objective], self._words)
+            yield from describe_review(reviewed, OBJECTIVES[self._objective], self._words)
 
 
 @reporting_user_errors
@@ -197,6 +224,9 @@ def sample(
     seed: int | None = None,
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
+    strategy: Strategy | PathLike | None = None,
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
@@ -205,9 +235,18 @@ def sample(
     """Plays `count` games from the position after `moves`; each is a list of (guess, reply).
 
     The player picks at random among best guesses. For the worst case the oracle picks at random
-    among the replies that keep the game longest; otherwise it holds a random secret.
+    among the replies that keep the game longest; otherwise it holds a random secret. Under the
+    objective "mixed" both draw lots, by the best lottery and odds or by those of `strategy`.
     """
     require_int("count", count, 0, MAX_SAMPLES)
+    game = vary(game, lies, boards)
+    if strategy is not None:
+        if first is not None or list_given_moves(moves):
+            raise InputError("a saved lottery has its own start, and takes no --first or --move")
+        return _sample_lottery(game, open_lottery(game, strategy, objective), count, seed)
+    if objective == MIXED.name:
+        found = find_lottery(game, rule, max_guesses, threads, math.inf, first, moves)
+        return _sample_lottery(game, found, count, seed)
     problem = make_problem(game, objective, rule, max_guesses, first, moves, needs_matrix=True)
     analyst = Analyst(problem, threads)
     if problem.rules.has_ended(problem.position):
@@ -222,10 +261,27 @@ def sample(
     return games
 
 
+def _sample_lottery(
+    game: Game, found: FoundLottery, count: int, seed: int | None
+) -> list[list[tuple[str, str]]]:
+    tree, games = get_tree(found.strategy), []
+    player = LotteryPlayer(tree, game, seed)
+    problem = make_problem(weigh_by_odds(game, found), rule=tree.spec.rule, moves=player.opening)
+    dealer = LineDealer(problem, Random(seed))
+    for number in range(count):
+        check_deadline(f"playing game {number + 1:,} of {count:,}")
+        oracle = dealer.deal_random()
+        if fault := play_game(player, oracle, MAX_GAME_LENGTH).fault:
+            raise InputError(f"the lottery failed: {fault}")
+        games.append([label_move(game, *move) for move in oracle.moves])
+    return games
+
+
 def _play_sample(
     analyst: Analyst, problem: Problem, chance: Random
 ) -> Iterator[tuple[Guess, Reply]]:
     rules, state, guess = problem.rules, problem.state, problem.first
+    pick = make_weighted_pick(problem, chance)
     while not rules.has_ended(state.position):
         if state.left == 0:  # past a cap that is not strict, for a small total
             analyst, state = analyst.with_objective(AVERAGE), State(state.position)
@@ -233,7 +289,7 @@ def _play_sample(
             guess = _draw_best_guess(analyst, state, chance)
         parts = rules.parts(state.position, guess)
         if problem.objective.is_additive:
-            reply = draw_reply(rules, chance, parts)
+            reply = pick(state.position, guess, parts)
         else:
             reply = chance.choice(analyst.find_worst_replies(state, guess))
         yield guess, reply

@@ -24,6 +24,9 @@ from fewest.model.numbering import Numbered
 from fewest.model.problem import make_rules
 from fewest.model.rules import Rules
 from fewest.model.table_rules import TableRules
+from fewest.model.variants.boards import BoardRules
+from fewest.model.variants.game import SEPARATOR, BoardSecrets
+from fewest.model.variants.rules import VariantRules
 from fewest.play.oracles import list_true_replies
 from fewest.util.errors import ContradictionError, InputError, warn
 from fewest.util.numbers import parse_int
@@ -100,6 +103,8 @@ def _read_move(rules: Rules, position: Position, move: GivenMove) -> tuple[Guess
 
 def _find_secret(rules: Rules, given: object) -> Secret:
     game, noun = rules.game, get_vocabulary(rules.game).secret
+    if isinstance(rules, VariantRules):
+        return _find_varied_secret(rules, given)
     text = make_label(given, game.label).strip()
     if isinstance(rules, TableRules):
         secrets = rules.secrets
@@ -123,6 +128,16 @@ def _find_secret(rules: Rules, given: object) -> Secret:
     if label is None:
         raise unknown_name_error(noun, text, by_label)
     return by_label[label]
+
+
+def _find_varied_secret(rules: VariantRules, given: object) -> Secret:
+    boards = rules.game.boards
+    if boards == 1:
+        return _find_secret(rules.base, given)
+    pieces = given if isinstance(given, tuple | list) else str(given).split(SEPARATOR)
+    if len(pieces) != boards:
+        raise InputError(f"{quote(given)} must be {boards} secrets, with {SEPARATOR} between them")
+    return BoardSecrets(_find_secret(rules.base, piece) for piece in pieces)
 
 
 def _read_misfit(
@@ -153,6 +168,8 @@ def diagnose(game: Game, given: Sequence[GivenMove]) -> ContradictionError:
     """When no secret fits the replies: which of them, changed alone, would put that right."""
     rules = make_rules(game, "any")
     moves, positions = _read_misfit(rules, given)
+    if isinstance(rules, BoardRules):
+        return _diagnose_board(rules, moves[: len(positions)], positions[-1])
     sentences, suspects = [CONTRADICTION], []
     for number, (position, (guess, reply)) in enumerate(zip(positions, moves, strict=False), 1):
         fitting = [
@@ -167,6 +184,15 @@ def diagnose(game: Game, given: Sequence[GivenMove]) -> ContradictionError:
         sentences.append("Changing one reply is not enough to make them fit.")
     sentences += get_extras(game).remark_on_contradiction(moves)
     return ContradictionError(" ".join(sentences), suspects)
+
+
+def _diagnose_board(rules: BoardRules, moves: Played, before: Position) -> ContradictionError:
+    """The first that the last move does not fit."""
+    (guess, replies), base = moves[-1], rules.game.base
+    by_board = rules.parts(before, guess).by_board
+    board = next(at for at, parts in enumerate(by_board) if replies[at] not in parts)
+    error = diagnose(base, [label_move(base, guess, replies[board]) for guess, replies in moves])
+    return ContradictionError(f"on board {board + 1}, {error}", error.suspects)
 
 
 def _can_follow(rules: Rules, position: Position, moves: Sequence[tuple[Guess, Reply]]) -> bool:

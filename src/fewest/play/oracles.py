@@ -16,6 +16,8 @@ from fewest.model.objective import WORST
 from fewest.model.problem import NO_CAP, Problem, State, make_problem
 from fewest.model.rules import Parts, Rules
 from fewest.model.table_rules import TableRules
+from fewest.model.variants.boards import BoardParts, BoardRules
+from fewest.model.variants.rules import VariantRules
 from fewest.play.analyst import Analyst, attempt
 from fewest.util.deadline import make_deadline
 from fewest.util.numbers import INFINITY, Exact, Value
@@ -25,6 +27,7 @@ Pick: TypeAlias = Callable[[Position, Guess, Parts], Reply]
 FindParts: TypeAlias = Callable[[Position, Guess], Parts]
 MAX_CACHED_PARTS = 4096  # splits of a position by a guess
 EXTREMES = 2  # secrets at each end: the last, and its neighbour
+MAX_COMPARED = 100_000  # replies of several boards together
 MAX_PREFERRED = 4  # replies, whose every order is tried
 MAX_NEIGHBOURS = 2  # of an extreme line
 
@@ -170,6 +173,8 @@ class SecretOracle(PositionOracle):
     def measure_share(self) -> tuple[int, Exact]:
         if isinstance(self.rules, TableRules):
             return 1, self.rules.weights[self.rules.secret_index[self._secret]]
+        if isinstance(self.rules, BoardRules):
+            return 1, self.rules.weigh_secret(self._secret)
         return 1, 1
 
     def _pick_true_reply(self, position: Position, guess: Guess, parts: Parts) -> Reply:
@@ -188,6 +193,9 @@ class Adversary(PositionOracle):
         self._left = problem.state.left
 
     def _pick_worst(self, position: Position, guess: Guess, parts: Parts) -> Reply:
+        if isinstance(parts, BoardParts) and parts.count > MAX_COMPARED:
+            self.has_estimated, self._left = True, self._left - 1
+            return parts.find_largest()
         replies = list(parts)
         if len(replies) > 1:
             search = partial(self._find_hardest, State(position, self._left), guess, parts)
@@ -223,20 +231,24 @@ class Adversary(PositionOracle):
 
 def list_true_replies(rules: Rules, secret: Secret, guess: Guess, parts: Parts) -> list[Reply]:
     """A thing with several states in a cell has several."""
+    if isinstance(rules, VariantRules):
+        return rules.list_true_replies(secret, guess, parts)
     if isinstance(rules.game, TableGame):
         return [rules.game.reply(guess, secret)]
     return [reply for reply, part in parts.items() if secret in rules.candidates(part)]
 
 
-def draw_reply(rules: Rules, chance: Random, parts: Parts) -> Reply:
-    """As if the oracle held a secret that was drawn by its weight."""
-    weights = [float(rules.weight(part)) for part in parts.values()]
-    [reply] = chance.choices(list(parts), weights if any(weights) else None)
-    return reply
+def make_weighted_pick(problem: Problem, chance: Random) -> Pick:
+    """For one game: as if the oracle held a secret that was drawn by its weight."""
+    rules = problem.rules
+    if isinstance(rules, VariantRules):
+        return rules.hold_secret(problem.position, chance)
 
+    def draw_reply(position: Position, guess: Guess, parts: Parts) -> Reply:
+        weights = [float(rules.weight(part)) for part in parts.values()]
+        return chance.choices(list(parts), weights if any(weights) else None)[0]
 
-def make_weighted_pick(rules: Rules, chance: Random) -> Pick:
-    return lambda position, guess, parts: draw_reply(rules, chance, parts)
+    return draw_reply
 
 
 def cache_parts(rules: Rules) -> FindParts:
@@ -345,7 +357,7 @@ class LineDealer(Dealer):
                 return
 
     def deal_random(self) -> Oracle:
-        pick = make_weighted_pick(self.rules, self.chance)
+        pick = make_weighted_pick(self.problem, self.chance)
         return PositionOracle(self.problem, pick, self.find_parts)
 
     def deal_extremes_and_sample(self, sample: int) -> Iterator[Oracle]:

@@ -19,6 +19,7 @@ from fewest.model.notation import (
     admit_guesses,
     format_move,
     index_by_label,
+    label_move,
     read_guess,
     read_reply,
 )
@@ -30,6 +31,9 @@ from fewest.model.saved import lists_games, open_tree
 from fewest.model.solver import OwnMethods
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Node, Tree, make_ending
+from fewest.model.lottery import Draws
+from fewest.model.variants.game import Variant
+from fewest.search.variants import VariantGreedyPlayer
 from fewest.play.catalogue import list_strategy_names
 from fewest.render.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.search.rating import make_greedy_player
@@ -57,11 +61,12 @@ def make_player(
     rule: str = "any",
     first: object = None,
     moves: Sequence[GivenMove] = (),
+    seed: int | None = None,
 ) -> Player:
+    """`seed` is for a lottery."""
     if is_greedy_rule(given):
-        return make_greedy_player(
-            make_problem(game, rule=rule, first=first, moves=moves), str(given)
-        )
+        make = VariantGreedyPlayer if isinstance(game, Variant) else make_greedy_player
+        return make(make_problem(game, rule=rule, first=first, moves=moves), str(given))
     owner = game if isinstance(game, OwnMethods) else None
     is_named = owner and isinstance(given, str) and given in owner.strategy_names
     if (
@@ -81,7 +86,7 @@ def make_player(
         return FunctionPlayer(partial(_start_turns, given, game))
     tree = _open_strategy(require_strategy_or_path(given), game)
     check_same_game(tree.spec.game, game)
-    return TreePlayer(tree, game)
+    return LotteryPlayer(tree, game, seed) if tree.lottery else TreePlayer(tree, game)
 
 
 def prepare_game(
@@ -144,6 +149,21 @@ class TreePlayer(Player):
             if self._game.label(guess) == node.guess:
                 index = node.replies.get(self._game.reply_label(reply), index)
         return index
+
+
+class LotteryPlayer(Player):
+    """It draws a strategy for each game."""
+
+    def __init__(self, tree: Tree, game: Game, seed: int | None) -> None:
+        self.opening, self.tree = tree.spec.moves, tree
+        self._draws, self._game = Draws(tree, seed), game
+
+    def turns(self) -> Turns:
+        return TreePlayer(self._draws.draw(), self._game).turns()
+
+    def suggest(self, moves: Sequence[tuple[Guess, Reply]]) -> str | None:
+        drawn = self._draws.draw_after([label_move(self._game, *move) for move in moves])
+        return TreePlayer(drawn, self._game).suggest(moves)
 
 
 class TreeBuilder:

@@ -18,6 +18,7 @@ from fewest.model.notation import GivenMove, admit_guesses, label_move, list_giv
 from fewest.model.objective import (
     AVERAGE,
     LOSSES,
+    MIXED,
     OBJECTIVES,
     SIZE,
     WORST,
@@ -37,6 +38,10 @@ from fewest.model.problem import (
 )
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
+from fewest.model.variants.game import vary
+from fewest.play.lottery import find_lottery, weigh_by_odds
+from fewest.search.planner import make_scout
+from fewest.search.variants import VariantScout
 from fewest.play.analyst import Analyst, attempt, glance
 from fewest.play.moves import add_replies, admit_secret, admit_winning_guess, diagnose
 from fewest.render.html import find_look, render_template
@@ -53,7 +58,7 @@ from fewest.util.numbers import (
     make_exact,
     make_finite,
 )
-from fewest.util.wording import join_names, make_printable, pluralize
+from fewest.util.wording import format_count, join_names, make_printable, pluralize
 
 # A lower bound, and what the best strategy that was found costs, if one was.
 Bounds: TypeAlias = tuple[Exact, Exact | None]
@@ -67,6 +72,7 @@ REVIEWED_AS = {
     WORST: "the worst case",
     AVERAGE: "the average",
     SIZE: "the steps in the whole tree",
+    MIXED: "the average against the oracle's best odds",
     LOSSES: "the chance of running out of {words.moves}",
 }
 
@@ -104,13 +110,16 @@ def review(
     secret: object = None,
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     time_limit: float | None = REVIEW_TIME,
     threads: int | None = None,
 ) -> list[ReviewedMove]:
     """Grades the moves. `time_limit` is for all of them, and the later, easier ones come first.
 
-    With the `secret`, a move needs no reply.
+    With the `secret`, a move needs no reply. The objective "mixed" grades them by the average,
+    against the oracle's best odds.
     """
     deadline, given = make_deadline(time_limit), list_given_moves(moves)
     if not given:
@@ -119,12 +128,15 @@ def review(
             "or with --secret S and --move GUESS"
         )
     check_options(objective, rule, max_guesses)
-    game = admit_guesses(game, given, *(() if secret is None else (secret, *given)))
+    game = admit_guesses(vary(game, lies, boards), given, *(() if secret is None else (secret, *given)))
     if secret is not None:
         game = admit_secret(game, secret)
         given = tuple(add_replies(game, secret, given))
     else:
         game = admit_winning_guess(game, given[-1])
+    if objective == MIXED.name:
+        lottery = find_lottery(game, rule, max_guesses, threads, _take_share(deadline, 1 / 2))
+        game, objective = weigh_by_odds(game, lottery), "average"
     cap = None if OBJECTIVES[objective].has_strict_cap else max_guesses  # a lost game is graded too
     try:
         problem = make_problem(game, objective, rule, cap, moves=given)
@@ -290,10 +302,12 @@ def _analyse(analyst: Analyst, problem: Problem, end: float) -> Analysis:
 
 def _find_better_split(problem: Problem, move: Move) -> Guess:
     """The guess that `assist` would suggest at a glance, if it tells more than the one played."""
-    rules = problem.rules
+    rules, scout = problem.rules, make_scout(problem)
     guess = glance(problem, GLANCE_SECONDS).guess
 
     def rate(each: Guess) -> float:
+        if isinstance(scout, VariantScout):
+            return scout.rate(move.before, each)
         return ENTROPY.rate(map(rules.count, rules.parts(move.before, each).values()))
 
     return ANY_GUESS if is_tied(rate(move.guess), rate(guess)) else guess
@@ -353,7 +367,7 @@ def _make_row(move: ReviewedMove, objective: Objective, words: Vocabulary) -> li
     write = partial(_format_mean, objective)
     best = _format_value(move.best, move.best_bounds, write)
     played = _format_value(move.played, move.played_bounds, write)
-    counts = f"{move.before:,} → {move.after:,}"
+    counts = f"{format_count(move.before)} → {format_count(move.after)}"
     cells = [move.guess, move.reply, counts, best, played]
     return list(map(make_printable, [*cells, _describe_grade(move, objective, words)]))
 
@@ -376,7 +390,7 @@ def _format_value(
 def _format_mean(objective: Objective, value: Exact, rounding: Rounding) -> str:
     if objective == LOSSES:
         return format_percent(value, rounding)
-    return f"{rounding(value * 100) / 100:.2f}" if objective == AVERAGE else format_exact(value)
+    return f"{rounding(value * 100) / 100:.2f}" if objective in (AVERAGE, MIXED) else format_exact(value)
 
 
 def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:
@@ -388,7 +402,7 @@ def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary)
         "lost": f"too few {words.moves} were left",
     }[move.grade]
     loss = 0 if move.best is None or move.played is None else move.played - move.best
-    if objective == AVERAGE and 0 < loss * 100 < 1:
+    if objective in (AVERAGE, MIXED) and 0 < loss * 100 < 1:
         remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
         luck = _describe_luck(move.luck, objective)

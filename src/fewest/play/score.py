@@ -17,6 +17,7 @@ from fewest.model.player import Batch, Player
 from fewest.model.problem import NO_CAP, Problem, make_problem
 from fewest.model.rules import RuleName, get_cost
 from fewest.model.tree import Tally, TallyBuilder, Tree
+from fewest.model.variants.game import vary
 from fewest.play.oracles import Dealer, LineDealer, Oracle, make_dealer
 from fewest.play.players import GivenStrategy, TreeBuilder, make_player, prepare_game
 from fewest.render.strategy import Strategy
@@ -129,6 +130,8 @@ def score(
     sample: int | None = None,
     seed: int | None = None,
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
@@ -142,8 +145,8 @@ def score(
     if sample is not None:
         require_int("sample", sample, 1, MAX_GAMES)
     given = list_given_moves(moves)
-    game = prepare_game(game, strategy, given, first)
-    player = make_player(strategy, game, rule, first, given)
+    game = prepare_game(vary(game, lies, boards), strategy, given, first)
+    player = make_player(strategy, game, rule, first, given, seed)
     dealer = make_dealer(game, rule, player.opening, Random(seed))
     if sample is None and dealer.count > MAX_GAMES:
         count = format_count(dealer.count)
@@ -154,7 +157,7 @@ def score(
     if player.soft_cap is not None:
         soft_cap, max_guesses = player.soft_cap if max_guesses is None else max_guesses, None
     if max_guesses is None:
-        cap = _count_endless(dealer.count)
+        cap = _count_endless(dealer.count * (lies + 1))
     else:
         cap = max(max_guesses - len(player.opening), 0)
     sheet = _Scoresheet(sample or dealer.count, cap, is_cap_given=max_guesses is not None)
@@ -255,6 +258,8 @@ def record(
     *,
     objective: ObjectiveName = "worst",
     rule: RuleName = "any",
+    lies: int = 0,
+    boards: int = 1,
     max_guesses: int | None = None,
     first: object = None,
     moves: Iterable[GivenMove] = (),
@@ -264,7 +269,7 @@ def record(
     `objective` is what `verify` will measure it by.
     """
     given = list_given_moves(moves)
-    game = prepare_game(game, strategy, given, first)
+    game = prepare_game(vary(game, lies, boards), strategy, given, first)
     player = make_player(strategy, game, rule, first, given)
     problem = make_problem(game, objective, rule, max_guesses, first, player.opening)
     check_strategy_fits(problem.rules.count(problem.position))

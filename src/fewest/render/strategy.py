@@ -84,6 +84,14 @@ class Strategy:
             step = following[label]
         return step.guess
 
+    def draw(self, seed: int | None = None) -> "Strategy":
+        """One strategy of a lottery, by lot. Without this, a lottery is walked by its likeliest."""
+        if self._tree.lottery is None:
+            return self
+        from fewest.model.lottery import Draws
+
+        return Strategy(Draws(self._tree, seed).draw(), self._game)
+
     def identify(self, record: Mapping[str, object]) -> str:
         """Follows a table's key for one record, from tests to values, and gives the answer.
 

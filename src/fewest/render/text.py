@@ -11,6 +11,7 @@ from fewest.render.words import (
     describe_strategy,
 )
 from fewest.util.errors import InputError
+from fewest.util.numbers import format_percent
 from fewest.util.wording import format_count, make_printable, pluralize
 
 WIDTH = 79
@@ -33,6 +34,8 @@ def render_tree(tree: Tree, depth: int | None = None) -> Iterator[str]:
     yield describe_problem(tree.spec)
     yield from describe_strategy(tree)
     yield from describe_recipes(tree)
+    if tree.lottery:
+        yield f"Below is the likeliest, with a chance of {format_percent(tree.tickets[0][0])}."
     ending = "'!' marks a guess that must be right" if nodes[-1].won else "'=' gives the answer"
     words = get_saved_vocabulary(tree.spec.game)
     yield f"Read 'reply → next {words.move}'; {ending}."

@@ -1,12 +1,12 @@
 """Problems and figures in words, for people."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from fewest.games.registry import format_title, get_saved_vocabulary, make_digest
 from fewest.model.extras import Vocabulary
-from fewest.model.objective import OBJECTIVES, SIZE
+from fewest.model.objective import MIXED, OBJECTIVES, SIZE
 from fewest.model.problem import Cap, Spec
 from fewest.model.tree import Tally, Tree
 from fewest.model.variants.game import describe_oracle
@@ -20,10 +20,12 @@ from fewest.util.numbers import (
     format_short,
     make_exact,
 )
-from fewest.util.wording import make_printable, pluralize, quote
+from fewest.util.wording import join_names, make_printable, pluralize, quote
 
 BAR_WIDTH = 40
 MAX_BARS = 30
+MAX_ALIKE = 4  # names on one line of the odds
+MAX_DENOMINATOR = 10**6  # of a fraction that is worth reading
 
 
 def describe_problem(spec: Spec) -> str:
@@ -88,11 +90,47 @@ def describe_tally(tally: Tally, has_costs: bool, words: Vocabulary) -> str:
 def describe_strategy(tree: Tree) -> Iterator[str]:
     """What it achieves."""
     words = get_saved_vocabulary(tree.spec.game)
+    if tree.lottery:
+        count, mirrors = len(tree.tickets), " and their mirror images" * bool(tree.lottery.symmetries)
+        yield f"This lottery takes {describe_lottery(tree)}."
+        yield f"It draws from {pluralize(count, words.strategy)}{mirrors}."
+        return
     yield f"This {words.strategy} takes {describe_tally(tree.tally, tree.has_costs, words)}."
     if tree.spec.objective == SIZE.name:
         yield f"It has {pluralize(tree.steps, 'step')}."
     if tree.chance is not None:
         yield f"It has {describe_chance(tree.chance, tree.left, words)}."
+
+
+def describe_lottery(tree: Tree) -> str:
+    words, value = get_saved_vocabulary(tree.spec.game), tree.value
+    amount = format_rounded(value, math.ceil)
+    if amount != format_exact(value) and value.denominator < MAX_DENOMINATOR:
+        amount = f"{value} (about {format_rounded(value)})"
+    spending = f"a cost of {amount}" if any(each.has_costs for _, each in tree.tickets) else f"{amount} {words.moves}"
+    return f"{spending} on average for the hardest {words.secret}"
+
+
+def group_odds(odds: Mapping[str, Exact]) -> list[tuple[str, Exact]]:
+    """If the secrets are many, those with equal chances share a line. The likeliest then come first."""
+    if len(odds) <= MAX_BARS:
+        return list(odds.items())
+    alike: dict[Exact, list[str]] = {}
+    for label, chance in odds.items():
+        alike.setdefault(chance, []).append(label)
+    return [(join_names(alike[chance], MAX_ALIKE), chance) for chance in sorted(alike, reverse=True)]
+
+
+def draw_odds(odds: Mapping[str, Exact], words: Vocabulary) -> Iterator[str]:
+    groups, highest = group_odds(odds), max(odds.values())
+    shown = [(make_printable(names), chance) for names, chance in groups[:MAX_BARS]]
+    width = max(len(names) for names, _ in shown)
+    yield f"The oracle's odds, for each {words.secret}:"
+    for names, chance in shown:
+        bar = "█" * math.ceil(chance * BAR_WIDTH / 2 / highest)
+        yield f"{names:>{width}}  {float(chance):7.3%}  {bar}".rstrip()
+    if len(groups) > MAX_BARS:
+        yield "The others are less likely; --json has them all."
 
 
 def describe_recipes(tree: Tree) -> Iterator[str]:
@@ -164,6 +202,8 @@ def draw_bar_chart(tally: Tally, has_costs: bool, noun: str, words: Vocabulary) 
 def describe_optimality(spec: Spec, assumptions: Iterable[str], *, is_static: bool = False) -> str:
     """Says which figure is optimal, for a place where others stand beside it."""
     rival = "fixed list" if is_static else get_saved_vocabulary(spec.game).strategy
+    if spec.objective == MIXED.name:
+        rival = "lottery"
     if spec.rule != "any":
         rival = f"such {rival}"
     claim = "is shorter" if is_static else OBJECTIVES[spec.objective].better

@@ -17,6 +17,7 @@ from fewest.model.problem import Problem
 from fewest.model.solver import Solver, search_from
 from fewest.model.tree import Policy, Tree, write_tree
 from fewest.render.words import describe_assumptions, describe_bounds
+from fewest.util.arguments import PathLike
 from fewest.util.deadline import finishing, stop_at
 from fewest.util.errors import InputError, NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value, format_exact, make_exact
@@ -135,6 +136,9 @@ class Anytime:
 
     def wrap_up(self, *, was_stopped: bool) -> None:
         """Makes the most of the work so far, once it has ended or a failure has stopped it."""
+
+    def write_proof(self, optimum: Value, path: PathLike) -> None:
+        raise NotImplementedError
 
     def list_fixed_guesses(self) -> list[str] | None:
         """The best list so far, if the strategy is to be static."""

@@ -144,6 +144,11 @@ class KernelGame:
             check_deadline("taking the game's fingerprint")
         return checksum
 
+    def reweigh(self, weights: list[int]) -> None:
+        """The symmetries must keep them."""
+        self.weights = list(weights)
+        self._scale_amounts()
+
     def _scale_amounts(self) -> None:
         """The kernel counts in whole numbers, each worth 1 / scale."""
         weights, weight_scale = _scale_to_whole(self.weights)

@@ -10,7 +10,7 @@ from fewest.model.extras import Vocabulary, get_extras
 from fewest.model.objective import AVERAGE, OBJECTIVES, SIZE, WORST
 from fewest.model.problem import Spec, State
 from fewest.model.solver import Solver
-from fewest.model.tree import Tree
+from fewest.model.tree import Tally, Tree
 from fewest.render.strategy import Strategy, get_game, get_tree
 from fewest.render.words import (
     describe_assumptions,
@@ -20,7 +20,9 @@ from fewest.render.words import (
     describe_optimality,
     describe_problem,
     describe_spending,
+    describe_lottery,
     draw_bar_chart,
+    draw_odds,
 )
 from fewest.util.numbers import (
     Exact,
@@ -72,7 +74,7 @@ class Result:
     """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
 
     They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
-    average; steps for the size; the weight that is lost for losses; and the length or cost of a
+    average; the hardest secret's average for "mixed"; steps for the size; the weight that is lost for losses; and the length or cost of a
     static list. With no strategy, `upper` and the strategy's figures are None. A construction too
     large to write out has `upper`, `worst` and `first` alone.
     """
@@ -106,28 +108,44 @@ class Result:
     def worst(self) -> Exact | None:
         """The most that the strategy spends on any secret."""
         if self._tree:
-            return self._tree.tally.worst
+            return max(tree.tally.worst for _, tree in self._tree.tickets)
         return self.upper if self._spec.objective == WORST.name and not self._is_static else None
 
     @property
     def total(self) -> Exact | None:
         """What the strategy spends, summed over the secrets by their weights."""
-        return self._tree.tally.total if self._tree else None
+        total = self._expect(lambda tally: tally.total)
+        return None if total is None else make_exact(total)
 
     @property
     def average(self) -> Fraction | None:
         """The total over the total weight."""
-        return self._tree.tally.average if self._tree else None
+        return self._expect(lambda tally: tally.average)
+
+    def _expect(self, get_figure: Callable[[Tally], Exact | None]) -> Fraction | None:
+        """Over the strategies of a lottery, if it is one."""
+        expected = Fraction(0)
+        for chance, tree in self._tree.tickets if self._tree else ():
+            figure = get_figure(tree.tally)
+            if figure is None:
+                return None
+            expected += chance * figure
+        return expected if self._tree else None
+
+    @property
+    def odds(self) -> dict[str, Exact] | None:
+        """Under the objective "mixed", each secret's chance in the oracle's best mixture."""
+        return self._tree.lottery.odds if self._tree and self._tree.lottery else None
 
     @property
     def histogram(self) -> dict[Exact, int] | None:
         """How many secrets take each number of guesses, or each cost."""
-        return self._tree.tally.histogram if self._tree else None
+        return self._tree.tally.histogram if self._tree and not self.odds else None
 
     @property
     def steps(self) -> int | None:
         """The positions in the whole tree where a guess is made."""
-        return self._tree.steps if self._tree else None
+        return self._tree.steps if self._tree and not self.odds else None
 
     @property
     def chance(self) -> Fraction | None:
@@ -175,7 +193,7 @@ class Result:
         yield f"{capitalize(self._describe_upper())}."
         proviso = describe_assumptions(self.assumptions)
         if self.optimal:
-            rival = "fixed list" if self._is_static else self._words.strategy
+            rival = "fixed list" if self._is_static else "lottery" if self.odds else self._words.strategy
             yield f"That is optimal{proviso}: no {rival} does better."
         else:
             yield f"Not proved optimal: the optimum is at least {self._describe_lower()}{proviso}."
@@ -202,6 +220,8 @@ class Result:
             count, cost = len(self.guesses), format_exact(self.upper)
             price = "" if count == self.upper else f" at a cost of {cost}"
             return f"{pluralize(count, words.move)}, fixed beforehand{price}, for {secrets}"
+        if self._tree and self._tree.lottery:
+            return f"{describe_lottery(self._tree)}, over {secrets}"
         if self._spec.objective == SIZE.name:
             return f"{pluralize(self.upper, 'step')} in the whole tree, over {secrets}"
         if self._tree and self.chance is not None:
@@ -250,7 +270,9 @@ class Result:
         return text
 
     def _draw_histogram(self) -> Iterator[str]:
-        if self._tree and self.first is not None and not self._is_static:
+        if self.odds:
+            yield from draw_odds(self.odds, self._words)
+        elif self._tree and self.first is not None and not self._is_static:
             tally = self._tree.tally
             noun = (
                 self._words.secrets if sum(tally.histogram.values()) == self.secrets else "endings"

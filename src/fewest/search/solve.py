@@ -16,7 +16,7 @@ from fewest.model.extras import get_vocabulary
 from fewest.model.game import Game, PositionGame, get_origin
 from fewest.model.limits import MAX_ITEMS, check_strategy_fits
 from fewest.model.notation import GivenMove, admit_guesses, list_given_moves
-from fewest.model.objective import WORST, ObjectiveName
+from fewest.model.objective import MIXED, WORST, ObjectiveName
 from fewest.model.problem import ANY_GUESS, NO_CAP, Problem, make_problem, make_spec
 from fewest.model.replies import ReplySource
 from fewest.model.rules import RuleName
@@ -116,7 +116,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def needs_solver(self) -> bool:
         """Whether it asks for something that only the exact search can give."""
-        return any(each is not None for each in (self.top, self.proof, self.cluster))
+        is_asked = any(each is not None for each in (self.top, self.proof, self.cluster))
+        return is_asked or self.objective == MIXED.name
 
 
 def _check_options(game: Game, options: Options) -> None:
@@ -124,6 +125,9 @@ def _check_options(game: Game, options: Options) -> None:
         _check_static(options)
         if isinstance(game, Variant):
             raise InputError(f"--static cannot be used with {game.option}")
+    for name in ("top", "checkpoint", "cluster") if options.objective == MIXED.name else ():
+        if getattr(options, name) is not None:
+            raise InputError(f"--{name} cannot be used with the objective 'mixed'")
     if options.top is not None:
         require_int("top", options.top, 1, MAX_ITEMS)
         if isinstance(game, PositionGame) and game.partial is True:
@@ -195,6 +199,7 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             options.first,
             options.moves,
             needs_matrix=options.needs_solver,
+            takes_mixed=True,
         )
         if isinstance(game, Variant):
             check_strategy_fits(problem.rules.count(problem.position))
@@ -202,7 +207,7 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             if options.needs_solver:
                 ReplySource(problem.rules).check_fits(problem.position)
             check_strategy_fits(problem.rules.count(problem.position))
-            if options.proof is not None and not suits_kernel(problem):
+            if options.proof is not None and problem.objective != MIXED and not suits_kernel(problem):
                 where = " in a game where play can get stuck" * problem.rules.has_dead_ends
                 raise InputError(f"no proof is written for {options.objective}{where}")
         return problem
@@ -235,6 +240,10 @@ class _Run:
             self.notes["proof"] = f"There is no proof to save in {os.fspath(options.proof)}."
 
     def _make_search(self) -> Anytime:
+        if self.problem.objective == MIXED:
+            from fewest.search.mixed import MixedSearch  # it loads HiGHS
+
+            return MixedSearch(self.problem, count_threads(self.options.threads))
         if not self.options.static:
             return Search(self.problem, count_threads(self.options.threads))
         from fewest.search.static import StaticSearch
@@ -364,9 +373,7 @@ class _Run:
             self.notes["proof"] = self._write_proof(self.search.upper, path)
 
     def _write_proof(self, optimum: Value, path: PathLike) -> str:
-        from fewest.search.provers import write_proof
-
-        write_proof(self._get_search().open(), optimum, path)
+        self.search.write_proof(optimum, path)
         return f"Saved the proof in {os.fspath(path)}."
 
     def _prove_impossible(self, path: PathLike) -> str:
@@ -395,6 +402,8 @@ class _Run:
         lower, upper = limit_to_proved(problem, search.lower), search.upper
         guesses = search.list_fixed_guesses()
         first = tree.nodes[0].guess if tree else next(iter(guesses or ()), None)
+        if tree and tree.lottery and not problem.has_first:
+            first = None
         remark = None if lower == upper else self._explain_unsolved()
         if self.analysis:
             lower, upper, guess, remark = self.analysis
@@ -426,7 +435,7 @@ class _Run:
             return "the time ran out before the checkpoint could be compared with the game"
         if self.search.obstacle:
             remark = f"there is no room for a proof: {self.search.obstacle}"
-            if self.options.time_limit is None:
+            if self.options.time_limit is None and self.problem.objective != MIXED:
                 return f"{remark}. With --time-limit, the search for a better strategy goes on"
             return remark
         return "the time ran out"
@@ -441,6 +450,7 @@ def load_if_better(
     """
     if not Path(path).is_file():
         return None
+    from fewest.check.lottery import check_lottery
     from fewest.check.recipes import check_recipes
     from fewest.check.replay import check_tree
     from fewest.model.strategy_file import load_tree
@@ -449,7 +459,7 @@ def load_if_better(
         saved = load_tree(path)
         if not is_same_problem(saved.spec, make_spec(problem)) or not is_as_good(saved):
             return None
-        check_tree(saved, problem)
+        (check_lottery if saved.lottery else check_tree)(saved, problem)
         check_recipes(saved, problem)
     except FewestError:
         return None

@@ -44,6 +44,7 @@ from fewest.search.anytime import (
     false_bound_error,
 )
 from fewest.search.kernel import KernelSolver, suits_kernel
+from fewest.util.arguments import PathLike
 from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
 from fewest.util.errors import NoRoomError, TooLargeError
 from fewest.util.numbers import INFINITY, Value
@@ -274,6 +275,11 @@ class Search(Anytime):
         else:
             self.upper = 0
         self._check_order()
+
+    def write_proof(self, optimum: Value, path: PathLike) -> None:
+        from fewest.search.provers import write_proof
+
+        write_proof(self.open(), optimum, path)
 
     def take_tree_of(self, policy: Policy, cap: Cap = NO_CAP) -> Tree:
         with self.writing_out():

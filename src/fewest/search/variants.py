@@ -153,16 +153,17 @@ class VariantScout(Scout):
     rules: VariantRules
 
     def look(self, state: State, count: int, effort: int) -> Sighting:
-        guesses = self.rules.base.all_guesses
-        best = [guesses[number] for number, _ in self._rank(state.position, count)]
-        return Sighting(best, len(guesses), len(guesses))
+        guesses, compiled = self.rules.base.all_guesses, _compile(self.rules, self.problem.objective)
+        ranked = compiled.kind.rank(compiled.encode(state.position), count)
+        return Sighting([guesses[number] for number in ranked], len(guesses), len(guesses))
 
     def advise(self, state: State, seconds: float) -> Sighting:
         return self.look(state, 1, 0)
 
-    def _rank(self, position: Position, count: int) -> list[tuple[int, float]]:
+    def rate(self, position: Position, guess: Guess) -> float:
+        """The lower, the more promising."""
         compiled = _compile(self.rules, self.problem.objective)
-        return compiled.kind.rank(compiled.encode(position), count)
+        return compiled.kind.rate(compiled.encode(position), self.rules.base.guess_index[guess])
 
 
 class VariantGreedyPlayer(GreedyPlayer):

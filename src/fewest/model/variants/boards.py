@@ -111,6 +111,9 @@ class BoardRules(VariantRules):
     def _weigh_board(self, board: int) -> Exact:
         return sum(map(self.base.weights.__getitem__, list_board(board)))
 
+    def weigh_secret(self, secret: BoardSecrets) -> Exact:
+        return self.weight(tuple(~self.base.secret_index[each] for each in secret))
+
     def expect_totals(self, position: Boards) -> None:
         self.base.expect_totals(self.base.start())
         self.weigh_board.cache_clear()
