@@ -138,9 +138,9 @@ void bind_rate_columns(nb::module_& module) {
 
 }  // namespace
 
-void bind_static(nb::module_& module);    // in static/bindings.cpp
+void bind_static(nb::module_& module);  // in static/bindings.cpp
 void bind_graph(nb::module_& module);
-void bind_variants(nb::module_& module);     // in graph/bindings.cpp
+void bind_variants(nb::module_& module);  // in graph/bindings.cpp
 void bind_overlaps(nb::module_& module);  // in overlaps/bindings.cpp
 
 NB_MODULE(_core, module) {

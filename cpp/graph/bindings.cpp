@@ -78,7 +78,8 @@ void bind_graph(nb::module_& module) {
                   game.attr("meet"), game.attr("is_dead_end"), game.attr("watch"),
                   game.attr("cost"), game.attr("replies"), nb::cast<bool>(game.attr("is_additive")),
                   nb::cast<bool>(game.attr("is_weighted")),
-                  nb::cast<double>(nb::float_(game.attr("cost_scale"))), game.attr("survey"), game.attr("rank")},
+                  nb::cast<double>(nb::float_(game.attr("cost_scale"))), game.attr("survey"),
+                  game.attr("rank")},
                  max_bytes, width);
            })
       .def_ro("asks", &Graph::asks)

@@ -130,7 +130,7 @@ class Search {
  private:
   static constexpr std::uint64_t kMaxVisits = 16;  // to a position, on average
   static constexpr std::size_t kFewParts = 16;
-  static constexpr Ordinal kMaxWait = 1 << 16;     // guesses
+  static constexpr Ordinal kMaxWait = 1 << 16;  // guesses
 
   [[gnu::noinline]] Entry& find_or_make(State state) {
     if (state.left == kNoCap && state.id >= uncapped_.size()) uncapped_.resize(state.id + 1);

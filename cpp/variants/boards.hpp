@@ -1,7 +1,7 @@
 // Positions of several boards. Every board has had the same guesses, so two of them have the same
-// candidates or none in common. A position is its distinct sets, in order: for each, how many boards
-// have it, its size and its rows. If the boards that have ended weigh other than 1, it is a pair of
-// that and their weight.
+// candidates or none in common. A position is its distinct sets, in order: for each, how many
+// boards have it, its size and its rows. If the boards that have ended weigh other than 1, it is a
+// pair of that and their weight.
 //
 // docs/internals/proofs.md has the arguments for the floors.
 #pragma once
@@ -16,7 +16,8 @@ class Boards {
   Boards(const Table& table, bool is_weighted, bool has_strict_cap)
       : sifter(table), table_(table), is_weighted_(is_weighted), has_strict_cap_(has_strict_cap),
         is_seen_(table.rows()), tallies_(table.branches + 1) {
-    for (std::size_t size = 0; size <= table.rows(); ++size) logs_.push_back(std::log(size + !size));
+    for (std::size_t size = 0; size <= table.rows(); ++size)
+      logs_.push_back(std::log(size + !size));
   }
 
   Sifter sifter;
@@ -74,7 +75,8 @@ class Boards {
       }
       parts[nb::int_(parts.size())] =
           ended == 1 ? nb::object(pack(words)) : nb::make_tuple(pack(words), ended.to_python());
-      for (turned = 0; turned < chosen.size() && ++chosen[turned] == ranges[turned].second; ++turned)
+      for (turned = 0; turned < chosen.size() && ++chosen[turned] == ranges[turned].second;
+           ++turned)
         chosen[turned] = ranges[turned].first;
     }
     return parts;
@@ -144,7 +146,8 @@ class Boards {
     for (std::size_t at = 0; at < words_.size(); at += 2 + words_[at + 1]) {
       Set set{words_[at], {&words_[at + 2], words_[at + 1]}};
       for (const Word row : set.rows)
-        set.weight += table_.weights[row], set.heaviest = std::max(set.heaviest, table_.weights[row]);
+        set.weight += table_.weights[row],
+            set.heaviest = std::max(set.heaviest, table_.weights[row]);
       sets_.push_back(set);
     }
   }
@@ -234,7 +237,8 @@ class Boards {
   bool is_idle(Word guess) const {
     const Cell* column = table_.column(guess);
     return std::ranges::all_of(sets_, [&](const Set& set) {
-      return std::ranges::all_of(set.rows, [&](Word row) { return column[row] == column[set.rows[0]]; });
+      return std::ranges::all_of(set.rows,
+                                 [&](Word row) { return column[row] == column[set.rows[0]]; });
     });
   }
 

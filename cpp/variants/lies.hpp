@@ -91,7 +91,7 @@ class Lies {
   }
 
  private:
-  static constexpr int kMaxTurns = 60;       // so that no volume overflows
+  static constexpr int kMaxTurns = 60;         // so that no volume overflows
   static constexpr double kMargin = 1 + 1e-9;  // for rounding, where volumes are large
   using ByLies = std::array<double, kLevels>;
 
@@ -128,13 +128,15 @@ class Lies {
 
   int find_depth() const {
     int turns = 0;
-    while (turns + 2 < kMaxTurns && find_volume(turns) > rooms_[turns][most_lies_] * kMargin) ++turns;
+    while (turns + 2 < kMaxTurns && find_volume(turns) > rooms_[turns][most_lies_] * kMargin)
+      ++turns;
     return turns + table_.confirms();
   }
 
   void start_sifting(bool uses_symmetries) {
     Words rows, colours;
-    for (const Word word : words_) rows.push_back(word / kLevels), colours.push_back(word % kLevels + 1);
+    for (const Word word : words_)
+      rows.push_back(word / kLevels), colours.push_back(word % kLevels + 1);
     sifter.start(rows, colours, uses_symmetries);
   }
 
@@ -163,9 +165,9 @@ class Lies {
       const double spare = needs_room ? room - base : HUGE_VAL;
       std::fill_n(added.begin(), table_.replies[guess], 0);
       const bool has_room = spare >= 0 && std::ranges::all_of(counted_, [&](Word word) {
-        return word / kLevels == own ||
-               (added[column[word / kLevels]] += gains[word % kLevels]) <= spare;
-      });
+                              return word / kLevels == own || (added[column[word / kLevels]] +=
+                                                               gains[word % kLevels]) <= spare;
+                            });
       if (!has_room || (!can_win && is_idle(column))) continue;
       double largest = 0, squares = 0;
       for (Word reply = 0; reply < table_.replies[guess]; ++reply)
@@ -177,7 +179,8 @@ class Lies {
   }
 
   bool is_idle(const Cell* column) const {
-    return std::ranges::all_of(words_, [&](Word word) { return column[word / kLevels] == column[row(0)]; });
+    return std::ranges::all_of(words_,
+                               [&](Word word) { return column[word / kLevels] == column[row(0)]; });
   }
 
   const Table& table_;

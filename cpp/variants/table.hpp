@@ -147,7 +147,8 @@ inline nb::tuple report(std::vector<Offer>& offers, const Number& rest) {
     return a.bound == b.bound ? a.rating < b.rating : a.bound < b.bound;
   });
   nb::list listed;
-  for (const Offer& offer : offers) listed.append(nb::make_tuple(offer.guess, offer.bound.to_python()));
+  for (const Offer& offer : offers)
+    listed.append(nb::make_tuple(offer.guess, offer.bound.to_python()));
   return nb::make_tuple(listed, rest.to_python());
 }
 

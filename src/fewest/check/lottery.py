@@ -27,7 +27,9 @@ def check_lottery(tree: Tree, problem: Problem) -> None:
         expected += chance * np.array(measure_secrets(ticket, problem), object)
     table = Table(problem, may_use_table=True) if tree.lottery.symmetries else None
     try:
-        moves = [_check_relabelling(problem, table, each) for each in tree.lottery.symmetries if table]
+        moves = [
+            _check_relabelling(problem, table, each) for each in tree.lottery.symmetries if table
+        ]
     except InputError as error:
         raise RejectedError(f"its lottery: {error}") from None
     orbits = number_orbits(list(map(np.array, moves)), len(expected))

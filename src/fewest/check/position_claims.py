@@ -107,7 +107,9 @@ class PositionClaims(Claims):
                 "the game lists only some of its guesses, so no claim can try them all"
             )
         if state.left != 0 and not self._is_confirmed_quickly(state, lower):
-            for guess in watch_items(self.list_guesses_to_refute(state, lower), "checking the proof"):
+            for guess in watch_items(
+                self.list_guesses_to_refute(state, lower), "checking the proof"
+            ):
                 self._check_guess(state, guess, lower)
         self.require_news(self.identify(state.position), state.left, lower)
         self.remember(self.identify(state.position), state.left, lower)
@@ -145,11 +147,17 @@ class PositionClaims(Claims):
         parts: Collection[Position] = self.rules.parts(position, guess).values()
         if not problem.objective.is_additive:  # one part is enough
             needed = lower - problem.charge(position, guess)
-            if any(part == position or self.get_bound(state.after(part)) >= needed for part in parts):
+            if any(
+                part == position or self.get_bound(state.after(part)) >= needed for part in parts
+            ):
                 return
         parts = list(parts)
         weigh, needs_sum = self.rules.weight, not self.rules.parts_are_disjoint
-        if problem.objective.is_weighted and needs_sum and sum(map(weigh, parts)) != weigh(position):
+        if (
+            problem.objective.is_weighted
+            and needs_sum
+            and sum(map(weigh, parts)) != weigh(position)
+        ):
             raise InputError("the weights of a guess's parts do not add up to the position's")
         if position in parts:  # the oracle can undo this guess
             return

@@ -12,7 +12,6 @@ from fewest.check.position_claims import IntervalClaims, PositionClaims, list_tr
 from fewest.check.set_claims import SetClaims
 from fewest.check.table import Table
 from fewest.check.variant_claims import BoardClaims, LieClaims
-from fewest.model.variants.game import Variant
 from fewest.games.registry import rebuild_game, rebuild_problem
 from fewest.model.game import Game
 from fewest.model.limits import check_strategy_fits
@@ -20,6 +19,7 @@ from fewest.model.objective import AVERAGE, MIXED, WORST
 from fewest.model.problem import Problem, Spec
 from fewest.model.proof_file import ProofReader, ProofRecord, format_bound
 from fewest.model.table_rules import TableRules
+from fewest.model.variants.game import Variant
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import FewestError, RejectedError
 from fewest.util.numbers import INFINITY, Value
@@ -97,8 +97,14 @@ def _weigh_by_odds(reader: ProofReader, problem: Problem) -> Problem:
     rules, odds = problem.rules, reader.odds
     if problem.objective != MIXED and odds is None:
         return problem
-    if problem.objective != MIXED or not any(odds or ()) or len(odds or ()) != rules.count(problem.position):
-        raise reader.rejection_error("it must have odds for each candidate just if it is for 'mixed'")
+    if (
+        problem.objective != MIXED
+        or not any(odds or ())
+        or len(odds or ()) != rules.count(problem.position)
+    ):
+        raise reader.rejection_error(
+            "it must have odds for each candidate just if it is for 'mixed'"
+        )
     assert isinstance(rules, TableRules) and odds
     by_index = dict(zip(problem.position.indices, odds, strict=True))
     rules.weights = [by_index.get(index, 0) for index in range(len(rules.secrets))]

@@ -10,8 +10,8 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fewest.check.position_claims import PositionClaims
 from fewest.check.claims import list_rooms
+from fewest.check.position_claims import PositionClaims
 from fewest.check.table import Points, Table, check_symmetry
 from fewest.model.game import Guess, Position
 from fewest.model.objective import AVERAGE
@@ -53,7 +53,9 @@ class VariantClaims(PositionClaims):
             super().add(record)
             return
         if self._group is not None or len(self._generators) == MAX_SYMMETRIES:
-            raise InputError(f"up to {MAX_SYMMETRIES} symmetries may come, and only before the claims")
+            raise InputError(
+                f"up to {MAX_SYMMETRIES} symmetries may come, and only before the claims"
+            )
         checked = check_symmetry(self.table, record.guesses or [], record.secrets or [])
         self._generators.append(np.array(checked))
 
@@ -119,7 +121,9 @@ class LieClaims(VariantClaims):
         counts = [more - fewer for more, fewer in zip(within, (0, *within), strict=False)][::-1]
         most = max(lies for lies, count in enumerate(counts) if count)
         for turns in itertools.count():
-            volume = sum(count * self._find_volume(turns, lies) for lies, count in enumerate(counts))
+            volume = sum(
+                count * self._find_volume(turns, lies) for lies, count in enumerate(counts)
+            )
             if volume <= self._find_room(turns, most):
                 break
         return turns + self.rules.must_guess_secret
@@ -143,14 +147,20 @@ class LieClaims(VariantClaims):
         for lies, level in enumerate(reversed(list_levels(position))):
             lies_left |= {table.targets[row]: (row, lies) for row in level}
         rows, left = np.array(list(lies_left.values())).T
-        volumes = np.array([float(self._find_volume(turns, lies)) for lies in range(-1, max(left) + 1)])
+        volumes = np.array(
+            [float(self._find_volume(turns, lies)) for lies in range(-1, max(left) + 1)]
+        )
         if_true, if_false = volumes[left + 1], volumes[left]
         is_denied = np.ones((len(columns), len(rows)), bool)
         if must_guess:  # the guess itself is in no part that goes on
             is_denied = columns[:, None] != np.take(table.own_columns, rows)
-        places = self.columns[columns][:, rows] + self._reply_count * np.arange(len(columns))[:, None]
+        places = (
+            self.columns[columns][:, rows] + self._reply_count * np.arange(len(columns))[:, None]
+        )
         gains = np.bincount(
-            places.ravel(), (is_denied * (if_true - if_false)).ravel(), self._reply_count * len(columns)
+            places.ravel(),
+            (is_denied * (if_true - if_false)).ravel(),
+            self._reply_count * len(columns),
         )
         fullest = (is_denied * if_false).sum(axis=1) + gains.reshape(len(columns), -1).max(axis=1)
         return np.asarray(columns[fullest <= self._find_room(turns, int(max(left))) * MARGIN])
@@ -201,9 +211,16 @@ class BoardClaims(VariantClaims):
 
     def _count(self, position: Boards) -> tuple[int, Exact]:
         """The least guesses at worst, and in total."""
-        boards, must_guess, targets = Counter(position), self.rules.must_guess_secret, self.table.targets
+        boards, must_guess, targets = (
+            Counter(position),
+            self.rules.must_guess_secret,
+            self.table.targets,
+        )
         most = max(len({targets[row] for row in list_bits(board)}) for board in boards)
-        depth, weight = len(list_rooms(most, self.branches, must_guess)) - 1, self.rules.weight(position)
+        depth, weight = (
+            len(list_rooms(most, self.branches, must_guess)) - 1,
+            self.rules.weight(position),
+        )
         if not must_guess:
             return depth, weight
         wins = sum(min(board.bit_count(), count) for board, count in boards.items())
@@ -231,11 +248,15 @@ class BoardClaims(VariantClaims):
             after_miss = sum(hits.values()) + self.rules.weight(position)
             if after_miss * self.cheapest >= lower:
                 likely = [row for row in hits if (after_miss - hits[row]) * self.cheapest < lower]
-                return np.intersect1d(columns, [table.own_columns[row] for row in likely]).astype(np.intp)
+                return np.intersect1d(columns, [table.own_columns[row] for row in likely]).astype(
+                    np.intp
+                )
         rows = [row for board in boards for row in list_bits(board)]
         distinct: dict[Hashable, int] = {}
         own_rows = {table.own_columns[row]: row for row in rows if self.rules.must_guess_secret}
-        for column, cells in zip(columns.tolist(), self.columns[columns][:, rows].tolist(), strict=True):
+        for column, cells in zip(
+            columns.tolist(), self.columns[columns][:, rows].tolist(), strict=True
+        ):
             pattern = tuple(map(cells.index, cells))
             distinct.setdefault((pattern, table.costs[column], own_rows.get(column)), column)
         return np.array(list(distinct.values()), np.intp)

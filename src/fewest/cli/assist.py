@@ -163,7 +163,9 @@ class _Conversation:
 
     def _skip(self, lists: OpenLists) -> None:
         moves, hint = self.turns[-1]
-        coach = replace(self.coach, game=lists.strike(str(hint.advice.guess)), analyst=None, lottery=None)
+        coach = replace(
+            self.coach, game=lists.strike(str(hint.advice.guess)), analyst=None, lottery=None
+        )
         self.turns[-1] = _Turn(moves, coach.advise_anyway(moves, self.max_guesses))
         self.coach = coach
 

@@ -71,7 +71,9 @@ rule = click.option(
     "--rule", default="any", metavar="any|consistent|hard", help="Which guesses are legal [any]."
 )
 variant = together(
-    click.option("--lies", type=Whole(), default=0, metavar="K", help="Up to K replies may be false."),
+    click.option(
+        "--lies", type=Whole(), default=0, metavar="K", help="Up to K replies may be false."
+    ),
     click.option("--boards", type=Whole(), default=1, metavar="K", help="K secrets at once."),
 )
 max_guesses = click.option(

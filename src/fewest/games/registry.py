@@ -100,7 +100,10 @@ def compare_games(saved: GameSpec, given: GameSpec) -> str | None:
     if saved == given:
         return None
     if (saved.lies, saved.boards) != (given.lies, given.boards):
-        theirs, ours = (f"--lies {each.lies}" if saved.lies != given.lies else f"--boards {each.boards}" for each in (saved, given))
+        theirs, ours = (
+            f"--lies {each.lies}" if saved.lies != given.lies else f"--boards {each.boards}"
+            for each in (saved, given)
+        )
         return f"one with {theirs}, not {ours}"
     if saved.name == given.name == TABLE:
         from fewest.games.table.saved import find_difference

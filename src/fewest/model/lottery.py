@@ -24,13 +24,18 @@ class Draws:
         self._trees = [each for _, each in tree.tickets]
         self._chances = list(accumulate(float(chance) for chance, _ in tree.tickets))
         moves = [
-            {(kind, label): (kind, image) for kind, moved in enumerate((each.guesses, each.answers)) for label, image in moved.items()}
+            {
+                (kind, label): (kind, image)
+                for kind, moved in enumerate((each.guesses, each.answers))
+                for label, image in moved.items()
+            }
             for each in tree.lottery.symmetries
         ]
         self._points = list(dict.fromkeys(point for moved in moves for point in moved))
         self._numbers = numbers = {point: number for number, point in enumerate(self._points)}
         generators = [
-            np.array([numbers[moved.get(point, point)] for point in numbers], np.intp) for moved in moves
+            np.array([numbers[moved.get(point, point)] for point in numbers], np.intp)
+            for moved in moves
         ]
         self._shuffler = Shuffler(generators, self._chance)
 
@@ -63,7 +68,11 @@ class Draws:
 
     def _relabel(self, label: str | None, *, is_answer: bool) -> str | None:
         number = self._numbers.get((is_answer, label or ""))
-        return label if number is None or label is None else self._points[self._shuffler.element[number]][1]
+        return (
+            label
+            if number is None or label is None
+            else self._points[self._shuffler.element[number]][1]
+        )
 
 
 def measure_secrets(tree: Tree, problem: Problem) -> list[Exact]:

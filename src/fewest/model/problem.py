@@ -160,7 +160,9 @@ def make_problem(
         _refuse_huge_matrix(game, rule, has_moves=bool(given))
     rules = make_rules(game, rule)
     if isinstance(rules, VariantRules) and objective not in rules.objectives:
-        raise InputError(f"{rules.game.option} cannot be used with the objective {quote(objective)}")
+        raise InputError(
+            f"{rules.game.option} cannot be used with the objective {quote(objective)}"
+        )
     start = Problem(rules, rules.start(), OBJECTIVES[objective], decode_cap(max_guesses))
     problem = with_moves(start, given, first)
     if problem.objective.is_weighted:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
+from fewest.model.objective import MIXED
 from fewest.model.problem import Count, GameSpec, Spec
 from fewest.model.tree import Distilled, Lottery, Node, Relabelling, Ticket, Tree
-from fewest.model.objective import MIXED
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError
@@ -137,7 +137,11 @@ def load_tree(path: PathLike) -> Tree:
 def encode_tree(tree: Tree) -> bytes:
     """A line for each field of the header, and for each node."""
     encode = msgspec.json.encode
-    recipes = {"static": tree.fixed_guesses, "distilled": tree.distilled, "lottery": _encode_lottery(tree.lottery)}
+    recipes = {
+        "static": tree.fixed_guesses,
+        "distilled": tree.distilled,
+        "lottery": _encode_lottery(tree.lottery),
+    }
     recipes = {key: recipe for key, recipe in recipes.items() if recipe is not None}
     fields = list_header_fields(STRATEGY_FORMAT, tree.spec) | recipes
     header = b"".join(b" %s: %s,\n" % (encode(key), encode(value)) for key, value in fields.items())
@@ -155,7 +159,9 @@ def decode_tree(data: bytes, name: str) -> Tree:
     file = decode_json(data, StrategyFile, f"{name} is damaged")
     nodes = _read_nodes(file.nodes, name)
     if (file.objective == MIXED.name) != (file.lottery is not None):
-        raise InputError(f"{name} is damaged: it must have a lottery just if its objective is mixed")
+        raise InputError(
+            f"{name} is damaged: it must have a lottery just if its objective is mixed"
+        )
     lottery = file.lottery and _read_lottery(file.lottery, nodes, name)
     return Tree(file.get_spec(), nodes, None, file.static, file.distilled, lottery)
 
@@ -179,7 +185,9 @@ def _read_lottery(entry: LotteryEntry, first: tuple[Node, ...], name: str) -> Lo
         if set(moved) != set(moved.values()):
             raise InputError(f"{name} is damaged: a symmetry of its lottery is no permutation")
     trees = [first, *(_read_nodes(other, name) for other in entry.others)]
-    return Lottery(tuple(map(Ticket, chances, trees)), entry.symmetries, make_exact(entry.value), odds)
+    return Lottery(
+        tuple(map(Ticket, chances, trees)), entry.symmetries, make_exact(entry.value), odds
+    )
 
 
 def _encode_lottery(lottery: Lottery | None) -> LotteryEntry | None:

@@ -337,7 +337,10 @@ class _Writer:
             return None
         if rules.must_guess_secret and rules.count(position) == 1 and (state.left or self._sequel):
             [secret], weight = rules.candidates(position), rules.weight(position)
-            label, win = self.game.label(secret), self._label_reply(rules.game.reply(secret, secret))
+            label, win = (
+                self.game.label(secret),
+                self._label_reply(rules.game.reply(secret, secret)),
+            )
             self.nodes.append(
                 Node(1, answer=label, won=True, weight=None if weight == 1 else weight)
             )

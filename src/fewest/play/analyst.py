@@ -91,7 +91,9 @@ class Analyst:
         """Whether a whole strategy may be found in so much time."""
         count = self.rules.count(problem.position)
         if isinstance(self.rules, VariantRules):
-            return count <= MAX_SOLVED and count * VARIANT_SECONDS_PER_CANDIDATE <= max(seconds, 0.1)
+            return count <= MAX_SOLVED and count * VARIANT_SECONDS_PER_CANDIDATE <= max(
+                seconds, 0.1
+            )
         if not measure_problem(problem).is_table:
             return True
         return count <= MAX_SOLVED and count * PLANNING_SECONDS_PER_CANDIDATE <= max(seconds, 0.1)

@@ -98,7 +98,9 @@ def _describe_upper(upper: Exact, hint: Hint) -> str:
     if hint.advice.chance is not None:
         return f"That gives {describe_chance(hint.advice.chance, hint.left, hint.words)} from here."
     if hint.objective == MIXED:
-        spending = describe_spending(make_exact(format_rounded(upper, math.ceil)), hint.has_costs, hint.words)
+        spending = describe_spending(
+            make_exact(format_rounded(upper, math.ceil)), hint.has_costs, hint.words
+        )
         return f"It was drawn by lot, and no {hint.words.secret} takes more than {spending} on average."
     if hint.objective == SIZE:
         return f"That takes a tree of {pluralize(upper, 'step')} from here."

@@ -28,13 +28,13 @@ from fewest.model.problem import (
 )
 from fewest.model.rules import Rules
 from fewest.model.solver import Analysis
-from fewest.model.tree import Tree
 from fewest.model.table_rules import TableRules
+from fewest.model.tree import Tree
 from fewest.model.variants.boards import BoardRules
 from fewest.model.variants.game import Variant
 from fewest.model.variants.lies import LieRules
-from fewest.play.lottery import FoundLottery, find_lottery
 from fewest.play.analyst import Analyst, attempt, glance
+from fewest.play.lottery import FoundLottery, find_lottery
 from fewest.play.moves import (
     diagnose,
     has_won,
@@ -42,7 +42,13 @@ from fewest.play.moves import (
     read_unlisted_moves,
     widen_to_fit,
 )
-from fewest.play.players import GivenStrategy, LotteryPlayer, is_greedy_rule, make_player, prepare_game
+from fewest.play.players import (
+    GivenStrategy,
+    LotteryPlayer,
+    is_greedy_rule,
+    make_player,
+    prepare_game,
+)
 from fewest.search.result import GuessGroup
 from fewest.util.arguments import reporting_user_errors, require_int
 from fewest.util.deadline import make_deadline
@@ -131,7 +137,9 @@ class Coach:
         if problem.state.left == 0 and problem.objective.has_strict_cap:
             raise problem.no_strategy_error()
         if problem.objective == MIXED and self.strategy is None:
-            self.lottery = self.lottery or find_lottery(self.game, self.rule, max_guesses, self.threads, deadline)
+            self.lottery = self.lottery or find_lottery(
+                self.game, self.rule, max_guesses, self.threads, deadline
+            )
             return _follow(problem, self.lottery.strategy, self.seed, self.lottery.lower)
         if self.strategy is not None:
             return _follow(problem, self.strategy, self.seed)
@@ -275,11 +283,15 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
         answer=rules.answer(position),
         reason=None if has_ended else _explain_guess(rules, position, guess),
         chance=1 - Fraction(upper or 0) / (weight or 1) if has_chance else None,
-        false_moves=rules.list_false_moves(position, problem.played) if isinstance(rules, LieRules) else None,
+        false_moves=rules.list_false_moves(position, problem.played)
+        if isinstance(rules, LieRules)
+        else None,
     )
     left, words = problem.state.left, get_vocabulary(problem.game)
     listing = _list_boards(rules, position) if isinstance(rules, BoardRules) else None
-    return Hint(advice, weight, not rules.unit_costs, problem.objective, left, words, listing=listing)
+    return Hint(
+        advice, weight, not rules.unit_costs, problem.objective, left, words, listing=listing
+    )
 
 
 def _list_boards(rules: BoardRules, position: Position) -> str:
@@ -294,7 +306,9 @@ def _list_boards(rules: BoardRules, position: Position) -> str:
     return "; ".join(f"board {at}: {describe(board)}" for at, board in enumerate(position, 1))
 
 
-def _follow(problem: Problem, strategy: GivenStrategy, seed: int, lower: Exact | None = None) -> Hint:
+def _follow(
+    problem: Problem, strategy: GivenStrategy, seed: int, lower: Exact | None = None
+) -> Hint:
     """`lower` bounds the value of the game, for a lottery."""
     game, rules = problem.game, problem.rules
     labels = tuple(label_move(game, *move) for move in problem.played)
@@ -356,7 +370,11 @@ def _ask_player(player: Player, played: Sequence[tuple[Guess, Reply]]) -> Guess:
 
 def _explain_guess(rules: Rules, position: Position, guess: Guess) -> str | None:
     """Why a guess is worth making although it cannot win."""
-    if not isinstance(rules, TableRules) or not rules.must_guess_secret or rules.count(position) > MAX_EXPLAINED:
+    if (
+        not isinstance(rules, TableRules)
+        or not rules.must_guess_secret
+        or rules.count(position) > MAX_EXPLAINED
+    ):
         return None
     parts = rules.parts(position, guess).values()
     if any(map(rules.is_won, parts)):

@@ -25,21 +25,21 @@ from fewest.model.problem import (
 )
 from fewest.model.rules import RuleName
 from fewest.model.solver import find_optimum
+from fewest.model.variants.game import Variant, describe_oracle, vary
 from fewest.play.analyst import Analyst
 from fewest.play.assist import describe_hint
 from fewest.play.coach import THINKING_TIME, Advice, Coach, Hint
+from fewest.play.lottery import FoundLottery, find_lottery, open_lottery, weigh_by_odds
 from fewest.play.oracles import (
     Adversary,
+    LineDealer,
     Oracle,
     PositionOracle,
     UnlistedOracle,
-    LineDealer,
     make_weighted_pick,
 )
-from fewest.play.review import ReviewedMove, describe_review, review_moves
-from fewest.model.variants.game import Variant, describe_oracle, vary
-from fewest.play.lottery import FoundLottery, find_lottery, open_lottery, weigh_by_odds
 from fewest.play.players import LotteryPlayer
+from fewest.play.review import ReviewedMove, describe_review, review_moves
 from fewest.play.score import MAX_GAME_LENGTH, play_game
 from fewest.render.strategy import Strategy, get_tree
 from fewest.util.arguments import PathLike, reporting_user_errors, require_choice, require_int

@@ -14,6 +14,7 @@ from fewest.games.registry import check_same_game
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.game_checks import accepts_arguments
 from fewest.model.greedy import NAMED_RULES
+from fewest.model.lottery import Draws
 from fewest.model.notation import (
     GivenMove,
     admit_guesses,
@@ -31,12 +32,11 @@ from fewest.model.saved import lists_games, open_tree
 from fewest.model.solver import OwnMethods
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Node, Tree, make_ending
-from fewest.model.lottery import Draws
 from fewest.model.variants.game import Variant
-from fewest.search.variants import VariantGreedyPlayer
 from fewest.play.catalogue import list_strategy_names
 from fewest.render.strategy import Strategy, get_tree, require_strategy_or_path
 from fewest.search.rating import make_greedy_player
+from fewest.search.variants import VariantGreedyPlayer
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import watch_items
 from fewest.util.errors import InputError, warn

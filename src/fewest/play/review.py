@@ -39,12 +39,12 @@ from fewest.model.problem import (
 from fewest.model.rules import RuleName
 from fewest.model.solver import Analysis
 from fewest.model.variants.game import vary
-from fewest.play.lottery import find_lottery, weigh_by_odds
-from fewest.search.planner import make_scout
-from fewest.search.variants import VariantScout
 from fewest.play.analyst import Analyst, attempt, glance
+from fewest.play.lottery import find_lottery, weigh_by_odds
 from fewest.play.moves import add_replies, admit_secret, admit_winning_guess, diagnose
 from fewest.render.html import find_look, render_template
+from fewest.search.planner import make_scout
+from fewest.search.variants import VariantScout
 from fewest.util.arguments import reporting_user_errors
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError, TooLargeError
@@ -128,7 +128,9 @@ def review(
             "or with --secret S and --move GUESS"
         )
     check_options(objective, rule, max_guesses)
-    game = admit_guesses(vary(game, lies, boards), given, *(() if secret is None else (secret, *given)))
+    game = admit_guesses(
+        vary(game, lies, boards), given, *(() if secret is None else (secret, *given))
+    )
     if secret is not None:
         game = admit_secret(game, secret)
         given = tuple(add_replies(game, secret, given))
@@ -390,7 +392,11 @@ def _format_value(
 def _format_mean(objective: Objective, value: Exact, rounding: Rounding) -> str:
     if objective == LOSSES:
         return format_percent(value, rounding)
-    return f"{rounding(value * 100) / 100:.2f}" if objective in (AVERAGE, MIXED) else format_exact(value)
+    return (
+        f"{rounding(value * 100) / 100:.2f}"
+        if objective in (AVERAGE, MIXED)
+        else format_exact(value)
+    )
 
 
 def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary) -> str:

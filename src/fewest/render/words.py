@@ -91,7 +91,10 @@ def describe_strategy(tree: Tree) -> Iterator[str]:
     """What it achieves."""
     words = get_saved_vocabulary(tree.spec.game)
     if tree.lottery:
-        count, mirrors = len(tree.tickets), " and their mirror images" * bool(tree.lottery.symmetries)
+        count, mirrors = (
+            len(tree.tickets),
+            " and their mirror images" * bool(tree.lottery.symmetries),
+        )
         yield f"This lottery takes {describe_lottery(tree)}."
         yield f"It draws from {pluralize(count, words.strategy)}{mirrors}."
         return
@@ -107,7 +110,11 @@ def describe_lottery(tree: Tree) -> str:
     amount = format_rounded(value, math.ceil)
     if amount != format_exact(value) and value.denominator < MAX_DENOMINATOR:
         amount = f"{value} (about {format_rounded(value)})"
-    spending = f"a cost of {amount}" if any(each.has_costs for _, each in tree.tickets) else f"{amount} {words.moves}"
+    spending = (
+        f"a cost of {amount}"
+        if any(each.has_costs for _, each in tree.tickets)
+        else f"{amount} {words.moves}"
+    )
     return f"{spending} on average for the hardest {words.secret}"
 
 
@@ -118,7 +125,9 @@ def group_odds(odds: Mapping[str, Exact]) -> list[tuple[str, Exact]]:
     alike: dict[Exact, list[str]] = {}
     for label, chance in odds.items():
         alike.setdefault(chance, []).append(label)
-    return [(join_names(alike[chance], MAX_ALIKE), chance) for chance in sorted(alike, reverse=True)]
+    return [
+        (join_names(alike[chance], MAX_ALIKE), chance) for chance in sorted(alike, reverse=True)
+    ]
 
 
 def draw_odds(odds: Mapping[str, Exact], words: Vocabulary) -> Iterator[str]:

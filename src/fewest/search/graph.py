@@ -413,7 +413,12 @@ class _Routes:
     """The moves that lead to each position of a proof."""
 
     def __init__(self, asker: Asker, graph: _core.Graph, prover: _core.GraphProver) -> None:
-        self._rules, self._encode, self._graph, self._prover = asker.rules, asker.encode, graph, prover
+        self._rules, self._encode, self._graph, self._prover = (
+            asker.rules,
+            asker.encode,
+            graph,
+            prover,
+        )
         self._steps: dict[int, _Step] = {}
         # Of recent positions.
         self._list_guesses = lru_cache(MAX_REMEMBERED)(self._start_listing)
@@ -448,7 +453,9 @@ class _Routes:
         guess, game = listed[place], self._rules.game
         steps: dict[Position, _Step] = {}
         for reply, part in self._rules.parts(self._steps[before].position, guess).items():
-            steps.setdefault(self._encode(part), _Step(before, (label_move(game, guess, reply),), part))
+            steps.setdefault(
+                self._encode(part), _Step(before, (label_move(game, guess, reply),), part)
+            )
         return steps
 
 

@@ -59,11 +59,15 @@ class Programme:
     def add(self, column: Amounts) -> None:
         self.columns.append(column)
         means = (column / self.sizes / (max(self.columns[0] / self.sizes) or 1)).astype(float)
-        self._highs.addCol(-1, 0, math.inf, len(means), np.arange(len(means), dtype=np.int32), means)
+        self._highs.addCol(
+            -1, 0, math.inf, len(means), np.arange(len(means), dtype=np.int32), means
+        )
 
     def solve(self) -> tuple[Amounts, Amounts]:
         """Roughly: each strategy's chance, and each orbit's."""
-        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + max(get_seconds_left(), 1))
+        self._highs.setOptionValue(
+            "time_limit", self._highs.getRunTime() + max(get_seconds_left(), 1)
+        )
         self._highs.run()
         solution = self._highs.getSolution()
         chances, odds = np.maximum(solution.col_value, 0), np.abs(solution.row_dual)
@@ -214,7 +218,9 @@ class MixedSearch(Anytime):
             self._take_bound(total, weights)
         tree = write_tree(self.problem, beam.play_within(total))
         column = np.zeros(len(programme.sizes), object)
-        spent = [int(each * self._matrix.cost_scale) for each in measure_secrets(tree, self.problem)]
+        spent = [
+            int(each * self._matrix.cost_scale) for each in measure_secrets(tree, self.problem)
+        ]
         np.add.at(column, self._orbits, np.array(spent, object))
         if not any((column == known).all() for known in programme.columns):
             self._trees.append(tree)
@@ -241,7 +247,8 @@ class MixedSearch(Anytime):
         value = make_exact(hardest / whole / self._matrix.cost_scale)
         if value < self.upper:
             tickets = [
-                Ticket(make_exact(Fraction(weights[at], whole)), self._trees[at].nodes) for at in taken
+                Ticket(make_exact(Fraction(weights[at], whole)), self._trees[at].nodes)
+                for at in taken
             ]
             lottery = Lottery(tuple(tickets), self._relabellings, value, self._list_odds())
             self.take_tree(replace(self._trees[taken[0]], lottery=lottery))
@@ -272,7 +279,9 @@ class MixedSearch(Anytime):
 
     def write_proof(self, optimum: Value, path: PathLike) -> None:
         """That no strategy does better against the oracle's odds."""
-        weights = np.ones(len(self._programme.sizes), object) if self._proved is None else self._proved
+        weights = (
+            np.ones(len(self._programme.sizes), object) if self._proved is None else self._proved
+        )
         solver = self._open(weights)
         spec, by_row = make_spec(self.problem), weights[self._orbits].tolist()
         with writing_proof(path, spec, optimum, [], by_row) as write:

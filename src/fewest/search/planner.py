@@ -21,10 +21,10 @@ from fewest.model.replies import FAST_SECONDS_PER_CELL, ReplySource
 from fewest.model.rules import overlap_error
 from fewest.model.table_rules import Candidates, TableRules
 from fewest.model.tree import Policy, disagreement_error
+from fewest.model.variants.rules import VariantRules
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.search.matrix import KernelGame
 from fewest.search.rating import PositionScout, Scout, TableScout
-from fewest.model.variants.rules import VariantRules
 from fewest.util.deadline import DeadlinePassed, check_deadline, sending_progress_to
 from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.recursion import Recursion, run_recursion

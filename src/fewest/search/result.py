@@ -17,10 +17,10 @@ from fewest.render.words import (
     describe_chance,
     describe_data,
     describe_expectation,
+    describe_lottery,
     describe_optimality,
     describe_problem,
     describe_spending,
-    describe_lottery,
     draw_bar_chart,
     draw_odds,
 )
@@ -193,7 +193,13 @@ class Result:
         yield f"{capitalize(self._describe_upper())}."
         proviso = describe_assumptions(self.assumptions)
         if self.optimal:
-            rival = "fixed list" if self._is_static else "lottery" if self.odds else self._words.strategy
+            rival = (
+                "fixed list"
+                if self._is_static
+                else "lottery"
+                if self.odds
+                else self._words.strategy
+            )
             yield f"That is optimal{proviso}: no {rival} does better."
         else:
             yield f"Not proved optimal: the optimum is at least {self._describe_lower()}{proviso}."

@@ -207,7 +207,11 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             if options.needs_solver:
                 ReplySource(problem.rules).check_fits(problem.position)
             check_strategy_fits(problem.rules.count(problem.position))
-            if options.proof is not None and problem.objective != MIXED and not suits_kernel(problem):
+            if (
+                options.proof is not None
+                and problem.objective != MIXED
+                and not suits_kernel(problem)
+            ):
                 where = " in a game where play can get stuck" * problem.rules.has_dead_ends
                 raise InputError(f"no proof is written for {options.objective}{where}")
         return problem

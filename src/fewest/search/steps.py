@@ -145,7 +145,9 @@ class Search(Anytime):
         self.guess: Guess = ANY_GUESS
         self.started = time.monotonic()
         self._sketch: Tree | None = None
-        self._wants_sketch = wants_tree and problem.rules.must_guess_secret and isinstance(problem.rules, TableRules)
+        self._wants_sketch = (
+            wants_tree and problem.rules.must_guess_secret and isinstance(problem.rules, TableRules)
+        )
         self.after_opening: Callable[[Solver], None] = lambda solver: None
         self._open_solver = open_solver or partial(make_solver, problem, threads)
         self.counting, self.planning = _Counting(self), _Planning(self)

@@ -49,7 +49,9 @@ class _Compiled:
     def __init__(self, rules: VariantRules, objective: Objective) -> None:
         self.rules, base = rules, rules.base
         traits = objective.is_weighted, objective.uses_costs
-        like = next(each for each in OBJECTIVES.values() if (each.is_weighted, each.uses_costs) == traits)
+        like = next(
+            each for each in OBJECTIVES.values() if (each.is_weighted, each.uses_costs) == traits
+        )
         matrix = KernelGame(Problem(base, base.start(), like), ReplySource(base))
         check_memory(2 * matrix.table.size, "a second copy of the replies")
         order, places = matrix.columns, matrix.columns.argsort()
@@ -84,7 +86,9 @@ class _Compiled:
         if self.rules.has_ended(position):
             return b""
         levels = enumerate(reversed(list_levels(position)))
-        return array("I", sorted(row * LEVELS + left for left, rows in levels for row in rows)).tobytes()
+        return array(
+            "I", sorted(row * LEVELS + left for left, rows in levels for row in rows)
+        ).tobytes()
 
     def _encode_boards(self, rules: BoardRules, position: Boards) -> Position:
         words, ended = array("I"), 1
@@ -153,7 +157,10 @@ class VariantScout(Scout):
     rules: VariantRules
 
     def look(self, state: State, count: int, effort: int) -> Sighting:
-        guesses, compiled = self.rules.base.all_guesses, _compile(self.rules, self.problem.objective)
+        guesses, compiled = (
+            self.rules.base.all_guesses,
+            _compile(self.rules, self.problem.objective),
+        )
         ranked = compiled.kind.rank(compiled.encode(state.position), count)
         return Sighting([guesses[number] for number in ranked], len(guesses), len(guesses))
 
@@ -196,7 +203,9 @@ class VariantGreedyPlayer(GreedyPlayer):
     def _rate_on_one_board(self, board: int) -> Ratings:
         """What each guess gains, in a form that adds up over independent boards."""
         rows, rule = np.array(list_bits(board), np.intp), self.rule
-        ratings = rate_columns(self._source, rows, np.arange(len(self.rules.base.all_guesses)), rule)
+        ratings = rate_columns(
+            self._source, rows, np.arange(len(self.rules.base.all_guesses)), rule
+        )
         whole = rule.score(len(rows))
         if rule is ENTROPY:
             ratings = (ratings - whole) / len(rows)

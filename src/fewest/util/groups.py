@@ -15,7 +15,9 @@ MAX_POINTS = 1 << 16
 MAX_CELLS = 48_000_000  # of a group that is listed: its order, times its points
 
 
-def list_elements(generators: Sequence[Permutation]) -> tuple[list[Permutation], NDArray[np.uint16]]:
+def list_elements(
+    generators: Sequence[Permutation],
+) -> tuple[list[Permutation], NDArray[np.uint16]]:
     """Takes each generator in turn, unless it adds nothing or makes the group too large to list.
 
     Returns those taken, and their group: a row for each point, and a column for each element.
@@ -30,7 +32,9 @@ def list_elements(generators: Sequence[Permutation]) -> tuple[list[Permutation],
     return taken, np.ascontiguousarray(np.concatenate(cosets).T)
 
 
-def _extend(subgroup: NDArray[np.uint16], generators: list[Permutation]) -> list[NDArray[np.uint16]]:
+def _extend(
+    subgroup: NDArray[np.uint16], generators: list[Permutation]
+) -> list[NDArray[np.uint16]]:
     """Dimino's algorithm: the cosets of the subgroup, or none if they are too many."""
     cosets, known = [subgroup], set(map(np.ndarray.tobytes, subgroup))
     for coset in cosets:

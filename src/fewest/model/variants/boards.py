@@ -187,7 +187,9 @@ class BoardRules(VariantRules):
                 raise InputError(f"bad reply {quote(piece)}: board {number} has ended, so give -")
             try:
                 start = self.base.start()
-                replies.append(read_reply(self.base, start, guess, piece) if goes_on else Board.ENDED)
+                replies.append(
+                    read_reply(self.base, start, guess, piece) if goes_on else Board.ENDED
+                )
             except InputError as error:
                 raise InputError(f"on board {number}, {error}") from None
         return tuple(replies)

@@ -57,7 +57,9 @@ class Variant(Game, Extras):
         if self.lies:
             return self.base.reply_label(reply)
         label = self.base.reply_label
-        return SEPARATOR.join([each.value if each is Board.ENDED else label(each) for each in reply])
+        return SEPARATOR.join(
+            [each.value if each is Board.ENDED else label(each) for each in reply]
+        )
 
     def label_for_programs(self, label: str, reply: Reply) -> str:
         base, convert = self.base, get_extras(self.base).label_for_programs
