@@ -143,7 +143,8 @@ class LieClaims(VariantClaims):
         turns = -(-lower // self.cheapest) - 2 - must_guess if self.cheapest else -1
         if not 0 <= turns < MAX_TURNS or not len(columns):
             return columns
-        turns, lies_left = int(turns), {}
+        turns = int(turns)
+        lies_left: dict[Hashable, tuple[int, int]] = {}
         for lies, level in enumerate(reversed(list_levels(position))):
             lies_left |= {table.targets[row]: (row, lies) for row in level}
         rows, left = np.array(list(lies_left.values())).T
@@ -174,7 +175,7 @@ class BoardClaims(VariantClaims):
         self._weigh_hits = lru_cache(MAX_REMEMBERED)(self._list_hits)
         self._find_floor = lru_cache(16 * MAX_REMEMBERED)(self._count)
 
-    def identify(self, position: Boards) -> Hashable:
+    def identify(self, position: Boards) -> tuple[Boards, Exact]:
         """The order of the boards does not matter, nor anything but the weight of those that ended."""
         rules, open_boards, ended = self.rules, [], 1
         for board in position:
@@ -195,7 +196,7 @@ class BoardClaims(VariantClaims):
         return super().list_guesses_to_refute(state, lower)
 
     def find_floor(self, state: State) -> Value:
-        boards, ended = self.identify(state.position)  # type: ignore[misc]
+        boards, ended = self.identify(state.position)
         if not boards:
             return 0
         if state.left <= 0 or not self.problem.objective.has_strict_cap:

@@ -2,9 +2,9 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from fewest.check.claims import Claims
 from fewest.check.plain import PlainClaims
@@ -12,20 +12,32 @@ from fewest.check.position_claims import IntervalClaims, PositionClaims
 from fewest.check.proof import Proof, check_proof
 from fewest.check.set_claims import SetClaim, SetClaims
 from fewest.check.table import TableClaims
+from fewest.check.variant_claims import VariantClaims
 from fewest.model.bounds import find_evident_bound, list_trusted_bounds
 from fewest.model.extras import get_extras, get_vocabulary
 from fewest.model.game import Game, Guess, Position, Reply
-from fewest.model.objective import AVERAGE, LOSSES, SIZE, WORST
+from fewest.model.objective import AVERAGE, LOSSES, MIXED, SIZE, WORST
 from fewest.model.problem import Problem, State, decode_cap, encode_cap
 from fewest.model.proof_file import ProofReader, ProofRecord, decode_bound, format_bound
 from fewest.model.rules import Parts
-from fewest.model.table_rules import Candidates
+from fewest.model.table_rules import Candidates, TableRules
+from fewest.model.variants.boards import BoardRules
+from fewest.model.variants.lies import LieRules, list_levels
 from fewest.render.words import describe_problem, describe_spending
 from fewest.util.bits import list_bits
 from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.wording import join_names, make_printable, pluralize
 
 MEMBERS = " Nor can all but one take two {words.moves}, unless that one tells them all apart."
+LIES = (
+    "'By counting' means: with their lies, the candidates can give more different runs of replies "
+    "than so few {words.moves} have room for."
+)
+BOARDS = (
+    "'By counting' means: a board is no quicker among others than alone, and secrets that must be "
+    "guessed take a {words.move} each."
+)
+SURE_WIN = "A secret that is known may as well be guessed at once."
 
 
 @dataclass(frozen=True)
@@ -179,7 +191,49 @@ class SetStepReader(StepReader):
         return replies[ground.lead], ground.cited
 
 
+class VariantStepReader(StepReader):
+    def __init__(self, checked: VariantClaims, records: list[ProofRecord]) -> None:
+        self._claims = claims = type(checked)(checked.problem, is_plain=True)
+        super().__init__(claims.problem, claims.read_position)
+        self.preface = LIES if isinstance(self.rules, LieRules) else BOARDS
+        for record in records:
+            if record.lower is None:
+                claims.add(record)
+
+    def read(self, record: ProofRecord) -> ProofStep:
+        step, claims = super().read(record), self._claims
+        guesses = list(claims.list_guesses_to_refute(step.state, step.lower))
+        is_known = isinstance(self.rules, BoardRules) and 1 in map(
+            len, claims.list_sets(step.state.position)
+        )
+        return replace(
+            step,
+            guesses=guesses,
+            count_part=lambda part: claims.find_floor(step.state.after(part)),
+            uses_symmetry=len(guesses) < len(step.guesses) and not is_known,
+            remarks=(SURE_WIN,) * is_known,
+        )
+
+    def name(self, position: Position) -> str:
+        rules, label = self._claims.rules, self.rules.game.label
+        if isinstance(rules, BoardRules):
+            boards = [rules.list_secrets(board) for board in position if rules.is_open(board)]
+            sets = [join_names(map(label, secrets)) for secrets in boards]
+            return f"The open {'boards' if len(sets) > 1 else 'board'} ({'; '.join(sets)})"
+        sets = [
+            f"{join_names(label(rules.base.secrets[row]) for row in rows)} with {pluralize(left, 'lie')} left"
+            for left, rows in enumerate(reversed(list_levels(position)))
+            if rows
+        ]
+        return f"The candidates ({'; '.join(reversed(sets))})"
+
+    def covers(self, claimed: Position, part: Position) -> bool:
+        return self._claims.identify(claimed) == self._claims.identify(part)
+
+
 def make_step_reader(claims: Claims, records: list[ProofRecord]) -> StepReader:
+    if isinstance(claims, VariantClaims):
+        return VariantStepReader(claims, records)
     if isinstance(claims, SetClaims):
         return SetStepReader(claims)
     if isinstance(claims, TableClaims):
@@ -227,6 +281,7 @@ class _Argument:
 
     def __init__(self, proof: Proof) -> None:
         self.lower, self.problem = proof.lower, proof.claims.problem
+        self.is_mixed = proof.spec.objective == MIXED.name
         self.rules, self.game = self.problem.rules, self.problem.game
         self.words = get_vocabulary(self.game)
         self.verb = "lose" if self.problem.objective == LOSSES else "take"
@@ -237,6 +292,8 @@ class _Argument:
     def tell(self) -> Iterator[str]:
         if self.lower == INFINITY:
             yield f"Why no {self.words.strategy} always ends the game within the cap."
+        elif self.is_mixed:
+            yield from self._tell_odds()
         else:
             amount = self._describe_amount(self.lower)
             yield f"Why no {self.words.strategy} can {self.verb} less than {amount}."
@@ -249,6 +306,19 @@ class _Argument:
         for number, step in enumerate(self.steps, 1):
             yield ""
             yield from self._tell_step(step, number)
+
+    def _tell_odds(self) -> Iterator[str]:
+        rules, position, words = cast("TableRules", self.rules), self.problem.position, self.words
+        amount = describe_spending(make_exact(self.lower), not rules.unit_costs, words)
+        yield f"Why no lottery takes less than {amount} on average for its hardest {words.secret}."
+        weights = [
+            f"{self.game.label(rules.secrets[at])}: {rules.weights[at]}" for at in position.indices
+        ]
+        whole = rules.weight(position)
+        yield (
+            f"Let {words.oracle} draw by these weights, which add up to {whole}: {', '.join(weights)}. "
+            f"Every {words.strategy} then takes {self._describe_amount(self.lower * whole)} or more."
+        )
 
     def _tell_step(self, step: ProofStep, number: int) -> Iterator[str]:
         subject, left = self.reader.name(step.state.position), encode_cap(step.state.left)

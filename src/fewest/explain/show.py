@@ -12,7 +12,7 @@ from fewest.model.tree import Tree
 from fewest.render.html import render_page
 from fewest.render.strategy import Strategy, get_game, get_tree, require_strategy_or_path
 from fewest.util.arguments import PathLike, reporting_user_errors, require_choice, require_int
-from fewest.util.errors import InputError, naming_rejected
+from fewest.util.errors import InputError, naming_rejected, warn
 from fewest.util.wording import quote
 
 # Each takes a tree and a depth, and gives lines. Only the one that is asked for is imported.
@@ -34,33 +34,50 @@ def show(
     format: str = "tree",
     depth: int | None = None,
     game: Game | str | None = None,
+    seed: int | None = None,
 ) -> str:
     """Draws a strategy, or a saved one, down to `depth` guesses; or tells a small saved proof.
 
     A game written in Python must be given as `game` for a proof, and for a page to tell its rules.
+    `seed` draws one strategy from a lottery.
     """
-    return "".join(f"{line}\n" for line in render_lines(source, format, depth, game))
+    return "".join(f"{line}\n" for line in render_lines(source, format, depth, game, seed))
 
 
 @reporting_user_errors
 def render_lines(
-    source: Strategy | PathLike, format: str, depth: int | None, game: Game | str | None
+    source: Strategy | PathLike,
+    format: str,
+    depth: int | None,
+    game: Game | str | None,
+    seed: int | None = None,
 ) -> Iterable[str]:
     require_choice("format", format, FORMATS)
     if depth is not None:
         require_int("depth", depth, 1)
     source = require_strategy_or_path(source)
     if isinstance(source, Strategy):
-        return _draw(get_tree(source), format, depth, game or get_game(source))
+        return _draw(
+            _choose(get_tree(source), format, seed), format, depth, game or get_game(source)
+        )
     with naming_rejected(repr(os.fspath(source))):
         saved = open_saved(source)
         if isinstance(saved, Tree):
-            return _draw(saved, format, depth, game)
+            return _draw(_choose(saved, format, seed), format, depth, game)
         if format != "tree":
             raise InputError(f"a proof is told in words, and has no format {quote(format)}")
         from fewest.explain.proof import explain_proof  # it loads the checker, and NumPy with it
 
         return list(explain_proof(saved, game))
+
+
+def _choose(tree: Tree, format: str, seed: int | None) -> Tree:
+    if seed is not None:
+        return get_tree(Strategy(tree).draw(seed))
+    if tree.lottery is None or format in ("tree", "html"):
+        return tree
+    warn("This is only the likeliest strategy of a lottery: --seed draws one by lot.")
+    return tree.tickets[0][1]
 
 
 def _draw(tree: Tree, format: str, depth: int | None, game: Game | str | None) -> Iterable[str]:

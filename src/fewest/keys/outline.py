@@ -79,7 +79,7 @@ class Outline:
 
 def make_outline(tree: Tree, depth: int | None = None, game: Game | None = None) -> Outline:
     """In full. A table's game saves making it again."""
-    if tree.spec.game.name != TABLE:
+    if tree.spec.game.name != TABLE or tree.spec.game.is_variant:
         start, summary = _outline_tree(tree, depth), list(describe_strategy(tree))
         return Outline(describe_problem(tree.spec), start, _number_steps(start), summary)
     walk = Walk(tree, game)

@@ -65,6 +65,7 @@ class Look(msgspec.Struct, frozen=True):
     colours: tuple[tuple[str, str], ...] = ()  # if symbols have names: each one's label and name
     groups: tuple[str, ...] = ()  # of letters that share a tile, the longest first
     splits_marks: bool = False  # each code point of a word is a tile
+    boards: int = 1
 
 
 class Grid(Protocol):

@@ -162,7 +162,7 @@ def decode_tree(data: bytes, name: str) -> Tree:
         raise InputError(
             f"{name} is damaged: it must have a lottery just if its objective is mixed"
         )
-    lottery = file.lottery and _read_lottery(file.lottery, nodes, name)
+    lottery = _read_lottery(file.lottery, nodes, name) if file.lottery else None
     return Tree(file.get_spec(), nodes, None, file.static, file.distilled, lottery)
 
 

@@ -15,8 +15,15 @@ from fewest.model.game import Game, get_origin, is_built_in
 from fewest.model.objective import LOSSES, SIZE
 from fewest.model.problem import GameSpec
 from fewest.model.strategy_file import save_tree
-from fewest.model.tree import Node, Tree
-from fewest.render.words import describe_recipes, describe_spending, measure_bars
+from fewest.model.tree import Lottery, Node, Tree
+from fewest.model.variants.game import describe_oracle, get_base
+from fewest.render.words import (
+    describe_lottery,
+    describe_recipes,
+    describe_spending,
+    group_odds,
+    measure_bars,
+)
 from fewest.util.arguments import PathLike
 from fewest.util.files import writing
 from fewest.util.numbers import format_percent, format_short
@@ -54,11 +61,11 @@ def render_page(
     sentences: Sequence[str] = (),
 ) -> list[str]:
     """The tree starts open down to `depth`. `sentences` tell a distilled strategy."""
-    if tree.spec.game.name in OWN_PAGES:
+    spec = tree.spec.game
+    if spec.name in OWN_PAGES and not spec.is_variant and not tree.lottery:
         remarks = [*filter(None, [verdict]), *(sentences or describe_recipes(tree))]
-        return list(resolve_name(OWN_PAGES[tree.spec.game.name])(tree, None, game, remarks))
-    look, exceptions = find_look(tree.spec.game, game), tree.distilled and tree.distilled.exceptions
-    tally = tree.tally
+        return list(resolve_name(OWN_PAGES[spec.name])(tree, None, game, remarks))
+    look, exceptions = find_look(spec, game), tree.distilled and tree.distilled.exceptions
     page = render_template(
         "game.html",
         title=look.title,
@@ -66,16 +73,15 @@ def render_page(
         figures=" ".join([*_describe_figures(tree), verdict]).strip(),
         sentences=sentences or list(_describe_distilled(tree)),
         fixed=tree.fixed_guesses,
-        unit="cost" if tree.has_costs else "guesses",
-        counted="secrets" if sum(tally.histogram.values()) == tree.nodes[0].count else "endings",
-        bars=list(_list_bars(tree)),
+        chart=_chart_odds(tree.lottery) if tree.lottery else _chart_lengths(tree),
+        is_lottery=tree.lottery is not None,
         data={
             "look": msgspec.to_builtins(look),
             "depth": depth or 1,
             "before": tree.spec.moves,
             "cap": tree.spec.max_guesses if tree.spec.objective == LOSSES.name else None,
             "exceptions": [[reply for _, reply in each.moves] for each in exceptions or ()],
-            "nodes": [_pack_node(node) for node in tree.nodes],
+            **(_pack_lottery(tree.lottery) if tree.lottery else {"nodes": _pack_nodes(tree.nodes)}),
         },
     )
     return [page]
@@ -94,7 +100,10 @@ def _describe_figures(tree: Tree) -> Iterator[str]:
         cap = pluralize(int(tree.left), "guess")
         yield f"{subject} wins within {cap} {format_percent(tree.chance)} of the time."
         subject = "It"
-    yield f"{subject} takes at most {worst}{average}."
+    if tree.lottery:
+        yield f"Drawn afresh for each game, a strategy takes {describe_lottery(tree)}."
+    else:
+        yield f"{subject} takes at most {worst}{average}."
     if spec.objective == SIZE.name:
         yield f"It has {pluralize(tree.steps, 'step')} in all."
     if spec.rule in RULES:
@@ -110,20 +119,47 @@ def _describe_distilled(tree: Tree) -> Iterator[str]:
             yield f"But if {condition}, play {guess}." if moves else f"But start with {guess}."
 
 
-def _list_bars(tree: Tree) -> Iterator[dict[str, object]]:
-    heights = measure_bars(tree.tally)
+def _chart_lengths(tree: Tree) -> dict[str, object]:
+    heights, bars = measure_bars(tree.tally), []
     tallest, can_lose = max(heights.values()), tree.chance is not None and not tree.has_costs
     for label, count in heights.items():
         is_lost = can_lose and int(label.partition("-")[0]) > tree.left
         percent = round((70 if can_lose else 100) * count / tallest, 1)  # with room for a word
-        yield {"label": label, "count": count, "percent": percent, "is_lost": is_lost}
+        bars.append(
+            {"label": label, "amount": f"{count:,}", "percent": percent, "is_lost": is_lost}
+        )
+    counted = "secrets" if sum(heights.values()) == tree.nodes[0].count else "endings"
+    unit = "cost" if tree.has_costs else "guesses"
+    return {"title": "How long it takes", "headings": (unit, counted), "bars": bars}
 
 
-def _pack_node(node: Node) -> list[object]:
-    """As nodes.js reads it."""
-    if node.guess is None:
-        return [node.count, node.answer, int(node.won)]
-    return [node.count, node.guess, list(node.replies.items())]
+def _chart_odds(lottery: Lottery) -> dict[str, object]:
+    highest = max(lottery.odds.values())
+    bars = [
+        {"label": names, "amount": f"{float(chance):.3%}", "percent": float(100 * chance / highest)}
+        for names, chance in group_odds(lottery.odds)
+    ]
+    return {"title": "The oracle's odds", "headings": ("secrets", "each"), "bars": bars}
+
+
+def _pack_lottery(lottery: Lottery) -> dict[str, object]:
+    """As lottery.js reads it."""
+    return {
+        "tickets": [(float(each.chance), _pack_nodes(each.nodes)) for each in lottery.tickets],
+        "symmetries": [
+            [list(each.guesses.items()), list(each.answers.items())] for each in lottery.symmetries
+        ],
+    }
+
+
+def _pack_nodes(nodes: Sequence[Node]) -> list[list[object]]:
+    """As nodes.js reads them."""
+    return [
+        [node.count, node.answer, int(node.won)]
+        if node.guess is None
+        else [node.count, node.guess, list(node.replies.items())]
+        for node in nodes
+    ]
 
 
 NO_RULES = "Each guess gets a reply, which narrows the secret down."
@@ -132,6 +168,8 @@ WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 
 def find_look(spec: GameSpec, game: Game | None = None) -> Look:
     """A game written in Python has its docstring, if it is at hand: files run no code."""
+    if spec.is_variant:
+        return _vary_look(find_look(spec.get_base(), game and get_base(game)), spec)
     if game is None and spec.name in GAMES:
         game = rebuild_game(spec)
     if game and is_built_in(game) and (look := get_extras(game).describe_look()):
@@ -141,6 +179,16 @@ def find_look(spec: GameSpec, game: Game | None = None) -> Look:
     name, *parameters = format_title(spec).split(" ", 1)
     title = WORD_START.sub(" ", name) + "".join(f" ({each})" for each in parameters)
     return Look(title, (_read_docstrings(game) if game else "") or NO_RULES)
+
+
+def _vary_look(look: Look, spec: GameSpec) -> Look:
+    title = f"{look.title}, with {describe_oracle(spec.lies, spec.boards)}"
+    rule = f"Each of the {spec.boards} boards has a secret, and every guess goes to them all."
+    if spec.lies:
+        rule = f"Up to {pluralize(spec.lies, 'reply')} in a game may be false."
+    return msgspec.structs.replace(
+        look, title=title, rules=f"{look.rules} {rule}", boards=spec.boards
+    )
 
 
 def _read_docstrings(game: Game) -> str:

@@ -74,9 +74,10 @@ class Result:
     """Bounds on the optimum, counted from the position given, and the strategy that meets `upper`.
 
     They are guesses (or cost) for the worst case, and their weighted sum over all secrets for the
-    average; the hardest secret's average for "mixed"; steps for the size; the weight that is lost for losses; and the length or cost of a
-    static list. With no strategy, `upper` and the strategy's figures are None. A construction too
-    large to write out has `upper`, `worst` and `first` alone.
+    average; the hardest secret's average for "mixed"; steps for the size; the weight that is lost
+    for losses; and the length or cost of a static list. With no strategy, `upper` and the
+    strategy's figures are None. A construction too large to write out has `upper`, `worst` and
+    `first` alone.
     """
 
     lower: Exact

@@ -55,7 +55,7 @@ class _Compiled:
         matrix = KernelGame(Problem(base, base.start(), like), ReplySource(base))
         check_memory(2 * matrix.table.size, "a second copy of the replies")
         order, places = matrix.columns, matrix.columns.argsort()
-        self.weights: list[int] = matrix.game.weights
+        self.weights = list(matrix.game.weights)
         self.costs: list[int] = np.take(np.array(matrix.game.costs, np.int64), places).tolist()
         self.cost_scale, self.weight_scale = matrix.cost_scale, matrix.scale // matrix.cost_scale
         own = order[matrix.own_columns].tolist() if rules.must_guess_secret else []

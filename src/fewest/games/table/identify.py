@@ -62,6 +62,8 @@ class Walk:
         """Without the game, it is made again from the strategy."""
         if tree.spec.game.name != TABLE:
             raise InputError("only the strategy of a table can identify a record")
+        if tree.spec.game.is_variant:
+            raise InputError("a strategy for --lies or --boards cannot identify a record")
         self.tree = tree
         self.game = as_overlapping(game or rebuild_table(tree.spec.game.parameters))
         self._rules = PositionRules(self.game, "any")

@@ -1,6 +1,6 @@
 // The address holds the replies so far, as in #/1,1/0,2, so links and the browser's Back work.
 const isFramed = window !== top;
-const writeAddress = (path) => `#${path.map(({ branch }) => `/${encodeURIComponent(branch.reply).replaceAll("%2C", ",")}`).join("")}`;
+const writeAddress = (path) => `#${data.seed ?? ""}${path.map(({ branch }) => `/${encodeURIComponent(branch.reply).replaceAll("%2C", ",")}`).join("")}`;
 
 function findBranch(node, reply) {
   const having = (isSame) => node.branches.filter((branch) => [branch.reply, ...(branch.aliases ?? [])].some(isSame));
@@ -20,7 +20,7 @@ function decodeOrKeep(text) {
 function readAddress() {
   const [start, ...pieces] = location.hash.slice(1).split("/");
   const path = [];
-  if (start) return { path, damaged: decodeOrKeep(start) };
+  if (start && start !== data.seed) return { path, damaged: decodeOrKeep(start) };
   for (const [at, piece] of pieces.entries()) {
     const node = endOf(path);
     const branch = findBranch(node, decodeOrKeep(piece));

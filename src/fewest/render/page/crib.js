@@ -21,7 +21,7 @@ function findCribDepth() {
 function writeCrib(parent, node, reply, level, depth) {
   const onward = listOnward(node);
   const number = make("small", "", isEnding(node) ? "" : `${data.before.length + level + 1} `);
-  const line = drawLine(node, reply, look.kind === "tiles" ? squares : String);
+  const line = drawLine(node, reply, look.kind === "tiles" ? draw.reply : String);
   parent.append(make("p", level === 1 ? "opening" : "", number, ...line, onward.length && level >= depth ? " …" : ""));
   if (!onward.length || level >= depth) return;
   const inner = parent.appendChild(make("div"));

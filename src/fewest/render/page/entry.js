@@ -2,7 +2,7 @@
 const MAX_FIXED_CHOICES = 8;
 const TYPED_COLOURS = { B: "bw0-._x⬛⬜", Y: "y1🟨🟦🟪", G: "g2🟩🟧" };
 const SHORTCODES = { black: "b", white: "b", yellow: "y", blue: "y", purple: "y", green: "g", orange: "g" };
-const everyReply = look.replies.length ? look.replies.map(([reply]) => reply) : sortNames([...new Set(nodes.flatMap((node) => node.branches.map(({ reply }) => reply)))]);
+const everyReply = look.replies.length ? look.replies.map(([reply]) => reply) : sortNames([...new Set(nodes.flatMap((node) => node.branches.flatMap(({ reply }) => splitBoards(reply))))]);
 
 const ask = (question) => make("p", "ask", question);
 
@@ -69,4 +69,24 @@ function enterColours(node, answer) {
   }
   paint();
   return [inWritingOrder(make("div", "keys", ...keys)), make("p", "quiet", "Tap a letter to change its colour, or type g, y and b."), makeActions(node, answerIfWhole, () => colours.join(""), typed)];
+}
+
+// Asks about each open board in turn, with the controls that `enter` makes for one.
+function enterBoards(node, answer, enter, given = []) {
+  const fitting = node.branches.map(({ reply }) => splitBoards(reply)).filter((pieces) => given.every((piece, at) => pieces[at] === piece));
+  const possible = [...new Set(fitting.map((pieces) => pieces[given.length]))];
+  if (possible.every(hasEnded)) return enterBoards(node, answer, enter, [...given, ENDED]);
+  function take(piece, event) {
+    if (!possible.includes(piece)) return answer("\0", event);
+    const sofar = [...given, piece];
+    const rests = new Set(fitting.filter((pieces) => pieces[given.length] === piece).flatMap((pieces) => pieces.slice(sofar.length)));
+    if ([...rests].every(hasEnded)) return answer(Array.from({ length: look.boards }, (_, at) => sofar[at] ?? ENDED).join("/"), event);
+    byId("misfit").textContent = "";
+    byId("entry").replaceChildren(...enterBoards(node, answer, enter, sofar));
+    byId("entry").querySelector("#typed, button").focus();
+  }
+  const board = { label: node.label, branches: possible.map((reply) => ({ reply })) };
+  const heading = make("p", "ask board", bold(`Board ${given.length + 1}`));
+  if (given.length) heading.append(" ", makeButton("", () => byId("entry").replaceChildren(...enterBoards(node, answer, enter)), "Enter them again"));
+  return [heading, ...enter(board, take)];
 }

@@ -44,9 +44,9 @@ const gameView = {
     return [leadIn, make("p", "main", draw.guess(node.label)), isLine ? drawNumberLine(node, path) : ""];
   },
   enter(node, path, answer) {
-    if (look.kind === "tiles") return enterColours(node, answer);
-    if (look.counts.length > 1) return enterCounts(node, answer);
-    if (!isLine || countMade(path)) return enterChoice(node, answer);
+    const enter = look.kind === "tiles" ? enterColours : look.counts.length > 1 ? enterCounts : enterChoice;
+    if (node.branches.every(({ reply }) => splitBoards(reply).length > 1)) return enterBoards(node, answer, enter);
+    if (!isLine || countMade(path)) return enter(node, answer);
     const goOn = makeButton("", (event) => answer(node.branches[0].reply, event), "Go on");
     goOn.dataset.reply = node.branches[0].reply;
     return [ask("A first guess tells nothing yet."), make("div", "choices", goOn)];

@@ -13,7 +13,18 @@ const inWritingOrder = (element) => Object.assign(element, look.kind === "tiles"
 const row = (label, cells) => labelled(inWritingOrder(make("span", `row ${look.kind}`, ...cells)), label, "img");
 const bold = (label) => make("b", "", label);
 
-function describeReply(reply) {
+// A reply has a piece for each board, unless the game's own replies have slashes too.
+const ENDED = "-";
+const splitBoards = (reply) => (look.boards > 1 && reply.split("/").length === look.boards ? reply.split("/") : [reply]);
+const hasEnded = (piece) => look.boards > 1 && piece === ENDED;
+const describeReply = (reply) => splitBoards(reply).map((piece) => (hasEnded(piece) ? piece : describePiece(piece))).join(" / ");
+
+function drawByBoard(reply, drawPiece) {
+  const pieces = splitBoards(reply).map((piece) => (hasEnded(piece) ? piece : drawPiece(piece)));
+  return pieces.length > 1 ? make("span", "", ...pieces.flatMap((piece, at) => (at ? [" / ", piece] : [piece]))) : pieces[0];
+}
+
+function describePiece(reply) {
   if (look.kind === "tiles") return [...reply].map((colour) => TILE_WORDS[colour]).join(", ");
   if (!look.counts.length) return new Map(look.replies).get(reply) ?? reply;
   return reply.split(",").map((count, at) => counted(Number(count), ...look.counts[at])).join(", ");
@@ -62,10 +73,10 @@ function pins(reply) {
 // `guess` and `move` are for play. `reply` goes in lines of text.
 const draw = {
   guess: { pegs: symbols, blocks: symbols, digits: symbols, tiles }[look.kind] ?? bold,
-  reply: { pegs: pins, tiles: squares }[look.kind] ?? describeReply,
+  reply: (reply) => drawByBoard(reply, { pegs: pins, tiles: squares }[look.kind] ?? describeReply),
   move(guess, reply) {
     if (reply === undefined) return [draw.guess(guess)];
-    if (look.kind === "tiles") return [tiles(guess, reply), make("small", "", describeReply(reply))];
+    if (look.kind === "tiles") return [drawByBoard(reply, (piece) => tiles(guess, piece)), make("small", "", describeReply(reply))];
     return [draw.guess(guess), make("span", "", draw.reply(reply))];
   },
 };
