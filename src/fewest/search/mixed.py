@@ -39,7 +39,7 @@ from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 Amounts: TypeAlias = NDArray[Any]  # for each orbit, or each strategy; exact ones are Python's ints
 RESOLUTION = 10**9  # of chances and odds that are rounded
 TOLERANCE = 1e-8  # relative
-SMOOTHING = 0.7  # the share of the best odds so far, in those that are tried next
+SMOOTHING = 0.95  # the share of the best odds so far, in those that are tried next
 MANY_CANDIDATES = 500  # so that beams make the first strategies
 BEAM_WIDTHS = (2, 12)
 
@@ -51,14 +51,15 @@ class Programme:
         self.sizes = sizes  # of the orbits
         self.columns: list[Amounts] = []  # what each strategy spends on each orbit
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        for option, value in (("output_flag", False), ("threads", 1), ("simplex_strategy", 4)):
+        for option, value in (("output_flag", False), ("parallel", "off"), ("simplex_strategy", 4)):
             self._highs.setOptionValue(option, value)
         for _ in sizes:
             self._highs.addRow(-math.inf, 1, 0, np.empty(0, np.int32), np.empty(0))
 
     def add(self, column: Amounts) -> None:
         self.columns.append(column)
-        means = (column / self.sizes / (max(self.columns[0] / self.sizes) or 1)).astype(float)
+        # A constant changes no chances, and keeps a strategy that is free from being taken for ever.
+        means = 0.01 + (column / self.sizes / (max(self.columns[0] / self.sizes) or 1)).astype(float)
         self._highs.addCol(
             -1, 0, math.inf, len(means), np.arange(len(means), dtype=np.int32), means
         )
@@ -69,10 +70,11 @@ class Programme:
             "time_limit", self._highs.getRunTime() + max(get_seconds_left(), 1)
         )
         self._highs.run()
+        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            check_deadline("mixing the strategies")
+            raise FloatingPointError("the linear programme could not be solved")
         solution = self._highs.getSolution()
         chances, odds = np.maximum(solution.col_value, 0), np.abs(solution.row_dual)
-        if not (chances.any() and odds.any()):
-            check_deadline("mixing the strategies")
         return chances / chances.sum(), odds / odds.sum()
 
     def solve_exactly(self) -> tuple[Amounts, Amounts]:
@@ -102,7 +104,8 @@ def _solve_system(matrix: Amounts, right: Amounts) -> Amounts:
 
 
 def _round(shares: Amounts, resolution: int = RESOLUTION) -> Amounts:
-    return np.array([round(share) for share in shares / shares.max() * resolution], object)
+    whole = [round(share) for share in shares / shares.max() * resolution]
+    return np.array(whole, object) // math.gcd(*whole)
 
 
 class MixedSearch(Anytime):
@@ -119,7 +122,7 @@ class MixedSearch(Anytime):
         self._widths = list(BEAM_WIDTHS) * (len(position.indices) > MANY_CANDIDATES)
         self._proved: Amounts | None = None  # the weights that gave the lower bound
         self._centre: tuple[float, Amounts] | None = None  # the best odds so far, and their value
-        self._is_smoothing = True
+        self._misses = 0  # rounds in a row whose strategy did not improve the lottery
         self.steps = [SimpleStep(self._get_need, self._run_round)]
 
     @property
@@ -149,26 +152,29 @@ class MixedSearch(Anytime):
                 self._reply_to(np.ones(len(programme.sizes), object))
                 self._take_lottery(np.ones(1, object))
                 return
-            chances, odds = programme.solve()
+            try:
+                chances, odds = programme.solve()
+            except FloatingPointError as error:
+                self.obstacle = str(error)
+                return
             self._take_lottery(_round(chances))
             value = min(self._measure(odds, column) for column in programme.columns)
             if self._centre and self._centre[0] > value * (1 - TOLERANCE):
                 self._finish()
                 return
-            share = SMOOTHING if self._is_smoothing and self._centre else 0
+            share = max(1 - (1 - SMOOTHING) * 2**self._misses, 0) if self._centre else 0
             tried = odds * (1 - share) + (self._centre[1] if self._centre else 0) * share
             column = self._reply_to(_round(tried / programme.sizes.astype(float), self._resolution))
-            self._is_smoothing = self._measure(odds, column) < value * (1 - TOLERANCE)
-            if not share and not self._is_smoothing:
+            has_missed = self._measure(odds, column) >= value * (1 - TOLERANCE)
+            self._misses = self._misses + 1 if has_missed else 0
+            if has_missed and not share:
                 self._finish()
 
     def _finish(self) -> None:
         """No strategy seems to improve the lottery: so says a beam, or floating point."""
         if self._widths:
             self._widths, self._centre = self._widths[1:], None
-            self._is_smoothing = False
             return
-        self._programme.solve()
         chances, weights = self._programme.solve_exactly()
         self._take_lottery(chances)
         if max(weights) > self._room:
