@@ -4,7 +4,7 @@ DIST ?= dist
 KERNEL := $(shell find cpp -name '[a-z]*.[ch]pp') CMakeLists.txt
 FORMATTED := $(filter cpp/%,$(KERNEL)) tests/print_scans.cpp $(shell find examples/players src/fewest/contest/templates -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: demo install test test-slow test-release lint format bench bench-large bench-keys bench-positions bench-proofs results wheel clean
+.PHONY: demo install test test-slow test-release lint format bench bench-large bench-keys bench-boards bench-positions bench-proofs results wheel clean
 
 demo: install
 	$(BIN)/fewest solve tower
@@ -28,6 +28,9 @@ bench-large: install
 
 bench-keys: install
 	$(BIN)/python benchmarks/keys.py $(ARGS)
+
+bench-boards: install
+	$(BIN)/python benchmarks/boards.py $(ARGS)
 
 bench-positions: install
 	$(BIN)/python benchmarks/positions.py $(ARGS)

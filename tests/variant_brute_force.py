@@ -26,12 +26,16 @@ def value_with_lies(game, lies, cap=math.inf):
     def value(position, left):
         if is_known(game, [secret for secret, _ in position]):
             return 0
-        return min((after(position, guess, left) for guess in game.guesses() if left), default=math.inf)
+        return min(
+            (after(position, guess, left) for guess in game.guesses() if left), default=math.inf
+        )
 
     def after(position, guess, left):
         worst = 0
         for reply in {game.reply(guess, each) for each in game.secrets() if not wins(guess, each)}:
-            told = [(s, n + (game.reply(guess, s) != reply)) for s, n in position if not wins(guess, s)]
+            told = [
+                (s, n + (game.reply(guess, s) != reply)) for s, n in position if not wins(guess, s)
+            ]
             part = frozenset((secret, count) for secret, count in told if count <= lies)
             if part == position:
                 return math.inf
@@ -89,7 +93,9 @@ def list_spendings(game, rule="any", cap=math.inf):
                     parts.setdefault(game.reply(guess, secret), []).append(secret)
             if list(secrets) not in parts.values():
                 now = [exact(game.cost(guess)) * (each in secrets) for each in everything]
-                rests = itertools.product(*(spend(tuple(part), left - 1) for part in parts.values()))
+                rests = itertools.product(
+                    *(spend(tuple(part), left - 1) for part in parts.values())
+                )
                 found |= {tuple(map(sum, zip(now, *rest, strict=True))) for rest in rests}
         kept = []
         for each in sorted(found):

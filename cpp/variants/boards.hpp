@@ -119,7 +119,7 @@ class Boards {
   }
 
  private:
-  static constexpr double kPriceOfDoubt = 0.4;  // in guesses, for a nat on the average open board
+  static constexpr double kPriceOfDoubt = 1.5;  // in guesses, for a nat on the average open board
 
   struct Set {
     Word boards;

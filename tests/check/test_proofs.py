@@ -390,13 +390,14 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
             codes = list(self.secrets())
             return [dict(zip(codes, codes[1:] + codes[:1], strict=True)).get]
 
-    caught = 0
+    # A quick plan might beat the unsound search, and so give it away before it writes a proof.
+    monkeypatch.setattr("fewest.search.anytime.SHORTEST_TURN", 60)
+    monkeypatch.setattr("fewest.search.anytime.LONGEST_TURN", 60)
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
         with monkeypatch.context() as patch:
             patch.setattr("fewest.search.matrix._find_asymmetry", lambda *_, **__: None)
             fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl", threads=1)
-        caught += "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
-    assert caught == 3
+        assert "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
 
 
 def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ import io
 import os
 import pkgutil
 import sys
+from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -119,11 +120,12 @@ def _describe_unknown_option(error: click.NoSuchOption) -> str:
     name = error.option_name.lstrip("-")
     of_others = (param.opts for command in map(_load_command, COMMANDS) for param in command.params)
     if (
-        error.possibilities
+        any(get_close_matches(name, [each.lstrip("-")]) for each in error.possibilities or ())
         or len(name) <= 1
         or any(error.option_name in opts for opts in of_others)
     ):
         return error.format_message()
+    error.possibilities = None
     return f"{error.format_message()} A game's own parameters are written {name}=VALUE."
 
 

@@ -8,8 +8,8 @@ from fewest.cli import options
 from fewest.cli.output import ask, has_waiting_input, list_ranking_keys, note, say, say_json
 from fewest.model.extras import Grid, OpenLists, get_extras, get_vocabulary
 from fewest.model.game import Game
-from fewest.model.notation import GivenMove
-from fewest.model.problem import make_rules
+from fewest.model.notation import GivenMove, admit_guesses
+from fewest.model.problem import make_problem
 from fewest.model.variants.game import Variant, describe_oracle, get_base, vary
 from fewest.play.assist import choose_coach, describe_hint
 from fewest.play.coach import Coach, Hint
@@ -50,7 +50,7 @@ def assist(
     except ContradictionError as error:
         if json:
             say_json(error, "suspects", candidates=0, guess=None, optimal=False, reason=str(error))
-        if liar := _allow_lie(coach, error):
+        if liar := _allow_lie(coach, moves, error):
             offer = f"If a reply may be false, go on with --lies {liar.lies}."
             raise ContradictionError(f"{error} {offer}", error.suspects) from None
         raise
@@ -62,14 +62,16 @@ def assist(
         _Conversation(coach, max_guesses, _Turn(moves, hint)).run()
 
 
-def _allow_lie(coach: Coach, error: FewestError | None) -> Variant | None:
+def _allow_lie(
+    coach: Coach, moves: tuple[GivenMove, ...], error: FewestError | None
+) -> Variant | None:
     """The game with one more lie, if that would mend the error."""
     game = coach.game
     lies, boards = (game.lies, game.boards) if isinstance(game, Variant) else (0, 1)
-    if isinstance(error, ContradictionError) and error.suspects and coach.rule == "any":
-        with suppress(InputError):
-            liar = cast("Variant", vary(get_base(game), lies + 1, boards))
-            make_rules(liar, "any")
+    if isinstance(error, ContradictionError):
+        with suppress(InputError, ContradictionError):
+            liar = cast("Variant", admit_guesses(vary(get_base(game), lies + 1, boards), moves))
+            make_problem(liar, rule=coach.rule, moves=moves)
             return liar
     return None
 
@@ -116,7 +118,9 @@ class _Conversation:
         try:
             if line.lower() == "skip" and (lists := self._get_open_lists()):
                 self._skip(lists)
-            elif line.lower() == "lie" and (liar := _allow_lie(self.coach, self.error)):
+            elif line.lower() == "lie" and (
+                liar := _allow_lie(self.coach, self._tried, self.error)
+            ):
                 self._go_on_against(liar)
             else:
                 self.turns.append(self._read_turn(line))
@@ -199,7 +203,7 @@ class _Conversation:
 
         self.error = error
         note(f"{str(error).rstrip('.')}. That move is not counted: type it again, or undo.")
-        if _allow_lie(self.coach, error):
+        if _allow_lie(self.coach, self._tried, error):
             note("If a reply may have been false, type lie to go on and allow for that.")
         if isinstance(error, InputError):
             for remark in get_extras(self.coach.game).remark_on_bad_reply():

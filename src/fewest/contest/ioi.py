@@ -186,7 +186,7 @@ def check_contest_options(game: object, options: dict[str, object]) -> None:
     if type(game) is not HotterColder:
         raise InputError("--ioi grades strategies for hotter-colder only")
     for name, value in options.items():
-        if value not in (None, (), "any"):
+        if value not in (None, (), {"rule": "any", "lies": 0, "boards": 1}.get(name)):
             flag = name.replace("_", "-").replace("moves", "move")
             raise InputError(f"--ioi plays the contest's own games, so it cannot take --{flag}")
 

@@ -59,7 +59,9 @@ class Programme:
     def add(self, column: Amounts) -> None:
         self.columns.append(column)
         # A constant changes no chances, and keeps a strategy that is free from being taken for ever.
-        means = 0.01 + (column / self.sizes / (max(self.columns[0] / self.sizes) or 1)).astype(float)
+        means = 0.01 + (column / self.sizes / (max(self.columns[0] / self.sizes) or 1)).astype(
+            float
+        )
         self._highs.addCol(
             -1, 0, math.inf, len(means), np.arange(len(means), dtype=np.int32), means
         )
