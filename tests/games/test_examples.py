@@ -18,6 +18,7 @@ def solve(run, game, options=""):
     ("game", "value", "trusted"),
     [
         ("higher_lower.py", 7, []),
+        ("comparisons.py", 8, []),
         ("eggs.py", 14, []),
         ("coins.py coins=12", 3, []),
         ("coins.py coins=13", 4, []),
@@ -69,6 +70,7 @@ def find_game(row, is_slow):
         "sorting": ((8, 10), f"sorting.py items={n}"),
         "selection": ((6, 8), f"median.py items={n} rank={given.get('t')}"),
         "coins-find-and-classify": ((364, 1093), f"coins.py coins={n}"),
+        "ulam-comparisons": ((41, 269), f"comparisons.py n={n} --lies 1"),
         "fox": ((20, 20), f"fox.py holes={n}"),
     }
     return family in games and n <= games[family][0][is_slow] and [games[family][1]]
@@ -76,7 +78,7 @@ def find_game(row, is_slow):
 
 @pytest.mark.parametrize("is_slow", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    "family", ["sorting", "selection", "coins-find-and-classify", "ulam", "fox"]
+    "family", ["sorting", "selection", "coins-find-and-classify", "ulam", "ulam-comparisons", "fox"]
 )
 def test_the_published_values(family, is_slow, data, run):
     with (data / "classic-values.csv").open() as file:

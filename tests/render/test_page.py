@@ -487,3 +487,54 @@ def test_the_first_guess_of_hotter_colder_has_no_reply(opened, run):
     run("review hotter-colder n=9 --move 1=same --move 9=same -o r.html")
     moves = opened(Path("r.html").read_text()).locator(".move").all_text_contents()
     assert moves == ["1", "9just as far"]
+
+
+@pytest.mark.parametrize(
+    ("game", "oracle"),
+    [
+        (fewest.Tower(3), {"lies": 1}),
+        (fewest.Tower(3), {"boards": 3}),
+        (fewest.Mastermind(2, 3), {"boards": 2}),
+        (fewest.Wordle(WORDS[:7]), {"boards": 2}),
+        (
+            fewest.read_table([{"name": a + b, "a": a, "b": b} for a in "+-" for b in "+-"]),
+            {"boards": 2},
+        ),
+    ],
+)
+def test_a_whole_game_against_another_oracle(game, oracle, opened):
+    page, match = (
+        opened(html_of(game, **oracle)),
+        fewest.Match(game, seed=2, oracle="random", **oracle),
+    )
+    while not match.over:
+        pieces = match.guess(page.locator("#now").get_attribute("data-guess")).split("/")
+        while page.locator("#history li").count() < len(match.moves):
+            heading = page.locator(".board b")
+            board = int(heading.inner_text().split()[1]) if heading.count() else 1
+            enter(page, pieces[board - 1])
+            page.wait_for_function(
+                "([made, board]) => document.querySelectorAll('#history li').length == made"
+                " || Number(document.querySelector('.board b')?.textContent.slice(6)) > board",
+                arg=[len(match.moves), board],
+            )
+        assert fits_the_screen(page)
+    expect(page.locator("#now")).to_have_attribute("data-answer", match.answer)
+
+
+def test_a_lottery_draws_a_strategy_that_its_link_keeps(opened):
+    game, firsts = fewest.Mastermind(2, 3), set()
+    html = html_of(game, objective="mixed")
+    for seed in range(6):
+        page, match = opened(html, f"#{seed}"), fewest.Match(game, seed=seed)
+        while not match.over:
+            enter(page, match.guess(page.locator("#now").get_attribute("data-guess")))
+            expect_moves(page, len(match.moves))
+        page.reload()
+        expect(page.locator("#now")).to_have_attribute("data-answer", match.answer)
+        firsts.add(match.moves[0][0])
+    assert len(firsts) > 2
+    expect(page.locator("#chart")).to_contain_text("16.667%")
+    with page.expect_event("load"):
+        press(page, "Draw another")
+    expect_moves(page, 0)

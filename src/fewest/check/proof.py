@@ -65,7 +65,7 @@ def _check_lines(
         raise reader.rejection_error(f"its assumptions must be the game's, which are {trusted}")
     problem = _weigh_by_odds(reader, problem)
     if isinstance(problem.game, Variant):
-        check_strategy_fits(problem.rules.count(problem.position))
+        check_strategy_fits(problem.rules.count(problem.position), "any number")
     claims, records = start_claims(problem, checker, threads), []
     try:
         try:

@@ -37,6 +37,7 @@ from fewest.util.numbers import (
     Rounding,
     Value,
     format_exact,
+    format_rounded,
     format_short,
     make_finite,
 )
@@ -167,9 +168,10 @@ def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) 
     words, objective = get_saved_vocabulary(spec.game), OBJECTIVES[spec.objective]
 
     def write(bound: Exact, outwards: Rounding) -> str:
-        if not words.prefers_averages or objective == MIXED:
-            return format_exact(bound)
-        return format_short(bound, round if checked.optimal else outwards)
+        if objective == MIXED:
+            return format_exact(bound) if checked.optimal else format_rounded(bound, outwards)
+        rounded = format_short(bound, round if checked.optimal else outwards)
+        return rounded if words.prefers_averages else format_exact(bound)
 
     yield describe_problem(spec)
     yield from describe_data(spec)

@@ -6,7 +6,6 @@ import io
 import os
 import pkgutil
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -119,14 +118,13 @@ def run(arguments: list[str]) -> int:
 def _describe_unknown_option(error: click.NoSuchOption) -> str:
     name = error.option_name.lstrip("-")
     of_others = (param.opts for command in map(_load_command, COMMANDS) for param in command.params)
-    if (
-        any(get_close_matches(name, [each.lstrip("-")]) for each in error.possibilities or ())
-        or len(name) <= 1
-        or any(error.option_name in opts for opts in of_others)
-    ):
+    import difflib
+
+    # Click counts the dashes, by which any two short names are alike.
+    is_near = difflib.get_close_matches(name, [each[2:] for each in error.possibilities or ()])
+    if is_near or len(name) <= 1 or any(error.option_name in opts for opts in of_others):
         return error.format_message()
-    error.possibilities = None
-    return f"{error.format_message()} A game's own parameters are written {name}=VALUE."
+    return f"{error.message} A game's own parameters are written {name}=VALUE."
 
 
 def run_process(arguments: list[str]) -> int:

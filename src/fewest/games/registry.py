@@ -100,11 +100,11 @@ def compare_games(saved: GameSpec, given: GameSpec) -> str | None:
     if saved == given:
         return None
     if (saved.lies, saved.boards) != (given.lies, given.boards):
-        theirs, ours = (
-            f"--lies {each.lies}" if saved.lies != given.lies else f"--boards {each.boards}"
-            for each in (saved, given)
+        if not saved.is_variant:
+            return f"one without --{'lies' if given.lies else 'boards'}"
+        return (
+            f"one with --lies {saved.lies}" if saved.lies else f"one with --boards {saved.boards}"
         )
-        return f"one with {theirs}, not {ours}"
     if saved.name == given.name == TABLE:
         from fewest.games.table.saved import find_difference
 

@@ -25,7 +25,7 @@ from fewest.render.strategy import Strategy, get_game, get_tree
 from fewest.render.words import describe_assumptions
 from fewest.search.result import Interrupted, Result
 from fewest.search.solve import Options, load_if_better, run_search
-from fewest.util.arguments import PathLike
+from fewest.util.arguments import PathLike, require_choice
 from fewest.util.deadline import make_deadline
 from fewest.util.errors import InputError, warn
 from fewest.util.files import writing
@@ -137,6 +137,7 @@ def make_key(
     game: Game, options: Options, started: float, note: Callable[[str], None] = lambda line: None
 ) -> Key:
     """The time limit counts from `started`. On Ctrl-C, Interrupted holds the key so far."""
+    require_choice("objective", options.objective, FIGURES)
     make_deadline(options.time_limit)  # which refuses a bad one
     limit = options.time_limit or math.inf
     wants_polish = options.objective == WORST.name

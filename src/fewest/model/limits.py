@@ -25,12 +25,12 @@ def check_count(count: int, kind: str) -> None:
         )
 
 
-def check_strategy_fits(candidates: int) -> None:
+def check_strategy_fits(candidates: int, advised: str = f"up to {MAX_ITEMS:,}") -> None:
     what = f"a whole strategy for {format_count(candidates)} secrets"
     if candidates > MAX_SOLVED:
         raise TooLargeError(
             f"too large: {what} is past the limit of {MAX_SOLVED:,}; "
-            f"`fewest assist` gives advice for up to {MAX_ITEMS:,}"
+            f"`fewest assist` gives advice for {advised}"
         )
     check_memory(BYTES_PER_PLANNED * candidates + MAX_FILLING_BYTES, what)
 

@@ -19,9 +19,10 @@ from fewest.model.rules import RuleName, get_cost
 from fewest.model.tree import Tally, TallyBuilder, Tree
 from fewest.model.variants.game import vary
 from fewest.play.oracles import Dealer, LineDealer, Oracle, make_dealer
-from fewest.play.players import GivenStrategy, TreeBuilder, make_player, prepare_game
+from fewest.play.players import GivenStrategy, LotteryPlayer, TreeBuilder, make_player, prepare_game
 from fewest.render.strategy import Strategy
 from fewest.render.words import (
+    describe_lottery,
     describe_tally,
     draw_bar_chart,
 )
@@ -160,6 +161,11 @@ def score(
         cap = _count_endless(dealer.count * (lies + 1))
     else:
         cap = max(max_guesses - len(player.opening), 0)
+    if isinstance(player, LotteryPlayer):
+        exact = describe_lottery(player.tree)
+        warn(
+            f"Each game draws its own strategy, so the figures vary by --seed. The lottery takes {exact}."
+        )
     sheet = _Scoresheet(sample or dealer.count, cap, is_cap_given=max_guesses is not None)
     if soft_cap is not None:
         sheet.soft_cap = max(soft_cap - len(player.opening), 0)

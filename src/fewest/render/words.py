@@ -107,13 +107,14 @@ def describe_strategy(tree: Tree) -> Iterator[str]:
 
 def describe_lottery(tree: Tree) -> str:
     words, value = get_saved_vocabulary(tree.spec.game), tree.value
+    has_costs = any(each.has_costs for _, each in tree.tickets)
     amount = format_rounded(value, math.ceil)
     if amount != format_exact(value) and value.denominator < MAX_DENOMINATOR:
         amount = f"{value} (about {format_rounded(value)})"
     spending = (
         f"a cost of {amount}"
-        if any(each.has_costs for _, each in tree.tickets)
-        else f"{amount} {words.moves}"
+        if has_costs
+        else f"{amount} {words.move if value == 1 else words.moves}"
     )
     return f"{spending} on average for the hardest {words.secret}"
 

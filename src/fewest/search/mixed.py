@@ -107,7 +107,8 @@ def _solve_system(matrix: Amounts, right: Amounts) -> Amounts:
 
 def _round(shares: Amounts, resolution: int = RESOLUTION) -> Amounts:
     whole = [round(share) for share in shares / shares.max() * resolution]
-    return np.array(whole, object) // math.gcd(*whole)
+    unit = math.gcd(*whole)
+    return np.array([each // unit for each in whole], object)
 
 
 class MixedSearch(Anytime):

@@ -123,8 +123,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 def _check_options(game: Game, options: Options) -> None:
     if options.static:
         _check_static(options)
-        if isinstance(game, Variant):
-            raise InputError(f"--static cannot be used with {game.option}")
+    if isinstance(game, Variant) and (options.static or options.cluster is not None):
+        raise InputError(
+            f"--{'static' if options.static else 'cluster'} cannot be used with {game.option}"
+        )
     for name in ("top", "checkpoint", "cluster") if options.objective == MIXED.name else ():
         if getattr(options, name) is not None:
             raise InputError(f"--{name} cannot be used with the objective 'mixed'")
@@ -202,7 +204,7 @@ def _make_problem(game: Game, options: Options, deadline: float) -> Problem:
             takes_mixed=True,
         )
         if isinstance(game, Variant):
-            check_strategy_fits(problem.rules.count(problem.position))
+            check_strategy_fits(problem.rules.count(problem.position), "any number")
         if isinstance(problem.rules, TableRules):
             if options.needs_solver:
                 ReplySource(problem.rules).check_fits(problem.position)

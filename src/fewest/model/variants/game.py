@@ -6,9 +6,17 @@ from typing import Any
 
 import msgspec
 
-from fewest.model.extras import Extras, OpenLists, Vocabulary, get_extras, get_vocabulary
+from fewest.model.extras import (
+    Extras,
+    OpenLists,
+    Vocabulary,
+    get_extras,
+    get_structure,
+    get_vocabulary,
+)
 from fewest.model.game import ORIGIN, Game, Guess, Reply, TableGame, get_origin
 from fewest.model.game_checks import not_a_game_error
+from fewest.model.overlaps import Overlaps
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.wording import pluralize
@@ -125,10 +133,14 @@ def require_table_game(game: Game, option: str) -> TableGame:
     if isinstance(game, Variant):
         raise InputError(f"{option} cannot be used with {game.option}")
     if not isinstance(game, TableGame):
-        words = get_vocabulary(game)
+        words, cause = get_vocabulary(game), "this is not one"
+        if get_structure(game, Overlaps):
+            cause = (
+                "but here some cell is unknown, does not apply, or has several states or a range"
+            )
         raise InputError(
             f"{option} needs a table game, in which each {words.secret} gives one reply to each "
-            f"{words.move}, whatever came before; this is not one"
+            f"{words.move}, whatever came before; {cause}"
         )
     return game
 
