@@ -19,7 +19,8 @@ def list_games(seed, most):
         yield RandomTable(seed, confirm, most=most)
         yield RandomTable(seed, confirm, priced=True, most=most)
         circle = RandomCircle(seed, confirm)
-        circle.around, circle.rings = [(3, 1), (4, 1), (5, 1), (2, 2), (3, 2)][seed % 5]
+        around, circle.rings = [(3, 1), (4, 1), (5, 1), (2, 2), (3, 2)][seed % 5]
+        circle.around = min(around, circle.around)
         yield circle
 
 
