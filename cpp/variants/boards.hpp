@@ -108,18 +108,26 @@ class Boards {
     return report(offers, after_miss);
   }
 
-  std::vector<Offer> rate_all(nb::handle position) {
+  // With `may_skip`, only those that may win, if one of them also settles every board.
+  std::vector<Offer> rate_all(nb::handle position, bool may_skip) {
     read(position);
     start_sifting(false);
     std::vector<Offer> offers;
     if (offer_sure_win(offers)) return offers;
+    if (may_skip && table_.confirms() && table_.cheapest == table_.dearest) {
+      for (const Set& set : sets_)
+        for (const Word row : set.rows)
+          if (const Word guess = table_.own_guesses[row]; settles_all(guess))
+            offers.push_back({guess, 0, rate(guess)});
+      if (!offers.empty()) return offers;
+    }
     for (Word guess = 0; guess < table_.guesses(); ++guess)
       if (!is_idle(guess)) offers.push_back({guess, 0, rate(guess)});
     return offers;
   }
 
  private:
-  static constexpr double kPriceOfDoubt = 1.5;  // in guesses, for a nat on the average open board
+  static constexpr double kPriceOfDoubt = 1;  // in guesses, for a nat on the average open board
 
   struct Set {
     Word boards;
@@ -234,6 +242,16 @@ class Boards {
     sifter.start(rows, colours, uses_symmetries);
   }
 
+  bool settles_all(Word guess) {
+    const Cell* column = table_.column(guess);
+    return std::ranges::all_of(sets_, [&](const Set& set) {
+      const auto repeat =
+          std::ranges::find_if(set.rows, [&](Word row) { return tallies_[column[row]].count++; });
+      std::for_each(set.rows.begin(), repeat, [&](Word row) { tallies_[column[row]] = {}; });
+      return repeat == set.rows.end();
+    });
+  }
+
   bool is_idle(Word guess) const {
     const Cell* column = table_.column(guess);
     return std::ranges::all_of(sets_, [&](const Set& set) {
@@ -246,7 +264,7 @@ class Boards {
   // and those that the doubt after it will cost.
   double rate(Word guess) {
     const Cell* column = table_.column(guess);
-    double misses_now = 1, misses_next = 1, learnt = 0, boards = 0;
+    double misses_now = 1, misses_next = 1, ends_now = 1, learnt = 0, boards = 0;
     for (const Set& set : sets_) {
       const auto weigh_row = [&](Word row) { return set.weight ? table_.weights[row] : 1; };
       for (const Word row : set.rows) {
@@ -265,11 +283,13 @@ class Boards {
         for (const Word row : set.rows) add(column[row]);
       else
         for (Word reply = 0; reply < table_.replies[guess]; ++reply) add(reply);
-      for (Word board = 0; board < set.boards; ++board)
+      for (Word board = 0; board < set.boards; ++board) {
         misses_now *= 1 - hits_now / whole, misses_next *= 1 - hits_next / whole;
+        ends_now *= hits_now / whole;
+      }
       learnt += set.boards * (logs_[set.rows.size()] - doubt / whole), boards += set.boards;
     }
-    const double misses = table_.confirms() ? misses_now + misses_next - 2 : 0;
+    const double misses = table_.confirms() ? misses_now + misses_next - ends_now - 2 : 0;
     return per_cost(table_, guess, misses - kPriceOfDoubt * learnt / boards);
   }
 

@@ -84,7 +84,7 @@ class Lies {
     return report(offers, is_bounded ? Number(depth + 1) * table_.cheapest : Number::infinity());
   }
 
-  std::vector<Offer> rate_all(nb::handle position) {
+  std::vector<Offer> rate_all(nb::handle position, bool /* may_skip */) {
     read(nb::cast<nb::bytes>(position));
     start_sifting(false);
     return rate(std::max(find_depth() - 1 - table_.confirms(), 0), false);

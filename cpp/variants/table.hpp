@@ -45,7 +45,7 @@ struct Table {
 
   std::vector<Word> own_rows = {}, replies = {};  // by guess
   std::size_t branches = 2;                       // the most replies of a guess, a win aside
-  std::int64_t cheapest = 1;
+  std::int64_t cheapest = 1, dearest = 1;
   std::vector<Cell> cells = {};
 
   std::size_t rows() const { return targets.size(); }
@@ -68,7 +68,7 @@ struct Table {
       replies.push_back(*std::max_element(column(guess), column(guess) + rows()) + 1);
       branches = std::max<std::size_t>(branches, replies.back() - (own_rows[guess] != kNone));
     }
-    if (guesses()) cheapest = std::ranges::min(costs);
+    if (guesses()) cheapest = std::ranges::min(costs), dearest = std::ranges::max(costs);
   }
 };
 
@@ -155,7 +155,7 @@ inline nb::tuple report(std::vector<Offer>& offers, const Number& rest) {
 // The most promising guesses that change something.
 template <class Kind>
 nb::list rank(Kind& kind, nb::handle position, std::size_t count) {
-  std::vector<Offer> offers = kind.rate_all(position);
+  std::vector<Offer> offers = kind.rate_all(position, true);
   std::ranges::stable_sort(offers, {}, &Offer::rating);
   nb::list best;
   for (auto at = offers.begin(); at != offers.end() && best.size() < count; ++at)
@@ -165,7 +165,7 @@ nb::list rank(Kind& kind, nb::handle position, std::size_t count) {
 
 template <class Kind>
 double rate_one(Kind& kind, nb::handle position, Word guess) {
-  const std::vector<Offer> offers = kind.rate_all(position);
+  const std::vector<Offer> offers = kind.rate_all(position, false);
   const auto found = std::ranges::find(offers, guess, &Offer::guess);
   return found == offers.end() ? HUGE_VAL : found->rating;
 }
