@@ -38,16 +38,10 @@ void bind_sheet(nb::module_& module) {
       .def_rw("step_charge", &Sheet::step_charge)
       .def("add_question", [](Sheet& self, Index test, Value cost, bool is_whole,
                               const nb::bytes& blocked, const std::vector<nb::bytes>& leads,
-                              std::vector<Index> lows, std::vector<Index> highs) {
-        self.questions.push_back({test,
-                                  cost,
-                                  is_whole,
-                                  read_mask(blocked),
-                                  read_masks(leads),
-                                  std::move(lows),
-                                  std::move(highs),
-                                  {},
-                                  {}});
+                              std::vector<Index> lows, std::vector<Index> highs, Index setup,
+                              Value setup_cost, double doubt) {
+        self.questions.push_back({test, cost, is_whole, read_mask(blocked), read_masks(leads),
+                                  std::move(lows), std::move(highs), setup, setup_cost, doubt});
       });
   nb::class_<Query>(module, "SheetQuery")
       .def("__init__", [](Query* self, const nb::bytes& rows, std::vector<Index> asked,
@@ -78,6 +72,11 @@ void bind_engine(nb::module_& module) {
             return std::pair(move.question, move.gap);
           },
           without_gil)
+      .def("suggest",
+           [](Engine& self, const Query& query) {
+             const Move move = self.suggest(query);
+             return std::pair(move.question, move.gap);
+           })
       .def("learn",
            [](Engine& self, const Query& query, Value lower, Value upper) {
              const Bounds known = self.learn(query, {lower, upper});

@@ -1,6 +1,8 @@
 // What the threads of the search share, and what each has to itself.
 #pragma once
 
+#include <array>
+
 #include "overlaps/sheet.hpp"
 #include "shell/shell.hpp"
 
@@ -108,7 +110,7 @@ class Context {
   Context(Shared& common, Worker& its_worker) : shared(common), worker(its_worker) {}
 
   void begin(Indices paid) {
-    is_paid_.assign(sheet.questions.size(), false);
+    is_paid_.assign(2 * sheet.questions.size(), false);
     paid_key = {};
     for (const Index test : paid) {
       is_paid_[test] = true;
@@ -117,33 +119,40 @@ class Context {
   }
 
   Value get_cost(const Question& question) const {
-    return is_paid_[question.test] ? 0 : question.cost;
+    return (is_paid_[question.test] ? 0 : question.cost) +
+           (find_dues(question)[1] == kNone ? 0 : question.setup_cost);
   }
 
-  // Whether the question makes others of its test free.
+  // What the question would make free for others: its test and its setup, or kNone for either.
+  using Dues = std::array<Index, 2>;
+  Dues find_dues(const Question& question) const {
+    const bool owes_test = !sheet.unit_costs && !question.is_whole && !is_paid_[question.test];
+    const bool owes_setup = question.setup != kNone && !is_paid_[question.setup];
+    return {owes_test ? question.test : kNone, owes_setup ? question.setup : kNone};
+  }
+
   bool pays_ahead(const Question& question) const {
-    return !sheet.unit_costs && !question.is_whole && !is_paid_[question.test];
+    return find_dues(question) != Dues{kNone, kNone};
   }
 
-  // Marks a question's test as paid for, for as long as it lives.
+  // Marks a question's dues as paid, for as long as it lives.
   class Payment {
    public:
     Payment(Context& context, const Question& question)
-        : context_(context), test_(context.pays_ahead(question) ? question.test : kNone),
-          earlier_(context.paid_key) {
-      if (test_ == kNone) return;
-      context.is_paid_[test_] = true;
-      context.paid_key += key_of(Kind::paid, test_);
+        : context_(context), dues_(context.find_dues(question)), earlier_(context.paid_key) {
+      for (const Index due : dues_)
+        if (due != kNone) context.is_paid_[due] = true, context.paid_key += key_of(Kind::paid, due);
     }
     Payment(const Payment&) = delete;
     ~Payment() {
-      if (test_ != kNone) context_.is_paid_[test_] = false;
+      for (const Index due : dues_)
+        if (due != kNone) context_.is_paid_[due] = false;
       context_.paid_key = earlier_;
     }
 
    private:
     Context& context_;
-    Index test_;
+    Dues dues_;
     Key earlier_;
   };
 
@@ -174,7 +183,7 @@ class Context {
   Key paid_key;
 
  private:
-  std::vector<bool> is_paid_;  // by test
+  std::vector<bool> is_paid_;  // by test, and then by setup
 };
 
 }  // namespace fewest::overlaps

@@ -39,6 +39,12 @@ class Engine : public Shell {
     return search_move(query, budget, watch);
   }
 
+  // It looks no further than the move's own parts.
+  Move suggest(const Query& query) {
+    Searches& own = first_searches();
+    return own.sum.suggest(query.rows, own.begin(query));
+  }
+
   // Adds to what is known of a position where the game has not ended, and returns all of that.
   Bounds learn(const Query& query, Bounds bounds) {
     Searches& own = first_searches();

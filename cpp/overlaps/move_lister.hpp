@@ -83,7 +83,9 @@ class MoveLister {
   // than its rows do. They take longer to count, which pays only in a beam.
   bool find_contenders(RowSpan rows) {
     if (!listing_.is_beam || sheet_.rivals.empty() || counts_weights()) return false;
-    if (sheet_.objective == Objective::size) return false;
+    // Samples make many pairs, which say little of the steps that they take.
+    if (sheet_.objective == Objective::size || (sheet_.is_polishing && sheet_.shares_targets))
+      return false;
     pick_rows(rows, contenders_, [&](Index row) { return meets(rows, sheet_.rivals[row]); });
     return !contenders_.empty();
   }
@@ -184,7 +186,7 @@ class MoveLister {
     const double share = scores / (whole_ + kTiny);
     if (share >= 1) return kHopeless * share;
     // A free cut is still a step to read, so it is not taken for nothing.
-    const double cost = context_.get_cost(question) + mean_cost_ / 32 + kTiny;
+    const double cost = context_.get_cost(question) * question.doubt + mean_cost_ / 32 + kTiny;
     return cost / (listing_.for_worst_case ? -std::log(share + kTiny) : 1 - share);
   }
 

@@ -18,9 +18,12 @@ struct Question {
   // A measurement has no leads, but the ranks of the ends of each row's range. The cut in gap g has
   // two leads: the rows with low <= g, and those with high > g.
   std::vector<Index> lows, highs;
+  Index setup = kNone;  // numbered after the tests, and paid for once by any that share it
+  Value setup_cost = 0;
+  double doubt = 1;  // in polishing, an unreliable question counts as so many times dearer
 
-  Mask vague;     // the rows that fit several leads
-  Mask measured;  // the rows that fail to fit one side of some cut
+  Mask vague = {};     // the rows that fit several leads
+  Mask measured = {};  // the rows that fail to fit one side of some cut
 
   bool is_scale() const { return !lows.empty(); }
   std::size_t count_leads() const { return is_scale() ? 2 : leads.size(); }
@@ -84,12 +87,12 @@ struct Sheet {
   bool unit_costs = true;
   bool ends_by_pairs =
       false;  // play goes on only while rows of different targets can be told apart
-  // A key is to be made cheaper on average. The cap is then on cost, every question must split its
-  // rows, and each step is charged a little more, so that a shorter key wins over one much like it.
+  // A key is to be made cheaper on average, and each step has a price. Any cap is then on cost, and
+  // every question must split its rows.
   bool is_polishing = false;
   Value step_charge = 0;
 
-  bool shares_targets = false;
+  bool shares_targets = false, has_doubts = false;
   Value cheapest = 1;        // that any step can cost
   std::size_t branches = 2;  // the most leads that any question has
   std::vector<Index> order;  // of the questions: those that apply to every row come first
@@ -113,6 +116,7 @@ struct Sheet {
       }
       if (question.is_scale()) question.measured = find_measured(question);
       branches = std::max(branches, question.count_leads());
+      has_doubts |= question.doubt != 1;
       add_rows(ever_blocked, rows_of(question.blocked));
     }
     cheapest = questions.empty() || unit_costs ? 1 : kNever;

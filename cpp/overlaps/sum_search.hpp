@@ -48,6 +48,14 @@ class SumSearch {
     return try_moves(rows, scope, least, task, 0).value < task.budget ? frames_[0].best : Move{};
   }
 
+  // The move that a beam would try first, unless the game has ended.
+  Move suggest(RowSpan rows, Scope scope) {
+    if (!context_.endings.find_open_question(rows, scope.questions, scratch_)) return {};
+    Frame frame;
+    list_moves(rows, scope, true, frame);
+    return frame.moves[0];
+  }
+
   Key make_key(RowSpan rows, Value left) const {
     Key key = key_of(rows) + key_of(Kind::left, 0, left) + context_.paid_key;
     if (is_weighted_)
@@ -112,8 +120,8 @@ class SumSearch {
     if (sheet_.objective == Objective::losses) return 0;
     pick_blocks(rows, scratch_, [&](Block block) { return sheet_.separate[block.at]; });
     const Value separate = count(scratch_), fan = branches;
-    if (sheet_.objective == Objective::size)
-      return std::max<Value>((separate + fan - 3) / (fan - 1), 1);
+    const Value steps = std::max<Value>((separate + fan - 3) / (fan - 1), 1);
+    if (sheet_.objective == Objective::size) return steps;
     Value extra = 0;  // beyond one step for every row
     if (separate > fan) {
       Value lightest = kNever, room = 1, levels = 0;
@@ -123,7 +131,7 @@ class SumSearch {
       extra =
           std::max(lightest * (separate * (levels - 1) + deeper), bound_by_entropy(scratch_, fan));
     }
-    return sheet_.cheapest * (weigh(rows) + extra);
+    return sheet_.cheapest * (weigh(rows) + extra) + steps * sheet_.step_charge;
   }
 
   Value bound_by_entropy(RowSpan rows, Value branches) const {
@@ -159,12 +167,8 @@ class SumSearch {
     context_.visit(depth);
     if (depth == frames_.size()) frames_.emplace_back();
     Frame& frame = frames_[depth];
-    scope = lister_.narrow_scope(rows, scope.questions, may_idle_, frame.questions);
     const bool is_beam = task.width != kAllMoves;
-    const bool uses_costs = !sheet_.unit_costs && sheet_.objective == Objective::average;
-    const bool is_deepest = sheet_.objective == Objective::losses;
-    lister_.list(rows, scope.questions,
-                 {is_deepest, uses_costs, is_beam, is_beam ? kCutsInBeam : kAllMoves}, frame.moves);
+    scope = list_moves(rows, scope, is_beam, frame);
     frame.tried.clear();
     const auto is_scale = [&](Index number) { return sheet_.questions[number].is_scale(); };
     Outcome best{kNever, !is_beam || std::ranges::none_of(scope.questions, is_scale)};
@@ -203,6 +207,16 @@ class SumSearch {
     return best;
   }
 
+  Scope list_moves(RowSpan rows, Scope scope, bool is_beam, Frame& frame) {
+    scope = lister_.narrow_scope(rows, scope.questions, may_idle_, frame.questions);
+    const bool uses_costs =
+        sheet_.has_doubts || (!sheet_.unit_costs && sheet_.objective == Objective::average);
+    const bool is_deepest = sheet_.objective == Objective::losses;
+    lister_.list(rows, scope.questions,
+                 {is_deepest, uses_costs, is_beam, is_beam ? kCutsInBeam : kAllMoves}, frame.moves);
+    return scope;
+  }
+
   bool has_cap(Task task) const {
     return task.left != kNever && sheet_.objective != Objective::losses;
   }
@@ -210,8 +224,9 @@ class SumSearch {
   // Returns false for a move that does just what one before it did.
   bool make_parts(RowSpan rows, Move move, Frame& frame) const {
     const Question& question = sheet_.questions[move.question];
-    Key effect = key_of(Kind::paid, context_.pays_ahead(question) ? question.test : kNone,
-                        context_.get_cost(question));
+    const auto [test, setup] = context_.find_dues(question);
+    Key effect = key_of(Kind::paid, test, context_.get_cost(question)) +
+                 key_of(Kind::asked, setup, std::bit_cast<std::uint64_t>(question.doubt));
     frame.part_count = 0;
     for (Index lead = 0; lead < question.count_leads(); ++lead) {
       if (frame.part_count == frame.parts.size()) frame.parts.emplace_back();
@@ -234,7 +249,8 @@ class SumSearch {
     const Question& question = sheet_.questions[move.question];
     const Value cost = context_.get_cost(question);
     Value total = charge_of(sheet_.objective, cost, is_weighted_ ? weigh(rows) : 0, false);
-    total += sheet_.step_charge;
+    if (sheet_.is_polishing)
+      total = static_cast<Value>(total * question.doubt) + sheet_.step_charge;
     const Value left = task.left == kNever ? kNever : task.left - (sheet_.is_polishing ? cost : 1);
     if (left < 0) return {kNever};
 

@@ -11,6 +11,8 @@ from .games.mastermind import Mastermind as Mastermind
 from .games.table.reader import read_table as read_table
 from .games.tower import Tower as Tower
 from .games.wordle.game import Wordle as Wordle
+from .keys.diagnose import Diagnosis as Diagnosis
+from .keys.diagnose import diagnose as diagnose
 from .keys.key import Key as Key
 from .keys.key import key as key
 from .model.game import PositionGame as PositionGame

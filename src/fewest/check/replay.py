@@ -25,7 +25,7 @@ def check_tree(tree: Tree, problem: Problem) -> None:
         seen.add((index, state))
         node = tree.nodes[index]
         try:
-            parts = _check_node(problem, node, state, is_root=index == 0)
+            parts = _check_node(problem, node, state, index == 0, tree.is_unfinished)
         except InputError as error:
             raise RejectedError(f"node {index}, {_describe_path(path)}: {error}") from None
         for reply, part in reversed(parts.items()):
@@ -34,13 +34,15 @@ def check_tree(tree: Tree, problem: Problem) -> None:
         check_deadline(f"replaying the strategy: {len(seen):,} positions")
 
 
-def _check_node(problem: Problem, node: Node, state: State, is_root: bool) -> dict[str, Position]:
+def _check_node(
+    problem: Problem, node: Node, state: State, is_root: bool, may_stop: bool
+) -> dict[str, Position]:
     """Returns the node's parts, by the labels of their replies."""
     rules, position = problem.rules, state.position
     if node.guess is None:
-        _check_ending(rules, node, position)
+        _check_ending(rules, node, position, may_stop)
         return {}
-    if rules.has_ended(position):
+    if not rules.overlaps and rules.has_ended(position):  # a key may still help some specimens
         raise InputError("it guesses again after the game has ended")
     if state.left == 0 and problem.objective.has_strict_cap:
         raise InputError(f"it needs more than the {problem.max_guesses} guesses allowed")
@@ -60,8 +62,8 @@ def _check_node(problem: Problem, node: Node, state: State, is_root: bool) -> di
     return {label: parts[reply] for label, reply in replies.items()}
 
 
-def _check_ending(rules: Rules, node: Node, position: Position) -> None:
-    if not rules.has_ended(position):
+def _check_ending(rules: Rules, node: Node, position: Position, may_stop: bool) -> None:
+    if not may_stop and not rules.has_ended(position):
         left = pluralize(rules.count(position), "candidate")
         raise InputError(f"it stops with {left} and the game not over")
     true = make_ending(rules, position)

@@ -43,6 +43,8 @@ class SetClaims(PositionClaims):
         self.game = problem.rules.overlaps
         self.claims: list[SetClaim] = []
         self._costs = {question.test: question.cost for question in self.game.questions}
+        for question in self.game.questions:
+            self._costs |= question.list_dues()
 
     def get_bound(self, state: State) -> Value:
         secrets = self.game.get_candidates(state.position)
@@ -132,9 +134,7 @@ class SetClaims(PositionClaims):
     def find_ground(
         self, claim: SetClaim, question: Question, leads: tuple[int, ...]
     ) -> Ground | None:
-        cost, paid = question.cost, claim.paid
-        if not question.is_whole and not self.rules.unit_costs:
-            cost, paid = 0 if question.test in paid else cost, paid | {question.test}
+        cost, paid = (1, claim.paid) if self.rules.unit_costs else question.pay(claim.paid)
         if cost >= claim.lower:
             return Ground(0, None)
         for number in claim.cites or ():

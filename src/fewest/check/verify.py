@@ -104,7 +104,7 @@ class Verifier:
         except RejectedError as error:
             return Verification(valid=False, reason=str(error))
         lower, assumptions, sampled = max(self._proofs, default=(None, [], False))
-        upper = min((tree.value for tree in self.trees), default=None)
+        upper = min((tree.value for tree in self.trees if not tree.is_unfinished), default=None)
         if lower is not None and upper is not None and lower > upper:
             reason = "the strategy beats the proof: the game is at fault"
             return Verification(valid=False, reason=reason)
@@ -166,23 +166,14 @@ def _other_problem_error(earlier: Spec, spec: Spec) -> RejectedError:
 
 def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) -> Iterator[str]:
     words, objective = get_saved_vocabulary(spec.game), OBJECTIVES[spec.objective]
-
-    def write(bound: Exact, outwards: Rounding) -> str:
-        if objective == MIXED:
-            return format_exact(bound) if checked.optimal else format_rounded(bound, outwards)
-        rounded = format_short(bound, round if checked.optimal else outwards)
-        return rounded if words.prefers_averages else format_exact(bound)
-
     yield describe_problem(spec)
     yield from describe_data(spec)
-    bounds = []
-    if checked.upper is not None:
+    if trees:
         yield f"Valid {words.strategy}: replayed on every {words.secret}."
         for tree in trees:
             if words.prefers_averages or not objective.uses_costs or tree.lottery:
                 yield from describe_strategy(tree)
             yield from describe_recipes(tree)
-        bounds.append(f"at most {write(checked.upper, math.ceil)}")
     if checked.lower is not None or checked.impossible:
         yield "Valid proof: every claim follows from the rules of the game."
     if checked.sampled:
@@ -194,7 +185,22 @@ def describe_verification(checked: Verification, spec: Spec, trees: list[Tree]) 
     if checked.impossible:
         yield f"No {words.strategy} always ends the game within the cap{proviso}."
         return
-    if checked.lower is not None:
-        bounds.append(f"at least {write(checked.lower, math.floor)}")
+    yield from _describe_bounds(checked, spec, proviso)
+
+
+def _describe_bounds(checked: Verification, spec: Spec, proviso: str) -> Iterator[str]:
+    words, objective = get_saved_vocabulary(spec.game), OBJECTIVES[spec.objective]
+
+    def write(bound: Exact, outwards: Rounding) -> str:
+        if objective == MIXED:
+            return format_exact(bound) if checked.optimal else format_rounded(bound, outwards)
+        rounded = format_short(bound, round if checked.optimal else outwards)
+        return rounded if words.prefers_averages else format_exact(bound)
+
+    sides = (("at most", checked.upper, math.ceil), ("at least", checked.lower, math.floor))
+    bounds = [
+        f"{side} {write(bound, outwards)}" for side, bound, outwards in sides if bound is not None
+    ]
     unit = "" if objective.uses_costs else f" {objective.values}"
-    yield f"The optimum is {', '.join(bounds)}{unit}{': optimal' if checked.optimal else ''}{proviso}."
+    if bounds:
+        yield f"The optimum is {', '.join(bounds)}{unit}{': optimal' if checked.optimal else ''}{proviso}."

@@ -32,6 +32,7 @@ COMMANDS = {
     "games": "List the games, their parameters and their named strategies.",
     "solve": "Find an optimal strategy.",
     "key": "Make an identification key from a table.",
+    "diagnose": "Give the fewest tests that tell each thing of a table from the others.",
     "distill": "State an optimal strategy as a rule with exceptions.",
     "show": "Draw a saved strategy, or tell a proof.",
     "verify": "Check saved strategies and proofs, without the solver.",

@@ -42,10 +42,10 @@ def _say_words(result: Result) -> None:
     say(str(result))
 
 
-def say_result_json(result: Result) -> None:
+def say_result_json(result: Result, *others: str) -> None:
     values = {key: getattr(result, key) for key in EXACT}
     more: dict[str, Any] = {"exact": {k: str(v) for k, v in values.items() if v is not None}}
     if result.odds:
         more["odds"] = result.odds
         more["exact"]["odds"] = {label: str(chance) for label, chance in result.odds.items()}
-    say_json(result, *KEYS, *MORE_KEYS, **more, **list_ranking_keys(result))
+    say_json(result, *KEYS, *MORE_KEYS, *others, **more, **list_ranking_keys(result))

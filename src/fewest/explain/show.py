@@ -21,7 +21,7 @@ FORMATS = {
     "paths": "fewest.render.text:render_paths",
     "key": "fewest.keys.writers:show_text",
     "md": "fewest.keys.writers:show_markdown",
-    "key-html": "fewest.keys.writers:show_page",
+    "key-html": "fewest.keys.html:show_page",
     "dot": "fewest.render.graphviz:render_dot",
     "svg": "fewest.render.graphviz:render_svg",
     "html": "fewest.render.html:render_page",

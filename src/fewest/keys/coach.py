@@ -72,7 +72,12 @@ class TableCoach(Coach):
             stage = self._stages[path]
         hint = hint or stage.advise(max_guesses)
         has_ended = hint.advice.guess is None
-        remarks = Hinter(stage.table).list_hints(stage.position) if has_ended else []
+        table, (rows, *_) = stage.table, stage.position
+        asked = {
+            table.things.tests[table.questions[at].test]
+            for at in table.get_history(stage.position).asked
+        }
+        remarks = Hinter(table).list_hints(rows, asked) if has_ended else []
         number = stage.table.test_index.get(hint.advice.guess or "")
         return hint._replace(
             notes=stage.notes,
@@ -135,7 +140,13 @@ def _narrow_table(game: OverlappingTable, position: Position, skipped: Column) -
 
     units = {test: unit for test, unit in things.details.units.items() if test != skipped.test}
     states = {column.test: list(column.fitting) for column in game.columns}
-    details = msgspec.structs.replace(things.details, units=units, states=states)
+    setup_costs = {
+        name: 0 if number in history.paid else cost
+        for number, (name, cost) in enumerate(things.details.setup_costs.items(), len(things.tests))
+    }
+    details = msgspec.structs.replace(
+        things.details, units=units, states=states, setup_costs=setup_costs
+    )
     weights = [game.weight((1 << row, asked, *halvings)) for row in members]
     return Things(
         names=[things.names[row] for row in members],

@@ -1,21 +1,33 @@
 """What a key can say beside its steps: other tests that would do, and what may settle an ending."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, partial, reduce
 from itertools import combinations
 from operator import and_, or_
+from typing import NamedTuple
 
 from fewest.games.table.game import NOT_APPLICABLE
 from fewest.games.table.measurements import Span, cover, decode_span, format_span
-from fewest.games.table.overlapping import OverlappingTable, Position
-from fewest.games.table.questions import Column
+from fewest.games.table.overlapping import OverlappingTable
+from fewest.games.table.questions import Column, Cut
+from fewest.games.table.states import NO, YES
+from fewest.keys.phrases import join_states, name_test
 from fewest.util.bits import list_bits, make_bits
 
 MAX_NAMES_IN_HINT = 3
 MAX_ROWS_COMPARED = 50  # of one ending
 
 
-def find_alike_tests(game: OverlappingTable, parts: list[int]) -> Iterator[tuple[str, list[str]]]:
+class Finding(NamedTuple):
+    """Some states of a test, or the replies to a cut."""
+
+    states: tuple[str, ...]
+    cut: Cut | None = None
+
+
+def find_alike_tests(
+    game: OverlappingTable, parts: list[int]
+) -> Iterator[tuple[Column, list[Finding]]]:
     """The tests that divide some rows into just these parts, and what they find in each."""
     rows = reduce(or_, parts)
     must_be_known = rows & ~reduce(and_, parts)
@@ -23,10 +35,10 @@ def find_alike_tests(game: OverlappingTable, parts: list[int]) -> Iterator[tuple
         if not (rows & column.blocked or must_be_known & column.unknown):
             findings = _describe_leads(column, rows, parts)
             if findings:
-                yield column.test, findings
+                yield column, findings
 
 
-def _describe_leads(column: Column, rows: int, parts: list[int]) -> list[str] | None:
+def _describe_leads(column: Column, rows: int, parts: list[int]) -> list[Finding] | None:
     if column.scale:
         return _describe_sides(column, parts) if len(parts) == 2 else None
     states: list[list[str]] = [[] for _ in parts]
@@ -40,10 +52,10 @@ def _describe_leads(column: Column, rows: int, parts: list[int]) -> list[str] | 
             home = min(homes, key=lambda at: parts[at].bit_count())
             states[home].append(state)
             covered[home] |= some
-    return [join_states(each) for each in states] if covered == parts else None
+    return [Finding(tuple(each)) for each in states] if covered == parts else None
 
 
-def _describe_sides(column: Column, parts: list[int]) -> list[str] | None:
+def _describe_sides(column: Column, parts: list[int]) -> list[Finding] | None:
     scale, rows = column.scale, parts[0] | parts[1]
     assert scale
     for order in (1, -1):
@@ -52,25 +64,19 @@ def _describe_sides(column: Column, parts: list[int]) -> list[str] | None:
             return None
         gap = scale.ranges.find_gap_above(lower, lower & ~upper)
         if [rows & side for side in scale.ranges.make_sides(gap)] == [lower, upper]:
-            return list(scale.describe_sides(scale.make_cut_for(rows, gap)))[::order]
+            cut = scale.make_cut_for(rows, gap)
+            return [Finding((YES,), cut), Finding((NO,), cut)][::order]
     return None
-
-
-def join_states(states: list[str]) -> str:
-    """A state may be a phrase with its own commas and "or"."""
-    is_wordy = any(" or " in state or "," in state for state in states)
-    return ("; or " if is_wordy else " or ").join(states)
 
 
 class Hinter:
     def __init__(self, game: OverlappingTable) -> None:
         self._game, self._compare_rows = game, cache(partial(_compare_rows, game))
 
-    def list_hints(self, position: Position) -> list[str]:
+    def list_hints(self, rows: int, asked: Container[str]) -> list[str]:
         """For an ending with several names: what would point to one of them."""
-        game = self._game
-        asked = {game.questions[number].test for number in game.get_history(position).asked}
-        return [hint for test, hint in self._compare_rows(position[0]) if test not in asked]
+        tests = self._game.things.tests
+        return [hint for test, hint in self._compare_rows(rows) if tests[test] not in asked]
 
 
 def _compare_rows(game: OverlappingTable, rows: int) -> list[tuple[int, str]]:
@@ -84,7 +90,7 @@ def _compare_rows(game: OverlappingTable, rows: int) -> list[tuple[int, str]]:
         findings = list((_compare_ranges if column.scale else _compare_states)(game, column, rows))
         if findings:
             where = ", where it applies" if column.blocked & rows else ""
-            hint = f"{column.test}{where}: {'; '.join(findings)}"
+            hint = f"{name_test(game.things, column.test)}{where}: {'; '.join(findings)}"
             rated.append((-len(findings), len(hint), column.number, hint))
     return [(number, hint) for _, _, number, hint in sorted(rated)]
 

@@ -1,52 +1,130 @@
-"""Once a key's worst case is as low as it will get, lowers its average."""
+"""Looks for the key with the least sum of its tests and of a price on each step."""
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import cast
+from operator import itemgetter
 
-from fewest.games.registry import rebuild_problem
-from fewest.games.table.identify import as_overlapping
-from fewest.model.game import Game, Guess, Reply
+from fewest.games.table.overlapping import OverlappingTable, Position
+from fewest.keys.draft import Draft, Twig
+from fewest.model.game import Guess
 from fewest.model.notation import read_guess
 from fewest.model.objective import AVERAGE
-from fewest.model.overlaps import Overlaps
-from fewest.model.problem import State
+from fewest.model.problem import NO_CAP, Problem
 from fewest.model.solver import Solver
-from fewest.model.tree import Policy, Tree, write_tree
+from fewest.model.tree import Tree
 from fewest.search import _core
 from fewest.search.anytime import Anytime, Beams, Need
-from fewest.search.overlaps import OverlapSolver, suits_overlap_solver
+from fewest.search.overlaps import OverlapSolver, Polishing
 from fewest.util.deadline import stop_at, watch_items
 from fewest.util.errors import TooLargeError
-from fewest.util.numbers import INFINITY, Exact, Value
+from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 
-# What one more step to print is worth, as a share of the cheapest test on the rarest row. On real
-# matrices it shortens keys by a third, and adds under 2% to their averages.
-STEP_CHARGE = Fraction(1, 10)
 # A wider beam is begun only below this, so that an easy table gets the same key on every machine.
 MAX_NODES = 300_000
 MAX_WIDTH = 1 << 10
 
 
 class Polish(Anytime):
-    """Its one step is ever wider beams, which keep to the worst case and choose for a low average."""
+    """Its one step is ever wider beams. `step_price` is in average tests on an average row."""
 
-    tree: Tree
+    solver: OverlapSolver
 
-    def __init__(self, tree: Tree, game: Game) -> None:
-        super().__init__(rebuild_problem(tree.spec, as_overlapping(game)))
-        self.tree = tree
+    def __init__(
+        self, problem: Problem, game: OverlappingTable, step_price: Exact, max_steps: int
+    ) -> None:
+        super().__init__(problem)
+        self.game, self._max_steps = game, max_steps
+        doubts = list(map(game.things.details.find_doubt, game.things.tests))
+        least = min(doubts)
+        self._doubts = [make_exact(round(each / least, 3)) for each in doubts]
+        prices = sorted(
+            cost * doubt for cost, doubt in zip(game.test_costs, self._doubts, strict=True)
+        )
+        typical = prices[len(prices) // 2] or prices[-1] or 1
+        self._step_charge = (
+            step_price * typical * Fraction(sum(game.row_weights), len(game.row_weights))
+        )
+        polishing = Polishing(self._step_charge, dict(enumerate(map(float, self._doubts))))
+        self.solver = OverlapSolver(replace(problem, objective=AVERAGE), polishing=polishing)
+        self.draft = Draft(problem, game)
+        self.worst: Value = NO_CAP
+        self._least: Value = INFINITY
+
+    def sketch(self, deadline: float) -> None:
+        """A greedy key, as far as there is time and room for it."""
+        self.draft = Draft(self.problem, self.game)
+        with stop_at(deadline):
+            self.draft.finish(lambda twig: self.solver.suggest(twig.position), self._max_steps)
+
+    def start_from(self, tree: Tree, worst: Value) -> None:
+        """From now on no path may cost more than `worst`. The tree shows a way, where a beam finds none."""
+        rules, game, solver, self.worst = self.problem.rules, self.game, self.solver, worst
+        heights: list[Exact] = [0] * len(tree.nodes)
+        for index, node in reversed(list(enumerate(tree.nodes))):
+            if node.replies:
+                heights[index] = node.cost + max(heights[child] for child in node.replies.values())
+        positions, safest = {0: self.problem.position}, dict[Position, tuple[Exact, Guess]]()
+        for index, node in enumerate(watch_items(tree.nodes, "reading the key")):
+            position = positions.pop(index)
+            if node.guess is None:
+                continue
+            guess, upper = (
+                read_guess(rules, position, node.guess),
+                heights[index] * solver.cost_scale,
+            )
+            solver.engine.learn_safe_move(
+                solver.make_query(position, 0), *game.locate(guess), int(upper)
+            )
+            safest[position] = min(
+                safest.get(position, (upper, guess)), (upper, guess), key=itemgetter(0)
+            )
+            for reply, part in rules.parts(position, guess).items():
+                positions[node.replies[rules.game.reply_label(reply)]] = part
+        self.draft.finish(
+            lambda twig: safest.get(twig.position, (0, NotImplemented))[1], self._max_steps
+        )
 
     def run(self, deadline: float = math.inf) -> None:
         with suppress(TooLargeError), stop_at(deadline, self.describe_progress()):
-            if suits_overlap_solver(self.problem) and self.tree.steps:
+            if not self.problem.rules.has_ended(self.problem.position):
                 self.steps = [_Polishing(self)]
                 super().run(deadline)
 
     def describe_progress(self) -> str:
-        return "lowering the average; "
+        return "shortening the key; "
+
+    def follow(self, beam: OverlapSolver) -> None:
+        """Takes the beam's key, if it is the best so far."""
+        chosen: dict[tuple[int, Value], tuple[int, int]] = {}  # so that equal rows get equal steps
+
+        def choose(twig: Twig) -> Guess:
+            position, left = twig.position, self.worst - twig.spent
+            if self.problem.rules.has_ended(position):
+                return NotImplemented
+            if (position[0], left) not in chosen:
+                query = beam.make_query(position, left * beam.cost_scale)
+                guess = beam.pick(position, query, _core.NEVER, may_recall=True)
+                if guess is NotImplemented:
+                    raise self.problem.no_strategy_error()
+                if self.game.things.costs:  # what has been paid for matters too
+                    return guess
+                chosen[position[0], left] = self.game.locate(guess)
+            return self.game.make_guess(position, *chosen[position[0], left])
+
+        draft = Draft(self.problem, self.game)
+        draft.finish(choose, self._max_steps)
+        if self._least == INFINITY and self.draft.is_finished:
+            self._least = self._rate(self.draft)
+        if draft.is_finished and (rating := self._rate(draft)) < self._least:
+            self.draft, self._least = draft, rating
+
+    def _rate(self, draft: Draft) -> Exact:
+        def price(guess: Guess) -> Exact:
+            return self.problem.rules.cost(guess) * self._doubts[self.game.get_column(guess).number]
+
+        return draft.weigh_tests(price) + self._step_charge * draft.steps
 
 
 class _Polishing(Beams):
@@ -54,14 +132,8 @@ class _Polishing(Beams):
 
     def __init__(self, polish: Polish) -> None:
         super().__init__(polish)
-        problem, game = polish.problem, cast("Overlaps", polish.problem.game)
-        cheapest = min(question.cost for question in game.questions)
-        self._step_charge = STEP_CHARGE * min(game.row_weights) * cheapest
-        solver = OverlapSolver(replace(problem, objective=AVERAGE), step_charge=self._step_charge)
-        self._worst, self._is_proved = polish.tree.tally.worst, False
+        self._is_proved = False
         self._least: Value = INFINITY
-        _learn_safe_moves(solver, polish.tree)
-        polish.solver = solver
 
     def get_need(self) -> Need:
         is_over = self._is_proved or self.anytime.nodes >= MAX_NODES or self.width > MAX_WIDTH
@@ -71,56 +143,13 @@ class _Polishing(Beams):
         super().work(math.inf)
 
     def search(self, beam: Solver) -> Value:
-        """A figure that falls with the average."""
         assert isinstance(beam, OverlapSolver)
-        query = beam.make_query(beam.problem.position, self._worst * beam.cost_scale)
+        query = beam.make_query(beam.problem.position, self.anytime.worst * beam.cost_scale)
         found, self._is_proved = beam.ask_engine(query, _core.NEVER)
         return found
 
     def take(self, beam: Solver, found: Value) -> None:
         assert isinstance(beam, OverlapSolver)
         if found < self._least:
-            self._least, polish = found, self.anytime
-            tree = write_tree(polish.problem, _KeepingWorst(beam, self._worst))
-            if tree.depth <= tree.left:
-                polish.tree = min(tree, polish.tree, key=self._rate)
-
-    def _rate(self, tree: Tree) -> tuple[Exact, Exact, int]:
-        assert tree.tally.total is not None
-        return tree.tally.worst, tree.tally.total + self._step_charge * tree.steps, tree.steps
-
-
-@dataclass(frozen=True)
-class _KeepingWorst(Policy):
-    beam: OverlapSolver
-    worst: Exact
-
-    def choose(self, state: State) -> Guess:
-        query = self.beam.make_query(state.position, self.worst * self.beam.cost_scale)
-        guess = self.beam.pick(state.position, query, _core.NEVER, may_recall=True)
-        if guess is NotImplemented:
-            raise self.beam.problem.no_strategy_error()
-        return guess
-
-    def after(self, guess: Guess, reply: Reply, state: State) -> Policy:
-        return _KeepingWorst(self.beam, self.worst - self.beam.rules.cost(guess))
-
-
-def _learn_safe_moves(solver: OverlapSolver, tree: Tree) -> None:
-    """The tree shows how to keep the worst case, where a beam would not find a way."""
-    rules, game = solver.rules, solver.game
-    worst: list[Exact] = [0] * len(tree.nodes)
-    for index, node in reversed(list(enumerate(tree.nodes))):
-        if node.replies:
-            worst[index] = node.cost + max(worst[child] for child in node.replies.values())
-    positions = {0: solver.problem.position}
-    for index, node in enumerate(watch_items(tree.nodes, "reading the key")):
-        position = positions.pop(index)
-        if node.guess is None:
-            continue
-        guess, upper = read_guess(rules, position, node.guess), worst[index] * solver.cost_scale
-        solver.engine.learn_safe_move(
-            solver.make_query(position, 0), *game.locate(guess), int(upper)
-        )
-        for reply, part in rules.parts(position, guess).items():
-            positions[node.replies[rules.game.reply_label(reply)]] = part
+            self._least = found
+            self.anytime.follow(beam)

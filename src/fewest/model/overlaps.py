@@ -61,6 +61,19 @@ class Question(msgspec.Struct, frozen=True, eq=False):
     blocked: int  # it cannot be asked while one of these secrets is a candidate
     leads: tuple[int, ...] = ()  # for each reply, the secrets that fit it
     ranges: Ranges | None = None  # in place of leads
+    setup: int | None = None  # numbered after the tests, and paid for once by any that share it
+    setup_cost: Exact = 0
+
+    def list_dues(self) -> dict[int, Exact]:
+        """What a path pays for only once, by the number of the test or setup."""
+        dues = {} if self.is_whole else {self.test: self.cost}
+        return dues if self.setup is None else dues | {self.setup: self.setup_cost}
+
+    def pay(self, paid: frozenset[int]) -> tuple[Exact, frozenset[int]]:
+        """What it costs in a game with costs, and what has then been paid for."""
+        dues = self.list_dues()
+        owed = sum(dues[each] for each in dues.keys() - paid)
+        return owed + self.cost * self.is_whole, paid.union(dues)
 
     def get_leads(self, gap: int) -> tuple[int, ...]:
         return self.ranges.make_sides(gap) if self.ranges else self.leads
@@ -94,7 +107,7 @@ class History(NamedTuple):
     """What a position remembers besides its candidates."""
 
     asked: list[int]  # the questions that are whole tests, and have divided some candidate's weight
-    paid: list[int]  # the tests that have been paid for
+    paid: list[int]  # the tests and setups that have been paid for
     halvings: Sequence[int]  # the candidates whose weight was halved once or more, twice or more...
 
 

@@ -119,6 +119,7 @@ class LotteryEntry(msgspec.Struct, forbid_unknown_fields=True):
 class StrategyFile(Header, frozen=True):
     nodes: NodeEntries
     lottery: LotteryEntry | None = None
+    unfinished: bool = False
     static: tuple[str, ...] | None = None
     distilled: Distilled | None = None
 
@@ -140,6 +141,7 @@ def encode_tree(tree: Tree) -> bytes:
     recipes = {
         "static": tree.fixed_guesses,
         "distilled": tree.distilled,
+        "unfinished": tree.is_unfinished or None,
         "lottery": _encode_lottery(tree.lottery),
     }
     recipes = {key: recipe for key, recipe in recipes.items() if recipe is not None}
@@ -163,7 +165,7 @@ def decode_tree(data: bytes, name: str) -> Tree:
             f"{name} is damaged: it must have a lottery just if its objective is mixed"
         )
     lottery = _read_lottery(file.lottery, nodes, name) if file.lottery else None
-    return Tree(file.get_spec(), nodes, None, file.static, file.distilled, lottery)
+    return Tree(file.get_spec(), nodes, None, file.static, file.distilled, file.unfinished, lottery)
 
 
 def _read_nodes(entries: list[NodeEntry], name: str) -> tuple[Node, ...]:

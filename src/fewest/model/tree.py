@@ -76,10 +76,10 @@ class Lottery(msgspec.Struct, frozen=True):
 
 
 def make_ending(rules: Rules, position: Position) -> Node:
-    count, weight = rules.count(position), rules.weight(position)
+    count, weight, answer = rules.count(position), rules.weight(position), rules.answer(position)
     return Node(
         count,
-        answer=rules.answer(position),
+        answer=f"one of {count:,}" if answer is None else answer,  # where a key stops short
         won=rules.is_won(position),
         weight=None if weight == count else weight,
     )
@@ -123,6 +123,7 @@ class Tree:
     # Two ways to remember a strategy: it asks a fixed list, or it follows a rule with exceptions.
     fixed_guesses: tuple[str, ...] | None = None
     distilled: Distilled | None = None
+    is_unfinished: bool = False  # a key that stops short at some endings, and so bounds nothing
     lottery: Lottery | None = field(default=None, repr=False)  # `nodes` are then its first ticket's
 
     @property

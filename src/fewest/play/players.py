@@ -140,7 +140,7 @@ class TreePlayer(Player):
     def look_ahead(self, moves: Sequence[tuple[Guess, Reply]]) -> Tree | None:
         rest = self._tree.cut(self._find_node(moves))
         has_gaps = any(node.guess is None and node.answer is None for node in rest.nodes)
-        return None if has_gaps else rest
+        return None if has_gaps or self._tree.is_unfinished else rest
 
     def _find_node(self, moves: Sequence[tuple[Guess, Reply]]) -> int:
         index = 0

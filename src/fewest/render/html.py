@@ -30,7 +30,7 @@ from fewest.util.numbers import format_percent, format_short
 from fewest.util.wording import capitalize, pluralize
 
 PAGE_SUFFIXES = (".html", ".htm")
-OWN_PAGES = {"table": "fewest.keys.writers:show_page"}  # by the game's name
+OWN_PAGES = {"table": "fewest.keys.html:show_page"}  # by the game's name
 RULES = {
     "consistent": "Each of its guesses could be the secret.",
     "hard": "It keeps to hard mode.",

@@ -99,6 +99,8 @@ def describe_strategy(tree: Tree) -> Iterator[str]:
         yield f"It draws from {pluralize(count, words.strategy)}{mirrors}."
         return
     yield f"This {words.strategy} takes {describe_tally(tree.tally, tree.has_costs, words)}."
+    if tree.is_unfinished:
+        yield "It stops short at some endings, where more tests would help."
     if tree.spec.objective == SIZE.name:
         yield f"It has {pluralize(tree.steps, 'step')}."
     if tree.chance is not None:

@@ -181,6 +181,9 @@ class Sheet:
         leads: Sequence[bytes],
         lows: Sequence[int],
         highs: Sequence[int],
+        setup: int,
+        setup_cost: int,
+        doubt: float,
         /,
     ) -> None: ...
 
@@ -204,6 +207,7 @@ class SheetEngine(Shell):
     def choose(
         self, query: SheetQuery, budget: int, may_recall: bool, watch: Callable[[], None], /
     ) -> tuple[int, int]: ...
+    def suggest(self, query: SheetQuery, /) -> tuple[int, int]: ...
     def learn(self, query: SheetQuery, lower: int, upper: int, /) -> tuple[int, int]: ...
     def learn_safe_move(
         self, query: SheetQuery, question: int, gap: int, upper: int, /

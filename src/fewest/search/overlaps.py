@@ -8,11 +8,11 @@ import math
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple, cast
 
 from fewest.model.game import Guess, Position
 from fewest.model.greedy import EXPECTED_SIZE, rate_guess
@@ -40,6 +40,7 @@ from fewest.util.resources import find_usable_memory, limit_threads
 
 MAX_VALUE = 1 << 58
 MAX_PATH_COST = 1 << 31  # so that weights keep their precision
+POLISHING_BITS = 16  # of room, for doubts and the price of steps
 MAX_DEPTH = 2000  # as in cpp/overlaps/context.hpp
 MAX_CACHE_BYTES = 1 << 29
 # A row's weight is divided by the numbers of replies that it fits. These are the likeliest
@@ -49,13 +50,23 @@ FACTORS = (2, 3, 2, 2, 3, 5, 2, 2, 3, 7, 2, 5, 3, 2) * 5
 
 def _scale_costs(game: Overlaps) -> tuple[int, int]:
     """What makes every cost whole, and the most that one path can cost in those units."""
-    costs = {question.test: question.cost for question in game.questions}.values()
+    prices = {question.test: question.cost for question in game.questions}
+    costs = (
+        prices | {due: cost for each in game.questions for due, cost in each.list_dues().items()}
+    ).values()
     scale = math.lcm(*(cost.denominator for cost in costs))
     return scale, int(sum(costs) * scale)
 
 
 MAGIC = b"overlaps"  # begins a dumped cache
 MAX_PERFECTED = 64  # candidates
+
+
+class Polishing(NamedTuple):
+    """As cpp/overlaps/sheet.hpp describes it."""
+
+    step_charge: Exact
+    doubts: Mapping[int, float]  # by test; none is below 1
 
 
 def suits_overlap_solver(problem: Problem) -> bool:
@@ -70,9 +81,8 @@ class OverlapSolver(CompiledSolver):
     engine: _core.SheetEngine
 
     def __init__(
-        self, problem: Problem, threads: int = 1, step_charge: Exact | None = None
+        self, problem: Problem, threads: int = 1, polishing: Polishing | None = None
     ) -> None:
-        """With `step_charge` it polishes, as cpp/overlaps/sheet.hpp describes."""
         assert problem.rules.overlaps
         self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
         self.game = game = problem.rules.overlaps
@@ -87,10 +97,13 @@ class OverlapSolver(CompiledSolver):
         sheet.objective = _core.Objective[self.objective.name]
         sheet.unit_costs = self.unit_costs
         if self.objective.is_weighted:
-            sheet.weights = self._scale_weights(MAX_VALUE // max(path_cost, 1))
-        if step_charge is not None:
-            sheet.is_polishing, sheet.step_charge = True, max(int(step_charge * self.scale), 1)
-        self._add_questions(sheet)
+            sheet.weights = self._scale_weights(
+                MAX_VALUE // max(path_cost, 1) >> POLISHING_BITS * bool(polishing)
+            )
+        if polishing:
+            sheet.is_polishing = True
+            sheet.step_charge = max(int(polishing.step_charge * self.scale), 1)
+        self._add_questions(sheet, polishing.doubts if polishing else {})
         self.cache_bytes = min(max(find_usable_memory() // 4, MIN_CACHE_BYTES), MAX_CACHE_BYTES)
         self.engine = _core.SheetEngine(sheet, self.cache_bytes, limit_threads(threads))
 
@@ -107,7 +120,7 @@ class OverlapSolver(CompiledSolver):
         self.scale *= scale
         return [math.floor(weight * scale) for weight in weights]
 
-    def _add_questions(self, sheet: _core.Sheet) -> None:
+    def _add_questions(self, sheet: _core.Sheet, doubts: Mapping[int, float]) -> None:
         for question in self.game.questions:
             ranges = question.ranges
             sheet.add_question(
@@ -118,6 +131,9 @@ class OverlapSolver(CompiledSolver):
                 list(map(self._encode, question.leads)),
                 ranges.lows.tolist() if ranges else [],
                 ranges.highs.tolist() if ranges else [],
+                _core.NONE if self.unit_costs or question.setup is None else question.setup,
+                int(question.setup_cost * self.cost_scale),
+                doubts.get(question.test, 1),
             )
 
     def _encode(self, secrets: int) -> bytes:
@@ -305,6 +321,13 @@ class OverlapSolver(CompiledSolver):
         """The value or a bound, and whether that is proved."""
         with _limiting_depth():
             return self.engine.search(query, budget, self.watch)
+
+    def suggest(self, position: Position) -> Guess:
+        """A greedy guess, or NotImplemented if the game has ended."""
+        number, gap = self.engine.suggest(self.make_query(position, NO_CAP))
+        return (
+            NotImplemented if number == _core.NONE else self.game.make_guess(position, number, gap)
+        )
 
     def pick(
         self, position: Position, query: _core.SheetQuery, budget: int, *, may_recall: bool

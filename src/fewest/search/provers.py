@@ -176,9 +176,7 @@ class SetProver:
         ]
 
     def _pay(self, question: Question, paid: frozenset[int]) -> tuple[Exact, frozenset[int]]:
-        if question.is_whole or self._solver.unit_costs:
-            return question.cost, paid
-        return 0 if question.test in paid else question.cost, paid | {question.test}
+        return (1, paid) if self._solver.unit_costs else question.pay(paid)
 
     def _find_hard_part(self, state: State, number: int, gap: int, lower: Value) -> Position:
         guess = self._game.make_guess(state.position, number, gap)
@@ -242,7 +240,7 @@ class SetProver:
             return None
         questions = [each for each in self._game.questions if each.splits(secrets)]
         branches = max(each.count_replies(secrets) for each in questions)
-        all_paid = frozenset(each.test for each in questions)
+        all_paid = frozenset(due for each in questions for due in each.list_dues())
         cheapest = min(self._pay(each, all_paid)[0] for each in questions)
         steps, room = 1, 1  # more than `room` secrets take so many steps
         while room < secrets.bit_count():

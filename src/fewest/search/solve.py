@@ -56,6 +56,7 @@ SAVED = "Saved the strategy in {}."
 KEPT = "Kept the strategy in {}: this search found none better."
 NOTHING_TO_SAVE = "There is no strategy to save in {}."
 
+INTERRUPTED = "it was interrupted"
 PARTIAL = "no listed guess does better, but the game does not list them all"
 
 
@@ -109,7 +110,6 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     checkpoint: PathLike | None = None
     cluster: str | None = None
     static: bool = False
-    patience: float | None = None  # seconds, after which it stops as soon as it has a strategy
     output: PathLike | None = None
     is_saved_later: bool = False  # by the caller, so one signal must not lose the strategy
 
@@ -294,13 +294,9 @@ class _Run:
             raise NoStrategyError(f"{error}. {self._prove_impossible(options.proof)}") from None
 
     def _search_here(self, deadline: float) -> None:
-        search, patience = self.search, self.options.patience
         if self.checkpointer:
             self.checkpointer.hold_against_game()
-        if patience is not None:
-            search.run(min(self.started + patience, deadline))
-            search.takes_any_strategy = True
-        search.run(deadline)
+        self.search.run(deadline)
 
     def _search_on_cluster(self, address: str, deadline: float) -> None:
         check_deadline("joining the cluster")
@@ -432,7 +428,7 @@ class _Run:
 
     def _explain_unsolved(self) -> str:
         if self.is_interrupted:
-            return "it was interrupted"
+            return INTERRUPTED
         if self.search.is_solved:
             return PARTIAL
         if any(isinstance(each, ClusterError | MemoryError) for each in self.failures):
@@ -463,7 +459,11 @@ def load_if_better(
 
     try:
         saved = load_tree(path)
-        if not is_same_problem(saved.spec, make_spec(problem)) or not is_as_good(saved):
+        if (
+            saved.is_unfinished
+            or not is_same_problem(saved.spec, make_spec(problem))
+            or not is_as_good(saved)
+        ):
             return None
         (check_lottery if saved.lottery else check_tree)(saved, problem)
         check_recipes(saved, problem)

@@ -55,6 +55,8 @@ class StaticSearch(Anytime):
                 "guesses cannot be fixed beforehand in a position game: "
                 "its replies or legal guesses may depend on earlier guesses"
             )
+        if rules.overlaps and any(each.setup for each in rules.overlaps.questions):
+            raise InputError("--static cannot be used where tests share a setup")
         super().__init__(problem)
         self._first = [problem.first] if problem.has_first else []
         self._first_cost: Exact = sum(map(rules.cost, self._first))

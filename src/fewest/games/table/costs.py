@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from fewest.games.table.rows import NO_VALUE, PLAIN_FORMS, TOTALS, Row, index_titles
 from fewest.games.table.sources import convert_title, is_path, read_contents
@@ -19,23 +19,36 @@ COST_NAME = re.compile(
     r"( ?[(\[].*[)\]]|( in| per| of|,) .+|[ _](usd|eur|gbp|min|[$€£¥]))?:?",
     re.IGNORECASE,
 )
+SETUP_NAME = re.compile(
+    r"set[ _-]?up(?P<cost>[ _]?(costs?|price|time)( ?[(\[].*[)\]])?)?", re.IGNORECASE
+)
+NO_SETUP = {"", "-", "–", "—", "none", "n/a", "na"}
+
+
+class Setup(NamedTuple):
+    name: str
+    cost: Exact
 
 
 def read_costs(
     source: Any, encoding: str | None, header: list[str], tests: list[list[str]]
-) -> list[Exact]:
-    """The cost of each test, which goes by any of its titles. `header` has all that may be named."""
+) -> tuple[list[Exact], list[Setup | None]]:
+    """The cost and setup of each test, which goes by any of its titles. `header` has all that may be named."""
+    setups: dict[str, Setup] = {}
     if is_path(source):
         contents = read_contents(source, encoding)
         name = contents.name
-        costs = _read_rows(name, contents.rows, header, [each for t in tests for each in t])
+        costs, setups = _read_rows(name, contents.rows, header, [each for t in tests for each in t])
     else:
         name = "costs"
         costs = _read_pairs(list(_list_pairs(source)), header)
     missing = [titles[0] for titles in tests if costs.keys().isdisjoint(titles)]
     if missing:
         raise InputError(f"{name} has no cost for {join_names(map(quote, missing))}")
-    return [max(costs.get(title, 0) for title in titles) for titles in tests]
+    return (
+        [max(costs.get(title, 0) for title in titles) for titles in tests],
+        [next(filter(None, map(setups.get, titles)), None) for titles in tests],
+    )
 
 
 def _list_pairs(source: Any) -> Iterable[tuple[object, object]]:
@@ -61,7 +74,9 @@ def _require_cost(test: str, number: object) -> Exact:
     return require_amount(number, lambda: f"the cost of {quote(test)}")
 
 
-def _read_rows(name: str, rows: list[Row], header: list[str], tests: list[str]) -> dict[str, Exact]:
+def _read_rows(
+    name: str, rows: list[Row], header: list[str], tests: list[str]
+) -> tuple[dict[str, Exact], dict[str, Setup]]:
     titles = set(index_titles(header)) - {""}
     rows = _make_upright(rows, titles)
     columns = range(len(rows[0].cells))
@@ -70,7 +85,7 @@ def _read_rows(name: str, rows: list[Row], header: list[str], tests: list[str]) 
     totals = TOTALS - titles
     body = [row for row in rows[start:] if (row.cells[at] or row.cells[0]).casefold() not in totals]
     if not body:
-        return {}
+        return {}, {}
     headings = rows[start - 1].cells if start else [""] * len(columns)
     cost_at = _choose_cost_column(name, headings, body, at)
     places = [f"{name}, row {row.number}" for row in body]
@@ -83,7 +98,45 @@ def _read_rows(name: str, rows: list[Row], header: list[str], tests: list[str]) 
         [row.cells[cost_at].translate(PLAIN_FORMS) for row in body],
         lambda at, cause: InputError(f"{places[at]}: {cause}"),
     )
-    return dict(zip(matched, amounts, strict=True))
+    setups = zip(matched, _read_setups(headings, body, places), strict=True)
+    return dict(zip(matched, amounts, strict=True)), {test: each for test, each in setups if each}
+
+
+def _read_setups(headings: list[str], body: list[Row], places: list[str]) -> list[Setup | None]:
+    """A setup's cost need stand in only one of its rows."""
+    found = [(at, SETUP_NAME.fullmatch(heading)) for at, heading in enumerate(headings)]
+    name_at, cost_at = (
+        [at for at, match in found if match and bool(match["cost"]) == is_cost]
+        for is_cost in (False, True)
+    )
+    if not name_at and not cost_at:
+        return [None] * len(body)
+    if len(name_at) != 1 or len(cost_at) != 1:
+        raise InputError(
+            f"{places[0]}: setups need one column 'setup', and one column 'setup cost'"
+        )
+    names = [row.cells[name_at[0]].casefold() for row in body]
+    names = ["" if name in NO_SETUP else name for name in names]
+    given = [at for at, row in enumerate(body) if row.cells[cost_at[0]].casefold() not in NO_SETUP]
+    amounts = read_amounts(
+        [body[at].cells[cost_at[0]].translate(PLAIN_FORMS) for at in given],
+        lambda at, cause: InputError(f"{places[given[at]]}: {cause}"),
+    )
+    costs: dict[str, Exact] = {"": 0}
+    for at, amount in zip(given, amounts, strict=True):
+        if costs.setdefault(names[at], amount) != amount:
+            cause = (
+                f"the setup {quote(names[at])} has another cost above"
+                if names[at]
+                else "it names no setup"
+            )
+            raise InputError(
+                f"{places[at]}: the setup cost is {quote(body[at].cells[cost_at[0]])}, but {cause}"
+            )
+    for place, name in zip(places, names, strict=True):
+        if name not in costs:
+            raise InputError(f"{place}: the setup {quote(name)} has no cost")
+    return [Setup(name, costs[name]) if costs[name] else None for name in names]
 
 
 def _make_upright(rows: list[Row], titles: set[str]) -> list[Row]:
@@ -110,19 +163,31 @@ def _find_first_cost(rows: list[Row], test_at: int, titles: set[str], tests: set
 def _choose_cost_column(name: str, headings: list[str], body: list[Row], test_at: int) -> int:
     """The column called cost; else the numbers next to the tests; else the likeliest, with a warning."""
     others = [*range(test_at + 1, len(headings)), *reversed(range(test_at))]
+    others = [at for at in others if not SETUP_NAME.fullmatch(headings[at])]
+    if not others:
+        raise InputError(f"{name} has no column for the tests' own costs")
     titled = [at for at in others if COST_NAME.fullmatch(headings[at])]
     priced = [at for at in titled if "cost" in headings[at].casefold()]
-    if len(priced) == 1:
-        return priced[0]
     numeric = [at for at in others if _holds_amounts(body, at)]
     beside = [at for at in numeric if at == others[0]]
-    chosen = (priced or beside or titled or numeric or others)[0]
-    if numeric and (numeric != [chosen] or not (beside or titled)):
-        row = body[0]
-        warn(
-            f"{name}, row {row.number}: the cost of {quote(row.cells[test_at])} is read as "
+    chosen, row = (priced or beside or titled or numeric or others)[0], body[0]
+    unused = [at for at in sorted(others) if at != chosen and any(each.cells[at] for each in body)]
+    sentences = []
+    if len(priced) != 1 and numeric and (numeric != [chosen] or not (beside or titled)):
+        sentences.append(
+            f"row {row.number}: the cost of {quote(row.cells[test_at])} is read as "
             f"{quote(row.cells[chosen])}. If another column has the costs, give it the title 'cost'."
         )
+    if unused and numeric:
+        titles = join_names(
+            quote(headings[at]) if headings[at] else f"column {at + 1}" for at in unused
+        )
+        lead = "No" if sentences else "no"
+        sentences.append(
+            f"{lead} use is made of {titles}. Tests share a cost by 'setup' and 'setup cost'."
+        )
+    if sentences:
+        warn(f"{name}, {' '.join(sentences)}")
     return chosen
 
 

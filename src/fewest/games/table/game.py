@@ -3,16 +3,18 @@
 The game ends when one target is left, or no test can be relied on to split the rest.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from fewest.games.table.rows import fold_title, index_titles
 from fewest.model.extras import Extras, Vocabulary
-from fewest.model.game import Game, Guess, TableGame, built_in
+from fewest.model.game import ORIGIN, Game, Guess, TableGame, built_in, get_origin
 from fewest.model.strategy_file import EncodedNumber
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import join_names, list_groups, pluralize
@@ -36,6 +38,7 @@ VOCABULARY = Vocabulary(
 )
 
 MAX_MEASUREMENTS = 8  # that are named
+DOUBT, USUAL_RELIABILITY = 1.4, 5  # for each point less, as in DELTA's own programs
 
 
 class Details(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -47,6 +50,16 @@ class Details(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     couplets: bool = False
     ends_by_pairs: bool = False  # it never asks on only to separate rows of one target
     parameters: dict[str, str] = {}  # with which the file was read
+    setups: dict[str, str] = {}  # by test; a path pays for each only once
+    setup_costs: dict[str, EncodedNumber] = {}
+    # For keys alone.
+    reliabilities: dict[str, Annotated[float, msgspec.Meta(ge=0, le=10)]] = {}  # by test, or else 5
+    subjects: dict[str, str] = {}  # by test: the words that start its leads, if not its title
+    italics: bool = False  # for the names
+
+    def find_doubt(self, test: str) -> float:
+        """How many times dearer a key takes the test to be, for its reliability."""
+        return math.pow(DOUBT, USUAL_RELIABILITY - self.reliabilities.get(test, USUAL_RELIABILITY))
 
 
 NO_DETAILS = Details()
@@ -70,6 +83,8 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
             or {len(each) for each in by_test} != {len(self.tests)}
             or any(len(set(cell)) < len(cell) for cell in cells if len(cell) > 1)
             or not self.names
+            or set(self.details.setups.values()) != self.details.setup_costs.keys()
+            or not self.details.setups.keys() <= set(self.tests if self.costs else ())
         ):
             raise ValueError("its rows and columns do not fit together")
 
@@ -79,6 +94,13 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
         seen.pop(NOT_APPLICABLE, None)
         own = self.details.states.get(self.tests[test], [])
         return list(dict.fromkeys([*filter(seen.__contains__, own), *seen])) or [UNKNOWN_STATE]
+
+
+class Media(NamedTuple):
+    """The pictures that a table's file names. No saved file has them, so none can make us open a path."""
+
+    folder: Path
+    names: dict[tuple[str, str], str]  # by a test and its state, or by "" and a thing
 
 
 class Ending(NamedTuple):
@@ -93,6 +115,7 @@ class Table(Game, Extras):
 
     vocabulary = VOCABULARY
     marks = ""  # what its file's marks were taken to mean; a saved table no longer has them
+    media: Media | None = None
 
     def __init__(self, things: Things) -> None:
         self.things = things
@@ -101,6 +124,10 @@ class Table(Game, Extras):
         self.test_costs = [make_exact(each) for each in things.costs or [1] * len(things.tests)]
         if things.costs:  # a game that leaves `cost` alone is known to have none
             self.cost = self._find_cost  # type: ignore[method-assign]
+
+    def copy_reading(self, other: "Table") -> None:
+        """What it knows of the file that it came from."""
+        vars(self)[ORIGIN], self.marks, self.media = get_origin(other), other.marks, other.media
 
     def _find_cost(self, guess: Guess) -> Exact:
         return self.test_costs[self.test_index[guess]]

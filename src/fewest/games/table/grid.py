@@ -70,6 +70,8 @@ class Character(NamedTuple):
 
     states: tuple[str, ...] | None  # in their own order; None for a measurement
     unit: str = ""
+    subject: str | None = None  # its name without comments
+    reliability: float | None = None  # from 0 to 10
 
 
 @dataclass
@@ -82,6 +84,8 @@ class Grid:
     characters: dict[str, Character] = field(default_factory=dict)  # by the titles of columns
     cost_row: Row | None = None  # a cell for each column; the first is its name, such as Cost
     hidden: list[str] = field(default_factory=list)  # titles of a sheet's hidden columns, left out
+    abundances: dict[str, float] = field(default_factory=dict)  # by name, from 0 to 10
+    pictures: dict[tuple[str, str], str] = field(default_factory=dict)  # as in Media
 
     def list_cells(self, column: int) -> list[str]:
         """Refuses a failed formula or a false date, which is harmless only if it is never read."""

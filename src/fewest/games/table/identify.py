@@ -54,7 +54,9 @@ def as_overlapping(game: Game) -> OverlappingTable:
     if isinstance(game, OverlappingTable):
         return game
     assert isinstance(game, Table)
-    return OverlappingTable(game.things)
+    overlapping = OverlappingTable(game.things)
+    overlapping.copy_reading(game)
+    return overlapping
 
 
 class Walk:

@@ -8,9 +8,11 @@ from itertools import islice, pairwise
 from operator import or_
 from typing import Any, TypeAlias
 
+import msgspec
+
 from fewest.games.table.game import TABLE, Ending, Table, Things
 from fewest.games.table.measurements import convert
-from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale
+from fewest.games.table.questions import AT_MOST, UNDER, Column, Cut, Grouping, Scale, Whole
 from fewest.games.table.rows import fold_title
 from fewest.games.table.states import NO, YES
 from fewest.model.game import Guess, PositionGame, built_in
@@ -20,8 +22,9 @@ from fewest.util.errors import InputError
 from fewest.util.numbers import Exact, make_exact
 from fewest.util.wording import MAX_LISTED, quote, unknown_name_error
 
-# Sets, a bit for each member: the rows that are left; the tests that were asked; and then the rows
-# that have fitted both sides of a cut or a grouping once or more, twice or more, and so on.
+# Sets, a bit for each member: the rows that are left; the tests that were asked, and after them
+# the setups; and then the rows that have fitted both sides of a cut or a grouping once or
+# more, twice or more, and so on.
 Position: TypeAlias = tuple[int, ...]
 MAX_REMEMBERED = 4096  # rows with their overlaps, and sets that are known to end the game or not
 MAX_COMPARED = 2000  # rows; in a longer table, fewer are looked at for remarks and bounds
@@ -37,22 +40,44 @@ class OverlappingTable(Table, PositionGame, Overlaps):
         self.columns = [Column(things, number) for number in range(len(things.tests))]
         self.questions = []
         self._forms: list[str | Grouping | Scale] = []  # of each question
+        self._setups = self._number_setups()
         for column, cost in zip(self.columns, self.test_costs, strict=True):
+            setup, setup_cost = self._setups.get(column.test, (None, 0))
             for question, form in column.list_questions(cost):
-                self.questions.append(question)
+                self.questions.append(
+                    msgspec.structs.replace(question, setup=setup, setup_cost=setup_cost)
+                )
                 self._forms.append(form)
         self._numbers = {form: number for number, form in enumerate(self._forms)}
         self._group_targets()
         self._always_asked = [each for each in self.questions if not each.blocked]
         self._beyond_pairs = list(filter(self._may_split_beyond_pairs, self.questions))
         self._paid_once = make_bits(
-            c.number for c in self.columns if things.costs and not c.is_whole
+            due for question in self.questions if things.costs for due in question.list_dues()
         )
         self.find_overlapping = lru_cache(MAX_REMEMBERED)(self._find_overlapping)
         self._is_settled = lru_cache(MAX_REMEMBERED)(self._check_settled)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.things,)  # its caches cannot be pickled
+
+    def _number_setups(self) -> dict[str, tuple[int, Exact]]:
+        """By test: its setup's number and cost."""
+        details, first = self.things.details, len(self.columns)
+        setups = {
+            name: (number, make_exact(cost))
+            for number, (name, cost) in enumerate(details.setup_costs.items(), first)
+        }
+        return {test: setups[name] for test, name in details.setups.items()}
+
+    def mark_paid(self, position: Position, guess: Guess) -> Guess:
+        """A guess says what has been paid for, so that it alone gives its cost."""
+        column, asked = self.get_column(guess), position[1]
+        setup, _ = self._setups.get(column.test, (None, 0))
+        is_set_up = setup is not None and bool(asked >> setup & 1)
+        if column.is_whole:
+            return Whole(column.test) if is_set_up else column.test
+        return guess._replace(is_paid=bool(asked >> column.number & 1), is_set_up=is_set_up)
 
     def _group_targets(self) -> None:
         rows_by_target: dict[str, list[int]] = {}
@@ -81,16 +106,17 @@ class OverlappingTable(Table, PositionGame, Overlaps):
         for question, form in zip(self.questions, self._forms, strict=True):
             if question.blocked & rows:
                 continue
-            was_asked = bool(asked >> question.test & 1)
             if isinstance(form, Scale):
-                gaps = pairwise(form.ranges.list_ends(rows))
-                guesses += [form.make_cut(below, above, was_asked) for below, above in gaps]
-            elif isinstance(form, Grouping):
-                if question.splits(rows):
-                    guesses.append(form._replace(is_paid=was_asked))
-            elif not was_asked:
+                guesses += [form.make_cut(*gap) for gap in pairwise(form.ranges.list_ends(rows))]
+            elif (
+                question.splits(rows)
+                if isinstance(form, Grouping)
+                else not asked >> question.test & 1
+            ):
                 guesses.append(form)
-        return guesses
+        return (
+            [self.mark_paid(position, guess) for guess in guesses] if self._paid_once else guesses
+        )
 
     def list_ways(self, position: Position, test: str) -> list[Guess]:
         """Raises InputError for an unknown test, and for one that has no legal cut or grouping."""
@@ -124,25 +150,24 @@ class OverlappingTable(Table, PositionGame, Overlaps):
             return self._explain_blocked(question.blocked & rows)
         if question.is_whole:
             return "it has been asked already" if asked >> question.test & 1 else None
-        if any(rows & lead == rows for lead in question.get_leads(gap)):
+        # Once the game has ended, a key may still ask what helps only some specimens.
+        is_idle = all if self.is_settled(rows) else any
+        if is_idle(rows & lead in (rows, 0) for lead in question.get_leads(gap)):
             return "one of its two replies fits every row that is left"
         return None
 
     def make_guess(self, position: Position, number: int, gap: int) -> Guess:
-        rows, asked, *_ = position
-        form, is_paid = self._forms[number], bool(asked >> self.questions[number].test & 1)
-        if isinstance(form, str):
-            return form
-        guess = form.make_cut_for(rows, gap) if isinstance(form, Scale) else form
-        return guess._replace(is_paid=is_paid)
+        form = self._forms[number]
+        guess = form.make_cut_for(position[0], gap) if isinstance(form, Scale) else form
+        return self.mark_paid(position, guess)
 
     def locate(self, guess: Guess) -> tuple[int, int]:
         if isinstance(guess, Cut):
             scale = self.get_scale(guess)
             return self._numbers[scale], scale.find_gap(guess)
         if isinstance(guess, Grouping):
-            return self._numbers[guess._replace(is_paid=False)], 0
-        return self._numbers[guess], 0
+            return self._numbers[Grouping(guess.test, guess.states)], 0
+        return self._numbers[self.get_column(guess).test], 0
 
     @cached_property
     def _numbers_by_label(self) -> dict[str, int]:
@@ -157,7 +182,6 @@ class OverlappingTable(Table, PositionGame, Overlaps):
     def find_guess(self, position: Position, label: str) -> Guess:
         if label in self._numbers_by_label:
             return self.make_guess(position, self._numbers_by_label[label], 0)
-        _, asked, *_ = position
         for words in (AT_MOST, UNDER):
             test, _, threshold = label.rpartition(f" {words} ")
             column = self.columns[self.test_index[test]] if test in self.test_index else None
@@ -166,7 +190,7 @@ class OverlappingTable(Table, PositionGame, Overlaps):
             measurement = column.scale.parse(threshold)
             span = convert(measurement, column.scale.unit) if measurement else None
             if span and span.low == span.high:
-                return Cut(test, span.low.number, words == UNDER, bool(asked >> column.number & 1))
+                return self.mark_paid(position, Cut(test, span.low.number, words == UNDER))
         return NotImplemented
 
     def label(self, item: Any) -> str:
@@ -175,12 +199,13 @@ class OverlappingTable(Table, PositionGame, Overlaps):
             return f"{item.test} {lower_side}"
         if isinstance(item, Grouping):
             return f"{item.test} is {' | '.join(item.states)}"
-        return super().label(item)
+        return item.test if isinstance(item, Whole) else super().label(item)
 
     def _find_cost(self, guess: Guess) -> Exact:
-        if isinstance(guess, Cut | Grouping):
-            return 0 if guess.is_paid else super()._find_cost(guess.test)
-        return super()._find_cost(guess)
+        test = self.get_column(guess).test
+        _, setup_cost = self._setups.get(test, (None, 0))
+        cost = 0 if getattr(guess, "is_paid", False) else super()._find_cost(test)
+        return cost if getattr(guess, "is_set_up", False) else cost + setup_cost
 
     def parts(self, position: Position, guess: Guess) -> dict[str, Position]:
         """Once its vague rows are gone, a test that was asked can only repeat itself: forget it."""
@@ -188,6 +213,8 @@ class OverlappingTable(Table, PositionGame, Overlaps):
         number, gap = self.locate(guess)
         question = self.questions[number]
         leads = question.get_leads(gap)
+        if question.setup is not None:
+            asked |= 1 << question.setup
         if question.is_whole:
             asked |= 1 << question.test
         else:
@@ -207,7 +234,7 @@ class OverlappingTable(Table, PositionGame, Overlaps):
     def list_other_replies(self, guess: Guess) -> list[str]:
         if isinstance(guess, Cut | Grouping):
             return [YES, NO]
-        return list(self.columns[self.test_index[guess]].fitting)
+        return list(self.get_column(guess).fitting)
 
     def answer(self, position: Position) -> Ending | None:
         rows = position[0]
@@ -277,7 +304,7 @@ class OverlappingTable(Table, PositionGame, Overlaps):
         for test in list_bits(asked & ~self._paid_once):
             divisions += self.columns[test].rows_by_ways.items()
         by_ways = {1: rows}
-        for ways, divided in divisions:
+        for ways, divided in (each for each in divisions if each[1] & rows):
             for earlier in sorted(by_ways, reverse=True):
                 moved = by_ways[earlier] & divided
                 if moved:

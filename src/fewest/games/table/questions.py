@@ -17,8 +17,10 @@ from fewest.games.table.measurements import (
     Measurement,
     Span,
     decode_span,
+    is_known_unit,
     parse_measurement,
 )
+from fewest.games.table.numeric import find_unit_in_title
 from fewest.model.overlaps import Question, Ranges
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.numbers import Exact, as_decimal
@@ -28,12 +30,20 @@ MAX_FREELY_GROUPED = 8  # states; they have 127 groupings
 AT_MOST, UNDER = "at most", "under"
 
 
+class Whole(NamedTuple):
+    """A whole test. Until its setup has been paid for, the guess is just its title."""
+
+    test: str
+    is_set_up: bool = True
+
+
 class Grouping(NamedTuple):
     """Has the test one of these states?"""
 
     test: str
     states: tuple[str, ...]
     is_paid: bool = False  # its test has been paid for
+    is_set_up: bool = False  # and its setup
 
 
 class Cut(NamedTuple):
@@ -43,6 +53,7 @@ class Cut(NamedTuple):
     threshold: Decimal
     is_strict: bool
     is_paid: bool = False  # its test has been paid for
+    is_set_up: bool = False  # and its setup
 
     @property
     def end(self) -> End:
@@ -58,17 +69,23 @@ class Scale:
         texts = [cell[0] if cell and NOT_APPLICABLE not in cell else "" for cell in column]
         spans = {text: decode_span(text) if text else ANYTHING for text in set(texts)}
         self._ends = sorted({end for span in (ANYTHING, *spans.values()) for end in span})
+        is_measured = is_known_unit(unit.partition(" ")[0]) or find_unit_in_title(test)
+        self._holds_counts = not is_measured and all(
+            end.number == end.number.to_integral_value() and end.side <= 0 for end in self._ends
+        )
         rank = {end: at for at, end in enumerate(self._ends)}
         lows = {text: rank[span.low] for text, span in spans.items()}
         highs = {text: rank[span.high] for text, span in spans.items()}
         self.ranges = Ranges([lows[text] for text in texts], [highs[text] for text in texts])
 
-    def make_cut(self, below: int, above: int, is_paid: bool = False) -> Cut:
+    def make_cut(self, below: int, above: int) -> Cut:
         """A cut between the ends that have these ranks."""
         low, high = self._ends[below], self._ends[above]
         if low.number == high.number:  # as between <3 and 3
-            return Cut(self.test, low.number, high.side == 0, is_paid)
-        return Cut(self.test, find_roundest(low.number, high.number), False, is_paid)
+            return Cut(self.test, low.number, high.side == 0)
+        if self._holds_counts and high.number - low.number == 1:
+            return Cut(self.test, low.number, False)
+        return Cut(self.test, find_roundest(low.number, high.number), False)
 
     def make_cut_for(self, rows: int, gap: int) -> Cut:
         """The gap widens to the nearest ends of these rows' ranges, which it must split."""

@@ -6,16 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from fewest.games.loader import build_game, format_parameter, read_parameters
 from fewest.games.table.columns import AS_STATE, AS_UNKNOWN, ColumnReader, Test
-from fewest.games.table.costs import read_costs
-from fewest.games.table.game import NOT_APPLICABLE, TABLE, Details, Things
+from fewest.games.table.costs import Setup, read_costs
+from fewest.games.table.game import NOT_APPLICABLE, TABLE, Details, Media, Things
 from fewest.games.table.grid import Grid, read_grid, widen
 from fewest.games.table.measurements import parse_measurement
 from fewest.games.table.rows import MAX_BYTES, InapplicableCell, index_titles, tidy_cell
 from fewest.games.table.saved import make_table_game, rebuild_table
+from fewest.games.table.selection import select_rows
 from fewest.games.table.sources import SUFFIXES, is_path
 from fewest.games.table.states import (
     BLANKS,
@@ -29,18 +31,19 @@ from fewest.games.table.states import (
     split_choices,
 )
 from fewest.games.table.taxonomy import read_taxonomic
-from fewest.games.table.taxonomy.dataset import is_taxonomic
+from fewest.games.table.taxonomy.dataset import find_folder, is_taxonomic
 from fewest.model.game import Game, Number, get_origin
 from fewest.model.saved import read_carried_game
 from fewest.util.arguments import PathLike, require_choice
 from fewest.util.errors import InputError, warn
 from fewest.util.files import read_amounts, read_text
-from fewest.util.numbers import Exact, encode_number
+from fewest.util.numbers import Exact, encode_number, make_exact
 from fewest.util.wording import join_names, pluralize, quote
 
 MEANINGS_OF_BLANK = ("unknown", "state")
 AUTO, NONE = "auto", "none"
 WARNING = "Warning: "  # begins a note that needs the user's attention
+USUAL_ABUNDANCE = 5  # in DELTA; each one more doubles a thing's weight
 MAX_MARKS = 4  # that are named for each meaning
 MAX_DOUBTS = 5  # about columns
 MIN_SHARE_KNOWN = 0.01  # of the tests, in a row that keeps a test from being asked
@@ -91,6 +94,9 @@ def read_table(
     weight: str | None = None,
     costs: PathLike | Mapping[str, Number] | None = None,
     ignore: str | Iterable[str] = "",
+    only: str | Iterable[str] = "",
+    image: str | None = None,
+    italics: bool | None = None,
     measure: str | Iterable[str] = AUTO,
     unknown: str | Iterable[str] = UNKNOWN_MARKS,
     inapplicable: str | Iterable[str] = INAPPLICABLE_MARKS,
@@ -108,7 +114,7 @@ def read_table(
     is_declared = is_path(path) and is_taxonomic(path)
     files = [path] if is_path(path) else []
     if not is_declared:
-        chosen = [str(title).casefold() for title in (name, target, weight) if title]
+        chosen = [str(title).casefold() for title in (name, target, weight, image) if title]
         grid = widen(read_grid(path, transpose, encoding, sheet), chosen)
     elif transpose or sheet is not None:
         raise InputError(f"transpose= and sheet= are for spreadsheets, not for {quote(path)}")
@@ -117,8 +123,9 @@ def read_table(
     files += [costs] if isinstance(costs, str | os.PathLike) else []
     lists = {"ignore": ignore, "measure": measure, "unknown": unknown, "inapplicable": inapplicable}
     ignore, measure, unknown, inapplicable = (_read_list(grid, v, files) for v in lists.values())
+    only = _read_list(grid, only, files)
 
-    roles = Roles(grid, name, target, weight, ignore)
+    roles = Roles(grid, name, target, weight, [*ignore, *filter(None, [image])])
     if roles.name is None and is_declared:
         roles.name = 0
     elif roles.name is None:
@@ -136,10 +143,13 @@ def read_table(
     )
     tests = reader.read_tests()
     _add_doubts(reader, tests)
-    things = _make_things(grid, roles, tests)
-    things.costs = list(map(encode_number, _read_costs(grid, costs, encoding, tests))) or None
+    things = _make_things(grid, roles, tests, only)
+    amounts, setups = _read_costs(grid, costs, encoding, tests)
+    things.costs = list(map(encode_number, amounts)) or None
     given = {"name": name, "target": target, "weight": weight, "ignore": ignore, "sheet": sheet}
+    given |= {"only": only, "image": image}
     given |= {"measure": measure, "unknown": unknown, "inapplicable": inapplicable, "blank": blank}
+    declared = [(test, grid.characters[test]) for test in things.tests if test in grid.characters]
     things.details = Details(
         title=grid.title,
         states=_order_states(things, tests),
@@ -147,9 +157,21 @@ def read_table(
         couplets=bool(couplets),
         ends_by_pairs=len(set(things.targets or things.names)) < len(things.names),
         parameters=_record_parameters(given | {"transpose": transpose, "couplets": couplets}),
+        setups={test: each.name for test, each in zip(things.tests, setups, strict=False) if each},
+        setup_costs={each.name: encode_number(each.cost) for each in setups if each},
+        reliabilities={
+            test: each.reliability for test, each in declared if each.reliability is not None
+        },
+        subjects={
+            test: each.subject
+            for test, each in declared
+            if each.subject is not None and each.subject != test
+        },
+        italics=is_declared if italics is None else bool(italics),
     )
 
     game = make_table_game(things)
+    game.media = _list_media(path, grid, things, image)
     game.marks = _describe_marks(reader)
     origin = get_origin(game)
     origin.has_weights = len(set(things.weights or ())) > 1
@@ -218,10 +240,14 @@ class Roles:
         return tests
 
 
-def _make_things(grid: Grid, roles: Roles, tests: list[Test]) -> Things:
+def _make_things(grid: Grid, roles: Roles, tests: list[Test], only: list[str]) -> Things:
     cells = [list(row) for row in zip(*(test.cells for test in tests), strict=True)]
     names = _read_names(grid, roles.name)
-    kept = _choose_rows(grid, cells, names)
+    kept = select_rows(grid, tests, names, roles.target, only) if only else range(len(names))
+    kept = [
+        kept[at]
+        for at in _choose_rows(grid, [cells[at] for at in kept], [names[at] for at in kept])
+    ]
     grid.rows = [grid.rows[at] for at in kept]
     names, cells = [names[at] for at in kept], [cells[at] for at in kept]
     titles = [test.title for test in tests]
@@ -231,7 +257,22 @@ def _make_things(grid: Grid, roles: Roles, tests: list[Test]) -> Things:
     things = Things(names, titles, cells, _read_targets(grid, roles.target, names))
     if roles.weight is not None:
         things.weights = list(map(encode_number, _read_weights(grid, roles.weight)))
+    elif len(set(grades := [grid.abundances.get(name, USUAL_ABUNDANCE) for name in names])) > 1:
+        things.weights = [
+            encode_number(make_exact(f"{2 ** (each - min(grades)):.3f}")) for each in grades
+        ]
+        grid.notes.append("Weighing the things by their abundances.")
     return things
+
+
+def _list_media(path: Any, grid: Grid, things: Things, image: str | None) -> Media | None:
+    names = dict(grid.pictures)
+    if image is not None:
+        rows = zip(
+            things.targets or things.names, grid.list_cells(grid.find_column(image)), strict=True
+        )
+        names |= {("", name): cell for name, cell in reversed(list(rows)) if cell not in BLANKS}
+    return Media(find_folder(path) if is_path(path) else Path(), names) if names else None
 
 
 def _choose_rows(grid: Grid, cells: list[list[list[str]]], names: list[str]) -> list[int]:
@@ -283,21 +324,23 @@ def _read_weights(grid: Grid, column: int) -> list[Exact]:
     return weights
 
 
-def _read_costs(grid: Grid, source: Any, encoding: str | None, tests: list[Test]) -> list[Exact]:
+def _read_costs(
+    grid: Grid, source: Any, encoding: str | None, tests: list[Test]
+) -> tuple[list[Exact], list[Setup | None]]:
     row = grid.cost_row
     if source is not None:
         titles = [[test.title, *(grid.header[at] for at in test.columns)] for test in tests]
         header = list(dict.fromkeys([*grid.header, *(test.title for test in tests)]))
         return read_costs(source, encoding, header, titles)
     if row is None:
-        return []
+        return [], []
 
     def make_error(at: int, cause: str) -> InputError:
         return InputError(
             f"{grid.name}, row {row.number}, column {quote(tests[at].title)}: {cause}"
         )
 
-    return read_amounts([row.cells[test.columns[0]] for test in tests], make_error)
+    return read_amounts([row.cells[test.columns[0]] for test in tests], make_error), []
 
 
 def _order_states(things: Things, tests: list[Test]) -> dict[str, list[str]]:

@@ -23,7 +23,11 @@ def make_table_game(things: Things) -> Table:
 def _is_clear(things: Things) -> bool:
     """Whether each test is asked as a whole, and gets one reply from each row."""
     details = things.details
-    if details.units or not all(len(cell) == 1 for row in things.cells for cell in row):
+    if (
+        details.units
+        or details.setups
+        or not all(len(cell) == 1 for row in things.cells for cell in row)
+    ):
         return False
     if any(NOT_APPLICABLE in cell for row in things.cells for cell in row):
         return False
@@ -79,6 +83,11 @@ def _compare_aims(theirs: Things, ours: Things) -> str | None:
     for part in ("targets", "weights", "costs"):
         if getattr(theirs, part) != getattr(ours, part):
             return f"their {part} differ"
+    if (theirs.details.setups, theirs.details.setup_costs) != (
+        ours.details.setups,
+        ours.details.setup_costs,
+    ):
+        return "their setups differ"
     if theirs.details.couplets != ours.details.couplets:
         return "only one of them has couplets"
     if theirs.details.ends_by_pairs != ours.details.ends_by_pairs and not _is_clear(ours):

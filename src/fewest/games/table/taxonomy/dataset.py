@@ -80,12 +80,16 @@ class Feature:
     states: list[Label] | None  # None for a measurement
     unit: str = ""
     conditions: list[Condition] = field(default_factory=list)  # it applies where all are met
+    reliability: float | None = None  # from 0 to 10
+    pictures: dict[int, str] = field(default_factory=dict)  # by state
 
 
 class Taxon(NamedTuple):
     label: Label  # rows with equal labels are forms of one taxon
     line: int
     scores: dict[int, Score]  # by the keys of features; a missing one is unknown
+    abundance: float | None = None  # from 0 to 10
+    picture: str = ""
 
 
 @dataclass
@@ -136,9 +140,13 @@ def make_grid(dataset: Dataset) -> Grid:
     rows = [Row(taxon.line, [names[taxon.label]]) for taxon in dataset.taxa]
     titles = _choose_names([feature.label for feature in features.values()])
     characters = {}
+    pictures = {("", names[each.label]): each.picture for each in dataset.taxa if each.picture}
     for title, (key, feature) in zip(titles, features.items(), strict=True):
         states = tuple(_choose_names(feature.states or []))
-        characters[title] = Character(None if feature.states is None else states, feature.unit)
+        declared = None if feature.states is None else states
+        subject = feature.label.text if feature.label.detailed else None
+        characters[title] = Character(declared, feature.unit, subject, feature.reliability)
+        pictures |= {(title, states[at]): name for at, name in feature.pictures.items()}
         scores = [taxon.scores.get(key, UNKNOWN) for taxon in dataset.taxa]
         cells = {score: _format_cell(score, states) for score in set(scores)}
         for row, score in zip(rows, scores, strict=True):
@@ -153,6 +161,12 @@ def make_grid(dataset: Dataset) -> Grid:
         notes=dataset.notes,
         title=dataset.title,
         characters=characters,
+        abundances={
+            names[each.label]: each.abundance
+            for each in reversed(dataset.taxa)
+            if each.abundance is not None
+        },
+        pictures=pictures,
     )
 
 
@@ -162,7 +176,7 @@ def _apply_dependencies(dataset: Dataset) -> None:
     for key, feature in dataset.features.items():
         for controller in set().union(*feature.conditions):
             dependents[controller].add(key)
-    for _, _, scores in dataset.taxa:
+    for _, _, scores, *_ in dataset.taxa:
         waiting = set().union(*dependents.values())
         while waiting:
             key = waiting.pop()

@@ -35,6 +35,7 @@ TYPES = ("UM", "OM", "IN", "RN", "TE", "EUM", "EOM")
 NUMERIC = ("IN", "RN")
 ORDERED = ("OM", "EOM")
 TEXT = "TE"
+MAX_GRADE = 10  # of a reliability or an abundance
 
 COUNT = re.compile(r"[0-9]{1,9}")
 RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
@@ -75,6 +76,13 @@ def read_delta(path: PathLike, encoding: str | None) -> Dataset:
     dataset.note_left_out(len(dataset.excluded), "character", " that the data set excludes")
 
     taxa = _read_taxa(directives.items, characters)
+    for number, reliability in _read_grades(
+        directives, "CHARACTER RELIABILITIES", len(characters.types)
+    ).items():
+        if number in characters.features:
+            characters.features[number].reliability = reliability
+    abundances = _read_grades(directives, "ITEM ABUNDANCES", len(taxa))
+    taxa = [taxon._replace(abundance=abundances.get(at)) for at, taxon in enumerate(taxa, 1)]
     excluded = _find_excluded(directives, "ITEMS", len(taxa))
     for entry in directives.list_entries("STOP AFTER ITEM"):
         excluded.update(range(_read_count(entry, entry.text) + 1, len(taxa) + 1))
@@ -143,18 +151,7 @@ class _Characters:
         self._percent_errors = self._read_errors("PERCENT ERROR")
 
     def _list_settings(self, *phrases: str) -> list[tuple[Passage, int, str]]:
-        """An entry such as 3-8,TE gives each of its characters the text after the comma."""
-        settings: list[tuple[Passage, int, str]] = []
-        for entry in self._directives.list_entries(*phrases):
-            characters, comma, text = entry.text.partition(",")
-            if not comma:
-                raise entry.error("expected a comma after the character's number")
-            settings += (
-                (entry, at, text) for at in _read_range(entry, characters, len(self.types))
-            )
-            if len(settings) > MAX_CELLS:
-                raise entry.error("there are too many entries")
-        return settings
+        return _list_settings(self._directives, phrases, len(self.types))
 
     def _read_types(self) -> None:
         for entry in self._directives.list_entries("NUMBER OF CHARACTERS"):
@@ -317,6 +314,30 @@ class _Characters:
             factor = 1 + self._percent_errors[character] / 100
             bounds += [value * factor, *(each.divide(value, factor) for each in OUTWARDS)]
         return bounds
+
+
+def _list_settings(
+    directives: Directives, phrases: tuple[str, ...], count: int
+) -> list[tuple[Passage, int, str]]:
+    """An entry such as 3-8,TE gives each of its characters, or items, the text after the comma."""
+    settings: list[tuple[Passage, int, str]] = []
+    for entry in directives.list_entries(*phrases):
+        numbers, comma, text = entry.text.partition(",")
+        if not comma:
+            raise entry.error("expected a comma after the number")
+        settings += ((entry, at, text) for at in _read_range(entry, numbers, count))
+        if len(settings) > MAX_CELLS:
+            raise entry.error("there are too many entries")
+    return settings
+
+
+def _read_grades(directives: Directives, phrase: str, count: int) -> dict[int, float]:
+    grades = {}
+    for entry, number, text in _list_settings(directives, (phrase,), count):
+        if not re.fullmatch(AMOUNT, text) or float(text) > MAX_GRADE:
+            raise entry.error(f"expected a number from 0 to {MAX_GRADE} after the comma")
+        grades[number] = float(text)
+    return grades
 
 
 def _read_list(directives: Directives, phrase: str, count: int) -> set[int]:

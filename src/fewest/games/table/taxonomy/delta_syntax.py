@@ -22,6 +22,7 @@ OBEYED = (
     "ACCEPT DUPLICATE VALUES",
     "APPLICABLE CHARACTERS",
     "CHARACTER LIST",
+    "CHARACTER RELIABILITIES",
     "CHARACTER TYPES",
     "DEPENDENT CHARACTERS",
     "END",
@@ -34,7 +35,8 @@ OBEYED = (
     "INCLUDE ITEMS",
     "INPUT DELTA FILE",
     "INPUT FILE",
-    "ITEM DESUPERSCRIPTIONS",
+    "ITEM ABUNDANCES",
+    "ITEM DESCRIPTIONS",
     "NUMBER OF CHARACTERS",
     "NUMBERS OF STATES",
     "PERCENT ERROR",
@@ -159,7 +161,7 @@ class Directives:
             return len(source.text)
         if phrase == "CHARACTER LIST":
             return self._add_descriptions(source, _skip(BLANKS, source, start))
-        if phrase == "ITEM DESUPERSCRIPTIONS":
+        if phrase == "ITEM DESCRIPTIONS":
             return self._add_items(source, _skip(BLANKS, source, start))
         star = STAR.search(source.text, start)
         data = Passage(source, start, star.start() if star else len(source.text), phrase)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from statistics import fmean
 from typing import NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -37,6 +38,9 @@ MARKUP = re.compile(r"</?(i|b|u|em|strong|sub|sup|span|font)\b[^<>]*>", re.IGNOR
 DOUBLE = re.compile(
     r"[+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][+-]?0*[0-9]{1,2})?"
 )
+RATINGS = {
+    f"Rating{stars}of5": 2.5 * (stars - 1) for stars in range(1, 6)
+}  # as DELTA's reliabilities
 NO_VALUE = ("", "null", "NaN")
 
 MEASURES = {  # what each type of measure says of a specimen
@@ -124,6 +128,31 @@ class _Reader:
         dataset.taxa = [self._read_taxon(each, n) for n, each in enumerate(descriptions, 1)]
         for key in dataset.features:
             self._apply_mappings(key)
+        self._add_ratings()
+
+    def _add_ratings(self) -> None:
+        """Of a character, wherever they stand. Each counts alike, whatever it rates."""
+        grades: dict[int, list[float]] = defaultdict(list)
+        for element in self._root.iterfind(".//*[Ratings]"):
+            name = element.get("id" if element.tag in CHARACTERS else "ref")
+            if name in self._keys and element.tag in (*CHARACTERS, *CHARACTERS.values()):
+                ratings = (
+                    RATINGS.get(each.get("rating", ""))
+                    for each in element.iterfind("Ratings/Rating")
+                )
+                grades[self._keys[name]] += (each for each in ratings if each is not None)
+        for key, given in grades.items():
+            self._dataset.features[key].reliability = round(fmean(given), 2) if given else None
+
+    def _find_picture(self, *elements: Element | None) -> str:
+        """The first that any of these has."""
+        for element in (each for each in elements if each is not None):
+            for reference in element.iterfind("Representation/MediaObject"):
+                media = self._follow(reference, "MediaObject")
+                if media is not None and media.findtext("Type", "Image").strip() == "Image":
+                    for source in media.iterfind("Source[@href]"):
+                        return source.attrib["href"]
+        return ""
 
     def _error(self, element: Element, cause: str) -> InputError:
         return InputError(f"{self._dataset.name}, line {element.get(LINE)}: {cause}")
@@ -159,13 +188,15 @@ class _Reader:
             unit = prefix.lower() + unit if is_spelled_out else symbol + unit
             self._dataset.features[key] = Feature(label, None, unit)
             return
-        states = []
+        states, pictures = [], {}
         for place, state in enumerate(character.findall("States/*")):
             for name in {"id", "ref"} & state.attrib.keys():
                 self._states[state.get(name)][key] = place
             text = self._get_label(state) or self._get_label(self._follow(state, "StateDefinition"))
             states.append(Label(text, f"state {place + 1}"))
-        self._dataset.features[key] = Feature(label, states)
+            if picture := self._find_picture(state, self._follow(state, "StateDefinition")):
+                pictures[place] = picture
+        self._dataset.features[key] = Feature(label, states, pictures=pictures)
 
     def _read_prefix(self, element: Element, prefix: str) -> tuple[str, int]:
         if prefix.strip() not in PREFIXES:
@@ -235,7 +266,10 @@ class _Reader:
                     )
                 found[key] += self._read_scores(element, key)
         scores = {key: merge_scores(each) for key, each in found.items() if each}
-        return Taxon(label, int(description.attrib[LINE]), scores)
+        picture = self._find_picture(
+            description, *(self._follow(each, "TaxonName") for each in scopes)
+        )
+        return Taxon(label, int(description.attrib[LINE]), scores, picture=picture)
 
     def _read_scores(self, element: Element, key: int) -> list[Score]:
         """A note scores nothing, and nor does a reminder to check the data."""
@@ -327,7 +361,7 @@ class _Reader:
                     (self._read_source(each, key), place) for each in mapping.iterfind("From")
                 )
         for owner, mappings in sources.items():
-            for _, _, scores in self._dataset.taxa:
+            for _, _, scores, *_ in self._dataset.taxa:
                 score = scores.get(key, UNKNOWN)
                 implied = frozenset(place for source, place in mappings if _overlap(source, score))
                 if owner == key:
