@@ -43,7 +43,8 @@ def fill_gaps(game: Table) -> Table:
         return game
     filled = make_table_game(msgspec.structs.replace(things, cells=cells))
     filled.copy_reading(game)
-    filled.marks = f"{game.marks} Took the gaps in {pluralize(count, 'row')} from fuller rows that agree.".strip()
+    remark = f"Took the gaps in {pluralize(count, 'row')} from fuller rows that agree."
+    filled.marks = f"{game.marks} {remark}".strip()
     return filled
 
 

@@ -114,7 +114,8 @@ class Key(Result):
             return f"Its {figure} is proved optimal{proviso}: {rivals} does better."
         lower = self._describe_lower()
         if self._is_balanced:
-            return f"It balances the average against the length. The least worst case is {lower} or more{proviso}."
+            least = f" No key has a worst case under {lower}." if self.lower else ""
+            return f"It balances the average against the length.{least}"
         why = f" {capitalize(self.remark)}." if self.remark else ""
         return f"Its {figure} is not proved optimal: the optimum is at least {lower}{proviso}.{why}"
 

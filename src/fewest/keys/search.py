@@ -99,12 +99,15 @@ class KeySearch:
         if (tree and problem.objective != WORST) or not suits_overlap_solver(problem):
             return
         polish = self._polish = Polish(problem, self.table, self._step_price, self._max_steps)
+        started = time.monotonic()
         if tree and not (self._is_balanced and problem.max_guesses == NO_CAP):
             has_room = self._is_balanced and problem.rules.unit_costs
             with stop_at(self._take_share(0.5)):
                 polish.start_from(tree, problem.max_guesses if has_room else tree.value)
         else:
-            polish.sketch(self._take_share(0.4))
+            polish.sketch(max(self._take_share(0.2), time.monotonic() + MIN_SECONDS))
+        # Laying a key out takes about twice as long as drafting it did.
+        self._deadline -= 2 * (time.monotonic() - started)
         polish.run(self._take_share(0.85 if polish.draft.is_finished else 0.2))
         if not polish.draft.is_finished and tree and not self._is_balanced:
             self._polish = None

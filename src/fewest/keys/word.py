@@ -3,6 +3,8 @@
 import io
 import re
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import cast
 
 import docx
@@ -10,10 +12,12 @@ from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from docx.oxml.text.paragraph import CT_P
 from docx.shared import Mm, Pt
 from docx.styles.style import ParagraphStyle
 from docx.text.paragraph import Paragraph
+from lxml.etree import SubElement
 
 from fewest.keys.outline import Outline
 from fewest.keys.phrases import capitalize_phrase
@@ -92,30 +96,37 @@ def _start_document(title: str) -> Document:
 
 
 class _Writer:
-    """python-docx looks through the whole document for each new paragraph or style, so this does not ask it to."""
+    """It makes the paragraphs itself, as python-docx takes longer for each the more there are."""
 
     def __init__(self, outline: Outline) -> None:
         self.document = _start_document(make_printable(outline.title))
         self._has_italics, self._pictures = outline.has_italics, load_pictures(outline)
-        self._last = self.document.paragraphs[-1]
+        self._last = self.document.element.body[0]  # the title
         self._ids = {
             name: self.document.styles[name].style_id
             for name in (FIRST_LEAD, LEAD, NAMES, NOTE, TAXON)
         }
 
     def add(self, style: str, pieces: list[tuple[str, bool]]) -> Paragraph:
-        element = cast("CT_P", OxmlElement("w:p"))
-        self._last._p.addnext(element)  # noqa: SLF001
-        element.style, self._last = self._ids[style], Paragraph(element, self.document)
-        for text, is_italic in pieces:
-            run = element.add_r()
-            if text == TAB:
-                run.add_tab()
-            else:
-                run.add_t(UNWRITABLE.sub("\ufffd", make_printable(text)))
+        element = OxmlElement("w:p")
+        self._last.addnext(element)
+        self._last = element
+        SubElement(
+            SubElement(element, qn("w:pPr")), qn("w:pStyle"), {qn("w:val"): self._ids[style]}
+        )
+        for is_italic, run_pieces in groupby(pieces, itemgetter(1)):
+            run = SubElement(element, qn("w:r"))
             if is_italic:
-                run.style = self._ids[TAXON]
-        return self._last
+                SubElement(
+                    SubElement(run, qn("w:rPr")), qn("w:rStyle"), {qn("w:val"): self._ids[TAXON]}
+                )
+            for text, _ in run_pieces:
+                if text == TAB:
+                    SubElement(run, qn("w:tab"))
+                else:
+                    written = SubElement(run, qn("w:t"), {qn("xml:space"): "preserve"})
+                    written.text = UNWRITABLE.sub("\ufffd", make_printable(text))
+        return Paragraph(cast("CT_P", element), self.document)
 
     def add_step(self, step: Step) -> None:
         for place, lead in enumerate(step.leads):
@@ -153,6 +164,7 @@ class _Writer:
         """Each stands once, where it is first needed."""
         (test, what), (jpeg, width, height) = subject, self._pictures.pop(subject)
         scale = PICTURE / max(width, height)
-        self.add(NOTE, []).paragraph_format.keep_with_next = True
-        self._last.add_run().add_picture(io.BytesIO(jpeg), Mm(width * scale), Mm(height * scale))
+        paragraph = self.add(NOTE, [])
+        paragraph.paragraph_format.keep_with_next = True
+        paragraph.add_run().add_picture(io.BytesIO(jpeg), Mm(width * scale), Mm(height * scale))
         self.add(NOTE, join_things((what,), 0, "", self._has_italics and not test))

@@ -91,7 +91,7 @@ class ColumnReader:
         """Each mark becomes ? or INAPPLICABLE."""
         title, cells = self.grid.header[column], self.grid.list_cells(column)
         texts: dict[tuple[type, str], str] = {}
-        for (kind, cell), count in Counter((type(cell), cell) for cell in cells).items():
+        for (kind, cell), count in Counter(zip(map(type, cells), cells, strict=True)).items():
             is_coded = self.is_declared and kind is CodedCell
             if kind is InapplicableCell or (cell in self.inapplicable and not is_coded):
                 texts[kind, cell] = INAPPLICABLE
@@ -103,7 +103,9 @@ class ColumnReader:
         return Test(
             title or FIRST_COLUMN,
             (column,),
-            [texts.get((type(cell), cell), cell) for cell in cells],
+            list(map(texts.get, zip(map(type, cells), cells, strict=True), cells))
+            if texts
+            else cells,
             order=(character and character.states) or (),
             is_measured=column in self.measured or bool(character and character.states is None),
         )

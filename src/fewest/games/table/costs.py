@@ -33,7 +33,7 @@ class Setup(NamedTuple):
 def read_costs(
     source: Any, encoding: str | None, header: list[str], tests: list[list[str]]
 ) -> tuple[list[Exact], list[Setup | None]]:
-    """The cost and setup of each test, which goes by any of its titles. `header` has all that may be named."""
+    """Each test's cost and setup. It goes by any of its titles; `header` has all that may be named."""
     setups: dict[str, Setup] = {}
     if is_path(source):
         contents = read_contents(source, encoding)

@@ -3,10 +3,12 @@
 The game ends when one target is left, or no test can be relied on to split the rest.
 """
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -77,7 +79,7 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     def __post_init__(self) -> None:
         by_row = (self.cells, self.targets or self.names, self.weights or self.names)
         by_test = (self.costs or self.tests, set(self.tests), *self.cells)
-        cells = list(chain.from_iterable(self.cells))
+        cells = chain.from_iterable(self.cells)
         if (
             {len(each) for each in by_row} != {len(self.names)}
             or {len(each) for each in by_test} != {len(self.tests)}
@@ -90,7 +92,10 @@ class Things(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     def list_states(self, test: int) -> list[str]:
         """Those that some row has, in their own order, or else as they first come."""
-        seen = dict.fromkeys(state for row in self.cells for state in row[test])
+        return self.order_states(test, chain.from_iterable(map(itemgetter(test), self.cells)))
+
+    def order_states(self, test: int, states: Iterable[str]) -> list[str]:
+        seen = dict.fromkeys(states)
         seen.pop(NOT_APPLICABLE, None)
         own = self.details.states.get(self.tests[test], [])
         return list(dict.fromkeys([*filter(seen.__contains__, own), *seen])) or [UNKNOWN_STATE]
@@ -133,7 +138,10 @@ class Table(Game, Extras):
         return self.test_costs[self.test_index[guess]]
 
     def get_saved_parameters(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self.things))
+        """The cells are plain already, and too many to copy."""
+        things = copy.copy(self.things)
+        things.cells = []
+        return dict(msgspec.to_builtins(things)) | {"cells": self.things.cells}
 
     def find_test(self, name: str) -> int | None:
         """Case, extra spaces and a unit in brackets do not matter."""

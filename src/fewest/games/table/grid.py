@@ -185,8 +185,10 @@ def _fill_merged_cells(grid: Grid) -> None:
     for row in grid.rows:
         if _is_heading(row) and row.cells[0] not in states:
             grid.notes.append(f"Leaving out row {row.number}, {quote(row.cells[0])}, as a heading.")
-        else:
+        elif CoveredCell in set(map(type, row.cells)):
             things.append(Row(row.number, list(map(uncover, row.cells))))
+        else:
+            things.append(row)
     grid.rows = things
 
 
@@ -266,7 +268,7 @@ def _check_titles(grid: Grid) -> None:
 
 
 def _check_errors(name: str, cells: list[str]) -> None:
-    for cell in cells:
+    for cell in cells if ErrorCell in set(map(type, cells)) else ():
         if isinstance(cell, ErrorCell):
             raise InputError(f"{name}: {cell.address} holds the error {quote(cell)}; {MEND}")
 

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, compress, count
+from itertools import combinations, count
+from operator import itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from fewest.games.table.game import NOT_APPLICABLE, Things
 from fewest.games.table.measurements import (
@@ -22,7 +25,7 @@ from fewest.games.table.measurements import (
 )
 from fewest.games.table.numeric import find_unit_in_title
 from fewest.model.overlaps import Question, Ranges
-from fewest.util.bits import list_bits, make_bits
+from fewest.util.bits import list_bits, make_bits, pack_bits
 from fewest.util.numbers import Exact, as_decimal
 
 MAX_FREELY_GROUPED = 8  # states; they have 127 groupings
@@ -133,20 +136,29 @@ class Column:
 
     def __init__(self, things: Things, number: int) -> None:
         self.number, self.test = number, things.tests[number]
-        cells, details = [row[number] for row in things.cells], things.details
-        rows_by_state = defaultdict(list)
-        for row in compress(count(), cells):
-            for state in cells[row]:
-                rows_by_state[state].append(row)
-        self.blocked = make_bits(rows_by_state[NOT_APPLICABLE])
-        self.unknown = (1 << len(cells)) - 1 ^ make_bits(compress(count(), cells))
+        cells, details = list(map(itemgetter(number), things.cells)), things.details
+        kinds = defaultdict[tuple[str, ...], int](count().__next__)  # the different cells
+        codes = np.fromiter(map(kinds.__getitem__, map(tuple, cells)), np.intp, len(cells))
+        codes_by_state: dict[str, list[int]] = {}
+        for cell, code in kinds.items():
+            for state in cell:
+                codes_by_state.setdefault(state, []).append(code)
+
+        def find_rows(some: list[int]) -> int:
+            is_among = np.zeros(len(kinds) + 1, bool)
+            is_among[some] = True
+            return pack_bits(is_among[codes])
+
+        self.blocked = find_rows(codes_by_state.get(NOT_APPLICABLE, []))
+        self.unknown = find_rows([kinds[()]])
         self.scale: Scale | None = None
         self.fitting: dict[str, int] = {}  # by state
         if self.test in details.units:
             self.scale = Scale(self.test, details.units[self.test], cells)
         else:
-            for state in things.list_states(number):
-                self.fitting[state] = make_bits(rows_by_state[state]) | self.unknown | self.blocked
+            for state in things.order_states(number, codes_by_state):
+                recorded = find_rows(codes_by_state.get(state, []))
+                self.fitting[state] = recorded | self.unknown | self.blocked
         self.is_whole = not self.scale and not (details.couplets and len(self.fitting) > 2)
         self.vague = seen = 0  # the rows that fit several states
         self.anything = -1  # and those that fit them all

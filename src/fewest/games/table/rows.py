@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import compress, islice, zip_longest
 from typing import Self, TypeAlias
 
 from fewest.util.errors import InputError
@@ -82,13 +84,18 @@ class Row:
 
 def tidy_rows(raw_rows: Iterable[RawRow]) -> list[Row]:
     """The rows and columns that are not empty, as text."""
-    rows = [Row(number, list(map(tidy_cell, cells))) for number, cells in raw_rows]
+    tidy_text = cache(tidy_cell)  # a long table has few different cells
+    rows = [
+        Row(number, [tidy_text(cell) if type(cell) is str else tidy_cell(cell) for cell in cells])
+        for number, cells in raw_rows
+    ]
     return drop_empty_columns([row for row in rows if any(row.cells)])
 
 
 def drop_empty_columns(rows: list[Row]) -> list[Row]:
-    used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
-    return [Row(row.number, [row.cells[at] for at in used if at < len(row.cells)]) for row in rows]
+    columns = range(max((len(row.cells) for row in rows), default=0))
+    is_used = [any(at < len(row.cells) and row.cells[at] for row in rows) for at in columns]
+    return [Row(row.number, list(compress(row.cells, is_used))) for row in rows]
 
 
 def uncover(cell: str) -> str:
@@ -138,10 +145,8 @@ def find_header(rows: list[Row]) -> int:
 
 def looks_like_a_thing(header: Sequence[object], rows: Sequence[Sequence[object]]) -> bool:
     """Whether most titles are also states in their columns, as when a file has no header."""
-    repeated = sum(
-        any(at < len(cells) and cells[at] == title for cells in rows)
-        for at, title in enumerate(header[1:], 1)
-    )
+    columns = zip(header, zip_longest(*rows), strict=False)
+    repeated = sum(title in cells for title, cells in islice(columns, 1, None))
     return repeated > max(1, (len(header) - 1) / 2)
 
 
