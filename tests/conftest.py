@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -62,3 +63,36 @@ def refused(run):
         return result.err
 
     return refusal
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a page, and fails on any error, dialog or request."""
+    context, troubles = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
+
+    def open_page(html, address="", width=390, mode="light"):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=mode)
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: troubles.append(dialog.dismiss()))
+        local = ("file:", "data:", "about:")
+        page.on("request", lambda asked: asked.url.startswith(local) or troubles.append(asked))
+        (tmp_path / "page.html").write_text(html)
+        page.goto((tmp_path / "page.html").as_uri() + address)
+        return page
+
+    yield open_page
+    context.close()
+    assert troubles == []

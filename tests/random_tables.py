@@ -42,6 +42,24 @@ class RandomTable:
         )
         costs = {test: Fraction(random.randint(0, 9), 2) for test in self.tests}
         self.costs = costs if has_costs else None
+        self.setups, self._cost_file = {}, None  # by test: a name and a cost
+
+    def share_setups(self, seed, folder):
+        random = Random(seed)
+        self.costs = {test: random.randint(0, 4) for test in self.tests}
+        setups = [("", 0), ("oven", random.randint(1, 9)), ("probe", random.randint(1, 3))]
+        self.setups = {test: random.choice(setups) for test in self.tests}
+        lines = [
+            f"{test},{self.costs[test]},{name},{cost}" for test, (name, cost) in self.setups.items()
+        ]
+        self._cost_file = folder / "costs.csv"
+        self._cost_file.write_text("\n".join(["test,cost,setup,setup cost", *lines]))
+        return self
+
+    def price(self, tests):
+        return sum((self.costs or {}).get(test, 1) for test in tests) + sum(
+            dict(self.setups.get(test, ("", 0)) for test in tests).values()
+        )
 
     def make_game(self):
         return fewest.read_table(self.records, **self.list_parameters())
@@ -52,7 +70,7 @@ class RandomTable:
             "target": "kind" if self.has_targets else None,
             "weight": "share" if self.has_weights else None,
             "ignore": ["kind", "share"],
-            "costs": self.costs,
+            "costs": self._cost_file or self.costs,
             "measure": self.measured,
             "couplets": self.couplets,
         }
@@ -119,7 +137,7 @@ class RandomTable:
                     test in asked if is_whole else not splits(leads, rows)
                 ):
                     continue
-                cost = 1 if not self.costs else 0 if test in asked else self.costs[test]
+                cost = self.price(asked | {test}) - self.price(asked) if self.costs else 1
                 shares = [(r, Fraction(w, sum(r in lead for lead in leads))) for r, w in weights]
                 parts = [tuple(each for each in shares if each[0] in lead) for lead in leads]
                 rest = [value(part, asked | {test}, left - 1) for part in parts if part]

@@ -390,14 +390,15 @@ def test_an_unsound_symmetry_rule_is_caught(tmp_path, monkeypatch):
             codes = list(self.secrets())
             return [dict(zip(codes, codes[1:] + codes[:1], strict=True)).get]
 
-    # A quick plan might beat the unsound search, and so give it away before it writes a proof.
-    monkeypatch.setattr("fewest.search.anytime.SHORTEST_TURN", 60)
-    monkeypatch.setattr("fewest.search.anytime.LONGEST_TURN", 60)
     for game in (AllAlike(3, 3), AllAlike(3, 4), AllAlike(4, 3)):
-        with monkeypatch.context() as patch:
-            patch.setattr("fewest.search.matrix._find_asymmetry", lambda *_, **__: None)
-            fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl", threads=1)
-        assert "symmetry is false" in fewest.verify(tmp_path / "p.jsonl", game=game).reason
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr("fewest.search.matrix._find_asymmetry", lambda *_, **__: None)
+                fewest.solve(game, objective="average", proof=tmp_path / "p.jsonl", threads=1)
+            reason = fewest.verify(tmp_path / "p.jsonl", game=game).reason
+        except fewest.InputError as error:  # a quick plan has beaten the search
+            reason = str(error)
+        assert "symmetry is false" in reason or "replaying it gives" in reason
 
 
 def test_an_unsound_search_that_skips_guesses_is_caught(tmp_path, monkeypatch):

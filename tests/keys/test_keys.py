@@ -45,8 +45,9 @@ def test_a_key_has_lettered_leads_back_references_and_its_reading(run):
     assert "4 things and 4 tests. Measurements: height in cm.\n" in printed
     assert "unknown: '?' in 2 cells" in printed
     assert "not applying: 'n/a' in 1 cell" in printed
-    assert "1. stem\n   1a. round ... go to 2\n   1b. angled ... go to 3\n" in printed
-    assert "2. height (from 1a)\n   2a. at most 50 cm ... nana\n" in printed
+    assert "\n1a. stem round ... go to 2\n1b. stem angled ... go to 3\n" in printed
+    assert "\n2a. height at most 50 cm ... nana\n" in printed
+    assert "\n3a. (1b) awn colour red ... media\n" in printed
 
 
 def test_a_saved_key_serves_every_command(run):
@@ -68,15 +69,16 @@ def test_show_has_the_layout_of_key(run):
 def test_other_tests_that_split_alike_are_named(run):
     save("name,leaf,sap,height\nA,round,milky,1-2\nB,long,clear,3-4\n")
     printed = run("key t.csv").out
-    assert "Or use sap: milky (1a); clear (1b)." in printed
-    assert "Or use height: at most 2.5 (1a); more than 2.5 (1b)." in printed
+    assert "1a. leaf round; sap milky; height at most 2 ." in printed
+    assert "1b. leaf long; sap clear; height more than 2 ." in printed
 
 
 def test_an_ending_with_several_names_says_what_may_tell_them_apart(run):
     save("name,size,colour\nAlpha,s,brown/red\nBeta,s,brown/grey\nGamma,l,brown\n")
-    printed = run("key t.csv").out
+    printed = run("key t.csv --objective worst").out
     assert "Alpha or Beta" in printed
     assert "try colour: red means Alpha; grey means Beta." in printed
+    assert printed.index("2 endings, of which 1 names several things") < printed.index("optimal")
 
 
 def test_rows_that_differ_only_in_what_could_not_be_asked_draw_a_warning(run):
@@ -99,7 +101,9 @@ def test_it_does_not_ask_on_to_separate_rows_of_one_target(run):
 def test_couplets_have_two_leads_and_numbers_come_in_order(run):
     save("name,legs\nant,6\ncat,4\nspider,8\nhen,2\n")
     run("key t.csv -o wide.md")
-    assert [lead[2] for lead in LEAD.findall(Path("wide.md").read_text())] == list("2468")
+    assert [lead[2] for lead in LEAD.findall(Path("wide.md").read_text())] == [
+        f"Legs {n}" for n in "2468"
+    ]
     run("key t.csv couplets=true -o narrow.md")
     leads = LEAD.findall(Path("narrow.md").read_text())
     assert [step + letter for step, letter, *_ in leads] == ["1a", "1b", "2a", "2b", "3a", "3b"]
@@ -114,7 +118,7 @@ def test_users_text_stays_text(run):
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
     parser.feed(Path("k.html").read_text())
-    assert (tags.count("script"), tags.count("b")) == (2, 1)  # the page's own
+    assert (tags.count("script"), tags.count("b")) == (2, 3)  # the page's own
     unescaped = re.sub(r"\\.", "", Path("k.md").read_text()).replace("**", "")
     assert not set("<>[]`*") & set(unescaped)
 
@@ -123,7 +127,7 @@ def test_users_text_stays_text(run):
     ("words", "message"),
     [
         ("tower", "a key needs a DELTA folder or a table"),
-        ("t.csv -o k.pdf", "saved as .html, .md, .txt or .json"),
+        ("t.csv -o k.pdf", "saved as .docx, .html, .md, .txt or .json"),
         ("t.csv -o t.csv", "t.csv"),
         ("t.csv notation=field", "unknown parameter 'notation'"),
         ("t.csv measure=weight", "unknown column 'weight'"),
@@ -216,10 +220,14 @@ def test_costs_are_told_as_an_expectation(run):
 
 
 def test_the_key_to_the_ants_can_be_followed_to_every_genus(data, run):
-    run(f"key {data / 'keys/delta-ponerini'} -o ants.md")
-    text = Path("ants.md").read_text()
-    leads, steps = LEAD.findall(text), re.findall(r"^\*\*(\d+)\. ", text, re.MULTILINE)
-    assert "at most 7 tests" in text
+    found = run(f"key {data / 'keys/delta-ponerini'} -o ants.md --json").json
+    text = Path("ants.md").read_text().replace("_", "")
+    leads = LEAD.findall(text)
+    steps = {step for step, *_ in leads}
+    assert found["steps"] == len(steps) <= 36
+    assert found["endings"] == sum(bool(ending) for *_, ending in leads)
+    assert found["average"] <= 5.5
+    assert max(len(phrase) for _, _, phrase, *_ in leads) < 300
     assert {onward for *_, onward, _ in leads if onward} == set(steps) - {"1"}
     assert all(int(onward) > int(step) for step, _, _, onward, _ in leads if onward)
     assert len({name for *_, ending in leads if ending for name in ending.split(" or ")}) == 32
@@ -228,7 +236,7 @@ def test_the_key_to_the_ants_can_be_followed_to_every_genus(data, run):
 def test_every_iris_and_penguin_is_identified(data):
     for name, target, ignore in (("iris", "target", ""), ("penguins", "species", "island,year")):
         frame = pd.read_csv(data / f"keys/{name}.csv")
-        made = fewest.key(frame, target=target, ignore=ignore)
+        made = fewest.key(frame, objective="worst", target=target, ignore=ignore)
         assert made.lower == made.upper == 4
         for record in json.loads(frame.to_json(orient="records")):
             assert record[target] in made.strategy.identify(record).split(" or ")

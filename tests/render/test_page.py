@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import expect_moves, fits_the_screen, press
+from playwright.sync_api import expect
 from pypdf import PdfReader
 from test_pictures import NASTY, Nasty
 
@@ -16,43 +17,8 @@ WORDS = "bill fill hill mill pill will ball fall hall mall bell fell sell tell w
 PHONE, DESK = 390, 1280
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if program is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a page, and fails on any error, dialog or request."""
-    context, troubles = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
-
-    def open_page(html, address="", width=PHONE, mode="light"):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        page.emulate_media(color_scheme=mode)
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("dialog", lambda dialog: troubles.append(dialog.dismiss()))
-        local = ("file:", "data:", "about:")
-        page.on("request", lambda asked: asked.url.startswith(local) or troubles.append(asked))
-        (tmp_path / "page.html").write_text(html)
-        page.goto((tmp_path / "page.html").as_uri() + address)
-        return page
-
-    yield open_page
-    context.close()
-    assert troubles == []
-
-
 def html_of(game, **problem):
     return fewest.show(fewest.solve(game, **problem).strategy, format="html")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).press("Enter")
 
 
 def enter(page, reply):
@@ -70,14 +36,6 @@ def enter(page, reply):
     else:
         buttons = page.locator("#entry button").all()
         next(each for each in buttons if each.get_attribute("data-reply") == reply).press("Enter")
-
-
-def expect_moves(page, count):
-    expect(page.locator("#history li")).to_have_count(count)
-
-
-def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def print_page(page):
@@ -303,14 +261,13 @@ def test_a_key_step_by_step_and_on_paper(opened, run):
     run(f"key {EXAMPLES / 'sedges.csv'} -o key.html")
     page = opened(Path("key.html").read_text())
     names = [line.split(",")[0] for line in (EXAMPLES / "sedges.csv").read_text().splitlines()[1:]]
-    expect(page.locator("h1")).to_contain_text("sedges: a key to")
-    expect(page.locator("#advice")).to_contain_text("two states")
+    expect(page.locator("h1")).to_have_text("Key to sedges")
     assert all(name in page.locator("#remarks").inner_text() for name in names)
     assert "secret" not in page.locator("body").inner_text()
     made = 0
-    while page.locator("#entry button").count():
+    while page.locator("#entry [data-reply]").count():
         possible = page.locator("#entry button small").last.inner_text()
-        page.locator("#entry button").last.press("Enter")
+        page.locator("#entry [data-reply]").last.press("Enter")
         expect_moves(page, made := made + 1)
         assert fits_the_screen(page)
     expect(page.locator("#now .main")).to_have_text(possible)

@@ -10,6 +10,7 @@ from random import Random
 
 import pytest
 from forger import Checker, write_number
+from random_games import seeds
 from random_tables import RandomTable
 
 import fewest
@@ -36,8 +37,8 @@ def make_patchy(seed, rows, tests, blanks=0.25):
     ]
 
 
-def check_against_brute_force(seed, folder):
-    table = RandomTable(seed)
+def check_against_brute_force(seed, folder, has_setups=False):
+    table = RandomTable(seed).share_setups(seed, folder) if has_setups else RandomTable(seed)
     game, proof = table.make_game(), folder / "proof.jsonl"
     for objective, cap in [*CASES, ("losses", 1)]:
         optimum = table.find_optimum(objective, cap)
@@ -65,6 +66,11 @@ def test_many_more_tables_agree_with_brute_force(seed, tmp_path):
     check_against_brute_force(seed, tmp_path)
 
 
+@pytest.mark.parametrize("seed", seeds(20, 200, 1500))
+def test_setups_agree_with_brute_force(seed, tmp_path):
+    check_against_brute_force(seed, tmp_path, has_setups=True)
+
+
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_averages_stay_exact_when_the_kernel_must_round(seed, monkeypatch):
     monkeypatch.setattr(overlaps, "FACTORS", ())
@@ -76,7 +82,7 @@ def test_averages_stay_exact_when_the_kernel_must_round(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(200, 215))
 def test_a_polished_key_keeps_the_least_worst_case(seed):
     table = RandomTable(seed, rows=8)
-    made = fewest.key(table.records, **table.list_parameters())
+    made = fewest.key(table.records, objective="worst", **table.list_parameters())
     assert made.worst == made.lower == table.find_optimum("worst")
     assert made.total >= table.find_optimum("average")
     assert fewest.verify(made.strategy).valid

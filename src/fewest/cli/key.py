@@ -95,7 +95,7 @@ def _hand_over(made: Key, output: str | None, json: bool) -> bool:
     if json:
         say_result_json(made, "endings")
     elif outline and output is not None:
-        say(map(make_printable, outline.summary))
+        say(map(make_printable, [outline.title, "", *outline.summary]))
         where = f"the key in {output}"
         note(f"Kept {where}: this search found none better." if kept else f"Saved {where}.")
     else:

@@ -12,7 +12,7 @@ from fewest.games.table.overlapping import OverlappingTable
 from fewest.games.table.questions import Column, Cut
 from fewest.games.table.states import NO, YES
 from fewest.keys.phrases import join_states, name_test
-from fewest.util.bits import list_bits, make_bits
+from fewest.util.bits import list_bits
 
 MAX_NAMES_IN_HINT = 3
 MAX_ROWS_COMPARED = 50  # of one ending
@@ -102,9 +102,12 @@ def _compare_states(game: OverlappingTable, column: Column, rows: int) -> Iterat
     if len(set(map(tuple, cells.values()))) == 1:
         return
     everyone, by_names = game.name_rows(rows), dict[tuple[str, ...], list[str]]()
-    for state in column.fitting:
-        recorded = make_bits(row for row, cell in cells.items() if state in cell)
-        names = game.name_rows(recorded | rows & column.unknown) if recorded else everyone
+    having: dict[str, int] = {}
+    for row, cell in cells.items():
+        for state in cell:
+            having[state] = having.get(state, 0) | 1 << row
+    for state in filter(having.__contains__, column.fitting):
+        names = game.name_rows(having[state] | rows & column.unknown)
         if len(names) < len(everyone) and len(names) <= MAX_NAMES_IN_HINT:
             by_names.setdefault(names, []).append(state)
     for names, states in by_names.items():

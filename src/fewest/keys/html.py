@@ -24,6 +24,7 @@ from fewest.render.words import describe_hints
 from fewest.util.deadline import check_deadline
 
 HAIR = 1e-9  # by which an open end lies inside its number
+MAX_ALIASES = 8  # replies that an address may name a lead by
 UNKNOWN, BLOCKED = 0, 1  # among a test's values, as access.js reads them
 
 
@@ -31,18 +32,19 @@ def show_page(
     tree: Tree, depth: int | None = None, game: Game | None = None, remarks: Sequence[str] = ()
 ) -> list[str]:
     """`remarks` follow the key's figures."""
-    return write_page(make_outline(tree, depth, game, remarks))
+    is_remembered = tree.fixed_guesses is not None or tree.distilled is not None
+    return write_page(make_outline(tree, depth, game, remarks), shows_summary=is_remembered)
 
 
-def write_page(outline: Outline) -> list[str]:
+def write_page(outline: Outline, *, shows_summary: bool = False) -> list[str]:
     pictures, table = load_pictures(outline), outline.table
     numbers = {subject: number for number, subject in enumerate(pictures)}
     page = render_template(
         "key.html",
         "fewest.keys",
-        title=outline.title,
+        title=outline.heading,
         outline=outline,
-        capitalize=capitalize_phrase,
+        shows_summary=shows_summary,
         data={
             "look": msgspec.to_builtins(Look(outline.title, "")),
             "things": ["thing" if table else "secret"],
@@ -65,7 +67,7 @@ def _pack_nodes(outline: Outline, pictures: dict[Subject, int]) -> list[list[obj
 
     def pack_lead(step: Step | None, lead: Lead) -> list[object]:
         extras: dict[str, object] = {"count": lead.count}
-        if len(lead.replies) > 1:
+        if 1 < len(lead.replies) <= MAX_ALIASES:
             extras["aliases"] = lead.replies[1:]
         if subjects := list_subjects(step, lead, pictures):
             extras["pictures"] = [pictures[subject] for subject in subjects]
@@ -113,7 +115,9 @@ def _pack_finding(table: OverlappingTable, test: str, finding: Finding) -> objec
     """As access.js has an answer."""
     column = table.columns[table.test_index[test]]
     if finding.cut is None or column.scale is None:
-        return {"states": finding.states}
+        return {
+            "states": [at for at, state in enumerate(column.fitting) if state in finding.states]
+        }
     end, is_within = finding.cut.end, YES in finding.states
     span = (
         Span(ANYTHING.low, end) if is_within else Span(End(end.number, end.side + 1), ANYTHING.high)
@@ -160,6 +164,7 @@ def _pack_test(
             for each in by_thing
         ]
     values: list[object] = [None, None]
+    places = {state: at for at, state in enumerate(column.fitting)}
     unit = (column.scale.unit or split_unit(column.test)[1]) if column.scale else None
     for cell in dict.fromkeys(cells):
         numbers[cell] = BLOCKED if NOT_APPLICABLE in cell else len(values) if cell else UNKNOWN
@@ -167,7 +172,7 @@ def _pack_test(
             span = cover(map(decode_span, cell))
             values.append([*map(_pack_end, span), format_span(span, unit)])
         elif numbers[cell] == len(values):
-            values.append(cell)
+            values.append(list(map(places.__getitem__, cell)))
     doubt = things.details.find_doubt(column.test)
     return {
         "title": column.test,

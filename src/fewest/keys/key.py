@@ -37,7 +37,7 @@ from fewest.util.wording import capitalize, quote
 
 TIME_LIMIT = 30.0
 MAX_STEP_PRICE = 1000
-LAYOUT_GRACE = 0.3  # seconds past the deadline, for the confirming characters
+LAYOUT_GRACE = 0.3  # seconds past the search's deadline, for the confirming characters
 # Each takes an outline, and gives lines of text or a whole file. Only one is imported.
 WRITERS = {
     ".txt": "fewest.keys.writers:write_text",
@@ -210,7 +210,7 @@ def make_key(
 
     def as_key(result: Result) -> Key:
         given = {each.name: getattr(result, each.name) for each in fields(result)}
-        end = max(deadline, time.monotonic()) + LAYOUT_GRACE
+        end = max(search.deadline, time.monotonic()) + LAYOUT_GRACE
         return Key(**given, _is_balanced=is_balanced, _table=search.table, _deadline=end)
 
     try:

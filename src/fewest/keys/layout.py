@@ -25,7 +25,8 @@ MAX_NAMED, SOME_NAMED = 20, 8  # at an ending; of more, only the best supported
 MAX_CONFIRMING, MAX_LEAD = 2, 160  # other tests in a lead, and its characters with them
 MAX_OTHER_TESTS = 8
 MIN_SAMPLES = 10  # on each lead, for another test: fewer may agree by chance
-MAX_HINTS = 3  # at an ending
+MAX_COMPARED = 6  # things at an ending, for its hints
+MAX_HINTS, MAX_HINT = 3, 240  # at an ending; characters of one
 MAX_WARNINGS = 5
 # A row draws a warning if fewer of its tests are known, and it stands at more endings.
 MIN_SHARE_KNOWN = 0.25
@@ -246,14 +247,15 @@ class TableLayout:
         for step in self.steps:
             check_deadline(f"comparing the things at step {step.number:,}")
             for place, lead in enumerate(step.leads):
-                if len(lead.names) > 1 and not lead.unnamed:
+                if 1 < len(lead.names) <= MAX_COMPARED:
                     yield step.label_lead(place), lead, self._tests_before[step]
 
     def add_hints(self) -> None:
         """Each ending's hints are printed once."""
         hinter, first_labels = Hinter(self._game), dict[object, str]()
         for label, lead, asked in self._list_shared_endings():
-            lead.hints = tuple(hinter.list_hints(self._endings[lead].rows, asked)[:MAX_HINTS])
+            hints = hinter.list_hints(self._endings[lead].rows, asked)
+            lead.hints = tuple(hint for hint in hints if len(hint) <= MAX_HINT)[:MAX_HINTS]
             first = first_labels.setdefault((lead.names, lead.hints), label)
             lead.hinted_at = first if lead.hints and first != label else ""
 

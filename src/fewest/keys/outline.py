@@ -10,6 +10,7 @@ from fewest.games.table.game import TABLE
 from fewest.games.table.identify import Walk
 from fewest.games.table.overlapping import OverlappingTable
 from fewest.keys.layout import TableLayout
+from fewest.keys.phrases import capitalize_phrase
 from fewest.keys.steps import Lead, Step, number_steps
 from fewest.model.game import Game, get_origin
 from fewest.model.tree import Node, Tree
@@ -30,8 +31,20 @@ class Outline:
     table: OverlappingTable | None = None
 
     @property
+    def heading(self) -> str:
+        """For a saved key, which is named after its file if the table has no title."""
+        if self.table is None:
+            return self.title
+        name = _name_file(get_origin(self.table).files)
+        return self.table.things.details.title or (f"Key to {name}" if name else self.title)
+
+    @property
     def has_italics(self) -> bool:
         return bool(self.table and self.table.things.details.italics)
+
+    def write_lead(self, lead: Lead) -> str:
+        """For print. Plain text keeps the table's own spelling."""
+        return capitalize_phrase(lead.text) if self.table else lead.text
 
     def list_endings(self) -> list[Lead]:
         leads = [lead for step in self.steps for lead in step.leads] or [self.start]
@@ -83,7 +96,9 @@ def _describe_endings(outline: Outline) -> str:
 def _make_title(table: OverlappingTable) -> str:
     things = table.things
     count = pluralize(len(set(things.targets or things.names)), "thing")
-    return things.details.title or f"Key to {_name_file(get_origin(table).files) or count}"
+    return (
+        f"{things.details.title}: a key to {count}" if things.details.title else f"A key to {count}"
+    )
 
 
 def _name_file(files: Sequence[PathLike]) -> str:
@@ -115,7 +130,7 @@ def _outline_tree(tree: Tree, depth: int | None) -> Lead:
         leads = [Lead(to) if isinstance(to, Step) else Lead(names=(to,)) for to in replies]
         for lead, each in zip(leads, replies.values(), strict=True):
             lead.replies, lead.finding = tuple(each), " or ".join(each)
-            lead.phrases = [f"{test}: {lead.finding}"]
+            lead.phrases = [lead.finding]
         steps[index] = Step(test, leads)
     return Lead(steps[0])
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from operator import itemgetter
 
 from fewest.games.table.overlapping import OverlappingTable, Position
+from fewest.games.table.questions import Column
 from fewest.keys.draft import Draft, Twig
 from fewest.model.game import Guess
 from fewest.model.notation import read_guess
@@ -24,6 +25,8 @@ from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 # A wider beam is begun only below this, so that an easy table gets the same key on every machine.
 MAX_NODES = 300_000
 MAX_WIDTH = 1 << 10
+MAX_PLAIN_STATES = 4  # in a cell, on average
+MAX_WORDINESS = 10  # times dearer
 
 
 class Polish(Anytime):
@@ -36,7 +39,7 @@ class Polish(Anytime):
     ) -> None:
         super().__init__(problem)
         self.game, self._max_steps = game, max_steps
-        doubts = list(map(game.things.details.find_doubt, game.things.tests))
+        doubts = [_find_doubt(game, column) for column in game.columns]
         least = min(doubts)
         self._doubts = [make_exact(round(each / least, 3)) for each in doubts]
         prices = sorted(
@@ -125,6 +128,14 @@ class Polish(Anytime):
             return self.problem.rules.cost(guess) * self._doubts[self.game.get_column(guess).number]
 
         return draft.weigh_tests(price) + self._step_charge * draft.steps
+
+
+def _find_doubt(game: OverlappingTable, column: Column) -> float:
+    """A test whose cells are long lists makes leads that nobody can read."""
+    known = game.start()[0] & ~column.unknown & ~column.blocked
+    listed = sum((rows & known).bit_count() for rows in column.fitting.values())
+    wordiness = max(listed / max(known.bit_count(), 1) / MAX_PLAIN_STATES, 1)
+    return game.things.details.find_doubt(column.test) * min(wordiness**2, MAX_WORDINESS)
 
 
 class _Polishing(Beams):

@@ -54,7 +54,7 @@ class KeySearch:
         if step_price is None:
             samples = rows / len(set(things.targets or things.names))
             step_price = STEP_PRICE * round(math.sqrt(samples)) if is_balanced else TIE_PRICE
-        self._step_price, self._deadline = step_price, deadline - rows * SECONDS_PER_ROW
+        self._step_price, self.deadline = step_price, deadline - rows * SECONDS_PER_ROW
         self._max_steps = max(MIN_STEPS, STEPS_PER_ROW * rows) * (
             1 if is_balanced else ROOM_FOR_OBJECTIVE
         )
@@ -76,7 +76,7 @@ class KeySearch:
     def _take_share(self, share: float) -> float:
         """The moment when that much of the time that is left has gone."""
         now = time.monotonic()
-        return now + share * max(self._deadline - now, MIN_SECONDS)
+        return now + share * max(self.deadline - now, MIN_SECONDS)
 
     def _search(self, note: Callable[[str], None]) -> Result:
         options = self._options
@@ -107,7 +107,7 @@ class KeySearch:
         else:
             polish.sketch(max(self._take_share(0.2), time.monotonic() + MIN_SECONDS))
         # Laying a key out takes about twice as long as drafting it did.
-        self._deadline -= 2 * (time.monotonic() - started)
+        self.deadline -= 2 * (time.monotonic() - started)
         polish.run(self._take_share(0.85 if polish.draft.is_finished else 0.2))
         if not polish.draft.is_finished and tree and not self._is_balanced:
             self._polish = None

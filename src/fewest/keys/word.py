@@ -99,7 +99,7 @@ class _Writer:
     """It makes the paragraphs itself, as python-docx takes longer for each the more there are."""
 
     def __init__(self, outline: Outline) -> None:
-        self.document = _start_document(make_printable(outline.title))
+        self.document = _start_document(make_printable(outline.heading))
         self._has_italics, self._pictures = outline.has_italics, load_pictures(outline)
         self._last = self.document.element.body[0]  # the title
         self._ids = {
@@ -144,9 +144,7 @@ class _Writer:
             )
             style = LEAD if place else FIRST_LEAD
             if sum(len(text) for text, _ in end) <= MAX_ON_LINE:
-                self.add(
-                    style, [*start, *((text.replace(" ", "\xa0"), flag) for text, flag in end)]
-                )
+                self.add(style, [*start, *end])
             else:
                 self.add(style, start).paragraph_format.keep_with_next = True
                 self.add(NAMES, end)

@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Iterator
 
 from fewest.keys.outline import Outline, make_outline
-from fewest.keys.phrases import capitalize_phrase
 from fewest.keys.steps import Lead
 from fewest.model.tree import Tree
 from fewest.util.wording import make_printable
@@ -25,14 +24,17 @@ def show_markdown(tree: Tree, depth: int | None) -> Iterator[str]:
 
 def write_report(outline: Outline) -> Iterator[str]:
     """For a terminal: what its author should know, and then the key."""
-    yield from map(make_printable, outline.summary)
-    yield from (make_printable(f"Warning: {each}") for each in outline.warnings)
-    yield ""
-    yield from write_text(outline)
+    warnings = (f"Warning: {each}" for each in outline.warnings)
+    yield from map(make_printable, [outline.title, "", *outline.summary, *warnings])
+    yield from _write_steps(outline)
 
 
 def write_text(outline: Outline) -> Iterator[str]:
-    yield make_printable(outline.title)
+    yield make_printable(outline.heading)
+    yield from _write_steps(outline)
+
+
+def _write_steps(outline: Outline) -> Iterator[str]:
     if not outline.steps:
         yield from ("", *_wrap("", _join(outline.start.name_ending())))
         yield from map(make_printable, outline.start.list_notes())
@@ -40,6 +42,8 @@ def write_text(outline: Outline) -> Iterator[str]:
     margin = max(map(len, labels), default=0) + 2
     for step in outline.steps:
         yield ""
+        if outline.table is None:  # a guess does not read as a phrase
+            yield from _wrap(f"{step.number}. ", step.test)
         if step.possible:
             yield from _wrap(" " * margin, _join(step.name_possible()))
         for place, lead in enumerate(step.leads):
@@ -81,15 +85,17 @@ def write_markdown(outline: Outline) -> Iterator[str]:
     def name(lead: Lead) -> str:
         return _mark_up(lead.name_ending(outline.has_italics))
 
-    yield f"# {_escape(outline.title)}"
+    yield f"# {_escape(outline.heading)}"
     if not outline.steps:
         yield from ("", name(outline.start), "", *map(_escape, outline.start.list_notes()))
     for step in outline.steps:
         yield ""
+        if outline.table is None:
+            yield from (f"**{step.number}. {_escape(step.test)}**", "")
         if step.possible:
             yield from (_mark_up(step.name_possible(outline.has_italics)), "")
         for place, lead in enumerate(step.leads):
-            text = f"{'' if place else step.refer_back()}{_escape(capitalize_phrase(lead.text))}"
+            text = f"{'' if place else step.refer_back()}{_escape(outline.write_lead(lead))}"
             end = f"go to {lead.step.number}" if lead.step else f"**{name(lead)}**"
             yield f"- {step.label_lead(place)}. {text} … {end}"
             yield from (f"  - {_escape(sentence)}" for sentence in lead.list_notes())

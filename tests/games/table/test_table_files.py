@@ -237,7 +237,7 @@ def test_fullwidth_numbers_are_plain_and_names_keep_their_spelling():
 
 
 def read_two_costs(source):
-    return read_costs(source, None, ["name", "volts", "fuse"], [["volts"], ["fuse"]])
+    return read_costs(source, None, ["name", "volts", "fuse"], [["volts"], ["fuse"]])[0]
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,7 @@ def test_a_title_may_be_given_without_its_unit():
     with pytest.raises(InputError, match="unknown column 'mass'"):
         grid.find_column("mass")
     for costs in ({"size": 2}, save("size,2", "c.csv")):
-        assert read_costs(costs, None, grid.header, [["Size (cm)"]]) == [2]
+        assert read_costs(costs, None, grid.header, [["Size (cm)"]])[0] == [2]
 
 
 @pytest.mark.parametrize(

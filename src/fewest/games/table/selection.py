@@ -22,7 +22,9 @@ def select_rows(
     ]
     kept: set[int] = set()
     for item in items:
-        rows = _find_named(labels, item.casefold()) or _find_fitting(grid, tests, item)
+        rows = _find_named(labels, item.casefold(), len(items) == 1) or _find_fitting(
+            grid, tests, item
+        )
         if not rows:
             raise InputError(f"only=: {unknown_name_error('thing', item, dict.fromkeys(targets))}")
         kept.update(rows)
@@ -30,13 +32,15 @@ def select_rows(
     return sorted(kept)
 
 
-def _find_named(labels: list[tuple[str, str]], wanted: str) -> list[int]:
-    """A name that no thing has may be the start of several, as a genus is."""
-    return [row for row, both in enumerate(labels) if wanted in both] or [
+def _find_named(labels: list[tuple[str, str]], wanted: str, is_alone: bool) -> list[int]:
+    """A name may be the start of several, as a genus is. Alone it means those, as one thing needs no key."""
+    named = [row for row, both in enumerate(labels) if wanted in both]
+    below = [
         row
         for row, both in enumerate(labels)
         if any(each.startswith(f"{wanted} ") for each in both)
     ]
+    return below if not named or (is_alone and len(below) > 1) else named
 
 
 def _find_fitting(grid: Grid, tests: list[Test], item: str) -> list[int]:

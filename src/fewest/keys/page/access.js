@@ -1,17 +1,21 @@
 // The view in which tests are answered in any order. The tab remembers it, so a reload loses nothing.
 const [FEW, PAGE] = [8, 30]; // entries of a list: at first, and more at a time
-const MEMORY = `fewest ${location.pathname} ${names.length} ${tests.length}`;
+const MEMORY = `fewest ${location.pathname} ${byId("data").textContent.length}`;
 const answers = new Map(); // by the title of a test
 let ranked = [];
 let misfits = [];
 
 const matches = (text, id) => text.toLowerCase().includes(byId(id).value.trim().toLowerCase());
-const joinStates = (states) => states.join(" or ");
-const describeAnswer = ({ states, text }) => (states ? joinStates(states) : (text ?? "not seen"));
+const joinStates = (test, states) => states.map((state) => test.states[state]).join(" or ");
+
+function describeAnswer(test) {
+  const { states, text } = answers.get(test.title);
+  return states ? joinStates(test, states) : (text ?? "not seen");
+}
 
 function describeValue(test, thing) {
   const value = test.values[test.cells[thing]];
-  return isMeasured(test) ? value[2] : joinStates(value);
+  return isMeasured(test) ? value[2] : joinStates(test, value);
 }
 
 function fillList(box, items, draw, count = FEW) {
@@ -31,9 +35,9 @@ function setAnswer(test, answer) {
 // A specimen may seem to have several states, so each is switched on or off.
 function enterStates(test) {
   const chosen = answers.get(test.title)?.states ?? [];
-  return test.states.map((state) => {
+  return test.states.map((name, state) => {
     const states = chosen.includes(state) ? chosen.filter((each) => each !== state) : [...chosen, state];
-    const button = makeButton("state", () => setAnswer(test, states.length && { states }), findPicture(test.title, state), state);
+    const button = makeButton("state", () => setAnswer(test, states.length && { states }), findPicture(test.title, name), name);
     button.setAttribute("aria-pressed", chosen.includes(state));
     return button;
   });
@@ -67,7 +71,7 @@ function drawTest(test, remark, isOpen) {
 }
 
 function drawThing(thing) {
-  const reasons = misfits[thing].map((test) => make("small", "", `${test.name}: ${describeValue(test, thing)}; you gave ${describeAnswer(answers.get(test.title))}.`));
+  const reasons = misfits[thing].map((test) => make("small", "", `${test.name}: ${describeValue(test, thing)}; you gave ${describeAnswer(test)}.`));
   return make("div", "thing", findPicture("", names[thing]), make("div", "", make("b", "", writeName(names[thing])), ...reasons));
 }
 
@@ -83,7 +87,8 @@ const showGone = () => fillList(byId("gone"), listThings(false).filter((thing) =
 function describeStanding(left) {
   if (!left.length) return ["Nothing fits all of these answers. Allow for a wrong one, or take one back."];
   const count = `${left.length.toLocaleString("en")} of ${counted(names.length, "thing")} left`;
-  return left.length > 3 ? [`${count}.`] : [`${count}: `, ...writeNames(left.map((thing) => names[thing])), "."];
+  const isStuck = left.length > 1 && !ranked[0]?.merit;
+  return [count, ...(left.length > 3 ? [] : [": ", ...writeNames(left.map((thing) => names[thing]))]), isStuck ? ". No other test tells them apart." : "."];
 }
 
 function update() {
@@ -91,7 +96,7 @@ function update() {
   const left = listThings(true);
   ranked = rankTests(answers, left, misfits);
   byId("standing").replaceChildren(...describeStanding(left));
-  byId("given").replaceChildren(...[...answers].map(([title, answer]) => drawTest(testsByTitle.get(title), describeAnswer(answer), false)));
+  byId("given").replaceChildren(...[...answers.keys()].map((title) => testsByTitle.get(title)).map((test) => drawTest(test, describeAnswer(test), false)));
   byId("clear").disabled = !answers.size;
   showTests();
   fillList(byId("left"), left, drawThing, PAGE);

@@ -79,7 +79,7 @@ startPlaying({
     const possible = describePossible(node, path, MAX_NAMED);
     return possible.length ? [make("span", "", "Still possible: ", ...possible, ".")] : [];
   },
-  recall: ({ node, branch }) => [make("span", "", bold(`${readLead(node, branch, "b")} `), readLead(node, branch, ".text"))],
+  recall: ({ node, branch }) => [make("span", "", bold(data.table ? `${readLead(node, branch, "b")} ` : `${node.label}: `), readLead(node, branch, ".text"))],
   mark(path) {
     document.querySelector("#key .here")?.classList.remove("here");
     stepOf(endOf(path))?.classList.add("here");

@@ -1,5 +1,5 @@
 // Which things fit some answers, and which test would tell most about them.
-// An answer has `states`, or a `span` of numbers. With neither, the test could not be done.
+// An answer has `states`, by their numbers, or a `span` of numbers. With neither, the test could not be done.
 const [UNKNOWN, BLOCKED] = [0, 1];
 const { names, weights, tests } = data.table;
 const testsByTitle = new Map(tests.map((test) => [test.title, test]));
