@@ -100,6 +100,21 @@ def measure_case(command, *arguments):
     return [f"`{command}`", worst, average, f"{seconds:.2f}", nodes, f"{peak:.0f}"]
 
 
+def compare_with_shortest(*arguments):
+    ours, seconds, _ = run_case("key", *arguments, "--time-limit", 10)
+    shortest, _, _ = run_case("key", *arguments, "--time-limit", 10, "--objective", "size")
+    steps = [
+        f"{each['steps']:,}{'' if each['upper'] else ', unfinished'}" for each in (ours, shortest)
+    ]
+    return [
+        steps[0],
+        f"{ours['average']:.2f}",
+        f"{seconds:.1f}",
+        steps[1],
+        f"{shortest['average']:.2f}",
+    ]
+
+
 def measure_greedy_rule(problem, name):
     """Its worst case; or, if its tree is too large to walk, the longest path that was seen."""
     player, rules = GreedyPlayer(problem, GREEDY_RULES[name]), problem.rules
@@ -109,7 +124,7 @@ def measure_greedy_rule(problem, name):
     def find_depth(position):
         if time.monotonic() > end or rules.has_ended(position):
             return 0
-        parts = rules.parts(position, player.choose(position)).values()
+        parts = rules.parts(position, player.find_guess(position)).values()
         return 1 + max(map(find_depth, sorted(parts, key=rules.count, reverse=True)))
 
     depth = find_depth(problem.position)
@@ -150,13 +165,23 @@ def list_tables():
             "`Wortley2006.csv`": ["solve", KEYS / "Wortley2006.csv"],
             "`patchy-30x40.csv`": ["solve", PATCHY],
             "`iris.csv`": ["solve", KEYS / "iris.csv", "target=target"],
-            "`delta-ponerini`": ["key", KEYS / "delta-ponerini"],
-            "`soybean.csv`, in 1 s": ["key", *soybean, "--time-limit", 1],
-            "`soybean.csv`": ["key", *soybean],
-            "`delta-cflora`, in 1 s": ["key", KEYS / "delta-cflora", "--time-limit", 1],
-            "`delta-cflora`": ["key", KEYS / "delta-cflora"],
+            "`soybean.csv`": ["key", *soybean, "--objective", "worst"],
+            "`delta-cflora`": ["key", KEYS / "delta-cflora", "--objective", "worst"],
             "random 10000x30": ["solve", clear],
             "random 10000x30, 30 blanks": ["solve", with_blanks],
+        },
+    )
+    yield (
+        ["steps", "average", "seconds", "`size`: steps", "`size`: average"],
+        compare_with_shortest,
+        {
+            "balanced `delta-ponerini`": [KEYS / "delta-ponerini"],
+            "balanced `Wortley2006.nex`": [KEYS / "Wortley2006.nex"],
+            "balanced `genetta.sdd.xml`": [KEYS / "genetta.sdd.xml"],
+            "balanced `soybean.csv`": soybean,
+            "balanced `delta-cflora`": [KEYS / "delta-cflora"],
+            "balanced `delta-vide`": [KEYS / "delta-vide"],
+            "balanced random 5000x300": [random_table(5000, 300)],
         },
     )
     yield (
