@@ -21,7 +21,7 @@ def test_the_wheel_needs_no_compiler(tmp_path):
     )
     tools = environment_with(tmp_path, "--only-binary=:all:", "hypothesis", "pytest-timeout")
     bare = os.environ | {"PATH": str(tools)}
-    output_of(tools / "pip", "install", "--only-binary=:all:", f"{wheel}[words]", env=bare)
+    output_of(tools / "pip", "install", "--only-binary=:all:", wheel, env=bare)
     assert str(tmp_path) in output_of("python", "-c", "import fewest; print(fewest)", env=bare)
     readme = ["-p", "no:cacheprovider", "tests/test_docs.py::test_examples[README.md]"]
     assert "1 passed" in output_of("pytest", *readme, cwd=ROOT, env=bare)

@@ -1,3 +1,4 @@
+from .app.server import serve as serve
 from .check.verify import Verification as Verification
 from .check.verify import verify as verify
 from .contest.ioi import score_ioi as score_ioi

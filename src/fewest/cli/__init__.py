@@ -29,6 +29,7 @@ INTERRUPTED = 130
 
 
 COMMANDS = {
+    "serve": "Open the app in your browser.",
     "games": "List the games, their parameters and their named strategies.",
     "solve": "Find an optimal strategy.",
     "key": "Make an identification key from a table.",

@@ -187,9 +187,7 @@ class Coach:
         if wider is None:
             raise error from None
         hint = replace(self, game=wider, analyst=None, lottery=None).advise(given, max_guesses)
-        remark = "No answer on the list fits, so the candidates are the other known words that do."
-        if error.suspects:
-            remark += f" Or move {' or '.join(map(str, error.suspects))} is mistyped."
+        remark = "Our list lacks the secret, so the candidates are the other known words that fit."
         return hint._replace(advice=replace(hint.advice, remark=remark))
 
     def _check_top(self) -> None:

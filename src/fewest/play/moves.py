@@ -171,6 +171,8 @@ def diagnose(game: Game, given: Sequence[GivenMove]) -> ContradictionError:
     if isinstance(rules, BoardRules):
         return _diagnose_board(rules, moves[: len(positions)], positions[-1])
     sentences, suspects = [CONTRADICTION], []
+    if get_extras(game).get_open_lists():
+        sentences = ["no word that we know fits these replies. Our list may lack the secret."]
     for number, (position, (guess, reply)) in enumerate(zip(positions, moves, strict=False), 1):
         fitting = [
             game.reply_label(other)

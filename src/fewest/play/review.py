@@ -369,9 +369,21 @@ def _make_row(move: ReviewedMove, objective: Objective, words: Vocabulary) -> li
     write = partial(_format_mean, objective)
     best = _format_value(move.best, move.best_bounds, write)
     played = _format_value(move.played, move.played_bounds, write)
+    if best == played and move.grade == "mistake" and move.best is not None and move.played:
+        best, played = _tell_apart(objective, move.best, move.played)
     counts = f"{format_count(move.before)} → {format_count(move.after)}"
     cells = [move.guess, move.reply, counts, best, played]
     return list(map(make_printable, [*cells, _describe_grade(move, objective, words)]))
+
+
+def _tell_apart(objective: Objective, best: Exact, played: Exact) -> tuple[str, str]:
+    """With as many digits as show the mistake."""
+    scale, sign = (100, "%") if objective == LOSSES else (1, "")
+    for places in range(3, 13):
+        low, high = (f"{float(each * scale):.{places}f}{sign}" for each in (best, played))
+        if low != high:
+            break
+    return low, high
 
 
 def _format_value(
@@ -407,9 +419,6 @@ def _describe_grade(move: ReviewedMove, objective: Objective, words: Vocabulary)
         "mistake": f"mistake: {move.better} was better" if move.better else "mistake: it was over",
         "lost": f"too few {words.moves} were left",
     }[move.grade]
-    loss = 0 if move.best is None or move.played is None else move.played - move.best
-    if objective in (AVERAGE, MIXED) and 0 < loss * 100 < 1:
-        remark += ", by under 0.01"
     if move.luck and (not objective.is_additive or abs(float(move.luck)) >= MIN_NOTABLE_LUCK):
         luck = _describe_luck(move.luck, objective)
         remark += f"; {'lucky' if move.luck > 0 else 'unlucky'}, the reply {luck}"
@@ -458,6 +467,18 @@ def _describe_luck(luck: Exact, objective: Objective) -> str:
 
 
 def render_review(game: Game, moves: list[ReviewedMove], objective: Objective) -> str:
+    look = find_look(make_game_spec(game), game)
+    return render_template(
+        "review.html",
+        title=f"{look.title}: a game reviewed",
+        rules=look.rules,
+        data={"look": msgspec.to_builtins(look)},
+        **write_cards(game, moves, objective),
+    )
+
+
+def write_cards(game: Game, moves: list[ReviewedMove], objective: Objective) -> dict[str, object]:
+    """What a page says of each move, and of them all."""
     look, words = find_look(make_game_spec(game), game), get_vocabulary(game)
     cards = []
     for number, move in enumerate(moves, 1):
@@ -472,12 +493,4 @@ def render_review(game: Game, moves: list[ReviewedMove], objective: Objective) -
             }
         )
     *notes, verdict = _sum_up(moves, objective, words)
-    return render_template(
-        "review.html",
-        title=f"{look.title}: a game reviewed",
-        rules=look.rules,
-        verdict=verdict,
-        moves=cards,
-        notes=notes,
-        data={"look": msgspec.to_builtins(look)},
-    )
+    return {"verdict": verdict, "moves": cards, "notes": notes}

@@ -9,6 +9,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from enum import Enum, auto
 from fractions import Fraction
 
@@ -21,6 +22,10 @@ from fewest.util.arguments import PathLike
 from fewest.util.deadline import finishing, stop_at
 from fewest.util.errors import InputError, NoStrategyError
 from fewest.util.numbers import INFINITY, Exact, Value, format_exact, make_exact
+
+bounds_listener: ContextVar[Callable[[Value, Value], None] | None] = ContextVar(
+    "bounds", default=None
+)
 
 SHORTEST_TURN, LONGEST_TURN = 0.15, 20.0  # seconds
 LONG_TURN = 4  # times as long, for a step that is paying off or slow to start again
@@ -212,6 +217,8 @@ class Anytime:
             yield
 
     def _check_order(self) -> None:
+        if listener := bounds_listener.get():
+            listener(limit_to_proved(self.problem, self.lower), self.upper)
         if self.lower > self.upper:
             raise false_bound_error(self.problem, self.lower, self.upper)
 

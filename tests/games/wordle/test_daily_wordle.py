@@ -78,7 +78,7 @@ def test_advice_goes_on_past_the_list(secret, rule):
         remarks.append(advice.remark)
     assert advice.answer == secret
     assert remarks[0] is None
-    assert "No answer on the list fits" in advice.remark
+    assert "Our list lacks the secret" in advice.remark
 
 
 def test_the_allowed_guesses_that_fit(talk):

@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 import unicodedata
 from fractions import Fraction
 from pathlib import Path
@@ -234,11 +233,15 @@ def test_common_words(run, refused):
     assert "a code" in refused("solve wordle language=Spanish")
 
 
-def test_without_the_extra_both_ways_are_named(refused, monkeypatch):
-    monkeypatch.setitem(sys.modules, "wordfreq", None)
-    message = refused("assist wordle")
-    assert "fewest[words]" in message
-    assert "answers=FILE" in message
+def test_the_english_words_are_those_that_games_take(data):
+    words = set(fewest.Wordle().secrets())
+    answers, guesses = (
+        set((data / f"wordle/{name}.txt").read_text().split())
+        for name in ("answers-2315", "guesses-12972")
+    )
+    assert len(answers & words) > 0.95 * len(answers)
+    assert len(words - guesses - answers) < 0.004 * len(words)
+    assert fewest.assist(fewest.Wordle(), objective="average").guess in guesses
 
 
 def test_a_file_keeps_the_spelling_that_it_was_made_with(run):

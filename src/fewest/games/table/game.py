@@ -5,7 +5,7 @@ The game ends when one target is left, or no test can be relied on to split the 
 
 import copy
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -121,6 +121,7 @@ class Table(Game, Extras):
     vocabulary = VOCABULARY
     marks = ""  # what its file's marks were taken to mean; a saved table no longer has them
     media: Media | None = None
+    roles: Mapping[str, str] = {}  # of its file's columns, by title
 
     def __init__(self, things: Things) -> None:
         self.things = things

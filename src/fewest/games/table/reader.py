@@ -171,6 +171,7 @@ def read_table(
     )
 
     game = make_table_game(things)
+    game.roles = roles.describe(tests)
     game.media = _list_media(path, grid, things, image)
     game.marks = _describe_marks(reader)
     origin = get_origin(game)
@@ -231,6 +232,18 @@ class Roles:
             "their numbers" if self.name is None else f"the column {quote(grid.header[self.name])}"
         )
         grid.notes.append(f"Naming the rows by {source}; name=COLUMN chooses another.")
+
+    def describe(self, tests: list[Test]) -> dict[str, str]:
+        roles = {
+            at: "states" if test.unit is None else "measurement"
+            for test in tests
+            for at in test.columns
+        }
+        own = {self.name: "name", self.target: "target", self.weight: "weight"}
+        return {
+            title: own.get(at) or roles.get(at, "ignore")
+            for at, title in enumerate(self._grid.header)
+        }
 
     def list_tests(self) -> list[int]:
         not_tests = {self.name, self.target, self.weight, *self._ignored}

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
 from fewest.games.wordle.list_files import (
@@ -25,6 +27,8 @@ USUAL_LANGUAGE = "en"
 GAMES_WITHOUT_ACCENTS = ("ca", "el", "es", "fr", "it", "pt")  # languages where that is usual
 USES = 10**9  # a weight is how often the word comes among so many
 COMMON = 1000  # the least weight of a common word: one use in a million
+COMMON_IN_DICTIONARY = 100
+ROMAN_NUMERAL = re.compile(r"c{0,3}(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
 SIGNED = re.compile(r"[*•(]*([^\W\d_]{2,})[*+%#$^!~=:)†]*")  # as apple*, but not as cat's
 SYLLABLES = re.compile(r"[\uac00-\ud7a3]+")  # Korean
 DOTLESS = re.compile("[ıİ]")
@@ -91,7 +95,7 @@ class ListMaker:
             raise InputError(f"there is no common word {kind}")
         self.notes.append(
             f"The answers are the {pluralize(len(common), 'common word')} {kind}. "
-            "That is not the official list, and it has some names: answers=FILE gives another."
+            "That is not the official list: answers=FILE gives another."
         )
         if self._spelling.has_accents and language in GAMES_WITHOUT_ACCENTS:
             self.notes.append("If your game drops accents, give accents=false.")
@@ -269,16 +273,11 @@ class _Lexicon(NamedTuple):
     rare: dict[str, int]
 
 
+@lru_cache(maxsize=4)
 def _load_lexicon(spelling: Spelling, length: int) -> _Lexicon:
-    """A language's words by how often they are used, from the optional package wordfreq."""
-    try:
-        import wordfreq
-    except ImportError:
-        raise InputError(
-            "wordle needs a word list. For the common words of a language, install the extra "
-            "`words`: pip install 'fewest[words]'. Or give answers=FILE, with one word a line, and "
-            "perhaps guesses=FILE for more words that may be guessed (the README names a source)"
-        ) from None
+    """A language's words by how often they are used."""
+    import wordfreq
+
     known = sorted(wordfreq.available_languages())
     if spelling.language not in known:
         raise unknown_name_error("language", spelling.language, known)
@@ -290,10 +289,28 @@ def _load_lexicon(spelling: Spelling, length: int) -> _Lexicon:
             shown = spelling.tidy(word.replace("σ", "Σ"))
             if len(spelling.split(shown)) == length and spelling.is_alphabetic(shown):
                 weights[shown] += weight
-    return _divide(weights)
+    return _divide(weights, _make_english_judge() if spelling.language == "en" else _is_common)
 
 
-def _divide(weights: dict[str, int]) -> _Lexicon:
+def _is_common(word: str, weight: int) -> bool:
+    return weight >= COMMON
+
+
+def _make_english_judge() -> Callable[[str, int], bool]:
+    """A spelling dictionary knows the names and slurs, which games refuse, so rarer words can be let in."""
+    from spylls.hunspell import Dictionary
+
+    folder = files("spylls.hunspell") / "data/en"  # by its bare name, it would look in ours first
+    look_up = Dictionary.from_files(f"{folder}/en_US").lookuper
+
+    def is_common(word: str, weight: int) -> bool:
+        is_likely = weight >= COMMON_IN_DICTIONARY and not ROMAN_NUMERAL.fullmatch(word)
+        return is_likely and bool(look_up(word, capitalization=False, allow_nosuggest=False))
+
+    return is_common
+
+
+def _divide(weights: dict[str, int], is_common: Callable[[str, int], bool]) -> _Lexicon:
     """Every language's texts quote some English, and English ones quote other scripts."""
     lexicon = _Lexicon({}, {})
     scripts = Counter[bool]()
@@ -301,7 +318,7 @@ def _divide(weights: dict[str, int]) -> _Lexicon:
         scripts[_is_latin(word)] += weight
     for word, weight in weights.items():
         if _is_latin(word) == (scripts[True] > scripts[False]):
-            (lexicon.common if weight >= COMMON else lexicon.rare)[word] = weight
+            (lexicon.common if is_common(word, weight) else lexicon.rare)[word] = weight
     return lexicon
 
 

@@ -26,13 +26,13 @@ function listAnswersGiven(path) {
   return [...given, ...listUnseen(endOf(path))];
 }
 
-function enterLeads(node, path, answer) {
+function enterLeads(node, path, answer, earlier) {
   const other = node.others[substitutes.get(node) - 1];
   const buttons = node.branches.map((branch, at) => {
     const text = make("span", "", bold(`${readLead(node, branch, "b")} `), other?.texts[at] ?? readLead(node, branch, ".text"));
     const left = make("small", "", ...describePossible(branch.child, [...path, { node, branch }], MAX_NAMED_ON_LEAD));
     const pictures = branch.pictures && !other ? make("span", "pictures", ...branch.pictures.map(drawPicture)) : "";
-    const button = makeButton("", (event) => answer(branch.reply, event), text, pictures, left);
+    const button = makeButton(branch.reply === earlier ? "earlier" : "", (event) => answer(branch.reply, event), text, pictures, left);
     button.dataset.reply = branch.reply;
     return button;
   });

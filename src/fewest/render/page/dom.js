@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+const sortNames = (names) => names.sort(new Intl.Collator("en", { numeric: true }).compare);
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);

@@ -3,6 +3,7 @@ const MAX_NAMED = 12;
 const isLine = look.kind === "line";
 const countMade = (path) => data.before.length + path.length;
 const listReplies = (path) => JSON.stringify(path.map(({ branch }) => branch.reply));
+const everyReply = look.replies.length ? [] : sortNames([...new Set(nodes.flatMap((node) => node.branches.flatMap(({ reply }) => splitBoards(reply))))]);
 const exceptions = new Set(data.exceptions.map((replies) => JSON.stringify(replies)));
 
 function findSpan(node) {
@@ -43,10 +44,11 @@ const gameView = {
     if (look.kind === "tiles") return [make("p", "lead-in", `${leadIn.textContent}: `, bold(node.label))];
     return [leadIn, make("p", "main", draw.guess(node.label)), isLine ? drawNumberLine(node, path) : ""];
   },
-  enter(node, path, answer) {
-    const enter = look.kind === "tiles" ? enterColours : look.counts.length > 1 ? enterCounts : enterChoice;
-    if (node.branches.every(({ reply }) => splitBoards(reply).length > 1)) return enterBoards(node, answer, enter);
-    if (!isLine || countMade(path)) return enter(node, answer);
+  enter(node, path, answer, earlier) {
+    const replies = node.branches.map(({ reply }) => splitBoards(reply));
+    const listNext = (given) => [...new Set(replies.filter((pieces) => given.every((piece, at) => pieces[at] === piece)).map((pieces) => pieces[given.length]))];
+    if (replies.every((pieces) => pieces.length > 1)) return enterBoards({ ...node, everyReply }, answer, earlier, listNext);
+    if (!isLine || countMade(path)) return chooseEntry()({ ...node, everyReply }, answer, earlier);
     const goOn = makeButton("", (event) => answer(node.branches[0].reply, event), "Go on");
     goOn.dataset.reply = node.branches[0].reply;
     return [ask("A first guess tells nothing yet."), make("div", "choices", goOn)];

@@ -1,13 +1,13 @@
 // How guesses and replies are drawn. Every colour also has a letter, a number or a word.
-const { look } = data;
+let { look } = data; // the app changes it with the game
 const SYMBOL_COLOURS = ["#f28e82", "#8ec5f2", "#f7dc6f", "#93d9a3", "#cfa8ee", "#f8b878", "#9de3e0", "#f5b0d5", "#d5d5d5", "#cddc7b"];
 const TILE_WORDS = { B: "grey", Y: "yellow", G: "green" };
 const SQUARE_COLOURS = { B: "#d5d7db", Y: "#f4d35e", G: "#6cc48b" };
 const MAX_PINS = 8;
 
 const escapeLetters = (text) => [...text].map((letter) => `\\u{${letter.codePointAt(0).toString(16)}}`).join("");
-const TILE = new RegExp(`(?:${[...(look.groups ?? []).map(escapeLetters), "."].join("|")})${look.splits_marks ? "" : "\\p{M}*"}`, "gsu");
-const splitLetters = (word) => word.match(TILE) ?? [];
+const makeTilePattern = () => new RegExp(`(?:${[...(look.groups ?? []).map(escapeLetters), "."].join("|")})${look.splits_marks ? "" : "\\p{M}*"}`, "gsu");
+const splitLetters = (word) => word.match(makeTilePattern()) ?? [];
 // Hebrew and Arabic words run from the right.
 const inWritingOrder = (element) => Object.assign(element, look.kind === "tiles" && { dir: "auto" });
 const row = (label, cells) => labelled(inWritingOrder(make("span", `row ${look.kind}`, ...cells)), label, "img");
@@ -39,9 +39,10 @@ function paintByName(cell, name, number) {
   cell.title = name;
 }
 
+const splitSymbols = (label) => (label.includes("-") || look.colours.some(([each]) => each === label) ? label.split("-") : [...label]);
+
 function symbols(label) {
-  const hasWords = label.includes("-") || look.colours.some(([each]) => each === label);
-  const cells = (hasWords ? label.split("-") : [...label]).map((symbol) => {
+  const cells = splitSymbols(label).map((symbol) => {
     const cell = make("span", "cell", symbol);
     const name = new Map(look.colours).get(symbol);
     if (name) paintByName(cell, name, look.colours.findIndex(([each]) => each === symbol));
@@ -72,7 +73,7 @@ function pins(reply) {
 
 // `guess` and `move` are for play. `reply` goes in lines of text.
 const draw = {
-  guess: { pegs: symbols, blocks: symbols, digits: symbols, tiles }[look.kind] ?? bold,
+  guess: (label) => ({ pegs: symbols, blocks: symbols, digits: symbols, tiles })[look.kind]?.(label) ?? bold(label),
   reply: (reply) => drawByBoard(reply, { pegs: pins, tiles: squares }[look.kind] ?? describeReply),
   move(guess, reply) {
     if (reply === undefined) return [draw.guess(guess)];

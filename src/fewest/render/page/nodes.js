@@ -21,7 +21,6 @@ function listBelow(node) {
 }
 
 const listAnswers = (node) => [...new Set(listBelow(node).filter(isEnding).map(({ label }) => label))];
-const sortNames = (names) => names.sort(new Intl.Collator("en", { numeric: true }).compare);
 
 // A path is a list of moves, each with a node and one of its branches.
 const endOf = (path) => path.at(-1)?.branch.child ?? nodes[0];

@@ -26,6 +26,8 @@ function startPlaying(view) {
 
   function render() {
     const address = readAddress();
+    const isBack = address.path.every(({ branch }, made) => branch === path[made]?.branch);
+    const earlier = isBack ? path[address.path.length]?.branch.reply : undefined;
     path = address.path;
     const node = endOf(path);
     const reached = path.length ? `the position after its first ${counted(path.length, "reply", "replies")}` : "the start";
@@ -37,7 +39,7 @@ function startPlaying(view) {
     delete now.dataset[isEnding(node) ? "guess" : "answer"];
     now.dataset[isEnding(node) ? "answer" : "guess"] = node.label;
     now.replaceChildren(...view.ask(node, path));
-    byId("entry").replaceChildren(...(isEnding(node) ? [] : view.enter(node, path, answer)));
+    byId("entry").replaceChildren(...(isEnding(node) ? [] : view.enter(node, path, answer, earlier)));
     byId("remarks").replaceChildren(...view.remark(node, path).map((text) => make("p", "", text)));
     byId("history").replaceChildren(...listHistory());
     byId("past").hidden = !byId("history").children.length;

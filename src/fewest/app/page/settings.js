@@ -1,0 +1,65 @@
+// Choosing a game and its rules.
+const GAME_NAMES = { wordle: "Wordle", mastermind: "Mastermind", "bulls-and-cows": "Bulls and Cows", tower: "The tower", "hotter-colder": "Hotter Colder", own: data.own };
+const OBJECTIVES = { worst: "Fewest guesses at worst", average: "Fewest guesses on average", losses: "Best chance within the limit", size: "Smallest strategy", mixed: "Best against a mind reader" };
+const RULES = { any: "Any guess", consistent: "Only guesses that could be right", hard: "Wordle’s hard mode" };
+const CAPTIONS = {
+  n: "Numbers", colors: "Colours (a number, or names)", count: "Count the placed or misplaced", repeats: "Colours may repeat", whites: "White pegs",
+  guess_repeats: "Guesses may repeat a symbol", lowest: "Lowest digit", leading_zero: "A first digit may be 0", language: "Language (such as es)", length: "Letters", accents: "Accents count",
+};
+const NUMBERS = { max_guesses: ["Limit on guesses", "none"], boards: ["Boards", "1"], lies: ["Lies allowed", "0"] };
+
+function readQuestion(choices) {
+  const game = choices.get("game") ?? (data.own ? "own" : readPlace().screen === "solve" ? "mastermind" : "wordle");
+  const isWordle = game === "wordle" && !Number(choices.get("lies"));
+  const parameters = [...choices].filter(([name]) => name.startsWith("p.")).map(([name, value]) => [name.slice(2), value]);
+  const question = { game, parameters, objective: choices.get("objective") ?? (isWordle ? "average" : "worst"), rule: choices.get("rule") ?? "any" };
+  for (const name in NUMBERS) if (choices.get(name)) question[name] = Number(choices.get(name));
+  return { ...question, moves: choices.getAll("move") };
+}
+
+function drawParameter([name, usual], given) {
+  const value = given.get(name) ?? "";
+  const control = typeof usual === "boolean" ? makeSelect({ "": usual ? "yes" : "no", [!usual]: usual ? "no" : "yes" }, value) : makeInput(value, { placeholder: usual ?? "" });
+  return field(`p.${name}`, CAPTIONS[name] ?? name[0].toUpperCase() + name.slice(1), control);
+}
+
+// Any change starts the game again.
+function drawSettings(question, ...more) {
+  const parameters = Object.entries(data.games[question.game] ?? {});
+  const rules = Object.fromEntries(Object.entries(RULES).filter(([rule]) => rule !== "hard" || ["wordle", "own"].includes(question.game)));
+  const games = Object.fromEntries(Object.entries(GAME_NAMES).filter(([name]) => name in data.games));
+  const numbers = Object.entries(NUMBERS).map(([name, [label, placeholder]]) => field(name, label, makeInput(question[name] ?? "", { placeholder, inputMode: "numeric" })));
+  const options = make(
+    "details",
+    "",
+    make("summary", "", "Sizes, house rules, boards and lies"),
+    make("div", "fields", ...parameters.map((each) => drawParameter(each, new Map(question.parameters))), field("rule", "Legal guesses", makeSelect(rules, question.rule)), ...numbers),
+  );
+  options.open = byId("settings")?.querySelector("details").open ?? false;
+  const main = [field("game", "Game", makeSelect(games, question.game)), field("objective", "Aim", makeSelect(OBJECTIVES, question.objective)), ...more];
+  const form = withId("settings", make("form", "card", make("div", "fields", ...main), options, withId("rules", make("div", "quiet"))));
+  form.onsubmit = (event) => event.preventDefault();
+  form.onchange = ({ target: { name, value } }) => {
+    if (name in NUMBERS && !/^\d{0,6}$/.test(value.trim())) return complain(name, `“${value}” must be a whole number.`);
+    if (name === "game") location.hash = `#/${readPlace().screen}?game=${value}`;
+    else go({ [name]: value.trim() || null, move: null, job: null, proof: null });
+  };
+  return labelled(form, "Game");
+}
+
+// The setting that a refusal is about: the first that it names, or else the one changed last.
+function blameSetting(message) {
+  const { choices } = readPlace();
+  const chosen = [...choices.keys()].filter((name) => byId(`error-${name}`)).reverse();
+  const isNamed = (name) => new RegExp(`\\b${name.replace("p.", "").replace("_", ".")}`, "i").test(message);
+  complain(/max.guesses/i.test(message) ? "max_guesses" : (chosen.find(isNamed) ?? chosen[0] ?? "game"), message);
+}
+
+async function loadGame({ game, parameters, lies, boards }) {
+  return query("describe", { game, parameters, lies, boards }, "Loading the game…");
+}
+
+function useGame(described) {
+  look = described.look;
+  byId("rules").replaceChildren(...paragraphs([look.rules, ...described.notes.map((note) => note.replace(/[:.]? ?answers=FILE gives another/, ""))]));
+}
