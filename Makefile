@@ -8,6 +8,7 @@ FORMATTED := $(filter cpp/%,$(KERNEL)) tests/print_scans.cpp $(shell find exampl
 
 demo: install
 	$(BIN)/fewest solve tower
+	@printf '\nFor the app in your browser, run: %s\n' '$(BIN)/fewest serve'
 
 install: .venv/installed
 

@@ -38,7 +38,7 @@ def play(game, coach, secrets):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("boards", type=int, nargs="*", default=[2, 4, 8])
-    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=THINKING_TIME, help="for a move")
     parser.add_argument("--rules", nargs="*", default=["entropy"])

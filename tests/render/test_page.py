@@ -495,3 +495,32 @@ def test_a_lottery_draws_a_strategy_that_its_link_keeps(opened):
     with page.expect_event("load"):
         press(page, "Draw another")
     expect_moves(page, 0)
+
+
+def test_typing_needs_no_click_and_back_keeps_the_reply(opened):
+    game = fewest.Wordle(WORDS)
+    page = opened(html_of(game))
+    reply = game.reply(page.locator("#now").get_attribute("data-guess"), "till")
+    page.keyboard.type(reply.lower())
+    page.keyboard.press("Enter")
+    expect_moves(page, 1)
+    press(page, "Back")
+    expect_moves(page, 0)
+    assert "".join(each.get_attribute("class")[-1] for each in page.locator(".tile").all()) == reply
+
+
+@pytest.mark.parametrize(
+    ("game", "label", "spellings"),
+    [
+        (fewest.Tower(), "ADCB", ["1432", "adcb", "A D C B"]),
+        (fewest.Mastermind(2, "red,green,blue"), None, ["RB", "red,blue", "13", "1 3"]),
+        (fewest.BullsAndCows(2, 4), "03", ["0-3", "0, 3"]),
+    ],
+)
+def test_the_search_takes_what_the_command_line_does(game, label, spellings, opened):
+    page = opened(html_of(game))
+    for spelling in spellings:
+        page.locator("#search").fill(spelling)
+        expect(page.locator("#found p b")).to_have_text(
+            label or game.label(game.parse_guess(spelling))
+        )

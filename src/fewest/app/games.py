@@ -15,13 +15,13 @@ from fewest.app.questions import OWN_GAME, Question
 from fewest.check.verify import Verifier, describe_verification
 from fewest.model.game import Game, get_origin
 from fewest.model.notation import admit_guesses, label_move, list_given_moves, read_guess
-from fewest.model.objective import OBJECTIVES
+from fewest.model.objective import OBJECTIVES, SIZE
 from fewest.model.problem import make_game_spec, make_problem
 from fewest.model.variants.boards import BoardRules
 from fewest.model.variants.game import vary
 from fewest.model.variants.rules import VariantRules
 from fewest.play.assist import choose_coach, describe_hint
-from fewest.play.coach import Coach, Hint
+from fewest.play.coach import MAX_NAMED, Coach, Hint
 from fewest.play.match import NarratedMatch
 from fewest.play.moves import diagnose, widen_to_fit
 from fewest.play.review import write_cards
@@ -36,6 +36,7 @@ from fewest.util.numbers import format_percent, format_short
 THINKING_TIME = 1.2  # seconds
 REVIEW_TIME = 6
 RANKED = 5
+MAX_LISTED = 1000  # candidates
 MAX_OFFERED = 40  # replies, for a game that has no controls of its own
 STRATEGY, PROOF, PAGE = "strategy.json", "proof.jsonl.gz", "strategy.html"
 
@@ -98,7 +99,8 @@ def _format_ranked(hint: Hint, value: Any) -> str:
     if not hint.objective.has_strict_cap:
         return f"wins {format_percent(1 - mean)}"
     figure = f"{float(mean):.3f}" if hint.weight else format_short(mean)
-    return f"{figure} {'on average' if hint.weight else 'steps' if hint.objective.name == 'size' else 'at most'}"
+    unit = "steps" if hint.objective == SIZE else "at most"
+    return f"{figure} {'on average' if hint.weight else unit}"
 
 
 def follow(question: Question, own: list[str]) -> dict[str, Any]:
@@ -116,8 +118,11 @@ def follow(question: Question, own: list[str]) -> dict[str, Any]:
     rules, position = problem.rules, problem.position
     found: dict[str, Any] = {"moves": [label_move(game, *move) for move in problem.played]}
     found["over"] = rules.has_ended(position)
+    found["command"] = question.write_command("review", own)
     if isinstance(rules, BoardRules):
         found["open"] = list(map(rules.is_open, position))
+    elif MAX_NAMED < rules.count(position) <= MAX_LISTED:
+        found["names"] = list(map(game.label, rules.candidates(position)))
     if question.guess:
         guess = read_guess(rules, position, question.guess)
         base = rules.base if isinstance(rules, VariantRules) else rules
@@ -162,8 +167,15 @@ def review(question: Question, own: list[str]) -> dict[str, Any]:
     moves = fewest.review(
         _get_game(question, own), moves=question.moves, time_limit=REVIEW_TIME, **question.keywords
     )
-    cards = write_cards(_vary(question, own), moves, OBJECTIVES[question.objective])
-    return cards | {"command": question.write_command("review", own)}
+    return write_cards(_vary(question, own), moves, OBJECTIVES[question.objective])
+
+
+def preview(question: Question, own: list[str]) -> dict[str, Any]:
+    """Refuses what `solve` would, before it is started."""
+    keywords = question.keywords
+    game = vary(_get_game(question, own), keywords.pop("lies"), keywords.pop("boards"))
+    make_problem(game, **keywords, takes_mixed=True)
+    return {"command": question.write_command("solve", own, "-o", STRATEGY)}
 
 
 def solve(question: Question, own: list[str], folder: Path) -> dict[str, Any]:
@@ -186,7 +198,6 @@ def solve(question: Question, own: list[str], folder: Path) -> dict[str, Any]:
         "bounds": [float(result.lower), result.upper and float(result.upper)],
         "optimal": result.optimal,
         "files": [STRATEGY, PAGE] if result.strategy else [],
-        "command": question.write_command("solve", own, "-o", STRATEGY),
     }
 
 

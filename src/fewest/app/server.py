@@ -41,7 +41,14 @@ LOOPBACK, USUAL_PORT = "127.0.0.1", 8731
 MAX_QUESTION = 10**6  # bytes
 QUICK_TASKS = {
     each.__name__: each
-    for each in (games.describe, games.advise, games.follow, games.play, games.review)
+    for each in (
+        games.describe,
+        games.advise,
+        games.follow,
+        games.play,
+        games.review,
+        games.preview,
+    )
 }
 HEADERS = {
     "X-Content-Type-Options": "nosniff",

@@ -7,8 +7,9 @@ from typing import Any, cast
 
 from fewest.app.questions import TableQuestion
 from fewest.games.loader import format_parameter
-from fewest.games.table.game import Table
+from fewest.games.table.game import UNKNOWN_STATE, Table
 from fewest.games.table.grid import read_grid
+from fewest.games.table.measurements import decode_span, format_span
 from fewest.games.table.reader import read_table
 from fewest.games.table.taxonomy.dataset import is_taxonomic
 from fewest.keys.key import TIME_LIMIT, Key, Wishes, get_outline, make_key
@@ -88,8 +89,10 @@ def _give_examples(table: Table, title: str, role: str) -> str:
         ) or ()
         return join_names(dict.fromkeys(map(str, cells)), MAX_SHOWN)
     unit = things.details.units.get(things.tests[test])
-    states = things.list_states(test)
-    return f"{join_names([each.replace('..', '–') for each in states], MAX_SHOWN)} {unit or ''}".strip()
+    states = things.list_states(test)[: MAX_SHOWN + 1]
+    if unit is not None and states != [UNKNOWN_STATE]:
+        states = [format_span(decode_span(each), unit) for each in states]
+    return ", ".join(states[:MAX_SHOWN]) + ", …" * (len(states) > MAX_SHOWN)
 
 
 def _write_command(question: TableQuestion, name: str, parameters: dict[str, Any]) -> str:

@@ -28,6 +28,7 @@ const SCREENS = {
     const isOver = advice.guess === null;
     const entry = isOver ? [link(writePlace({ graded: "yes" }, "review"), "button", "Review this game")] : drawEntry(question, advice.guess, (longer) => query("advise", longer));
     const remarks = withId("remarks", make("div", "", ...paragraphs(isOver ? [] : [...advice.lines, ...advice.warnings])));
+    if (advice.names?.length) remarks.append(make("details", "", make("summary", "", "List the candidates"), make("p", "", advice.names.join(", "))));
     box.append(columns([card("", makeNow(...drawAdvice(advice)), ...entry, remarks)], [drawHistory(advice.moves, question), drawRanking(advice)]));
     showCommand(advice.command);
   },
@@ -69,13 +70,12 @@ const SCREENS = {
 
   async review(box, choices) {
     const question = await openGame(box, choices);
-    const { moves, over } = await query("follow", question);
+    const { moves, over, command } = await query("follow", question);
     if (!box.isConnected) return;
+    showCommand(moves.length ? command : null);
     if (moves.length && (over || choices.has("graded"))) {
       box.append(make("p", "tools", makeButton("", () => go({ graded: null, move: question.moves.slice(0, over ? -1 : undefined) }), "Change the moves"), makeButton("", () => go({ graded: null, move: null }), "Review another game")));
-      const review = await query("review", question, "Reviewing the game…");
-      box.append(...drawReview(review));
-      return box.isConnected && showCommand(review.command);
+      return box.append(...drawReview(await query("review", question, "Reviewing the game…")));
     }
     const grade = moves.length ? make("p", "", primary("Review these moves", () => go({ graded: "yes" }))) : "";
     const entry = drawEntry(question, null, (longer) => query("follow", longer));
@@ -84,6 +84,8 @@ const SCREENS = {
 
   async solve(box, choices) {
     const question = { ...(await openGame(box, choices)), moves: [] };
+    const { command } = await query("preview", question, "Loading the game…");
+    if (box.isConnected) showCommand(command);
     const start = (task, name) => catching((message) => complain("start", message), async () => go({ proof: null, [name]: await call(`/start/${task}`, question) }));
     const [job, proof, progress] = [choices.get("job"), choices.get("proof"), make("div")];
     box.append(card("", job ? progress : primary("Solve", start("solve", "job")), makeAlert("error-start")));

@@ -19,6 +19,7 @@ function readQuestion(choices) {
 
 function drawParameter([name, usual], given) {
   const value = given.get(name) ?? "";
+  if (name === "guess_repeats") return field(`p.${name}`, CAPTIONS[name], makeSelect({ "": "only if secrets may", true: "yes" }, value));
   const control = typeof usual === "boolean" ? makeSelect({ "": usual ? "yes" : "no", [!usual]: usual ? "no" : "yes" }, value) : makeInput(value, { placeholder: usual ?? "" });
   return field(`p.${name}`, CAPTIONS[name] ?? name[0].toUpperCase() + name.slice(1), control);
 }
@@ -35,9 +36,13 @@ function drawSettings(question, ...more) {
     make("summary", "", "Sizes, house rules, boards and lies"),
     make("div", "fields", ...parameters.map((each) => drawParameter(each, new Map(question.parameters))), field("rule", "Legal guesses", makeSelect(rules, question.rule)), ...numbers),
   );
-  options.open = byId("settings")?.querySelector("details").open ?? false;
+  const isChanging = Boolean(document.activeElement?.closest("#settings"));
+  options.open = isChanging && byId("settings").querySelector("details details").open;
   const main = [field("game", "Game", makeSelect(games, question.game)), field("objective", "Aim", makeSelect(OBJECTIVES, question.objective)), ...more];
-  const form = withId("settings", make("form", "card", make("div", "fields", ...main), options, withId("rules", make("div", "quiet"))));
+  const summary = make("summary", "", withId("game-title", bold(games[question.game] ?? "")), make("small", "", ` ${OBJECTIVES[question.objective] ?? ""}`));
+  const all = make("details", "", summary, make("div", "fields", ...main), options, withId("rules", make("div", "quiet")));
+  all.open = isChanging || !["move", "job"].some((name) => readPlace().choices.has(name)); // out of the way, once it has begun
+  const form = withId("settings", make("form", "card", all));
   form.onsubmit = (event) => event.preventDefault();
   form.onchange = ({ target: { name, value } }) => {
     if (name in NUMBERS && !/^\d{0,6}$/.test(value.trim())) return complain(name, `“${value}” must be a whole number.`);
@@ -61,5 +66,6 @@ async function loadGame({ game, parameters, lies, boards }) {
 
 function useGame(described) {
   look = described.look;
+  byId("game-title").textContent = look.title;
   byId("rules").replaceChildren(...paragraphs([look.rules, ...described.notes.map((note) => note.replace(/[:.]? ?answers=FILE gives another/, ""))]));
 }

@@ -68,7 +68,7 @@ function field(name, label, control, hint = "") {
 function complain(name, text) {
   byId(`error-${name}`).textContent = text;
   byId(`field-${name}`)?.setAttribute("aria-invalid", Boolean(text));
-  if (text) byId(`error-${name}`).closest("details")?.setAttribute("open", "");
+  for (let box = byId(`error-${name}`); text && box; box = box.parentElement) if (box.localName === "details") box.open = true;
 }
 
 // Runs a handler, and puts a refusal where `show` says.

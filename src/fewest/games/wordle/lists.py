@@ -28,6 +28,7 @@ GAMES_WITHOUT_ACCENTS = ("ca", "el", "es", "fr", "it", "pt")  # languages where 
 USES = 10**9  # a weight is how often the word comes among so many
 COMMON = 1000  # the least weight of a common word: one use in a million
 COMMON_IN_DICTIONARY = 100
+FAMILIAR = 5000  # the most weight: a game picks among such words about equally
 ROMAN_NUMERAL = re.compile(r"c{0,3}(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
 SIGNED = re.compile(r"[*•(]*([^\W\d_]{2,})[*+%#$^!~=:)†]*")  # as apple*, but not as cat's
 SYLLABLES = re.compile(r"[\uac00-\ud7a3]+")  # Korean
@@ -318,7 +319,9 @@ def _divide(weights: dict[str, int], is_common: Callable[[str, int], bool]) -> _
         scripts[_is_latin(word)] += weight
     for word, weight in weights.items():
         if _is_latin(word) == (scripts[True] > scripts[False]):
-            (lexicon.common if is_common(word, weight) else lexicon.rare)[word] = weight
+            (lexicon.common if is_common(word, weight) else lexicon.rare)[word] = min(
+                weight, FAMILIAR
+            )
     return lexicon
 
 
