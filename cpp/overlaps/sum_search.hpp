@@ -82,7 +82,7 @@ class SumSearch {
   WorstSearch& oracle() { return oracle_; }
 
  private:
-  static constexpr std::size_t kCutsInBeam = 4, kRowsForOneThread = 8;
+  static constexpr std::size_t kCutsInBeam = 4, kManyRows = 100, kRowsForOneThread = 8;
 
   struct Known {
     Key key;
@@ -211,7 +211,10 @@ class SumSearch {
     scope = lister_.narrow_scope(rows, scope.questions, may_idle_, frame.questions);
     const bool uses_costs =
         sheet_.has_doubts || (!sheet_.unit_costs && sheet_.objective == Objective::average);
-    const bool is_deepest = sheet_.objective == Objective::losses;
+    // Among many rows, entropy would sooner peel a few off than repeat any.
+    const bool is_deepest =
+        sheet_.objective == Objective::losses ||
+        (sheet_.is_polishing && sheet_.rivals.empty() && count(rows) > kManyRows);
     lister_.list(rows, scope.questions,
                  {is_deepest, uses_costs, is_beam, is_beam ? kCutsInBeam : kAllMoves}, frame.moves);
     return scope;

@@ -77,7 +77,7 @@ def test_a_secret_that_the_list_lacks_is_the_lists_fault(visit):
         f"move={guess}%3D{game.reply(guess, 'ramen')}" for guess in ("raven", "named", "lemon")
     )
     page = visit(f"advice?{moves}")
-    expect(page.locator("#remarks")).to_contain_text("Our list lacks the secret")
+    expect(page.locator("#remarks")).to_contain_text("list may lack the secret")
     expect(page.get_by_label("Your guess")).to_have_value("ramen")
 
 
@@ -219,3 +219,36 @@ def test_a_game_that_the_command_line_names(visit, serving):
         expect(page.get_by_label("Your guess")).to_have_value("4")
         press(page, "lower")
         expect(page.get_by_label("Your guess")).to_have_value("2")
+
+
+def test_a_click_after_typing_a_setting_is_not_lost(visit):
+    page = visit("solve?game=mastermind")
+    page.get_by_text("Sizes, house rules").click()
+    expect(page.locator("#command")).to_be_visible()
+    page.get_by_label("Pegs", exact=True).fill("2")
+    page.get_by_role("button", name="Solve").click(delay=100)
+    expect(page.locator(".verdict")).to_contain_text("over 36 secrets")
+
+
+def test_a_random_secret_survives_a_reload_and_is_told_at_the_end(visit):
+    page = visit("play?game=mastermind&oracle=random")
+    for made, guess in enumerate(("1122", "3344", "5566"), 1):
+        page.get_by_label(f"Guess {made}").fill(guess)
+        page.keyboard.press("Enter")
+        expect_moves(page, made)
+    played = page.url
+    page.go_back()
+    page.reload()
+    page.get_by_label("Guess 3").fill("5566")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(played)
+    press(page, "Give up")
+    expect(page.locator("#now")).to_contain_text("It could have been")
+
+
+def test_an_undone_move_stays_with_its_game(visit):
+    page = visit("advice?game=mastermind&move=1111%3D0,0")
+    press(page, "Undo")
+    expect(page.get_by_label("Your guess")).to_have_value("1111")
+    page.get_by_label("Game", exact=True).select_option("tower")
+    expect(page.get_by_label("Your guess")).to_have_value("ABCD")

@@ -117,7 +117,8 @@ def test_uploads_stay_in_their_folder_and_bring_no_code(tmp_path):
     uploads = Uploads(folder)
     uploads.add("../../t.csv", b"x")
     uploads.add(
-        "...zip", zip_up({"../../specs": "", "../../docx.py": "", "../../..\\up": "", "/other": ""})
+        "..a.zip",
+        zip_up({"../../specs": "", "../../docx.py": "", "../../..\\up": "", "/other": ""}),
     )
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert sorted(path.name for path in files) == ["specs", "t.csv", "up"]
@@ -125,9 +126,9 @@ def test_uploads_stay_in_their_folder_and_bring_no_code(tmp_path):
 
 
 def test_searches_are_limited_in_number_and_give_only_their_own_files(address):
-    jobs = [send(address, "/start/solve", ENDLESS)[1] for _ in range(3)]
-    assert "2 searches are running" in jobs.pop()["error"]
-    for job in (each["result"] for each in jobs):
+    jobs = [send(address, "/start/solve", ENDLESS)[1] for _ in range(4)]
+    assert "2 searches are running" in "".join(each.get("error", "") for each in jobs)
+    for job in (each["result"] for each in jobs if "result" in each):
         assert send(address, f"/jobs/{job}/..%2F..")[0] in (400, 404)
         assert send(address, f"/jobs/{job}/strategy.json")[0] == 400
         send(address, f"/jobs/{job}/stop", {})

@@ -66,9 +66,10 @@ def test_a_reader_of_the_printed_key_finds_every_specimen(seed, tmp_path):
         for specimen in list_specimens(table, record):
             step = "1"
             while step:
-                [(_, step, ending)] = [
+                [(text, step, ending)] = [
                     lead for lead in steps[step] if fits(lead[0].split("; ")[0], specimen)
                 ]
+                assert all(fits(phrase, specimen) for phrase in text.split("; "))
             named = ending.split(" or ") + re.findall(
                 r"r\d", "".join(re.findall("Not excl.*", str(made)))
             )
@@ -108,6 +109,8 @@ def test_a_key_goes_on_while_a_test_helps_some_specimens(run):
     run("key t.csv -o k.json")
     assert run("verify k.json --json").json["upper"] == 1
     assert fewest.load("k.json").identify({"probe": "fail"}) == "a"
+    assert run("assist t.csv --strategy k.json --json").json["guess"] == "probe"
+    assert run("assist t.csv --strategy k.json --move probe=fail --json").json["answer"] == "a"
     assert run("score t.csv --strategy k.json --json").json["wrong"] == 0
 
 
@@ -229,6 +232,8 @@ def test_a_setup_is_paid_once_on_a_path(run):
     [
         ("test,cost,minutes\na,1,5\nb,1,5\nc,1,5\nd,1,5", 0, "no use is made of 'minutes'"),
         ("test,cost,group\na,1,A\nb,1,A\nc,1,\nd,1,", 0, "no use is made of 'group'"),
+        ("test,cost (s),setup,setup cost (min)\na,1,A,3\nb,1,A,\nc,1,,\nd,1,,", 2, "the same unit"),
+        ("test,cost,setup,setup cost\na,1,A,3\nb,1,B,1\nc,1,A+B,4\nd,1,,", 2, "several setups"),
         ("test,cost,setup\na,1,A\nb,1,A\nc,1,\nd,1,", 2, "one column 'setup cost'"),
         (
             "test,cost,setup,setup cost\na,1,A,3\nb,1,A,4\nc,1,,\nd,1,,",
@@ -268,3 +273,9 @@ def test_diagnoses_agree_with_brute_force(seed, tmp_path):
         assert tuple(found.tests) in enough
         assert table.price(found.tests) == min(map(table.price, enough))
         assert set(found.like) == {names[other] for _, other in pairs - wanted}
+
+
+def test_a_diagnosis_says_if_its_ranges_overlap_another_thing(run):
+    save("species,a,b\nx,1.5,1.5\nx,3.5,3.5\ny,1.5,3.5\ny,3.5,1.5\nz,9.5,9.5\n")
+    assert [each.overlaps for each in fewest.diagnose("t.csv")] == [["y"], ["x"], []]
+    assert "y can fit these too" in run("diagnose t.csv --thing X").out

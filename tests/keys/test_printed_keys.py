@@ -25,6 +25,7 @@ PROGRAMS_WORDS = ("fewest", "optimal", "The table", "Taken as", "Warning", "on a
         ("Length (cm)", ["1-2", "3-4"], ["Length at most 2.5 cm", "Length more than 2.5 cm"]),
         ("mass_g", ["1.5", "8.5"], ["mass at most 5 g", "mass more than 5 g"]),
         ("stamens", ["0-1", "2-4"], ["stamens at most 1 ", "stamens more than 1 "]),
+        ("stamens", ["2-3", "4+"], ["stamens at most 3 "]),
         ("stem", ["stem round", "stem flat"], [". stem round", ". stem flat"]),
         ("flowering", ["Mar-Jul", "Sep-Oct"], ["March to July", "September or October"]),
         (

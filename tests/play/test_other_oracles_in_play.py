@@ -166,3 +166,29 @@ def test_samples_draw_the_secret_by_the_odds(run):
     secrets = Counter(moves[-1]["guess"] for moves in games.json["games"])
     assert [secrets[each] / 2000 for each in "123"] == pytest.approx([0.4, 0.2, 0.4], abs=0.04)
     assert sum(map(len, games.json["games"])) / 2000 == pytest.approx(Fraction(9, 5), abs=0.05)
+
+
+def test_undo_takes_back_the_allowance_for_a_lie(run, type_in):
+    type_in("ABCD=0", "ABCD=1", "lie", "undo", "BCDA=0")
+    assert run("assist tower").out.splitlines()[-2].startswith("2 candidates")
+
+
+def test_a_hint_from_a_lottery(run, type_in):
+    type_in("hint")
+    assert "drawn by lot" in run("play tower --objective mixed").out
+
+
+def test_replies_with_a_slash_of_their_own():
+    class Signs(fewest.TableGame):
+        confirm = False
+
+        def secrets(self):
+            return range(3)
+
+        def reply(self, guess, secret):
+            return ("+", "-", "+/-")[secret]
+
+    assert fewest.solve(Signs(), boards=3).strategy.root.replies["+/-/(+/-)"].answer == "0/1/2"
+    assert fewest.assist(Signs(), boards=3, moves=["0=(+/-)/+/-"]).answer == "2/0/1"
+    with pytest.raises(fewest.InputError, match="in brackets"):
+        fewest.assist(Signs(), boards=3, moves=["0=+/-/+/-"])

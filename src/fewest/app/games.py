@@ -1,6 +1,7 @@
 """The app's tasks on games. They run in a worker, and give plain data for the page."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -30,7 +31,7 @@ from fewest.render.strategy import get_game, get_tree, require_strategy_or_path
 from fewest.search.result import describe_verdict
 from fewest.search.solve import Options, run_search
 from fewest.util.deadline import finishing
-from fewest.util.errors import ContradictionError, FewestError
+from fewest.util.errors import ContradictionError, FewestError, InputError
 from fewest.util.numbers import format_percent, format_short
 
 THINKING_TIME = 1.2  # seconds
@@ -87,7 +88,7 @@ def advise(question: Question, own: list[str]) -> dict[str, Any]:
         **follow(question, own),
         "guess": advice.guess,
         "answer": advice.answer,
-        "optimal": advice.optimal,
+        "optimal": advice.optimal and not advice.remark,
         "lines": list(filter(None, lines)),
         "top": [(each.guess, _format_ranked(hint, each.value)) for each in advice.top or ()],
         "command": question.write_command("assist", own),
@@ -138,16 +139,21 @@ def follow(question: Question, own: list[str]) -> dict[str, Any]:
 _matches: dict[Question, NarratedMatch] = {}  # the latest, by the question that would go on with it
 
 
+def _resume(question: Question, own: list[str]) -> NarratedMatch:
+    """From the address. A random oracle is played again from its seed, so that it keeps its secret."""
+    game, keywords = _get_game(question, own), question.keywords
+    keywords |= {"oracle": question.oracle, "seed": question.seed, "time_limit": THINKING_TIME}
+    if question.oracle == "random":
+        match = NarratedMatch(game, **keywords)
+        with suppress(InputError):
+            guesses = (move.partition("=")[0] for move in question.moves)
+            if tuple(f"{guess}={match.guess(guess)}" for guess in guesses) == question.moves:
+                return match
+    return NarratedMatch(game, moves=question.moves, **keywords)
+
+
 def play(question: Question, own: list[str]) -> dict[str, Any]:
-    """The address holds the moves, so a match can be made again from those."""
-    match = _matches.get(msgspec.structs.replace(question, guess="")) or NarratedMatch(
-        _get_game(question, own),
-        oracle=question.oracle,  # type: ignore[arg-type]
-        seed=question.seed + len(question.moves),
-        moves=question.moves,
-        time_limit=THINKING_TIME,
-        **question.keywords,
-    )
+    match = _matches.get(msgspec.structs.replace(question, guess="")) or _resume(question, own)
     if question.guess:
         match.guess(question.guess)
     _matches.clear()
@@ -158,7 +164,7 @@ def play(question: Question, own: list[str]) -> dict[str, Any]:
     return {
         "moves": match.moves,
         "over": match.over,
-        "lines": [*match.describe_ending(), *match.list_closing_notes()] if match.over else [],
+        "lines": [*match.describe_ending(), *match.list_closing_notes()],
         "command": question.write_command("play", own, *oracle),
     }
 

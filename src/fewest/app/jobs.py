@@ -12,7 +12,7 @@ from fewest.util.errors import InputError
 QUICK_SECONDS = 30
 MAX_RUNNING, MAX_KEPT = 2, 20  # searches
 MAX_SECONDS, MAX_UNWATCHED = 3600, 120  # after which a search is stopped
-STOP_GRACE = 30
+STOP_GRACE, LEFT_AFTER = 30, 1.5
 MAX_POINTS = 2000
 
 
@@ -35,7 +35,7 @@ class Job:
         self.folder, self._worker = folder, Worker()
         self._started = self._watched = time.monotonic()
         self._state: Message = {"activity": "starting", "points": []}
-        self.is_running, self._is_stopped = True, False
+        self.is_running, self.is_stopped = True, False
         threading.Thread(target=self._run, args=(task,), daemon=True).start()
 
     def _run(self, task: Task) -> None:
@@ -59,9 +59,14 @@ class Job:
         return {"seconds": self._watched - self._started} | self._state
 
     def stop(self) -> None:
-        if not self._is_stopped:  # a second signal would lose the result
-            self._is_stopped = True
+        if not self.is_stopped:  # a second signal would lose the result
+            self.is_stopped = True
             self._worker.stop(STOP_GRACE)
+
+    def give_way(self) -> None:
+        """To a newer search, if its own page has been left."""
+        if time.monotonic() > self._watched + LEFT_AFTER:
+            self.stop()
 
     def close(self) -> None:
         self._worker.kill()
@@ -85,9 +90,15 @@ class Jobs:
         """The task gets one more argument: a folder for its files."""
         with self._lock:
             ended = [token for token, job in self._jobs.items() if not job.is_running]
-            if len(self._jobs) - len(ended) >= MAX_RUNNING:
+            running = [job for job in self._jobs.values() if job.is_running]
+            for job in running if len(running) >= MAX_RUNNING else ():
+                job.give_way()
+            if (
+                sum(not job.is_stopped for job in running) >= MAX_RUNNING
+                or len(running) > MAX_RUNNING
+            ):
                 raise InputError(
-                    f"{MAX_RUNNING} searches are running already: stop one, or wait for it"
+                    f"{MAX_RUNNING} searches are running in other tabs: stop one, or wait for it"
                 )
             for token in ended[: 1 - MAX_KEPT]:
                 shutil.rmtree(self._jobs.pop(token).folder)

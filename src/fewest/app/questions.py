@@ -74,3 +74,6 @@ class TableQuestion(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     couplets: bool = False
     transpose: bool = False
     title: Text = ""
+    sheet: Text = ""
+    encoding: Text = ""
+    unknown: Text = ""  # marks, between commas

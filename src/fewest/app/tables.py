@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -27,9 +28,11 @@ MAX_SHOWN = 5  # states of a column
 
 def _read(question: TableQuestion, name: str) -> tuple[Table, dict[str, Any]]:
     """With the parameters that it took. Lists are given as such, so that no item can name a file."""
-    parameters: dict[str, Any] = {
-        each: True for each in ("couplets", "transpose") if getattr(question, each)
+    given = {
+        each: getattr(question, each) for each in ("couplets", "transpose", "sheet", "encoding")
     }
+    parameters: dict[str, Any] = {each: value for each, value in given.items() if value}
+    parameters |= {"unknown": question.unknown.split(",")} if question.unknown else {}
     try:
         table = cast("Table", read_table(name, **parameters))
         usual = table.roles
@@ -63,9 +66,10 @@ def describe(question: TableQuestion, name: str) -> dict[str, Any]:
     try:
         table, parameters = _read(question, name)
     except InputError as error:
-        if is_taxonomic(name):
-            raise
-        titles = read_grid(name, question.transpose or None, None, None).header
+        titles = []
+        with suppress(InputError):
+            how = question.transpose or None, question.encoding or None, question.sheet or None
+            titles = [] if is_taxonomic(name) else read_grid(name, *how).header
         columns = [(title, question.roles.get(title, ""), "") for title in titles]
         return {"name": name, "fault": str(error), "columns": columns, "notes": []}
     return {

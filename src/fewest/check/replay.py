@@ -6,7 +6,7 @@ from fewest.model.game import Position
 from fewest.model.notation import index_by_label, read_guess
 from fewest.model.problem import Problem, State
 from fewest.model.rules import Rules
-from fewest.model.tree import Node, Tree, make_ending
+from fewest.model.tree import Node, Tree, make_ending, make_stop
 from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError, RejectedError
 from fewest.util.wording import pluralize, quote
@@ -66,7 +66,7 @@ def _check_ending(rules: Rules, node: Node, position: Position, may_stop: bool) 
     if not may_stop and not rules.has_ended(position):
         left = pluralize(rules.count(position), "candidate")
         raise InputError(f"it stops with {left} and the game not over")
-    true = make_ending(rules, position)
+    true = (make_stop if may_stop else make_ending)(rules, position)
     if node.answer != true.answer:
         raise InputError(f"it answers {quote(node.answer)}, but the answer is {quote(true.answer)}")
     if node != true:

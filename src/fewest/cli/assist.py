@@ -92,6 +92,7 @@ class _Conversation:
         self.turns = [first]  # all are kept, so that undoing costs nothing
         self.error: FewestError | None = None  # in the latest line
         self._tried = first.moves  # the latest, whether or not they fitted
+        self._before_lies: dict[int, Coach] = {}  # by the turn that allowed one more
 
     def run(self) -> None:
 
@@ -161,6 +162,7 @@ class _Conversation:
         """The move that was refused now counts."""
         coach = Coach(liar, time_limit=self.coach.time_limit, threads=self.coach.threads)
         hint = coach.advise_anyway(self._tried, self.max_guesses)
+        self._before_lies[len(self.turns)] = self.coach
         self.turns.append(_Turn(self._tried, hint))
         self.coach = coach
         note(f"Going on with {describe_oracle(liar.lies, 1)}, for the worst case.")
@@ -213,6 +215,9 @@ class _Conversation:
         first_moves = self.turns[0].moves
         if len(self.turns) > 1:
             self.turns.pop()
+            if coach := self._before_lies.pop(len(self.turns), None):
+                self.coach = coach
+                note("That lie is no longer allowed for.")
         elif first_moves:
             with suppress(FewestError):
                 self.turns[0] = self._make_turn(first_moves[:-1])

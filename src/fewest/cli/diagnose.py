@@ -9,7 +9,7 @@ from fewest.model.game import get_origin
 from fewest.util.deadline import make_deadline
 from fewest.util.wording import make_printable
 
-KEYS = ("thing", "tests", "optimal", "like", "findings")
+KEYS = ("thing", "tests", "optimal", "like", "findings", "overlaps")
 
 
 @click.command()

@@ -4,7 +4,7 @@ import math
 import time
 from dataclasses import dataclass
 from functools import reduce
-from operator import or_
+from operator import and_, or_
 from typing import Any
 
 from fewest.games.table.game import Table
@@ -12,9 +12,10 @@ from fewest.games.table.identify import as_overlapping
 from fewest.games.table.measurements import cover, decode_span, format_span
 from fewest.games.table.overlapping import OverlappingTable
 from fewest.games.table.questions import Column
+from fewest.keys.endings import fill_gaps
 from fewest.keys.key import TIME_LIMIT, open_quietly
 from fewest.keys.phrases import join_states, make_phrase
-from fewest.util.bits import make_bits
+from fewest.util.bits import make_bits, pack_bits
 from fewest.util.deadline import check_deadline, make_deadline, stop_at
 from fewest.util.numbers import Exact, Value
 from fewest.util.recursion import Recursion, run_recursion
@@ -32,12 +33,17 @@ class Diagnosis:
     optimal: bool  # no fewer, or no cheaper, would do
     like: list[str]
     findings: list[str]  # what each test finds in the thing, as a phrase
+    overlaps: list[
+        str
+    ]  # things that fit the findings one by one, though not as any of its rows has them
 
     def __str__(self) -> str:
         found = "; ".join(self.findings) or (
             "no test helps" if self.like else "there is no other thing"
         )
         like = f" No test is sure to tell it from {join_names(self.like)}." if self.like else ""
+        if self.overlaps:
+            like += f" {join_names(self.overlaps)} can fit these too, but not in a combination that it has."
         return f"{self.thing}: {found}.{like}{'' if self.optimal else ' A shorter diagnosis may exist.'}"
 
 
@@ -53,7 +59,7 @@ def diagnose(
 
 
 def find_diagnoses(game: Table, thing: str | None, deadline: float) -> list[Diagnosis]:
-    table, rows_by_name = as_overlapping(game), dict[str, list[int]]()
+    table, rows_by_name = as_overlapping(fill_gaps(game)), dict[str, list[int]]()
     for row, name in enumerate(game.things.targets or game.things.names):
         rows_by_name.setdefault(name, []).append(row)
     names = list(rows_by_name)
@@ -204,7 +210,25 @@ class _Cover:
         findings = [
             make_phrase(table.things, column.test, self._list_values(column)) for column in columns
         ]
-        return Diagnosis(name, [column.test for column in columns], self.is_proved, like, findings)
+        fitting = reduce(and_, map(self._find_fitting, columns), table.start()[0])
+        fitting &= ~self._alike & ~make_bits(self._rows)
+        overlaps = [
+            each for each in (table.name_rows(fitting) if fitting else ()) if each not in like
+        ]
+        return Diagnosis(
+            name, [each.test for each in columns], self.is_proved, like, findings, overlaps
+        )
+
+    def _find_fitting(self, column: Column) -> int:
+        """The rows that fit the thing's states, or the one range that covers its own."""
+        known = [row for row in self._rows if not (column.unknown | column.blocked) >> row & 1]
+        if column.scale:
+            lows, highs = column.scale.ranges.lows, column.scale.ranges.highs
+            return pack_bits((lows <= highs[known].max()) & (highs >= lows[known].min()))
+        cells = self._table.things.cells
+        return reduce(
+            or_, (column.fitting[state] for row in known for state in cells[row][column.number])
+        )
 
     def _list_values(self, column: Column) -> str:
         cells = [self._table.things.cells[row][column.number] for row in self._rows]

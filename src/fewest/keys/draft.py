@@ -10,7 +10,7 @@ from fewest.games.table.overlapping import OverlappingTable, Position
 from fewest.keys.findings import Findings
 from fewest.model.game import Guess
 from fewest.model.problem import Problem, Spec
-from fewest.model.tree import Node, Tree, make_ending
+from fewest.model.tree import Node, Tree, make_stop
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Exact
 
@@ -106,7 +106,7 @@ class Draft:
 
         def make_node(twig: Twig) -> Node:
             if not twig.leads:
-                return make_ending(rules, twig.position)
+                return make_stop(rules, twig.position)
             replies = {reply: numbers[child] for reply, child in twig.leads.items()}
             label, cost = self.game.label(twig.guess), rules.cost(twig.guess)
             return Node(twig.position[0].bit_count(), label, replies, cost)

@@ -113,6 +113,10 @@ class Key(Result):
             rivals = "no key" if self._spec.first is None else "no key that starts so"
             return f"Its {figure} is proved optimal{proviso}: {rivals} does better."
         lower = self._describe_lower()
+        if self.upper is None:
+            return (
+                f"A key that never stops short would have {lower} or more as its {figure}{proviso}."
+            )
         if self._is_balanced:
             least = f" No key has a worst case under {lower}." if self.lower else ""
             return f"It balances the average against the length.{least}"

@@ -210,6 +210,9 @@ class TableLayout:
         for step in self.steps:
             check_deadline(f"confirming the leads of step {step.number:,}")
             step.others = self._list_other_tests(step)
+            parts = [self._rows[lead] for lead in step.leads]
+            if sum(map(int.bit_count, parts)) > reduce(or_, parts).bit_count():
+                continue  # a thing on two leads need not agree with the whole of either
             unasked = (each for each in step.others if each.test not in before[step] | after[step])
             for other in unasked:
                 phrases = [make_phrase(self._things, other.test, each) for each in other.findings]

@@ -128,10 +128,10 @@ class Problem:
         if self.max_guesses == NO_CAP or not self.objective.has_strict_cap:
             return NoStrategyError(f"no {which} always ends the game{proviso}")
         cap = pluralize(int(self.max_guesses), words.move)
-        return NoStrategyError(
-            f"no {which} always ends the game within {cap}{proviso}; "
-            "--objective losses gives the best chance"
+        hint = (
+            "" if isinstance(self.rules, LieRules) else "; --objective losses gives the best chance"
         )
+        return NoStrategyError(f"no {which} always ends the game within {cap}{proviso}{hint}")
 
 
 def make_problem(

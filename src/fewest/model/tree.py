@@ -76,12 +76,22 @@ class Lottery(msgspec.Struct, frozen=True):
 
 
 def make_ending(rules: Rules, position: Position) -> Node:
-    count, weight, answer = rules.count(position), rules.weight(position), rules.answer(position)
+    count, weight = rules.count(position), rules.weight(position)
     return Node(
         count,
-        answer=f"one of {count:,}" if answer is None else answer,  # where a key stops short
+        answer=rules.answer(position),
         won=rules.is_won(position),
         weight=None if weight == count else weight,
+    )
+
+
+def make_stop(rules: Rules, position: Position) -> Node:
+    """An ending of a key, which may come before the game's."""
+    ending = make_ending(rules, position)
+    return (
+        ending
+        if ending.answer
+        else msgspec.structs.replace(ending, answer=f"one of {ending.count:,}")
     )
 
 

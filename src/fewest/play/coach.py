@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -133,6 +134,13 @@ class Coach:
         except ContradictionError:
             return self._advise_beyond_list(given, max_guesses)
         if problem.rules.has_ended(problem.position):
+            if (
+                problem.rules.overlaps
+                and self.strategy is not None
+                and not is_greedy_rule(self.strategy)
+            ):
+                with suppress(InputError):  # a key may go on, for the sake of some specimens
+                    return _follow(problem, self.strategy, self.seed)
             return _make_hint(problem, Analysis(0, 0))
         if problem.state.left == 0 and problem.objective.has_strict_cap:
             raise problem.no_strategy_error()
@@ -187,7 +195,9 @@ class Coach:
         if wider is None:
             raise error from None
         hint = replace(self, game=wider, analyst=None, lottery=None).advise(given, max_guesses)
-        remark = "Our list lacks the secret, so the candidates are the other known words that fit."
+        remark = "No answer on the list fits. The list may lack the secret, so these are other words that do."
+        if error.suspects:
+            remark += f" Or move {' or '.join(map(str, error.suspects))} is mistyped."
         return hint._replace(advice=replace(hint.advice, remark=remark))
 
     def _check_top(self) -> None:
@@ -268,7 +278,7 @@ def _make_hint(problem: Problem, analysis: Analysis) -> Hint:
 
 def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = None) -> Hint:
     rules, position, label = problem.rules, problem.position, problem.game.label
-    count, has_ended = rules.count(position), rules.has_ended(position)
+    count, has_ended = rules.count(position), guess is ANY_GUESS
     named = rules.candidates(position) if count <= MAX_NAMED else ()
     weight = rules.weight(position) if problem.objective.is_weighted else None
     has_chance = upper is not None and not problem.objective.has_strict_cap
@@ -278,7 +288,7 @@ def _make_unproved_hint(problem: Problem, guess: Guess, upper: Exact | None = No
         optimal=False,
         upper=upper,
         names=list(map(label, named)) or None,
-        answer=rules.answer(position),
+        answer=rules.answer(position) if has_ended else None,
         reason=None if has_ended else _explain_guess(rules, position, guess),
         chance=1 - Fraction(upper or 0) / (weight or 1) if has_chance else None,
         false_moves=rules.list_false_moves(position, problem.played)
@@ -319,7 +329,7 @@ def _follow(
     played = problem.played[len(player.opening) :]
     guess = read_guess(rules, problem.position, _ask_player(player, played))
     if isinstance(player, LotteryPlayer):
-        hint = _make_unproved_hint(problem, guess)._replace(objective=MIXED)
+        hint = _make_unproved_hint(problem, guess)._replace(objective=MIXED, weight=None)
         if played:
             return hint
         upper = player.tree.value

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 import msgspec
 
-from fewest.games.registry import GAMES, format_title, rebuild_game
+from fewest.games.registry import GAMES, TABLE, format_title, rebuild_game
 from fewest.model.extras import Look, Vocabulary, get_extras
 from fewest.model.game import Game, get_origin, is_built_in
 from fewest.model.objective import LOSSES, SIZE
@@ -78,6 +78,7 @@ def render_page(
         data={
             "look": msgspec.to_builtins(look),
             "depth": depth or 1,
+            "has_tests": spec.name == TABLE,
             "before": tree.spec.moves,
             "cap": tree.spec.max_guesses if tree.spec.objective == LOSSES.name else None,
             "exceptions": [[reply for _, reply in each.moves] for each in exceptions or ()],

@@ -60,7 +60,7 @@ def pluralize(count: Exact, noun: str) -> str:
 
 
 def make_plural(noun: str) -> str:
-    if noun.endswith("y"):
+    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy")):
         return f"{noun[:-1]}ies"
     return f"{noun}es" if noun.endswith("s") else f"{noun}s"
 

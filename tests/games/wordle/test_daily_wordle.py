@@ -78,7 +78,7 @@ def test_advice_goes_on_past_the_list(secret, rule):
         remarks.append(advice.remark)
     assert advice.answer == secret
     assert remarks[0] is None
-    assert "Our list lacks the secret" in advice.remark
+    assert "list may lack the secret" in advice.remark
 
 
 def test_the_allowed_guesses_that_fit(talk):
@@ -99,13 +99,13 @@ def test_any_word_may_be_played_among_common_words():
     assert "fjor" not in game.guesses()
     with pytest.warns(FewestWarning, match="'fjor' is not a known word"):
         assert "poor" in fewest.assist(game, moves=["fjor=BBGG"]).names
-    assert "dhow" not in game.guesses()
-    assert "dhow" in fewest.assist(game, moves=["show=BGGG", "chow=BGGG"]).names
+    assert "zhou" not in game.guesses()
+    assert "zhou" in fewest.assist(game, moves=["thou=BGGG"]).names
     match = fewest.Match(game, oracle="random", seed=1)
     with pytest.raises(fewest.InputError, match="4 letters"):
         match.guess("fjord")
-    replies = [match.guess(word) for word in ("time", "dhow")]
-    assert match.moves == list(zip(("time", "dhow"), replies, strict=True))
+    replies = [match.guess(word) for word in ("time", "zhou")]
+    assert match.moves == list(zip(("time", "zhou"), replies, strict=True))
 
 
 def test_a_review_needs_only_the_secret(talk, refused):

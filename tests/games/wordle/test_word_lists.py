@@ -221,7 +221,7 @@ def test_past_answers_stay_guesses(run, refused):
 def test_common_words(run, refused):
     game = fewest.Wordle()
     assert 2000 < len(game.secrets()) < 6000
-    assert game.weight("about") > 100 * game.weight("rouge") > 0
+    assert game.weight("about") == game.weight("house") > 10 * game.weight("abhor") > 0
     assert all(word.isalpha() for word in game.secrets())
     assert "λόγος" in fewest.Wordle(language="el").secrets()
     assert "world" not in fewest.Wordle(language="ru").secrets()

@@ -14,7 +14,7 @@ function drawShape(tag, attributes, ...children) {
 }
 
 // Each point has a time, a lower bound and any upper bound. The first, loose bounds may lie off the chart.
-function drawBounds(points, seconds) {
+function drawBounds(points, seconds, unit) {
   if (!points.length) return "";
   const [, lower, upper] = points.at(-1);
   const middle = points.find(([time, low, high]) => low > 0 && high !== null && time >= seconds / 20) ?? points.at(-1);
@@ -27,12 +27,13 @@ function drawBounds(points, seconds) {
     return drawShape("path", { class: name, d: steps.length ? `${steps.join("")}H100` : "" });
   };
   const chart = drawShape("svg", { viewBox: "0 -3 100 106", preserveAspectRatio: "none", "aria-hidden": true }, trace(2, "upper"), trace(1, "lower"));
-  const legend = make("figcaption", "", make("span", "upper", `Best strategy found: ${upper === null ? "none yet" : writeNumber(upper)}`), make("span", "lower", `None is better than: ${writeNumber(lower)}`));
+  const legend = make("figcaption", "", make("span", "upper", `Best strategy found: ${upper === null ? "none yet" : `${writeNumber(upper)} ${unit}`}`), make("span", "lower", `None is better than: ${writeNumber(lower)}`));
   return make("figure", "", legend, chart, make("p", "quiet axis-ends", make("span", "", "0 s"), make("span", "", `${seconds.toFixed(1)} s`)));
 }
 
 // Fills `box` until the job ends, and gives its result. It gives nothing if it failed, or the screen was left.
-async function watch(job, box, hasChart = false) {
+// With the `unit` of its bounds, it charts them.
+async function watch(job, box, unit) {
   const [activity, chart] = [make("p", "quiet"), make("div")];
   const stop = makeButton("", catching(() => {}, async () => ((stop.disabled = true), call(`/jobs/${job}/stop`, {}))), "Stop, and keep the best so far");
   box.replaceChildren(stop, chart, activity);
@@ -40,14 +41,15 @@ async function watch(job, box, hasChart = false) {
   while (box.isConnected) {
     const state = await call(`/jobs/${job}`).catch((error) => ({ error: error.message, points: [] }));
     const { points, seconds, result, error } = state;
-    if (hasChart) chart.replaceChildren(drawBounds(result?.bounds ? [...points, [seconds, ...result.bounds]] : points, seconds));
+    if (unit) chart.replaceChildren(drawBounds(result?.bounds ? [...points, [seconds, ...result.bounds]] : points, seconds, unit));
     activity.textContent = `${state.activity} (${Math.round(seconds)} s)`;
-    if (error) box.replaceChildren(makeAlert("failure", error[0].toUpperCase() + error.slice(1)));
+    if (error) box.replaceChildren(makeAlert("failure", reword(error)));
     if (result) {
       const verdict = withId(`verdict-${job}`, make("div", "verdict", ...paragraphs([...result.lines, ...result.warnings])));
       verdict.role = "status";
       const files = result.files.map((name) => Object.assign(link(`/jobs/${job}/${name}`, "button", FILE_NAMES[name]), { download: name }));
       box.replaceChildren(verdict, chart, files.length ? make("p", "tools", "Download: ", ...files) : "");
+      if (document.activeElement === document.body) Object.assign(verdict, { tabIndex: -1 }).focus();
       if (box.isConnected && result.command) showCommand(result.command);
     }
     if (error || result) return box.isConnected ? result : undefined;

@@ -1,14 +1,14 @@
 // A game in progress: its moves so far, the entry of the next, and its review.
 let undone; // the move that was last taken back, so that it can be corrected
 
-function drawHistory(moves, question, canUndo = true) {
+function drawHistory(moves, question) {
   const takeBack = (made) => {
-    undone = { made, move: moves[made] };
-    go({ move: question.moves.slice(0, made) });
+    undone = { place: JSON.stringify({ ...question, moves: question.moves.slice(0, made) }), move: moves[made] };
+    go({ move: question.moves.slice(0, made), graded: null });
   };
   const drawMove = ([guess, reply], made) => (look.kind === "line" && !made ? [draw.guess(guess)] : draw.move(guess, reply));
-  const items = moves.map((move, made) => make("li", "", Object.assign(makeButton("", () => takeBack(made), ...drawMove(move, made)), { disabled: !canUndo })));
-  const tools = make("p", "tools", makeButton("", () => takeBack(moves.length - 1), "Undo"), makeButton("", () => go({ move: null }), "Start again"));
+  const items = moves.map((move, made) => make("li", "", makeButton("", () => takeBack(made), ...drawMove(move, made))));
+  const tools = make("p", "tools", makeButton("", () => takeBack(moves.length - 1), "Undo"), makeButton("", () => go({ move: null, seed: null, graded: null }), "Start again"));
   return moves.length ? card("So far", withId("history", make("ol", "", ...items)), tools) : "";
 }
 
@@ -21,7 +21,7 @@ function enterText(node, answer, earlier) {
 // A guess, which starts as the one advised, and then the saved pages' own controls for its reply.
 // `check` asks the server about the longer game, before the address takes it.
 function drawEntry(question, suggested, check) {
-  const [oldGuess, earlier] = undone?.made === question.moves.length ? undone.move : [];
+  const [oldGuess, earlier] = undone?.place === JSON.stringify(question) ? undone.move : [];
   const guess = makeInput(oldGuess ?? suggested ?? "");
   const entry = labelled(withId("entry", make("form")), "Reply");
   entry.onsubmit = (event) => event.preventDefault();

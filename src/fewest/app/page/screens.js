@@ -37,14 +37,15 @@ const SCREENS = {
     const oracle = choices.get("oracle") ?? "adversary";
     const opponent = field("oracle", "Opponent", makeSelect({ adversary: "The worst replies", random: "A random secret" }, oracle));
     const question = await openGame(box, choices, opponent);
-    const match = { ...question, oracle, seed };
+    if (!/^\d{1,9}$/.test(choices.get("seed"))) note({ seed: Math.floor(Math.random() * 1e9) });
+    const match = { ...question, oracle, seed: Number(readPlace().choices.get("seed")) };
     const state = await query("play", match);
     if (!box.isConnected) return;
     showCommand(state.command);
     const history = drawHistory(state.moves, question);
     if (state.over || (choices.has("graded") && state.moves.length)) {
-      const again = primary("Play again", () => ((seed = drawSeed()), go({ move: null, graded: null })));
-      box.append(columns([card("", makeNow(...paragraphs(state.over ? state.lines : ["You gave up."], "main")), again)], [history]));
+      const again = primary("Play again", () => go({ move: null, graded: null, seed: null }));
+      box.append(columns([card("", makeNow(...paragraphs(state.over ? state.lines : ["You gave up.", ...state.lines], "main")), again)], [history]));
       if (state.moves.length) box.append(...drawReview(await query("review", question, "Reviewing the game…")));
       return;
     }
@@ -86,11 +87,11 @@ const SCREENS = {
     const question = { ...(await openGame(box, choices)), moves: [] };
     const { command } = await query("preview", question, "Loading the game…");
     if (box.isConnected) showCommand(command);
-    const start = (task, name) => catching((message) => complain("start", message), async () => go({ proof: null, [name]: await call(`/start/${task}`, question) }));
+    const start = (task, name) => catching((message) => complain("start", message), async () => go({ proof: null, [name]: await call(`/start/${task}`, { ...readQuestion(readPlace().choices), moves: [] }) }));
     const [job, proof, progress] = [choices.get("job"), choices.get("proof"), make("div")];
     box.append(card("", job ? progress : primary("Solve", start("solve", "job")), makeAlert("error-start")));
     if (!job) return;
-    const result = await watch(job, progress, true);
+    const result = await watch(job, progress, UNITS[question.objective]);
     if (!box.isConnected) return;
     if (!result?.optimal) progress.append(make("p", "", makeButton("", start("solve", "job"), "Start again")));
     const checking = make("div", "", primary("Check the proof", start("prove", "proof")), make("p", "quiet", "A separate checker reads the proof, and replays the strategy on every secret."));
@@ -128,12 +129,10 @@ function showRefusal(box, message) {
   box.append(card("", makeAlert("misfit", message), makeButton("", () => go({ move: readPlace().choices.getAll("move").slice(0, -1) }), "Undo the last move")));
 }
 
-const drawSeed = () => Math.floor(Math.random() * 1e9);
-let seed = drawSeed();
-
 async function render(event) {
   const { screen, choices } = readPlace();
-  const [box, focused] = [make("div"), document.activeElement?.closest("#settings, details") && document.activeElement.id];
+  const [box, focused] = [make("div"), document.activeElement?.matches("#settings *, #table *") && document.activeElement.id];
+  const wasInGuess = event?.type === "pointerup" && document.activeElement.id === "field-guess";
   const game = new URLSearchParams([...choices].filter(([name]) => /^(game|p\..*|rule|boards|lies)$/.test(name)));
   for (const tab of byId("screens").children) {
     const name = tab.hash.slice(2).split("?")[0];
@@ -149,7 +148,7 @@ async function render(event) {
   if (event) (byId(focused) ?? byId("screen")).focus({ preventScroll: true });
   await drawn;
   if (!box.isConnected || !event || !["screen", ""].includes(document.activeElement.id)) return;
-  const guess = screen === "advice" ? null : byId("field-guess");
+  const guess = screen === "advice" && !wasInGuess ? null : byId("field-guess");
   (byId(focused) ?? guess ?? byId("now"))?.focus({ preventScroll: !choices.has("move") });
 }
 

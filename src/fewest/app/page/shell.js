@@ -17,6 +17,18 @@ function writePlace(changes, screen = readPlace().screen) {
 
 const go = (changes, screen) => (location.hash = writePlace(changes, screen));
 
+// Changes the address, and leaves the screen as it is.
+const note = (changes) => history.replaceState(null, "", writePlace(changes));
+
+// The server speaks as the command line does.
+const IN_OUR_WORDS = [
+  [/the objective 'losses' needs --max-guesses K.*/i, "The best chance needs a limit on guesses"],
+  [/--objective losses gives/, "the aim “Best chance” gives"],
+  [/ If the cells are states, list.*/, " Or choose “is a test with states”"],
+  [/--(lies|boards)/g, "$1"],
+];
+const reword = (message) => IN_OUR_WORDS.reduce((text, [theirs, ours]) => text.replace(theirs, ours), message).replace(/^./, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&.");
+
 class Refusal extends Error {}
 
 async function call(path, body, kind = "application/json") {
@@ -24,7 +36,7 @@ async function call(path, body, kind = "application/json") {
   const { result, error } = await fetch(path, sending)
     .then((response) => response.json())
     .catch(() => ({ error: "the server does not answer: run fewest serve again" }));
-  if (error) throw new Refusal(`${error[0].toUpperCase()}${error.slice(1)}`.replace(/[^.?]$/, "$&."));
+  if (error) throw new Refusal(reword(error));
   return result;
 }
 

@@ -1,9 +1,11 @@
 // A table on its way to a key: the file, and how each of its columns is read.
 const ROLES = { name: "names the things", target: "is what to find out", weight: "says how common", states: "is a test with states", measurement: "is a measurement", ignore: "is left out" };
+const READING = { sheet: "The sheet of a workbook", encoding: "The file’s encoding, such as cp1252", unknown: "Cells that mean unknown, between commas" };
 
 function readTableQuestion(choices) {
   const roles = Object.fromEntries(choices.getAll("role").map((each) => each.split(/:(.*)/s, 2).reverse()));
-  return { upload: choices.get("upload"), roles, couplets: choices.has("couplets"), transpose: choices.has("transpose"), title: choices.get("title") ?? "" };
+  const texts = Object.fromEntries(["title", ...Object.keys(READING)].map((name) => [name, choices.get(name) ?? ""]));
+  return { upload: choices.get("upload"), roles, couplets: choices.has("couplets"), transpose: choices.has("transpose"), ...texts };
 }
 
 function drawDropZone() {
@@ -40,7 +42,10 @@ function drawTable(table, question) {
     const box = Object.assign(make("input"), { type: "checkbox", id: `field-${name}`, checked: question[name], onchange: () => go({ [name]: box.checked ? "yes" : null, job: null }) });
     return make("label", "check", box, label);
   };
-  const title = makeInput(question.title, { spellcheck: true, autocapitalize: "sentences" });
+  const title = makeInput(question.title, { spellcheck: true, autocapitalize: "sentences", oninput: () => note({ title: title.value || null }) });
+  const reading = Object.entries(READING).map(([name, hint]) => field(name, name, makeInput(question[name], { onchange: ({ target }) => goAfterClick({ [name]: target.value.trim() || null, job: null }) }), hint));
+  const more = make("details", "", make("summary", "", "Sheet, encoding and unknown cells"), make("div", "fields", ...reading));
+  more.open = Object.keys(READING).some((name) => question[name]) || !table.columns.length;
   const columns = table.columns.map((column, at) => drawColumn(column, at, question, table.is_declared));
   const list = make("details", "", make("summary", "", `How its ${counted(columns.length, "column is", "columns are")} read`), make("div", "fields", ...columns));
   list.open = !readPlace().choices.has("job") && (columns.length <= 40 || Object.keys(question.roles).length > 0);
@@ -50,19 +55,20 @@ function drawTable(table, question) {
     make("h2", "", table.name),
     ...paragraphs([...table.notes, ...table.warnings], "quiet"),
     list,
+    more,
     make("div", "fields", field("title", "Title of the key", title), check("couplets", "Two leads at every step"), table.is_declared ? "" : check("transpose", "The things are the columns")),
     makeAlert("error-start"),
     Object.assign(primary("Make the key"), { disabled: "fault" in table }),
   );
   form.onsubmit = catching(
     (message) => complain("start", message),
-    async () => go({ title: title.value || null, job: await call("/start/key", { ...question, title: title.value }) }),
+    async () => go({ job: await call("/start/key", readTableQuestion(readPlace().choices)) }),
   );
-  return form;
+  return withId("table", form);
 }
 
 // Beside the column that it quotes, if there is one.
 function showTableFault({ fault, columns }) {
   const at = columns.findIndex(([title]) => fault.includes(`'${title}'`));
-  complain(at < 0 ? "start" : `column-${at}`, fault);
+  complain(at < 0 ? "start" : `column-${at}`, reword(fault));
 }

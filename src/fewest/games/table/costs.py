@@ -22,6 +22,8 @@ COST_NAME = re.compile(
 SETUP_NAME = re.compile(
     r"set[ _-]?up(?P<cost>[ _]?(costs?|price|time)( ?[(\[].*[)\]])?)?", re.IGNORECASE
 )
+UNIT = re.compile(r"(?:[(\[]| in )([^)\]]+)")
+BETWEEN_SETUPS = re.compile(r" ?(?:[,;+/&|]| and ) ?")
 NO_SETUP = {"", "-", "–", "—", "none", "n/a", "na"}
 
 
@@ -98,8 +100,22 @@ def _read_rows(
         [row.cells[cost_at].translate(PLAIN_FORMS) for row in body],
         lambda at, cause: InputError(f"{places[at]}: {cause}"),
     )
+    _check_units(name, headings, cost_at)
     setups = zip(matched, _read_setups(headings, body, places), strict=True)
     return dict(zip(matched, amounts, strict=True)), {test: each for test, each in setups if each}
+
+
+def _check_units(name: str, headings: list[str], cost_at: int) -> None:
+    titles = [headings[cost_at], *(each for each in headings if SETUP_NAME.fullmatch(each))]
+    units = {
+        found[1].casefold()[:3].rstrip("s"): title
+        for title in titles
+        if (found := UNIT.search(title))
+    }
+    if len(units) > 1:
+        raise InputError(
+            f"{name}: {join_names(map(quote, units.values()))} must have the same unit"
+        )
 
 
 def _read_setups(headings: list[str], body: list[Row], places: list[str]) -> list[Setup | None]:
@@ -136,6 +152,10 @@ def _read_setups(headings: list[str], body: list[Row], places: list[str]) -> lis
     for place, name in zip(places, names, strict=True):
         if name not in costs:
             raise InputError(f"{place}: the setup {quote(name)} has no cost")
+        if costs.keys() & set(BETWEEN_SETUPS.split(name)) - {name, ""}:
+            raise InputError(
+                f"{place}: {quote(name)} names several setups, and a test may have only one"
+            )
     return [Setup(name, costs[name]) if costs[name] else None for name in names]
 
 

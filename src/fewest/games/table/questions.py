@@ -74,7 +74,7 @@ class Scale:
         self._ends = sorted({end for span in (ANYTHING, *spans.values()) for end in span})
         is_measured = is_known_unit(unit.partition(" ")[0]) or find_unit_in_title(test)
         self._holds_counts = not is_measured and all(
-            end.number == end.number.to_integral_value() and end.side <= 0 for end in self._ends
+            end.number == end.number.to_integral_value() for end in self._ends
         )
         rank = {end: at for at, end in enumerate(self._ends)}
         lows = {text: rank[span.low] for text, span in spans.items()}
@@ -86,7 +86,7 @@ class Scale:
         low, high = self._ends[below], self._ends[above]
         if low.number == high.number:  # as between <3 and 3
             return Cut(self.test, low.number, high.side == 0)
-        if self._holds_counts and high.number - low.number == 1:
+        if self._holds_counts and high.number - low.number == 1 and low.side <= 0:
             return Cut(self.test, low.number, False)
         return Cut(self.test, find_roundest(low.number, high.number), False)
 

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from random import Random
 from typing import Any, TypeAlias
@@ -11,7 +10,14 @@ from typing import Any, TypeAlias
 from fewest.model.game import Guess, Position, Reply, Secret
 from fewest.model.notation import make_label, read_reply
 from fewest.model.rules import Parts
-from fewest.model.variants.game import SEPARATOR, Board, BoardSecrets, Variant
+from fewest.model.variants.game import (
+    SEPARATOR,
+    Board,
+    BoardSecrets,
+    Variant,
+    join_boards,
+    split_boards,
+)
 from fewest.model.variants.rules import MAX_REMEMBERED, VariantRules
 from fewest.util.bits import list_bits
 from fewest.util.errors import InputError
@@ -19,7 +25,6 @@ from fewest.util.numbers import Exact
 from fewest.util.wording import quote
 
 Boards: TypeAlias = tuple[int, ...]  # a set for each, or what `split` gives for a win
-MAX_READINGS = 10_000  # of one reply
 
 
 class BoardParts(Mapping[Reply, Boards]):
@@ -152,26 +157,20 @@ class BoardRules(VariantRules):
     def read_reply(self, position: Boards, guess: Guess, given: object) -> Reply:
         """The boards that have ended may be left out. Spaces may stand for all the separators."""
         if isinstance(given, tuple | list):
-            given = SEPARATOR.join(map(self._label_reply, given))
+            given = join_boards(map(self._label_reply, given))
         text, is_open = str(given).strip(), list(map(self.is_open, position))
-        pieces = text.split(SEPARATOR)
+        pieces = split_boards(text)
         if len(pieces) == 1 and sum(is_open) > 1:
             pieces = text.split()
-        if len(pieces) in (len(is_open), sum(is_open)):
-            return self._read_pieces(is_open, guess, pieces)
-        readings = set()  # where a board's own reply holds the separator
-        every_cut = itertools.combinations(range(1, len(pieces)), len(is_open) - 1)
-        for cuts in itertools.islice(every_cut, MAX_READINGS):
-            with suppress(InputError):
-                spans = itertools.pairwise((0, *cuts, None))
-                joined = [SEPARATOR.join(pieces[first:end]) for first, end in spans]
-                readings.add(self._read_pieces(is_open, guess, joined))
-        if len(readings) != 1:
+        if len(pieces) not in (len(is_open), sum(is_open)):
+            brackets = f"; put one with its own {SEPARATOR} in brackets" * (
+                len(pieces) > len(is_open)
+            )
             raise InputError(
                 f"bad reply {quote(text)}: give one for each of the {len(is_open)} boards, with "
-                f"{SEPARATOR} between them, and {Board.ENDED.value} for a board that has ended"
+                f"{SEPARATOR} between them, and {Board.ENDED.value} for a board that has ended{brackets}"
             )
-        return readings.pop()
+        return self._read_pieces(is_open, guess, pieces)
 
     def _label_reply(self, reply: Reply) -> str:
         is_ended = reply is Board.ENDED

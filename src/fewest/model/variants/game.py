@@ -1,6 +1,7 @@
 """`--lies` and `--boards` make another game of a table game. This is that game, as people read it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -23,6 +24,7 @@ from fewest.util.wording import pluralize
 
 MAX_LIES, MAX_BOARDS = 10, 32
 SEPARATOR = "/"  # between the boards' replies, secrets or answers
+PIECE = re.compile(r"\s*\(([^()]*/.*?)\)\s*/|([^/]*)/")
 
 
 class Board(Enum):
@@ -65,15 +67,13 @@ class Variant(Game, Extras):
         if self.lies:
             return self.base.reply_label(reply)
         label = self.base.reply_label
-        return SEPARATOR.join(
-            [each.value if each is Board.ENDED else label(each) for each in reply]
-        )
+        return join_boards([each.value if each is Board.ENDED else label(each) for each in reply])
 
     def label_for_programs(self, label: str, reply: Reply) -> str:
         base, convert = self.base, get_extras(self.base).label_for_programs
         if self.lies:
             return convert(label, reply)
-        return SEPARATOR.join(
+        return join_boards(
             each.value if each is Board.ENDED else convert(base.reply_label(each), each)
             for each in reply
         )
@@ -114,6 +114,15 @@ class _OpenVariant(OpenLists):
     def _vary(self, base: Game) -> Game:
         game = self._game
         return game if base is game.base else vary(base, game.lies, game.boards)
+
+
+def join_boards(replies: Iterable[str]) -> str:
+    """One that holds the separator goes in brackets."""
+    return SEPARATOR.join([f"({each})" if SEPARATOR in each else each for each in replies])
+
+
+def split_boards(text: str) -> list[str]:
+    return [bracketed or plain for bracketed, plain in PIECE.findall(text + SEPARATOR)]
 
 
 def vary(game: Game, lies: int = 0, boards: int = 1) -> Game:

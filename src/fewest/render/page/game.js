@@ -3,7 +3,8 @@ const MAX_NAMED = 12;
 const isLine = look.kind === "line";
 const countMade = (path) => data.before.length + path.length;
 const listReplies = (path) => JSON.stringify(path.map(({ branch }) => branch.reply));
-const everyReply = look.replies.length ? [] : sortNames([...new Set(nodes.flatMap((node) => node.branches.flatMap(({ reply }) => splitBoards(reply))))]);
+const listEveryReply = (among) => sortNames([...new Set(among.flatMap((node) => node.branches.flatMap(({ reply }) => splitBoards(reply))))]);
+const repliesOfGame = look.replies.length ? [] : listEveryReply(nodes);
 const exceptions = new Set(data.exceptions.map((replies) => JSON.stringify(replies)));
 
 function findSpan(node) {
@@ -45,6 +46,7 @@ const gameView = {
     return [leadIn, make("p", "main", draw.guess(node.label)), isLine ? drawNumberLine(node, path) : ""];
   },
   enter(node, path, answer, earlier) {
+    const everyReply = data.has_tests ? listEveryReply(nodes.filter(({ label }) => label === node.label)) : repliesOfGame;
     const replies = node.branches.map(({ reply }) => splitBoards(reply));
     const listNext = (given) => [...new Set(replies.filter((pieces) => given.every((piece, at) => pieces[at] === piece)).map((pieces) => pieces[given.length]))];
     if (replies.every((pieces) => pieces.length > 1)) return enterBoards({ ...node, everyReply }, answer, earlier, listNext);
