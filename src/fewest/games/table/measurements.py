@@ -16,6 +16,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 INFINITE = Decimal("Infinity")
@@ -122,6 +123,7 @@ class Measurement(NamedTuple):
 ANYTHING = Span(End(-INFINITE), End(INFINITE))
 
 
+@lru_cache(maxsize=20_000)  # columns share many cells
 def list_readings(cell: str) -> dict[str, Measurement]:
     """By each decimal mark under which the cell is a measurement. They differ for 1,250."""
     if len(cell) > MAX_LENGTH or not any(map(str.isnumeric, cell)):
@@ -130,7 +132,9 @@ def list_readings(cell: str) -> dict[str, Measurement]:
         ends = {mark: _read_number(cell, mark) for mark in (POINT, COMMA)}
         return {m: Measurement(Span(End(n), End(n)), "") for m, n in ends.items() if n is not None}
     text = _normalize(cell)
-    readings = {mark: _parse(text, mark) for mark in (POINT, COMMA)}
+    with_point = _parse(text, POINT)
+    with_comma = _parse(text, COMMA) if POINT in text or COMMA in text else with_point
+    readings = {POINT: with_point, COMMA: with_comma}
     return {mark: reading for mark, reading in readings.items() if reading}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, pairwise
 
 from fewest.games.table import states
@@ -66,13 +66,13 @@ class Numbers:
     def __init__(self, title: str, texts: Sequence[str]) -> None:
         self._counts = Counter(texts)
         written = [text for text in self._counts if not is_word_among_numbers(text)]
-        listed = states.split_cells(written)
-        read = cache(list_readings)
+        whole = {text for text in written if "/" not in text and list_readings(text)}
+        listed = states.split_cells(written) if len(whole) < len(written) else {}
         self.readings: dict[str, list[dict[str, Measurement]]] = {}  # of each choice in a cell
         self.strays: list[str] = []  # cells that are something else
         for text in written:
-            choices = [text] if read(text) and "/" not in text else split_numbers(listed[text])
-            readings = list(map(read, choices))
+            choices = [text] if text in whole else split_numbers(listed[text])
+            readings = list(map(list_readings, choices))
             if all(readings):
                 self.readings[text] = readings
             elif UNKNOWN not in choices:

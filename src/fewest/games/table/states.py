@@ -274,6 +274,8 @@ def _is_slash_a_choice(texts: Sequence[str]) -> bool:
 def find_cycle(cells: Collection[str], may_be_numbers: bool) -> tuple[str, ...] | None:
     """The months, seasons or weekdays, if most of the cells name those, and some cell has a span of them."""
     written = [cell for cell in dict.fromkeys(cells) if cell not in BLANKS][:MAX_SAMPLED]
+    if not (may_be_numbers or any(map(str.isalpha, "".join(written)))):
+        return None
     for cycle in [*CYCLES, MONTH_NUMBERS] if may_be_numbers else CYCLES:
         named = [cell for cell in written if read_cycle(cell, cycle)]
         has_span = any(THROUGH.search(cell) or ALL_YEAR.fullmatch(cell) for cell in named)
