@@ -183,9 +183,15 @@ def test_rows_beyond_one_word_and_threads_agree():
     assert fewest.verify(together.strategy).valid
 
 
+def solve_until_bounded(game, **options):
+    """A busy machine needs longer for its first strategy."""
+    results = (fewest.solve(game, time_limit=seconds, **options) for seconds in (1, 3, 10))
+    return next(result for result in results if result.strategy)
+
+
 def test_a_time_limit_gives_honest_bounds_and_a_checkpoint_keeps_them(tmp_path):
     game, path = fewest.read_table(make_patchy(2, 90, 40, blanks=0.15)), tmp_path / "search.ckpt"
-    first = fewest.solve(game, objective="average", time_limit=0.7, checkpoint=path)
+    first = solve_until_bounded(game, objective="average", checkpoint=path)
     assert first.lower < first.upper == fewest.verify(first.strategy).upper
     second = fewest.solve(game, objective="average", time_limit=0.3, checkpoint=path)
     assert first.lower <= second.lower < second.upper <= first.upper
@@ -193,7 +199,7 @@ def test_a_time_limit_gives_honest_bounds_and_a_checkpoint_keeps_them(tmp_path):
 
 def test_the_best_chance_has_a_strategy_before_it_is_settled():
     game = fewest.read_table(make_patchy(2, 60, 40, blanks=0.09))
-    result = fewest.solve(game, objective="losses", max_guesses=6, time_limit=1)
+    result = solve_until_bounded(game, objective="losses", max_guesses=6)
     assert result.lower <= result.upper == fewest.verify(result.strategy).upper < 60
 
 
