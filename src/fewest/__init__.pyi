@@ -4,6 +4,7 @@ from .check.verify import verify as verify
 from .contest.ioi import score_ioi as score_ioi
 from .contest.judge import Judgement as Judgement
 from .contest.judge import judge as judge
+from .contest.package import Package as Package
 from .contest.package import package as package
 from .explain.show import show as show
 from .games.hotter_colder.game import HotterColder as HotterColder

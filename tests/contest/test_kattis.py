@@ -102,7 +102,7 @@ def compile_cpp(source):
 
 class Package:
     def __init__(self, folder, game, rule, cases=None):
-        fewest.package(game, folder, format="kattis-2025", rule=rule, cases=cases)
+        fewest.package(game, folder, format="kattis-2025", rule=rule, cases=cases, games=1)
         self.folder, self.game, self.rule = folder, game, rule
         self.interactor = compile_cpp(folder / "output_validator/interactor.cpp")
         self.cases = [path.read_text() for path in sorted(folder.glob("data/*/*.in"))]
@@ -289,7 +289,7 @@ def test_the_legacy_layout_and_a_looser_limit(run):
 def test_refusals(refused):
     assert "within 4 guesses" in refused("package tower --max-guesses 4 -o out", 1)
     assert "too large" in refused("package tower pieces=50 -o out")
-    assert "too large" in refused("package hotter-colder n=500000000 -o out")
+    assert "too large" in refused("package hotter-colder n=1e16 -o out")
     assert "nothing to find" in refused("package tower pieces=1 -o out")
     assert "rule" in refused("package hotter-colder --rule hard -o out")
     assert not Path("out").exists()

@@ -71,7 +71,7 @@ def test_few_cases_are_chosen_to_catch_players(tmp_path):
     words = {"".join(chance.sample("acdefgjknopqruvwxyz", 5)) for _ in range(200)}
     family = [f"{letter}ight" for letter in "bflmnrst"]
     game = fewest.Wordle(sorted({*words, *family}), ["bflmn"])
-    fewest.package(game, tmp_path, max_guesses=6, cases=14)
+    fewest.package(game, tmp_path, max_guesses=6, cases=14, games=1)
     secrets = list(game.secrets())
     shipped = [secrets[number - 1] for number in read_secrets(tmp_path)]
     assert len(set(shipped)) == 14
@@ -88,7 +88,7 @@ def test_no_rival_is_shipped_that_keeps_the_limit(tmp_path):
 
 @pytest.mark.parametrize(("cases", "count"), [("", 150), ("--cases all", 200), ("--cases 1", 1)])
 def test_the_number_of_cases(run, cases, count):
-    run(f"package hotter-colder n=200 {cases} -o out")
+    run(f"package hotter-colder n=200 --games 1 {cases} -o out")
     secrets = read_secrets("out")
     assert secrets == sorted(set(secrets))  # so the names sort as their numbers do
     assert len(secrets) == count
@@ -108,7 +108,7 @@ def test_bad_numbers_of_cases(refused, tmp_path):
     with pytest.raises(fewest.InputError, match="11,000,000 test cases"):
         fewest.package(crowded(), "out", cases="all")
     assert not Path("out").exists()
-    fewest.package(crowded(), "out")
+    fewest.package(crowded(), "out", games=1)
     assert len(read_secrets("out")) == 150
 
 
@@ -125,4 +125,4 @@ def test_the_download_is_what_a_solution_reads_and_writes(tower):
     written = subprocess.run(solution, input=given.read_bytes(), capture_output=True).stdout
     assert written.startswith(b"? ")
     assert written == wanted.read_bytes()
-    assert "the sample is --secret" in tower.tool("-f", given, *solution).stderr
+    assert "the sample is --sample" in tower.tool("-f", given, *solution).stderr

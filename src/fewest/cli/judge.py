@@ -24,7 +24,8 @@ class WithProgram(click.Command):
 
 
 @click.command(cls=WithProgram)
-@options.game
+@options.game_with_sizes
+@options.games
 @click.option("--oracle", metavar="thorough|adversary|random|every", help="[thorough]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Wall time for one game [5].")
 @click.option(

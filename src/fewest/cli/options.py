@@ -1,5 +1,6 @@
 """Options, spelled alike wherever they apply. Their names are the functions' keywords."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeAlias
@@ -8,14 +9,20 @@ import click
 
 from fewest.cli.output import SAID_JSON, note, say_json
 from fewest.games.loader import load_generator, names_python_file
-from fewest.games.registry import make_game
+from fewest.games.registry import GAMES, make_game
 from fewest.model.game import Game, get_origin
 from fewest.model.objective import OBJECTIVES
 from fewest.util.errors import ContradictionError, InputError, NoStrategyError
 from fewest.util.numbers import parse_int
-from fewest.util.wording import quote
+from fewest.util.wording import join_names, quote
 
 Command: TypeAlias = Callable[..., None]
+
+RANGE = re.compile(r"(\w+)=(-?\d[^./\\]*\.\.[^/\\]*)")
+GAME_ARGUMENTS = (
+    click.argument("name", metavar="GAME"),
+    click.argument("parameters", metavar="[NAME=VALUE]...", nargs=-1),
+)
 
 
 def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -56,11 +63,29 @@ def _making_game(command: Command) -> Command:
     return with_game
 
 
-game = together(
-    click.argument("name", metavar="GAME"),
-    click.argument("parameters", metavar="[NAME=VALUE]...", nargs=-1),
-    _making_game,
-)
+def _reading_sizes(command: Command) -> Command:
+    """A word such as n=1..500 becomes `sizes`, and the game is made at the largest."""
+
+    @wraps(command)
+    def with_sizes(name: str, parameters: tuple[str, ...], **options: Any) -> None:
+        from fewest.contest.sizes import parse_range
+
+        sizes, words = {}, []
+        for word in parameters:
+            found = RANGE.fullmatch(word) if name in GAMES or names_python_file(name) else None
+            if found:
+                sizes[found[1]] = parse_range(found[1], found[2])
+            words.append(f"{found[1]}={sizes[found[1]][-1]}" if found else word)
+        if len(sizes) > 1:
+            raise InputError(f"only one parameter may vary, not {join_names(list(sizes))}")
+        command(name, tuple(words), sizes=sizes or None, **options)
+
+    return with_sizes
+
+
+game = together(*GAME_ARGUMENTS, _making_game)
+game_with_sizes = together(*GAME_ARGUMENTS, _reading_sizes, _making_game)
+games = click.option("--games", type=Whole(), metavar="T", help="Games in one run of a program.")
 objective = click.option(
     "--objective",
     default="worst",

@@ -1,9 +1,10 @@
 """Chooses a package's fixed secrets by replaying strategies, so that a wrong one is likely to fail."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from random import Random
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,17 +15,12 @@ from fewest.model.problem import ANY_GUESS
 from fewest.model.replies import Indices
 from fewest.model.rules import Parts
 from fewest.model.tree import Node, make_ending
-from fewest.util.arguments import require_int
 from fewest.util.deadline import check_deadline
-from fewest.util.errors import InputError
-from fewest.util.wording import format_count, quote
 
 MAX_VISITS = 500_000  # games that share nodes can be far more than the nodes themselves
 MAX_NODES = 100_000  # in one rival's strategy
 MAX_FAILURES = 10_000  # secrets kept from one ending
-Cases: TypeAlias = int | Literal["all"] | None
-DEFAULT_CASES, MAX_CASES = 150, 10_000
-ADVERSARIES = 4
+Turns: TypeAlias = list[tuple[str, str | None]]  # each line that a program writes, and any reply
 # What catching a player is worth, by the times it has been caught. A second and third secret
 # help to catch players like it.
 WORTH = np.array([1e8, 1e4, 1, 0])
@@ -47,22 +43,25 @@ class Replay:
             for reply, part in parts.items():
                 self._positions[self._follow(number, reply)] = part
 
-    def encode(self) -> list[str]:
-        """For each node its line, then each reply and the node that it leads to, between tabs."""
+    def encode(self, first: int) -> list[str]:
+        """For each node its line, then each reply and the node that it leads to, between tabs.
+
+        The nodes are numbered from `first`.
+        """
         game = self.referee.rules.game
         return [
             _spell_node(node)
             + "".join(
-                f"\t{spell_reply(game, reply)}\t{self._follow(number, reply)}"
+                f"\t{spell_reply(game, reply)}\t{first + self._follow(number, reply)}"
                 for reply in self._parts[number]
             )
             for number, node in enumerate(self.nodes)
         ]
 
-    def play(self, secret: int) -> tuple[list[tuple[str, str | None]], str]:
+    def play(self, secret: int) -> tuple[Turns, str]:
         """Each line that it writes against a fixed secret, with any reply; and the last label."""
         number, label = 0, ""
-        turns: list[tuple[str, str | None]] = []
+        turns: Turns = []
         while self._parts[number]:
             node = self.nodes[number]
             reply, secret = self.referee.follow(self._parts[number], secret)
@@ -92,25 +91,26 @@ class Replay:
                 if share:
                     stack.append((self._follow(number, reply), guesses + 1, share))
 
-    def find_deepest_position(self) -> Position:
-        """Where one of its longest games ends."""
+    @cached_property
+    def hardest(self) -> int | None:
+        """The secret of one of its longest games, if the referee can name one."""
         deepest: dict[int, tuple[int, int]] = {}  # by node: the guesses to come, and the last node
         for number in reversed(range(len(self.nodes))):
             children = self.nodes[number].replies.values()
             guesses, last = max((deepest[child] for child in children), default=(-1, number))
             deepest[number] = guesses + 1, last
         _, last = deepest[0]
-        return self._positions[last]
+        return self.referee.find_secret(self._positions[last])
 
     def _follow(self, number: int, reply: Reply) -> int:
         return self.nodes[number].replies[self.referee.rules.game.reply_label(reply)]
 
 
 def _spell_node(node: Node) -> str:
-    """Empty once the game is won, or where a rival is stuck."""
+    """Empty once the game is won. A rival that is stuck gives up, since it must not wait."""
     if node.guess is not None:
         return f"? {spell_label(node.guess)}"
-    return "" if node.won or node.answer is None else f"! {spell_label(node.answer)}"
+    return "" if node.won else f"! {spell_label(node.answer or 'stuck')}"
 
 
 def find_failures(referee: Referee, limit: int) -> dict[Rival, Indices]:
@@ -156,25 +156,13 @@ def _list_unfinished(replay: Replay) -> Indices:
     return np.array(failures, np.intp)
 
 
-def count_cases(cases: Cases, secret_count: int) -> int:
-    if cases is None:
-        return min(DEFAULT_CASES, secret_count)
-    if not isinstance(cases, str):
-        return min(require_int("cases", cases, 1, MAX_CASES), secret_count)
-    if cases != "all":
-        raise InputError(f"cases={quote(cases)} must be a whole number or 'all'")
-    if secret_count > MAX_CASES:
-        raise InputError(
-            f"cases='all' would be {format_count(secret_count)} test cases, "
-            f"and the most is {MAX_CASES:,}"
-        )
-    return secret_count
-
-
-def choose_sample(secret_count: int, hardest: int | None) -> int:
-    """Any secret but the hardest."""
-    first, second = Random(0).sample(range(secret_count), 2)
-    return second if first == hardest else first
+def share_out(total: int, needs: Sequence[int]) -> list[int]:
+    """As evenly as may be, and to none more than it needs."""
+    shares = [0] * len(needs)
+    for done, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        shares[at] = min(needs[at], total // (len(needs) - done))
+        total -= shares[at]
+    return shares
 
 
 def choose_secrets(
@@ -186,8 +174,6 @@ def choose_secrets(
     """`failures` holds, for each rival player, the secrets on which it breaks the limit."""
     secrets = range(optimal.referee.secret_count)
     chance = Random(0)
-    if count == len(secrets):
-        return list(secrets)
     chosen: set[int] = set()
 
     def add(more: Iterable[int], until: int = count) -> None:
@@ -202,17 +188,6 @@ def choose_secrets(
     add(chance.sample(deepest, len(deepest)), until=halfway)
     add(chance.sample(secrets, count))
     return sorted(chosen)
-
-
-def name_cases(secrets: Sequence[int]) -> dict[str, str]:
-    """The line of each hidden test case. Numbers have one width, since cases run in order of name."""
-    cases = [("adversary", seed) for seed in range(1, ADVERSARIES + 1)]
-    cases += [("secret", secret + 1) for secret in secrets]
-    width = max(2, len(str(len(cases))))
-    return {
-        f"secret/{index:0{width}}-{mode}": f"{mode} {number}"
-        for index, (mode, number) in enumerate(cases, 1)
-    }
 
 
 def _catch_players(failures: Sequence[Indices], chosen: list[int]) -> Iterator[int]:

@@ -54,12 +54,14 @@ class Examiner:
         self.limit = self._find_optimum() if max_guesses is None else max_guesses
         self.dealer = make_dealer(game, rule, (), chance)
 
-    def deal(self, kind: str, sample: int | None) -> Iterator[Oracle]:
+    def deal(self, kind: str, sample: int | None, *, is_hurried: bool = False) -> Iterator[Oracle]:
         dealer = self.dealer
         if kind in ("thorough", "adversary") and self._analyst:
             self.adversary = Adversary(self._problem, self._analyst, SECONDS_TO_REPLY)
             yield self.adversary
-        if kind == "thorough":
+        if is_hurried:
+            yield from dealer.deal_extremes_and_sample(sample or 1)
+        elif kind == "thorough":
             yield from self._deal_thoroughly(sample)
         elif kind == "every" and dealer.count <= MAX_GAMES:
             yield from dealer.deal_all()
@@ -77,7 +79,7 @@ class Examiner:
             start, done = time.monotonic(), 0
             for games, oracle in enumerate(dealer.deal_all()):
                 is_few = dealer.count <= FEW_SECRETS and games < FEW_LINES
-                if not is_few and _is_too_slow(time.monotonic() - start, done, dealer.count):
+                if not is_few and is_too_slow(time.monotonic() - start, done, dealer.count):
                     break
                 yield oracle
                 count, _ = oracle.measure_share()
@@ -151,7 +153,7 @@ class Examiner:
         return None
 
 
-def _is_too_slow(seconds: float, done: int, count: int) -> bool:
+def is_too_slow(seconds: float, done: int, count: int) -> bool:
     """Where a secret fits several replies, `done` can pass `count` with no end in sight."""
     if seconds < SECONDS_TO_MEASURE:
         return False
@@ -175,7 +177,6 @@ class Coverage:
     """
 
     def __init__(self, dealer: Dealer) -> None:
-        self.games = 0
         self.player_varies = False  # the program met the same replies with different guesses
         self._dealer = dealer
         self._had_overlaps = False  # some guess's parts did not add up to their position
@@ -232,7 +233,6 @@ class Coverage:
         return min(len(self._named) + sum(counts) + self._failed_secrets, self._dealer.count)
 
     def _add_game(self, moves: Sequence[tuple[Guess, Reply]]) -> None:
-        self.games += 1
         turn = 0
         for guess, reply in moves:
             if self.player_varies or len(self._turns) == MAX_TURNS_COMPARED:

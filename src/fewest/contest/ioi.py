@@ -141,10 +141,14 @@ def list_awkward_games() -> Iterator[tuple[int, int]]:
         yield from ((n, secret) for secret in range(1, n + 1))
     steps = [size for k in range(32) for size in (2**k // 3, 2**k, 3 * 2**k)]
     for n in {size + gap for size in [*steps, LARGE_N] for gap in range(-2, 3)}:
-        # The walls, and where strategies cut.
-        marks = [n * eighths // 8 for eighths in range(9)] + [n // 3, 2 * n // 3]
-        near = (mark + gap for mark in marks for gap in range(-4, 5))
-        yield from ((n, secret) for secret in near if 1 <= secret <= n <= LARGE_N)
+        if n <= LARGE_N:
+            yield from ((n, secret) for secret in list_awkward_secrets(n))
+
+
+def list_awkward_secrets(n: int) -> list[int]:
+    """Those near the walls, and near where strategies cut."""
+    marks = [n * eighths // 8 for eighths in range(9)] + [n // 3, 2 * n // 3]
+    return [mark + gap for mark in marks for gap in range(-4, 5) if 1 <= mark + gap <= n]
 
 
 def _summarize_subtask(

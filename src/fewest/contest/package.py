@@ -2,21 +2,42 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from fewest.contest.cases import Cases
+from fewest.contest.families import make_family
+from fewest.contest.formats import LAYOUTS
 from fewest.contest.ioi import make_ioi_files
-from fewest.contest.kattis import make_kattis_files
+from fewest.contest.plan import Cases, Plan, check_counts
+from fewest.contest.sizes import MAX_GUESSES, GivenSizes, read_sizes
+from fewest.contest.task import Task, Wishes
 from fewest.model.game import Game
 from fewest.model.rules import RuleName
-from fewest.util.arguments import PathLike, reporting_user_errors
+from fewest.util.arguments import PathLike, reporting_user_errors, require_int
 from fewest.util.deadline import finishing
 from fewest.util.errors import InputError
 from fewest.util.files import drafting, file_error
-from fewest.util.wording import unknown_name_error
+from fewest.util.wording import quote, unknown_name_error
 
-FORMATS = ("kattis", "kattis-2025", "ioi")
+FORMATS = (*LAYOUTS, "ioi")
+TIME_LIMITS = {"polygon": (0.25, 15.0)}  # seconds, where a system has its own range
+USUAL_TIME_LIMITS = (0.1, 3600.0)
+
+
+class Package(list[str]):
+    """The names of its files. `cases` and `games` count the hidden ones.
+
+    `complete` says whether every secret is played. The format "ioi" generates its own tests, so it
+    has None for each of these.
+    """
+
+    def __init__(self, files: Iterable[str], plan: Plan | None) -> None:
+        super().__init__(sorted(files))
+        self.cases = len(plan.cases) - 1 if plan else None
+        self.games = plan.games if plan else None
+        self.games_per_case = plan.max_games if plan else None
+        self.complete = plan.is_complete if plan else None
+        self.message = plan.describe() if plan else None
 
 
 @reporting_user_errors
@@ -29,11 +50,16 @@ def package(
     max_guesses: int | None = None,
     threads: int | None = None,
     cases: Cases = None,
-) -> list[str]:
-    """Writes an interactive problem, and returns the names of its files.
+    games: int | None = None,
+    sizes: GivenSizes = None,
+    subtasks: Sequence[str] = (),
+    time_limit: float | None = None,
+) -> Package:
+    """Writes an interactive problem. A folder that is not empty is never touched.
 
-    The limit on guesses defaults to the optimum. `cases` is the number of fixed secrets, or "all";
-    by default it is all, up to 150. A folder that is not empty is never touched.
+    The limit on guesses defaults to each size's optimum. `cases` is the number of test cases, and
+    `games` that in each; by default they are enough for every secret. With `sizes={"n": range(1,
+    501)}` a parameter varies from game to game. `subtasks` are such as "25:n=1..20,guesses=18".
     """
     if format not in FORMATS:
         raise unknown_name_error("format", format, FORMATS)
@@ -43,21 +69,37 @@ def package(
     except OSError as error:
         raise file_error("write", folder, error) from None
     files: Mapping[str, str | Path]
+    plan = None
     if format == "ioi":
-        if cases is not None:
-            raise InputError("the ioi format generates its own tests, so it cannot take --cases")
+        given = {"--cases": cases, "--games": games, "--time-limit": time_limit}
+        for name, value in (given | {"--subtask": subtasks or None, "a range": sizes}).items():
+            if value is not None:
+                raise InputError(f"the ioi format has its own tests, so it cannot take {name}")
         files = make_ioi_files(game, rule, max_guesses)
     else:
-        files = make_kattis_files(
-            game, rule, max_guesses, threads, target.name, legacy=format == "kattis", cases=cases
-        )
+        _check_time_limit(time_limit, format)
+        if max_guesses is not None:
+            max_guesses = require_int("max_guesses", max_guesses, 0, MAX_GUESSES)
+        cases, games = check_counts(cases, games)
+        subtasks = [subtasks] if isinstance(subtasks, str) else subtasks
+        wishes = Wishes(target.name, format, rule, max_guesses, cases, games, subtasks, time_limit)
+        task = Task(make_family(read_sizes(game, sizes), rule, threads), wishes)
+        files, plan = LAYOUTS[format](task), task.plan
     try:
         with finishing("saving the package"), drafting(target, Path.mkdir) as draft:
             _write_files(files, draft)
             _move_folder(draft, target)
     except OSError as error:
         raise file_error("write", folder, error) from None
-    return sorted(files)
+    return Package(files, plan)
+
+
+def _check_time_limit(seconds: float | None, format: str) -> None:
+    least, most = TIME_LIMITS.get(format, USUAL_TIME_LIMITS)
+    if seconds is not None and not (isinstance(seconds, int | float) and least <= seconds <= most):
+        raise InputError(
+            f"the time limit {quote(seconds)} must be from {least:g} to {most:g} seconds"
+        )
 
 
 def _check_target(target: Path, given_name: str) -> None:
@@ -82,7 +124,7 @@ def _write_files(files: Mapping[str, str | Path], folder: Path) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if isinstance(text, str):
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / name).write_text(text, encoding="utf-8", newline="\n")
             if text.startswith("#!"):
                 (folder / name).chmod(0o755)
     for name, original in files.items():

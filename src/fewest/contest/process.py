@@ -60,6 +60,9 @@ class Program:
         self._selector.close()
         self._process.__exit__(None, None, None)
 
+    def restart_clock(self) -> None:
+        self._seconds_left = self._time_limit
+
     def send(self, line: str) -> Fault | None:
         self._unsent += line.encode() + b"\n"
         if len(self._unsent) > MAX_UNREAD_BYTES:

@@ -13,18 +13,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fewest.contest.cases import Replay, trace_rival
-from fewest.contest.referees import Referee, Rival
-from fewest.model.replies import Indices
-
 Constants: TypeAlias = Mapping[str, Any]  # by name, in lower case
+BySize: TypeAlias = Mapping[int, Constants]
 
-TEMPLATES = Path(__file__).parent / "templates" / "kattis"
+TEMPLATES = Path(__file__).parent / "templates" / "interactive"
 EXAMPLE_KIND = "table"  # the kind of referee that the programs use where they stand
 CPP_STRING_WIDTH = 92
+MAX_UNPACKED = 60  # characters in a Python list
 
 CPP_CONSTANT = re.compile(r"^const (?P<type>\S+) (?P<name>[A-Z_]+) = .*;(?P<note>  //.*)?$", re.M)
-CPP_INCLUDE = re.compile(r'^#include "(?P<file>.+)"\n', re.M)
+CPP_VARIABLE = re.compile(r"^(?P<type>\S+) (?P<name>[A-Z_]+);", re.M)
+CPP_LOADING = re.compile(r"^  if \(size == 0\) \{$.*?^  \}\n", re.M | re.S)
+CPP_INCLUDE = re.compile(r'^#include "(?P<module>\w+)\.hpp"\n', re.M)
 PYTHON_CONSTANT = re.compile(r"^(?P<name>[A-Z_]+)(: (?P<type>\S+))? = .*?(?P<note>  #.*)?$", re.M)
 PYTHON_IMPORT = re.compile(r"^from \.(?P<module>\w+) import (\([^)]*\)|.*)\n", re.M)
 FUTURE_IMPORT = "from __future__ import annotations\n\n"
@@ -42,44 +42,55 @@ def unpack(text):
 '''
 
 
-def make_interactor(kind: str, constants: Constants) -> dict[str, str]:
-    """The text of each of its files, by name."""
-    folder = TEMPLATES / "interactor"
-    return {
-        "interactor.cpp": _read(folder / "interactor.cpp"),
-        "common.hpp": _read(folder / "common.hpp"),
-        "referee.hpp": _read(folder / f"{kind}_referee.hpp"),
-        f"{kind}_data.hpp": _fill_cpp(_read(folder / f"{kind}_data.hpp"), constants),
-    }
+def make_cpp_program(
+    name: str, constants: Constants, kind: str = EXAMPLE_KIND, data: BySize | None = None
+) -> str:
+    def fill(module: str, example: str) -> str:
+        return (
+            _fill_loader(example, data or {})
+            if module == f"{kind}_data"
+            else _fill_cpp(example, constants)
+        )
+
+    return _paste(TEMPLATES / name, ".hpp", CPP_INCLUDE, "#pragma once\n\n", kind, fill)
 
 
-def _make_cpp_program(name: str, constants: Constants) -> str:
-    """One file, with the data in place of its #include."""
-    path = TEMPLATES / name
+def make_python_program(
+    name: str, constants: Constants, kind: str = EXAMPLE_KIND, data: BySize | None = None
+) -> str:
+    sizes = list((data or {}).values())
+    by_size = {key: [each[key] for each in sizes] for key in (sizes[0] if sizes else ())}
 
-    def paste(include: re.Match[str]) -> str:
-        return _fill_cpp(_read(path.with_name(include["file"])), constants)
+    def fill(module: str, example: str) -> str:
+        return _fill_python(example, by_size if module == f"{kind}_data" else constants)
 
-    return CPP_INCLUDE.sub(paste, _read(path))
+    return _paste(TEMPLATES / name, ".py", PYTHON_IMPORT, FUTURE_IMPORT, kind, fill)
 
 
-def make_python_program(name: str, constants: Constants, kind: str = EXAMPLE_KIND) -> str:
-    """One file, with the text of each module beside it in place of that module's import."""
-    path = TEMPLATES / name
+def _paste(
+    path: Path,
+    suffix: str,
+    inclusion: re.Pattern[str],
+    preamble: str,
+    kind: str,
+    fill: Callable[[str, str], str],
+) -> str:
+    """One file, with each module beside it where that is first named, and without its preamble."""
+    pasted = set()
 
     def paste(statement: re.Match[str]) -> str:
         module = statement["module"].replace(EXAMPLE_KIND, kind)
-        source = _read(path.with_name(f"{module}.py"))
-        if module.endswith("_data"):
-            return _fill_python(source, constants) + "\n"
-        # The program has made this import at its top, and has pasted the data already.
-        return PYTHON_IMPORT.sub("", source.replace(FUTURE_IMPORT, "")) + "\n"
+        if module in pasted:
+            return ""
+        pasted.add(module)
+        source = path.with_name(module + suffix).read_text("utf-8").replace(preamble, "")
+        if not module.endswith("_data"):
+            return inclusion.sub(paste, source) + "\n"
+        # Users' labels go in last, so that none is taken for a line of a template.
+        before = "".join(map(paste, inclusion.finditer(source)))
+        return before + fill(module, inclusion.sub("", source)) + "\n"
 
-    return PYTHON_IMPORT.sub(paste, _read(path))
-
-
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
+    return inclusion.sub(paste, path.read_text("utf-8"))
 
 
 def _fill_python(example: str, constants: Constants) -> str:
@@ -87,10 +98,10 @@ def _fill_python(example: str, constants: Constants) -> str:
         value = constants[constant["name"].lower()]
         if constant["type"] == "list[bytes]":
             literal = _format_python_lines(value)
-        elif isinstance(value, list):
+        elif isinstance(value, list) and len(json.dumps(value)) > MAX_UNPACKED:
             literal = _format_python_packed(value)
         else:
-            literal = ascii(value)
+            literal = ascii(json.loads(json.dumps(value)))
         return f"{constant['name']} = {literal}{constant['note'] or ''}"
 
     source = PYTHON_CONSTANT.sub(assign, example)
@@ -108,6 +119,24 @@ def _format_python_packed(items: list[Any]) -> str:
 
 
 def _fill_cpp(example: str, constants: Constants) -> str:
+    def assign(constant: re.Match[str]) -> str:
+        literal = _format_cpp(constant["type"], constants[constant["name"].lower()])
+        return f"const {constant['type']} {constant['name']} = {literal};{constant['note'] or ''}"
+
+    return CPP_CONSTANT.sub(assign, example)
+
+
+def _fill_loader(example: str, data: BySize) -> str:
+    lines = []
+    for size, constants in data.items():
+        lines.append(f"  if (size == {size}) {{\n")
+        for kind, name in CPP_VARIABLE.findall(example):
+            lines.append(f"    {name} = {_format_cpp(kind, constants[name.lower()])};\n")
+        lines.append("  }\n")
+    return CPP_LOADING.sub(lambda _: "".join(lines), example)
+
+
+def _format_cpp(kind: str, value: Any) -> str:
     formatters: dict[str, Callable[[Any], str]] = {
         "bool": lambda value: "true" if value else "false",
         "int": str,
@@ -117,12 +146,7 @@ def _fill_cpp(example: str, constants: Constants) -> str:
         "Row": lambda row: f"read_row({_format_cpp_numbers([row])})",
         "Rows": lambda rows: f"read_rows({_format_cpp_numbers(rows)})",
     }
-
-    def assign(constant: re.Match[str]) -> str:
-        literal = formatters[constant["type"]](constants[constant["name"].lower()])
-        return f"const {constant['type']} {constant['name']} = {literal};{constant['note'] or ''}"
-
-    return CPP_CONSTANT.sub(assign, example)
+    return formatters[kind](value)
 
 
 def _format_cpp_string(text: str) -> str:
@@ -147,60 +171,3 @@ def _format_cpp_numbers(rows: Iterable[Sequence[int]]) -> str:
         return '""'
     starts = range(0, len(text), CPP_STRING_WIDTH)
     return "".join(f'\n    "{text[start : start + CPP_STRING_WIDTH]}"' for start in starts)
-
-
-def make_accepted(optimal: Replay) -> dict[str, str]:
-    """Like the next three, it gives example submissions by their paths."""
-    about = "Plays a strategy whose worst case is the least possible."
-    return {
-        "accepted/optimal.cpp": _make_cpp_program(
-            "submissions/solution.cpp", {"steps": optimal.encode()}
-        ),
-        "accepted/optimal.py": _make_replayer(about, optimal),
-    }
-
-
-def make_one_liners(referee: Referee, sample_answer: str) -> dict[str, str]:
-    illegal = "nothing"
-    while illegal in referee.constants.get("guesses", ()):
-        illegal += "-at-all"
-    return {
-        "wrong_answer/illegal_guess.py": _make_one_liner(
-            "Makes a guess that the game does not have.", f"? {illegal}"
-        ),
-        "wrong_answer/lucky_answer.py": _make_one_liner(
-            "Names the sample's secret without making a guess.", f"! {sample_answer}"
-        ),
-    }
-
-
-def make_wasteful(optimal: Replay, repeats: int) -> dict[str, str]:
-    about = (
-        "Repeats its first guess and then plays best, so its longest game takes one guess too many."
-    )
-    return {"wrong_answer/too_many_guesses.py": _make_replayer(about, optimal, repeats)}
-
-
-def make_rivals(
-    referee: Referee, failures: Mapping[Rival, Indices], limit: int, secrets: set[int]
-) -> dict[str, str]:
-    """The first player of each kind that fails on one of the secrets, and is small enough to ship."""
-    sources: dict[str, str] = {}
-    for rival, failed in failures.items():
-        path = f"wrong_answer/{rival.kind}.py"
-        if path in sources or secrets.isdisjoint(failed.tolist()):
-            continue
-        replay = trace_rival(referee, rival, limit)
-        if replay:
-            about = f"{rival.about}, and so runs out of guesses on some secrets."
-            sources[path] = _make_replayer(about, replay)
-    return sources
-
-
-def _make_one_liner(about: str, line: str) -> str:
-    return make_python_program("submissions/one_line.py", {"about": about, "line": line})
-
-
-def _make_replayer(about: str, replay: Replay, repeats: int = 0) -> str:
-    constants = {"about": about, "repeats": repeats, "steps": replay.encode()}
-    return make_python_program("submissions/solution.py", constants)

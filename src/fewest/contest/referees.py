@@ -8,7 +8,6 @@ from itertools import accumulate, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from fewest.contest.judge import format_reply_line
-from fewest.games.hotter_colder.solver import MAX_SEARCHED_N
 from fewest.model.game import Game, Guess, Position, Reply
 from fewest.model.problem import Problem
 from fewest.model.replies import Indices
@@ -48,6 +47,8 @@ class Referee(ABC):
     constants: dict[str, Any]
     secret_count: int
     confirm = False
+    bulk = 0.0  # its data, as a share of the most that a game may have
+    is_exhaustible = True  # the fixed secrets lead down every line of replies
 
     @abstractmethod
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
@@ -61,9 +62,9 @@ class Referee(ABC):
         """A candidate, if secrets keep their numbers and a repeated guess changes nothing."""
         return None
 
-    @abstractmethod
     def list_rivals(self) -> Iterable[Rival]:
         """Players that the fixed secrets should catch if they break the limit."""
+        return ()
 
     def try_shuffled_rivals(self, limit: int) -> Iterable[tuple[Rival, Indices]]:
         """More players, too many to play one game at a time, with the secrets that each fails."""
@@ -136,6 +137,11 @@ class GraphReferee(Referee):
             "values": graph.find_values(),
             **tabulate_answers(rules, graph.ending_labels.items),
         }
+        self.bulk, counts = len(graph.moves) / MAX_MOVES, self.constants["counts"]
+        self.is_exhaustible = all(
+            sum(counts[part] for part in move.parts) <= counts[move.position]
+            for move in graph.moves
+        )
 
     def _count(self, position: Position) -> int:
         return max(1, min(self.rules.count(position), MAX_COUNTED))
@@ -221,37 +227,26 @@ class _Graph:
 
 
 class IntervalReferee(Referee):
-    """Hotter Colder. Its templates hold the rules, so they need only n."""
+    """Hotter Colder. Its templates hold the rules, so they need no data."""
 
     kind = "intervals"
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.secret_count = rules.count(rules.start())
-        if self.secret_count > MAX_SEARCHED_N:
-            raise TooLargeError(
-                f"too large for this format: its solutions replay a searched strategy, and the "
-                f"limit is n={MAX_SEARCHED_N:,}; the format 'ioi' goes further"
-            )
-        self.constants = {"n": self.secret_count}
+
+    @staticmethod
+    def find_part(parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, Position]:
+        return next((reply, part) for reply, part in parts.items() if secret in _list_secrets(part))
 
     def follow(self, parts: Mapping[Reply, Position], secret: int) -> tuple[Reply, int]:
-        return next(reply for reply, part in parts.items() if secret in _list_secrets(part)), secret
+        return self.find_part(parts, secret)[0], secret
 
     def deal(self, parts: Mapping[Reply, Position], secrets: Sequence[int]) -> list[Sequence[int]]:
         return [_list_secrets(part) for part in parts.values()]
 
     def find_secret(self, position: Position) -> int:
         return _list_secrets(position).start
-
-    def list_rivals(self) -> list[Rival]:
-        return [Rival("consistent", "Guesses the middle candidate", self._choose_middle)]
-
-    def _choose_middle(self, position: Position) -> Guess:
-        candidates = self.rules.candidates(position)
-        middle = len(candidates) // 2
-        repeats_last_guess = position in self.rules.parts(position, candidates[middle]).values()
-        return candidates[middle - 1 if repeats_last_guess else middle]
 
 
 def _list_secrets(position: Position) -> range:

@@ -86,6 +86,7 @@ class TableReferee(Referee):
         """Each reply's line, and the rows of the stored guesses. Other guesses get empty rows."""
         game, guesses, secrets = self.rules.game, self.rules.all_guesses, self.rules.secrets
         check_size(len(secrets), len(stored), MAX_STORED_CELLS)
+        self.bulk = len(secrets) * len(stored) / MAX_STORED_CELLS
         _, first_cells, cells = np.unique(
             self._table[stored], return_index=True, return_inverse=True
         )

@@ -1,0 +1,3 @@
+TITLE = "Tower"
+SAMPLE = "secret 1\n"
+CONFIRM = True  # the secret must be guessed, not only known

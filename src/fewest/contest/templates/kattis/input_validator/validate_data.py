@@ -1,1 +1,0 @@
-SECRET_COUNT = 2

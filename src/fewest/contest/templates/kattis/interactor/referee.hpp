@@ -1,2 +1,0 @@
-// In a package, this file is a copy of the referee for its kind of game.
-#include "table_referee.hpp"
