@@ -216,6 +216,15 @@ def test_refusals(words, message, run):
 FAULTS = "fault,a,b,c,d\nP,x,x,x,x\nQ,x,y,x,y\nR,y,x,y,x\nS,y,y,y,y\n"
 
 
+def test_a_row_of_units_leaves_the_setups_in_force(run, refused):
+    save("fault,a,b\np,x,x\nq,x,y\nr,y,x\n", "t.csv")
+    costs = "test,cost,setup,setup cost\n,min,,{}\na,1,oven,10\nb,2,oven,\n"
+    save(costs.format("min"), "c.csv")
+    assert run("solve t.csv costs=c.csv --json").json["upper"] == 13
+    save(costs.format("hours"), "c.csv")
+    assert "same unit" in refused("solve t.csv costs=c.csv")
+
+
 def test_a_setup_is_paid_once_on_a_path(run):
     save(FAULTS)
     save("test,Setup,Setup cost,cost\na,oven,10,1\nb,Oven,,2\nc,,,8\nd,-,0,8\n", "c.csv")

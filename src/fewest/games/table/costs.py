@@ -88,7 +88,7 @@ def _read_rows(
     body = [row for row in rows[start:] if (row.cells[at] or row.cells[0]).casefold() not in totals]
     if not body:
         return {}, {}
-    headings = rows[start - 1].cells if start else [""] * len(columns)
+    headings = _read_headings(rows[:start], at) if start else [""] * len(columns)
     cost_at = _choose_cost_column(name, headings, body, at)
     places = [f"{name}, row {row.number}" for row in body]
     named = [(where, row.cells[at]) for where, row in zip(places, body, strict=True)]
@@ -103,6 +103,17 @@ def _read_rows(
     _check_units(name, headings, cost_at)
     setups = zip(matched, _read_setups(headings, body, places), strict=True)
     return dict(zip(matched, amounts, strict=True)), {test: each for test, each in setups if each}
+
+
+def _read_headings(rows: list[Row], test_at: int) -> list[str]:
+    """The last of these rows, unless it gives the units of a fuller one above."""
+    last, above = rows[-1].cells, rows[-2].cells if len(rows) > 1 else []
+    if last[test_at] or sum(map(bool, above)) <= sum(map(bool, last)):
+        return last
+    units = (unit.strip("()[]") for unit in last)
+    return [
+        f"{title} ({unit})" if unit else title for title, unit in zip(above, units, strict=True)
+    ]
 
 
 def _check_units(name: str, headings: list[str], cost_at: int) -> None:
