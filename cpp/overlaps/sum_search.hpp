@@ -230,6 +230,8 @@ class SumSearch {
     const auto [test, setup] = context_.find_dues(question);
     Key effect = key_of(Kind::paid, test, context_.get_cost(question)) +
                  key_of(Kind::asked, setup, std::bit_cast<std::uint64_t>(question.doubt));
+    // A whole test is used up, while after a cut with the same parts it could still be asked.
+    if (may_idle_ && question.is_whole) effect += key_of(Kind::move, 0);
     frame.part_count = 0;
     for (Index lead = 0; lead < question.count_leads(); ++lead) {
       if (frame.part_count == frame.parts.size()) frame.parts.emplace_back();

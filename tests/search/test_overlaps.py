@@ -66,6 +66,13 @@ def test_many_more_tables_agree_with_brute_force(seed, tmp_path):
     check_against_brute_force(seed, tmp_path)
 
 
+def test_a_cut_is_not_taken_for_a_test_with_the_same_parts(tmp_path):
+    """After the cut at 5, t3 is still there to ask. Only 3/4 of a row then pays 7 for t1."""
+    game = RandomTable(44).share_setups(44, tmp_path).make_game()
+    moves = [("t0 at most 1", "no"), ("t0 at most 6", "yes")]
+    assert fewest.solve(game, objective="average", moves=moves, threads=1).upper == 7 * 3 / 4
+
+
 @pytest.mark.parametrize("seed", seeds(20, 200, 1500))
 def test_setups_agree_with_brute_force(seed, tmp_path):
     check_against_brute_force(seed, tmp_path, has_setups=True)

@@ -93,6 +93,22 @@ class Draft:
                 twig.guess, twig.leads = None, {}
         self.steps = sum(bool(twig.leads) for twig in self.twigs)
 
+    def retreat(self) -> None:
+        """Takes back each step past the game's end that has reopened the game and left it open.
+
+        It reopens when a reply rules out the last row that some test did not apply to.
+        """
+        is_open: dict[Twig, bool] = {}
+        for twig in reversed(self.twigs):
+            is_open[twig] = not twig.leads or any(is_open[each] for each in twig.leads.values())
+            if is_open[twig] and self.game.is_settled(twig.position[0]):
+                twig.guess, twig.leads, is_open[twig] = None, {}, False
+        reached = {self.twigs[0]}
+        for twig in filter(reached.__contains__, self.twigs):
+            reached.update(twig.leads.values())
+        self.twigs = list(filter(reached.__contains__, self.twigs))
+        self.steps = sum(bool(twig.leads) for twig in self.twigs)
+
     def weigh_tests(self, price: Callable[[Guess], Exact]) -> Exact:
         weigh = self.game.weight
         return sum(

@@ -74,6 +74,8 @@ def choose_narrowing(game: OverlappingTable, twig: Twig) -> Guess:
             continue
         for guess, share in _list_ways(game, column, twig):
             guess = game.mark_paid(twig.position, guess)
+            if game.explain_illegal(twig.position, guess):
+                continue
             parts = [part[0] for part in game.parts(twig.position, guess).values()]
             gain = sum(
                 (count - len(game.name_rows(part))) * (part & known).bit_count() for part in parts

@@ -133,6 +133,8 @@ class KeySearch:
         ):
             return result
         with finishing("writing out the key"):
+            if polish.draft.is_finished:
+                polish.draft.retreat()
             tree = polish.draft.write(result._spec)  # noqa: SLF001
         return replace(
             take_tree(result, tree, self._game),
