@@ -160,6 +160,7 @@ def test_solve_check_and_download(visit, tmp_path):
     ).optimal
 
 
+@pytest.mark.slow
 def test_a_long_search_is_stopped_with_the_best_so_far(visit, tmp_path):
     page = visit("solve?game=mastermind&p.pegs=5&p.colors=6&objective=average")
     press(page, "Solve")
@@ -203,6 +204,7 @@ def test_a_column_that_cannot_be_read_can_be_left_out(visit, tmp_path):
     expect(page.get_by_role("button", name="Make the key")).to_be_enabled()
 
 
+@pytest.mark.slow
 def test_a_zipped_delta_folder(visit, data, tmp_path):
     with zipfile.ZipFile(tmp_path / "grasses.zip", "w") as archive:
         for file in (data / "keys/delta-sample").iterdir():
@@ -213,6 +215,7 @@ def test_a_zipped_delta_folder(visit, data, tmp_path):
     expect(page.locator(".verdict")).to_contain_text("none names several things")
 
 
+@pytest.mark.slow
 def test_a_game_that_the_command_line_names(visit, serving):
     with serving(EXAMPLES / "higher_lower.py", "n=7") as (_, own):
         page = visit("advice", own)

@@ -374,7 +374,7 @@ def test_the_whole_of_wordle_is_a_small_page(data, opened):
     assert page.locator("#entry button").count() == 7
     expect(page.locator("#tree")).to_contain_text("zonal")
     sheets, text = print_page(page)
-    assert sheets <= 8
+    assert sheets <= 12  # in type large enough to follow
     assert "zonal" in text
 
 
@@ -479,6 +479,7 @@ def test_a_whole_game_against_another_oracle(game, oracle, opened):
     expect(page.locator("#now")).to_have_attribute("data-answer", match.answer)
 
 
+@pytest.mark.slow
 def test_a_lottery_draws_a_strategy_that_its_link_keeps(opened):
     game, firsts = fewest.Mastermind(2, 3), set()
     html = html_of(game, objective="mixed")

@@ -218,6 +218,7 @@ def test_past_answers_stay_guesses(run, refused):
     assert "past.txt" in run("solve wordle answers=words.txt exclude=past.txt -o past.txt", 2).err
 
 
+@pytest.mark.slow
 def test_common_words(run, refused):
     game = fewest.Wordle()
     assert 2000 < len(game.secrets()) < 6000
