@@ -77,8 +77,9 @@ class Family(ABC):
 
     def __init__(self, sizes: Sizes) -> None:
         self.sizes = sizes
+        self.make_header = cache(self._make_header)  # it builds that size's game
 
-    def make_header(self, size: int) -> str:
+    def _make_header(self, size: int) -> str:
         return normalize_line(self.sizes.make_header(self.sizes.make_game(size), size))
 
     @abstractmethod

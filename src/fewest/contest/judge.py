@@ -109,7 +109,7 @@ class _Course:
             values, MAX_SIZES if len(values) <= MAX_SIZES else SAMPLED_SIZES
         )
         self.coverages: list[Coverage] = []
-        self._notes: dict[str, None] = {}
+        self._earlier_notes: list[str] = []
 
     def deal(self, kind: str, sample: int | None) -> Iterator[Oracle]:
         if not self.sizes.vary:
@@ -117,7 +117,8 @@ class _Course:
             yield from self.examiner.deal(kind, sample)
             return
         counts = [self._count_secrets(self.sizes.make_game(size)) for size in self._chosen]
-        is_few, start, done = sum(counts) <= FEW_SECRETS, time.monotonic(), 0
+        total = sum(counts)
+        is_few, start, done = total <= FEW_SECRETS, time.monotonic(), 0
         share = -(
             -(sample or (RANDOM_SAMPLE if kind == "random" else THOROUGH_SAMPLE)) // len(counts)
         )
@@ -126,17 +127,16 @@ class _Course:
             self._begin(size)
             if kind == "thorough" and not is_few:
                 is_hurried |= (
-                    is_too_slow(time.monotonic() - start, done, sum(counts)) or count > MAX_GAMES
+                    is_too_slow(time.monotonic() - start, done, total) or count > MAX_GAMES
                 )
             is_sampled = is_hurried or kind == "random" or count > MAX_GAMES
             yield from self.examiner.deal(
                 kind, share if is_sampled else None, is_hurried=is_hurried
             )
+            self._earlier_notes += self.examiner.list_notes()
             done += count
 
     def _begin(self, size: int) -> None:
-        if self.coverages:
-            self.list_notes()
         game = self.sizes.make_game(size)
         self.size, self.examiner = size, self._examine(game)
         self.header, self.coverage = (
@@ -146,8 +146,7 @@ class _Course:
         self.coverages.append(self.coverage)
 
     def list_notes(self) -> list[str]:
-        self._notes |= dict.fromkeys(self.examiner.list_notes())
-        return list(self._notes)
+        return list(dict.fromkeys(self._earlier_notes + self.examiner.list_notes()))
 
     @property
     def is_complete(self) -> bool:

@@ -119,11 +119,7 @@ class Plan:
 
     def _choose_sample(self) -> list[Secret]:
         """A small size. Where cases hold several games it has a second, of the next size."""
-        values, sample = self._family.sizes.values, []
-
-        def count(size: int) -> int:
-            return self._family.count_secrets(range(size, size + 1))
-
+        values, count, sample = self._family.sizes.values, self._count_secrets, []
         first = next((size for size in values if count(size) >= SAMPLE_SECRETS), values[-1])
         for size in (first, min(first + 1, values[-1]))[: self.max_games]:
             replay = self._family.replays.get(size)
@@ -134,11 +130,14 @@ class Plan:
         return sample
 
     def _choose(self, subtask: Subtask, count: int, every: int) -> list[Secret]:
-        family = self._family
         if count < every:
-            return family.choose_secrets(subtask, count, self.sample[0])
-        counts = ((size, family.count_secrets(range(size, size + 1))) for size in subtask.sizes)
-        return [(size, secret) for size, secrets in counts for secret in range(secrets)]
+            return self._family.choose_secrets(subtask, count, self.sample[0])
+        return [
+            (size, secret) for size in subtask.sizes for secret in range(self._count_secrets(size))
+        ]
+
+    def _count_secrets(self, size: int) -> int:
+        return self._family.count_secrets(range(size, size + 1))
 
     def _deal(
         self, adversaries: list[Play], secrets: list[Secret], *, is_filled: bool

@@ -54,9 +54,8 @@ class Task:
             wishes.games,
             is_scored=bool(self.subtasks),
         )
-        self.dialogue = list(
-            self._play_sample()
-        )  # whether the program writes each line, and the line
+        # Whether the program writes each line, and the line.
+        self.dialogue = list(self._play_sample())
         self.facts = self._gather_facts()
 
     def _check(self, subtask: Subtask) -> None:

@@ -87,11 +87,10 @@ class Draft:
     def prune(self, twigs: int) -> None:
         """Back to when it had so many."""
         gone = set(self.twigs[twigs:])
-        del self.twigs[twigs:]
         for twig in self.twigs:
             if not gone.isdisjoint(twig.leads.values()):
                 twig.guess, twig.leads = None, {}
-        self.steps = sum(bool(twig.leads) for twig in self.twigs)
+        self._drop_unreached()
 
     def retreat(self) -> None:
         """Takes back each step past the game's end that has reopened the game and left it open.
@@ -103,6 +102,9 @@ class Draft:
             is_open[twig] = not twig.leads or any(is_open[each] for each in twig.leads.values())
             if is_open[twig] and self.game.is_settled(twig.position[0]):
                 twig.guess, twig.leads, is_open[twig] = None, {}, False
+        self._drop_unreached()
+
+    def _drop_unreached(self) -> None:
         reached = {self.twigs[0]}
         for twig in filter(reached.__contains__, self.twigs):
             reached.update(twig.leads.values())
