@@ -175,9 +175,12 @@ NB_MODULE(_core, module) {
       .def_rw("images", &Pruning::images)
       .def_rw("candidates", &Pruning::candidates)
       .def_rw("sieve", &Pruning::sieve)
+      .def_rw("tiers", &Pruning::tiers)
       .def_rw("branching", &Pruning::branching)
+      .def_rw("rooms", &Pruning::rooms)
       .def_rw("similar_sets", &Pruning::similar_sets)
       .def_rw("stages", &Pruning::stages)
+      .def_rw("shares", &Pruning::shares)
       .def_rw("equivalent_guesses", &Pruning::equivalent_guesses)
       .def_rw("nogoods", &Pruning::nogoods)
       .def_rw("cache", &Pruning::cache);

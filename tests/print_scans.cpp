@@ -19,12 +19,21 @@ void print(const char* scan, const std::vector<Number>& numbers, unsigned return
   std::printf("%s %u %llx\n", scan, returned, static_cast<unsigned long long>(digest));
 }
 
-void print_hard_parts(Slice<std::uint8_t> square) {
-  std::vector<std::uint8_t> replies(kMaxSquare, 255), found;
-  for (std::size_t row = 0; row < square.size; ++row) replies[row] = chance() % square.replies;
-  for (unsigned wanted = 1; wanted < 30; ++wanted)
-    found.push_back(baseline_scanners.has_hard_parts(square, replies.data(), 20, wanted));
-  print("has_hard_parts", found);
+void print_members(Slice<std::uint8_t> square) {
+  const MemberScanner scanner = baseline_scanners.for_members;
+  std::vector<std::uint8_t> cells(kMaxSquare, 255);
+  for (std::size_t row = 0; row < square.size; ++row) cells[row] = chance() % square.replies;
+  std::vector<unsigned> sizes(square.replies);
+  scanner.size_each_part(cells.data(), square.size, square.replies, sizes.data());
+  print("size_each_part", sizes);
+  std::vector<std::uint32_t> members(kMaxSquare + kSpareMembers);
+  scanner.list_members(cells.data(), square.size, cells[0], members.data());
+  members.resize(std::min<std::size_t>(sizes[cells[0]], kMaxMembers));
+  square.rows = members.data(), square.size = members.size();
+  const std::uint16_t knees[] = {1, 4};
+  for (const std::size_t count : {1, 2})
+    for (const std::uint8_t* mask : {cells.data(), static_cast<std::uint8_t*>(nullptr)})
+      print("find_least_excess", members, scanner.find_least_excess(square, mask, {knees, count}));
 }
 
 template <class Cell>
@@ -45,15 +54,22 @@ void print_scans(std::size_t size, unsigned replies) {
   scanner.size_parts(slice, width - kBlock, sizes.data());
   print("size_parts", sizes);
   const Knees all_knees{knees.data(), knees.size()};
-  print("sum_excess", excess, scanner.sum_excess(sizes.data(), replies, all_knees, excess.data()));
+  print("sum_excess", excess,
+        scanner.sum_excess(sizes.data(), 1, replies, all_knees, excess.data()));
   std::vector<std::uint16_t> weights(size);
   for (std::size_t row = 0; row < size; ++row) weights[row] = (size - row) / 32;
   print("weigh_excess", excess,
         scanner.weigh_excess(slice, 0, weights.data(), all_knees, 65535, excess.data()));
   scanner.hash_parts(slice, marks.data(), hashes.data());
   print("hash_parts", hashes);
+  std::vector<std::uint32_t> columns;
+  for (std::uint32_t column = 0; column < width; column += 1 + chance() % 5)
+    columns.push_back(column);
+  std::vector<Cell> copy(size * (width + kBlock));
+  scanner.gather(slice, columns.data(), columns.size(), copy.data(), width + kBlock);
+  print("gather", copy);
   if constexpr (sizeof(Cell) == 1)
-    if (width <= kMaxSquare) print_hard_parts(slice);
+    if (width <= kMaxSquare) print_members(slice);
 }
 
 }  // namespace

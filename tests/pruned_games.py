@@ -81,6 +81,16 @@ class Faults(Weighted):
         return secret % self.repairs
 
 
+class Uneven(Noise):
+    """Most guesses have two likely replies, and one in five has more."""
+
+    def __init__(self, seed, secrets, guesses, replies):
+        super().__init__(seed, secrets, guesses, replies, skew=1.6)
+        for column in self.cells:
+            if self.chance.random() < 0.8:
+                column[:] = self.chance.choices(range(3), [8, 5, 1], k=secrets)
+
+
 class Twins(Noise):
     """Each guess has a later copy. A greedy rule prefers the one that is named like a candidate."""
 
@@ -102,12 +112,12 @@ class Families(Noise):
 class Anagrams(Noise):
     """Guesses come in fives whose largest parts are nearly the same, as with stare and tears."""
 
-    def __init__(self, seed, secrets, guesses, replies):
+    def __init__(self, seed, secrets, guesses, replies, *, apart=2):
         super().__init__(seed, secrets, guesses, replies)
         for guess, column in enumerate(self.cells):
             if guess % 5 == 0:
                 largest = self.chance.sample(range(secrets), secrets // 2)
-            for secret in self.chance.sample(largest, len(largest) - 2):
+            for secret in self.chance.sample(largest, len(largest) - apart):
                 column[secret] = 0
 
 

@@ -40,9 +40,9 @@ void bind_checker(nb::module_& module, const char* name) {
            [](Self& self, List apply, List undo) { self.symmetries().add_product({apply, undo}); })
       .def("add_claim",
            [](Self& self, List secrets, Index after, Index left, Value lower, List symmetries,
-              List cites, double bit_price) {
+              List cites, double bit_price, bool looks_ahead) {
              self.add_claim(std::move(secrets), after, left, lower,
-                            {symmetries, cites, {}, bit_price});
+                            {symmetries, cites, {}, bit_price, looks_ahead});
            })
       .def("add_image",
            [](Self& self, List secrets, Index left, Value lower, List apply, List undo) {

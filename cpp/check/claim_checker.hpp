@@ -7,6 +7,7 @@
 
 #include "guesses.hpp"
 #include "information.hpp"
+#include "look_ahead.hpp"
 
 namespace checker {
 
@@ -15,6 +16,7 @@ struct Grounds {
   std::vector<Index> symmetries, cites;
   std::optional<Product> image;
   double bit_price = 0;
+  bool looks_ahead = false;
 };
 
 // Either a cause, or a guess for which too little is shown.
@@ -31,8 +33,8 @@ class alignas(64) ClaimChecker {
   ClaimChecker(const Game& game, const Table<Cell>& table, const Statements& statements,
                Symmetries& symmetries)
       : game_(game), table_(table), statements_(statements), symmetries_(symmetries),
-        counting_(game), information_(game, table), open_(game, table), size_(table.replies),
-        end_(table.replies), replies_(table.replies + 1) {}
+        counting_(game), information_(game, table), open_(game, table), ahead_(game, table),
+        size_(table.replies), end_(table.replies), replies_(table.replies + 1) {}
 
   // Gives up, without a verdict, once `stop` is set.
   std::optional<Fault> check(Index number, const Grounds& grounds, const std::atomic<bool>& stop) {
@@ -52,35 +54,49 @@ class alignas(64) ClaimChecker {
     }
     open_.begin(*claim_, symmetries, /*may_copy=*/grounds.cites.empty());
     information_.begin(claim_->secrets(), grounds.bit_price);
+    looks_ahead_ = grounds.looks_ahead;
     return check_guesses(grounds.cites, stop);
   }
 
  private:
-  // Too many branches only weaken the counting, so their true number is found when it is needed.
+  // Too many branches or too much room only weaken the counting, so the true numbers are found when
+  // they are needed.
   std::optional<Fault> check_guesses(Indices cites, const std::atomic<bool>& stop) {
     weight_ = game_.weigh(claim_->secrets());
     left_ = one_fewer(claim_->left);
-    const Index branches = cites.empty() ? open_.bound_branches() : table_.replies;
-    counting_.begin(branches, left_);
-    if (counting_.only_size_matters) close_many(branches, cites);
+    bool is_sharp = looks_ahead_;
+    if (is_sharp) count_sharply();
+    else counting_.begin(cites.empty() ? open_.bound_branches() : table_.replies, left_);
+    if (counting_.only_size_matters) close_many(cites);
     else if (game_.must_guess && game_.weighs()) open_.close_by_weights(counting_, claim_->lower);
-    bool has_true_branches = false;
     for (auto j = open_.find_open(0); j < open_.width() && !stop; j = open_.find_open(j + 1)) {
       if (information_.refutes(open_.guess_at(j), claim_->lower)) continue;
-      if (bound_guess(j, cites) >= claim_->lower) continue;
-      if (!std::exchange(has_true_branches, true)) counting_.begin(open_.find_branches(), left_);
-      const Value shown = bound_guess(j, cites);
+      Value shown = bound_guess(j, cites);
+      if (shown < claim_->lower && !std::exchange(is_sharp, true)) {
+        count_sharply();
+        if (counting_.only_size_matters) close_many(cites);
+        shown = bound_guess(j, cites);
+      }
       if (shown < claim_->lower) return Fault{number_, "", open_.guess_at(j), shown};
     }
     return {};
   }
 
+  void count_sharply() {
+    const Index branches = open_.find_branches();
+    std::vector<Index> rooms;
+    if (counting_.only_size_matters && game_.must_guess) rooms = open_.find_rooms(branches);
+    counting_.begin(branches, left_, rooms);
+    if (looks_ahead_) ahead_.begin(claim_->secrets(), open_.is_legal(), counting_, left_, rooms);
+  }
+
   // Where only sizes matter, all guesses have one charge.
-  void close_many(Index branches, Indices cites) {
+  void close_many(Indices cites) {
     if (open_.width() == 0) return;
     const Value charge = game_.charge(0, weight_);
     const Value needed = claim_->lower < kInfinite ? claim_->lower - charge : kInfinite;
-    if (game_.must_guess && cites.empty()) open_.close_by_part_counts(counting_, branches, needed);
+    if (game_.must_guess && cites.empty())
+      open_.close_by_part_counts(counting_, counting_.branches(), needed);
     std::vector<const Statement*> enough;
     for (const Index number : cites) {
       const Statement& cited = statements_[number];
@@ -97,6 +113,7 @@ class alignas(64) ClaimChecker {
     size_parts(column, guess);
     if (parts_.size() == 1 && parts_[0].size() == claim_->candidates)
       return kInfinite;  // no progress
+    if (looks_ahead_) std::ranges::sort(parts_, {}, [](Indices part) { return part.size(); });
     const Value charge = game_.charge(guess, weight_);
     Value rest = 0;
     known_.assign(parts_.size(), 0);
@@ -114,9 +131,21 @@ class alignas(64) ClaimChecker {
     fill_parts(column);
     if (!counting_.only_size_matters)
       is_met_with([&](Indices part, Value) { return counting_.floor(part); });
-    if (game_.must_guess && game_.objective == Objective::average && counting_.has_unit_costs)
+    if (looks_ahead_)
+      is_met_with([&](Indices part, Value) { return ahead_.bound_by_members(part); });
+    else if (game_.must_guess && game_.objective == Objective::average && counting_.has_unit_costs)
       is_met_with([&](Indices part, Value floor) { return bound_by_members(part, floor); });
     is_met_with([&](Indices part, Value) { return recall(part, guess, cites); });
+    if (!looks_ahead_ || add(charge, rest) >= claim_->lower) return add(charge, rest);
+    const bool is_large = !parts_.empty() && ahead_.is_large(parts_.back());
+    for (const bool by_sizes : {is_large, !is_large}) {
+      for (std::size_t tier = 0; ahead_.reach_tier(tier, by_sizes, parts_, known_); ++tier)
+        if (is_met_with([&](Indices part, Value known) {
+              return ahead_.bound_by_tiers(part, known, tier, by_sizes);
+            }))
+          return claim_->lower;
+    }
+    is_met_with([&](Indices part, Value) { return ahead_.bound_exactly(part); });
     return add(charge, rest);
   }
 
@@ -182,12 +211,14 @@ class alignas(64) ClaimChecker {
   Counting counting_;
   Information<Cell> information_;
   OpenGuesses<Cell> open_;
+  LookAhead<Cell> ahead_;
   std::vector<Index> size_, end_, replies_;  // the first two by reply; sizes are 0 between splits
 
   // Of the claim at hand.
   Index number_ = 0;
   const Statement* claim_ = nullptr;
   Value weight_ = 0;
+  bool looks_ahead_ = false;
   Index left_ = 0;  // after a guess
   std::vector<Index> sorted_, key_;
   std::vector<Indices> parts_;

@@ -15,7 +15,7 @@ class OpenGuesses {
  public:
   OpenGuesses(const Game& game, const Table<Cell>& table)
       : game_(game), table_(table), named_(game.guesses(), kNone), met_(table.replies),
-        ranks_(table.replies) {
+        ranks_(table.replies), sizes_(table.replies) {
     for (Index secret = 0; game.must_guess && secret < game.secrets(); ++secret)
       named_[game.own_guesses[secret]] = secret;
     for (Index guess = 0; guess < game.traits.size(); ++guess)
@@ -32,6 +32,7 @@ class OpenGuesses {
       for (const Index guess : having_[trait]) open_[guess] *= 2;
       for (Byte& open : open_) open /= 2;
     }
+    is_legal_ = open_;
     if (!symmetries.empty()) keep_orbit_leaders(symmetries);
     lay_out_rows(may_copy);
     legal_ = open_;
@@ -39,6 +40,7 @@ class OpenGuesses {
   }
 
   Rows<Cell> rows() const { return rows_; }
+  std::span<const Byte> is_legal() const { return is_legal_; }  // by guess
   std::size_t width() const { return open_.size(); }
   Index guess_at(std::size_t column) const { return is_copy_ ? guesses_[column] : column; }
 
@@ -57,7 +59,7 @@ class OpenGuesses {
 
   // Scans the guesses. None makes more parts than the result, a win aside.
   Index bound_branches() {
-    bound_parts(rows(), width(), table_.replies, parts_.data());
+    bound_parts(rows(), 0, width(), table_.replies, parts_.data());
     for_each_winner([&](std::size_t j) { parts_[j] -= parts_[j] < kMany; });
     Byte most = 0;
     const Byte *const parts = parts_.data(), *const legal = legal_.data();
@@ -76,6 +78,27 @@ class OpenGuesses {
       most = std::max(most, parts - (find_won(guess_at(j)) != kNone));
     }
     return most;
+  }
+
+  // The most candidates that 2, 3... guesses can find, while that is not all of them. It follows
+  // `find_branches`.
+  std::vector<Index> find_rooms(Index branches) {
+    constexpr std::size_t kMostGuesses = 5;
+    std::vector<Index> rooms{branches};
+    for_each_winner([&](std::size_t j) {
+      if (legal_[j] && parts_[j] >= std::min<Index>(branches, kMany))
+        rooms[0] = std::max<Index>(rooms[0], rows_.size() - count_repeats(j, rows_, rows_.size()));
+    });
+    while (rooms.back() < rows_.size() && rooms.size() + 1 < kMostGuesses) {
+      Index most = 0;
+      for (std::size_t first = 0; first < width() && most < rows_.size(); first += kLanes) {
+        const auto kept = sizes_.cut_down(rows(), first, rooms.back());
+        for (std::size_t j = first; j < std::min(first + kLanes, width()); ++j)
+          most = std::max(most, legal_[j] * kept[j - first]);
+      }
+      rooms.push_back(most);
+    }
+    return rooms;
   }
 
   // For a game where only sizes matter, and the secret must be guessed. Counting's bound never
@@ -106,13 +129,11 @@ class OpenGuesses {
     for (std::size_t first = find_open(0); first < width(); first = find_open(first + kLanes)) {
       const std::span<Byte> open(&open_[first], std::min(kLanes, width() - first));
       if (std::ranges::count(open, 1) < 6) continue;
-      Index sizes[kCommon][kLanes] = {};
-      size_parts(rows(), first, table_.replies, sizes);
+      const auto rests = counting.combine_floors(
+          rows_.size(), [&](auto visit) { sizes_.for_each(rows(), first, visit); });
       for (std::size_t j = 0; j < open.size(); ++j) {
         if (!open[j]) continue;
-        Value rest = 0;
-        for (Index reply = 0; reply < table_.replies; ++reply)
-          rest = game_.combine(rest, counting.floor_by_size(sizes[reply][j]));
+        const Value rest = rests[j];
         const bool is_near = rest - counting.floor_by_size(1) < needed;  // a win costs nothing
         open[j] = rest < needed || (is_near && find_won(guess_at(first + j)) != kNone);
       }
@@ -278,6 +299,7 @@ class OpenGuesses {
   std::vector<std::uint64_t> met_;              // by reply: the last call that met it
   std::vector<Index> ranks_;                    // by reply; all zero between calls
   std::uint64_t calls_ = 0;
+  PartSizes<Cell> sizes_;
   std::map<std::vector<Index>, std::vector<std::uint64_t>> constant_;  // by set of secrets
 
   const Statement* claim_ = nullptr;
@@ -288,6 +310,7 @@ class OpenGuesses {
   std::vector<Index> order_;
   std::vector<Value> weights_, steps_, won_;  // by place in that order, by rank, and by column
   std::vector<std::uint16_t> rounded_;
+  std::vector<Byte> is_legal_;
   std::vector<Byte> legal_, open_, parts_;  // by column
 };
 

@@ -1,8 +1,10 @@
 // Reads some rows of the table for many guesses at once.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstring>
+#include <memory>
 
 #include "game.hpp"
 
@@ -22,8 +24,8 @@ constexpr Byte kMany = 255;    // as a number of parts: that or more
 // For each column, at least the number of different cells in it: a common reply counts once, and
 // any other counts every time.
 template <class Cell>
-void bound_parts_plainly(Rows<Cell> rows, std::size_t width, Byte* parts) {
-  for (std::size_t first = 0; first < width; first += kLanes) {
+void bound_parts_plainly(Rows<Cell> rows, std::size_t first, std::size_t end, Byte* parts) {
+  for (; first < end; first += kLanes, parts += kLanes) {
     std::uint32_t seen[kLanes] = {}, rare[kLanes] = {};
     for (const Cell* row : rows) {
       for (std::size_t j = 0; j < kLanes; ++j) {
@@ -32,7 +34,7 @@ void bound_parts_plainly(Rows<Cell> rows, std::size_t width, Byte* parts) {
       }
     }
     for (std::size_t j = 0; j < kLanes; ++j)
-      parts[first + j] = std::min<Index>(std::popcount(seen[j]) + rare[j], kMany);
+      parts[j] = std::min<Index>(std::popcount(seen[j]) + rare[j], kMany);
   }
 }
 
@@ -59,11 +61,14 @@ CHECKER_AVX2 inline Bytes look_up(std::uint64_t low, std::uint64_t high, Bytes p
 // `bound_parts_plainly`, with a byte of bits for each eight replies. There are no more replies than
 // kBytes hold, unless kHasRare.
 template <unsigned kBytes, bool kHasRare>
-CHECKER_AVX2 void bound_parts_quickly(Rows<Byte> rows, std::size_t width, Byte* parts) {
+CHECKER_AVX2 void bound_parts_quickly(Rows<Byte> rows, std::size_t first, std::size_t end,
+                                      Byte* parts) {
   constexpr std::uint64_t kBits = 0x8040201008040201;
   constexpr std::uint64_t kLowCounts = 0x0302020102010100, kHighCounts = 0x0403030203020201;
-  for (std::size_t first = 0; first < width; first += kLanes) {
-    Bytes seen[kBytes] = {}, count = {};
+  for (; first < end; first += kLanes, parts += kLanes) {
+    Bytes seen[kBytes], count = {};
+#pragma GCC unroll 4
+    for (Bytes& bits : seen) bits = Bytes{};
     for (const Byte* row : rows) {
       const Bytes cells = load(row + first);
 #pragma GCC unroll 4
@@ -77,20 +82,30 @@ CHECKER_AVX2 void bound_parts_quickly(Rows<Byte> rows, std::size_t width, Byte* 
     for (const Bytes bits : seen)
       count = add_up_to_many(count, look_up(kLowCounts, kHighCounts, bits & 15) +
                                         look_up(kLowCounts, kHighCounts, bits >> 4));
-    std::memcpy(parts + first, &count, kLanes);
+    std::memcpy(parts, &count, kLanes);
   }
 }
 
-// For kLanes columns from `first`, adds up how often each of `replies` replies occurs.
+// For kLanes columns from `first`, adds up how often each of `replies` replies occurs. Half a byte
+// counts each reply for fifteen rows, and a whole byte for kMany.
 CHECKER_AVX2 inline void size_parts_quickly(Rows<Byte> rows, std::size_t first, Index replies,
                                             Index (*sizes)[kLanes]) {
-  for (; !rows.empty(); rows = rows.subspan(std::min<std::size_t>(rows.size(), kMany))) {
-    for (Byte reply = 0; reply < replies; reply += 8) {
-      Bytes counts[8] = {};
-      for (const Byte* row : rows.first(std::min<std::size_t>(rows.size(), kMany))) {
-        const Bytes cells = load(row + first) - reply;
+  for (Byte reply = 0; reply < replies; reply += 8) {
+    for (std::size_t start = 0; start < rows.size(); start += kMany) {
+      const std::size_t end = std::min(start + kMany, rows.size());
+      Bytes counts[8];
 #pragma GCC unroll 8
-        for (Byte i = 0; i < 8; ++i) counts[i] -= (Bytes)(cells == i);  // true is -1
+      for (Bytes& count : counts) count = Bytes{};
+      for (std::size_t row = start; row < end;) {
+        Bytes pairs[4] = {{}, {}, {}, {}};
+        for (const std::size_t last = std::min(row + 15, end); row < last; ++row) {
+          const Bytes below_16 = add_up_to_many(load(rows[row] + first) - reply, Bytes{} + 112);
+#pragma GCC unroll 4
+          for (unsigned i = 0; i < 4; ++i) pairs[i] += look_up(0x1001ull << 16 * i, 0, below_16);
+        }
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < 4; ++i)
+          counts[2 * i] += pairs[i] & 15, counts[2 * i + 1] += pairs[i] >> 4;
       }
       Byte lanes[8][kLanes];
       std::memcpy(lanes, counts, sizeof lanes);
@@ -143,30 +158,61 @@ void weigh_repeats(Rows<Cell> rows, std::size_t first, const std::uint16_t* weig
   }
 }
 
-// `parts` has room for kLanes more.
+// For the columns from `first` to `end`. `parts` has room for kLanes more.
 template <class Cell>
-void bound_parts(Rows<Cell> rows, std::size_t width, [[maybe_unused]] Index replies, Byte* parts) {
+void bound_parts(Rows<Cell> rows, std::size_t first, std::size_t end,
+                 [[maybe_unused]] Index replies, Byte* parts) {
 #if defined(__x86_64__)
   if constexpr (sizeof(Cell) == 1) {
-    if (has_avx2() && replies <= 16) return bound_parts_quickly<2, false>(rows, width, parts);
-    if (has_avx2() && replies <= 24) return bound_parts_quickly<3, false>(rows, width, parts);
-    if (has_avx2()) return bound_parts_quickly<4, true>(rows, width, parts);
+    if (has_avx2() && replies <= 16) return bound_parts_quickly<2, false>(rows, first, end, parts);
+    if (has_avx2() && replies <= 24) return bound_parts_quickly<3, false>(rows, first, end, parts);
+    if (has_avx2()) return bound_parts_quickly<4, true>(rows, first, end, parts);
   }
 #endif
-  bound_parts_plainly(rows, width, parts);
+  bound_parts_plainly(rows, first, end, parts);
 }
 
-// There are kCommon replies at most, and `sizes` starts at zero.
+// The sizes of the parts that kLanes columns make, each column's in no particular order.
 template <class Cell>
-void size_parts(Rows<Cell> rows, std::size_t first, Index replies, Index (*sizes)[kLanes]) {
+class PartSizes {
+ public:
+  explicit PartSizes(Index replies)
+      : replies_(replies), sizes_(std::make_unique<Index[][kLanes]>(replies + 8)) {}
+
+  // Calls `visit(lane, size)` for each part of the columns from `first`, and for some empty ones.
+  void for_each(Rows<Cell> rows, std::size_t first, auto visit) {
+    count(rows, first);
+    if (replies_ <= std::max<std::size_t>(kCommon, rows.size())) {
+      for (Index reply = 0; reply < replies_; ++reply)
+        for (std::size_t j = 0; j < kLanes; ++j) visit(j, std::exchange(sizes_[reply][j], 0));
+      return;
+    }
+    for (const Cell* row : rows)
+      for (std::size_t j = 0; j < kLanes; ++j)
+        visit(j, std::exchange(sizes_[row[first + j]][j], 0));
+  }
+
+  // For each column: how many secrets are left if each part is cut down to `room`.
+  std::array<Index, kLanes> cut_down(Rows<Cell> rows, std::size_t first, Index room) {
+    std::array<Index, kLanes> kept{};
+    for_each(rows, first, [&](std::size_t j, Index size) { kept[j] += std::min(size, room); });
+    return kept;
+  }
+
+ private:
+  void count(Rows<Cell> rows, std::size_t first) {
 #if defined(__x86_64__)
-  if constexpr (sizeof(Cell) == 1)
-    if (has_avx2()) return size_parts_quickly(rows, first, replies, sizes);
+    if constexpr (sizeof(Cell) == 1)
+      if (has_avx2() && replies_ <= kCommon)
+        return size_parts_quickly(rows, first, replies_, sizes_.get());
 #endif
-  for (const Cell* row : rows)
-    for (std::size_t j = 0; j < kLanes; ++j)
-      if (row[first + j] < replies) ++sizes[row[first + j]][j];
-}
+    for (const Cell* row : rows)
+      for (std::size_t j = 0; j < kLanes; ++j) ++sizes_[row[first + j]][j];
+  }
+
+  Index replies_;                           // every cell is below this, those past a row's end too
+  std::unique_ptr<Index[][kLanes]> sizes_;  // by reply; all zero between calls
+};
 
 // A bit for each column: whether its cells are all alike.
 template <class Cell>

@@ -35,6 +35,8 @@ void bind_sheet(nb::module_& module) {
       .def_rw("unit_costs", &Sheet::unit_costs)
       .def_rw("ends_by_pairs", &Sheet::ends_by_pairs)
       .def_rw("is_polishing", &Sheet::is_polishing)
+      .def_rw("uses_isolation", &Sheet::uses_isolation)
+      .def_rw("uses_shares", &Sheet::uses_shares)
       .def_rw("step_charge", &Sheet::step_charge)
       .def("add_question", [](Sheet& self, Index test, Value cost, bool is_whole,
                               const nb::bytes& blocked, const std::vector<nb::bytes>& leads,

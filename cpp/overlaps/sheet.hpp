@@ -91,6 +91,7 @@ struct Sheet {
   // every question must split its rows.
   bool is_polishing = false;
   Value step_charge = 0;
+  bool uses_isolation = true, uses_shares = true;  // rules that can be switched off
 
   bool shares_targets = false, has_doubts = false;
   Value cheapest = 1;        // that any step can cost

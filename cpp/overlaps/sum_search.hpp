@@ -6,6 +6,7 @@
 
 #include <ranges>
 
+#include "overlaps/isolation.hpp"
 #include "overlaps/worst_search.hpp"
 
 namespace fewest::overlaps {
@@ -21,7 +22,9 @@ class SumSearch {
   explicit SumSearch(Context& context)
       : context_(context), sheet_(context.sheet), lister_(context),
         oracle_(context, !sheet_.is_polishing), is_weighted_(!sheet_.weights.empty()),
-        may_idle_(is_weighted_ && !sheet_.is_polishing) {}
+        may_idle_(is_weighted_ && !sheet_.is_polishing),
+        isolates_(may_idle_ && sheet_.uses_isolation && sheet_.objective == Objective::average &&
+                  sheet_.count_words() == 1 && sheet_.cheapest > 0) {}
 
   // `halvings` has a set of rows for each time that they fitted both leads of a cut or a grouping.
   void begin(RowSpan rows, Indices asked, const std::vector<Mask>& halvings) {
@@ -82,7 +85,8 @@ class SumSearch {
   WorstSearch& oracle() { return oracle_; }
 
  private:
-  static constexpr std::size_t kCutsInBeam = 4, kManyRows = 100, kRowsForOneThread = 8;
+  static constexpr std::size_t kCutsInBeam = 4, kManyRows = 100, kRowsForOneThread = 8,
+                               kRowsForShares = 6;
 
   struct Known {
     Key key;
@@ -132,6 +136,14 @@ class SumSearch {
           std::max(lightest * (separate * (levels - 1) + deeper), bound_by_entropy(scratch_, fan));
     }
     return sheet_.cheapest * (weigh(rows) + extra) + steps * sheet_.step_charge;
+  }
+
+  Value bound_by_isolation(RowSpan rows, bool looks_further) {
+    __int128_t total = 0;
+    for_each_row(rows, [&](Index row) {
+      total += __int128_t{weights_[row]} * isolation_.count_steps(row, rows[0].bits, looks_further);
+    });
+    return sheet_.cheapest * static_cast<Value>(total / Isolation::kStep);
   }
 
   Value bound_by_entropy(RowSpan rows, Value branches) const {
@@ -266,6 +278,14 @@ class SumSearch {
       total = std::min(total + part.known.bounds.lower, kNever);
       if (total >= task.budget) return {total};
     }
+    const bool must_refute = task.width == kAllMoves && task.budget < kNever;
+    for (const bool looks_further : {false, true}) {
+      for (Part& part : parts) {
+        if (!must_refute || !isolates_ || part.known.bounds.exact()) continue;
+        total += raise_lower(part, bound_by_isolation(part.rows, looks_further));
+        if (total >= task.budget) return {total};
+      }
+    }
     // The largest part gains most from the exact values of the others.
     std::ranges::sort(parts, {},
                       [](const Part& part) { return std::pair(part.size, part.known.key.low); });
@@ -276,6 +296,10 @@ class SumSearch {
         const Outcome worst = oracle_.search(part.rows, scope, {left + 1, kNever, width});
         if (worst.value > left) return {kNever, worst.is_proved};
       }
+    }
+    if (must_refute && is_weighted_ && sheet_.uses_shares && count(rows) >= kRowsForShares) {
+      total += raise_by_shares(parts, scope, {task.budget - total, left, task.width}, depth + 1);
+      if (total >= task.budget) return {std::min(total, kNever)};
     }
     bool is_proved = true;
     for (const Part& part : parts) {
@@ -288,6 +312,36 @@ class SumSearch {
       if (total >= task.budget) break;
     }
     return {total, is_proved};
+  }
+
+  // Returns by how much.
+  static Value raise_lower(Part& part, Value lower) {
+    const Value before = part.known.bounds.lower;
+    part.known.bounds.raise_lower(lower);
+    return part.known.bounds.lower - before;
+  }
+
+  // The last steps up to a part's value cost the most. So each part is first asked only for its
+  // share of the gap, which is the task's budget. Returns how far they have risen between them.
+  Value raise_by_shares(std::span<Part> parts, Scope scope, Task task, std::size_t depth) {
+    const auto share_of = [&](const Part& part) {
+      return part.known.bounds.exact() ? 0 : weigh(part.rows) * std::log(part.size);
+    };
+    double shares_left = 0;
+    for (const Part& part : parts) shares_left += share_of(part);
+    Value gap = task.budget;
+    for (Part& part : parts) {
+      const double share = share_of(part);
+      if (share == 0 || gap <= 0) continue;
+      const auto rise = static_cast<Value>(gap * std::min(share / shares_left, 1.0));
+      const Value budget = part.known.bounds.lower + std::clamp<Value>(rise, 1, gap);
+      const Value found =
+          search(part.rows, scope, part.known, {budget, task.left, task.width}, depth).value;
+      gap -= raise_lower(part, found);
+      if (found < budget) part.known.bounds.upper = found;
+      shares_left = std::max(shares_left - share, 1.0);
+    }
+    return task.budget - gap;
   }
 
   // Divides the weights of the rows among a move's leads, for as long as it lives.
@@ -341,10 +395,12 @@ class SumSearch {
   Context& context_;
   const Sheet& sheet_;
   MoveLister lister_;
+  Isolation isolation_{sheet_};
   WorstSearch oracle_;  // says whether a part can keep within the cap
   bool is_weighted_;
-  bool may_idle_;               // a test that rules out no row for sure may still lower the average
-  std::vector<Value> weights_;  // by row, at the position in hand
+  bool may_idle_;  // a test that rules out no row for sure may still lower the average
+  bool isolates_;
+  std::vector<Value> weights_;                  // by row, at the position in hand
   std::vector<std::pair<Index, Value>> saved_;  // rows and their weights before the latest moves
   std::vector<Index> asked_;                    // whole tests
   std::deque<Frame> frames_;                    // by depth

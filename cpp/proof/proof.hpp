@@ -83,6 +83,13 @@ class Proof {
     Index after = kNone;
   };
 
+  // What refutes many of a claim's guesses at once.
+  struct Grounds {
+    std::vector<Index> symmetries, cites;
+    double bit_price = 0;
+    bool looks_ahead = false;
+  };
+
   // `guess_numbers` gives the file's number for each guess. Values are in units of 1 / scale, and
   // costs in units of 1 / cost_scale.
   Proof(std::vector<Index> guess_numbers, std::string scale, double cost_scale,
@@ -112,19 +119,19 @@ class Proof {
     return first;
   }
 
-  // Every guess has been refuted, but for those that the symmetries or the cited claims deal with.
-  // Unless it is 0, a price of a bit refutes some of them.
-  void add_claim(Statement statement, Indices symmetries, Indices cites, double bit_price = 0) {
-    std::string grounds;
-    if (bit_price > 0) {
+  // Every guess has been refuted, but for those that the grounds deal with.
+  void add_claim(Statement statement, const Grounds& grounds) {
+    std::string text;
+    if (grounds.bit_price > 0) {
       std::ostringstream number;
       number.imbue(std::locale::classic());
-      number << std::setprecision(17) << bit_price / cost_scale_;
-      grounds += ",\"bit\":" + number.str();
+      number << std::setprecision(17) << grounds.bit_price / cost_scale_;
+      text += ",\"bit\":" + number.str();
     }
-    if (!symmetries.empty()) grounds += format_list("symmetries", symmetries);
-    if (!cites.empty()) grounds += format_list("cites", cites);
-    add(std::move(statement), grounds);
+    if (grounds.looks_ahead) text += ",\"ahead\":true";
+    if (!grounds.symmetries.empty()) text += format_list("symmetries", grounds.symmetries);
+    if (!grounds.cites.empty()) text += format_list("cites", grounds.cites);
+    add(std::move(statement), text);
   }
 
   // The statement follows from the image's claim. `steps` take its secrets to the same image.

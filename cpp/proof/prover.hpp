@@ -1,8 +1,8 @@
 // Writes the claims of a proof, each after those that it rests on.
 //
 // It asks the search which parts are hard, but leaves out only what the checker can see for itself:
-// what counting, information and a part's own members show, symmetries, and subsets that it cites.
-// Threads all prove the same position, and share out the guesses as the search does.
+// what counting, information and a look at a part's guesses show, symmetries, and subsets that it
+// cites. Threads all prove the same position, and share out the guesses as the search does.
 #pragma once
 
 #include <numeric>
@@ -62,9 +62,13 @@ class Prover {
     at.bounds = {};
     context_.restrict_to_legal(at);
     Moves moves;
-    const std::vector<Index> cites = list_moves(at, target, moves);
-    const double bit_price = context_.generator.information.price();
-    const std::vector<Index> symmetries = drop_needless_moves(at, target, moves);
+    Proof::Grounds grounds;
+    grounds.cites = list_moves(at, target, moves);
+    grounds.bit_price = context_.generator.information.price();
+    Yields yields;
+    sieve_.find_yields(at, moves, context_.part_counts.by_column(), yields);
+    grounds.symmetries = drop_symmetric(at, moves);
+    grounds.looks_ahead = game_.guesses >= kManyGuesses && sieve_.sift(at, target, moves, yields);
     std::sort(moves.begin(), moves.end());
     const bool is_shared = at.size() >= kLargeSet;
     for (const bool defers : {is_shared, false}) {
@@ -77,13 +81,14 @@ class Prover {
         move.tried = true;
       }
     }
-    proof_.add_claim(make_statement(at, target), symmetries, cites, bit_price);
+    proof_.add_claim(make_statement(at, target), grounds);
     if (at.image_key != Key{}) proof_.note_image(at.image_key, {target, list_steps_to_image(at)});
   }
 
  private:
   static constexpr Value kNogoodCost = Nogoods<Cell>::kNogoodCost;
-  static constexpr Index kManyGuesses = 64;  // with fewer, a proof reads better without nogoods
+  static constexpr Index kManyGuesses =
+      64;  // with fewer, a proof reads better without nogoods or the sieve
 
   // The guesses that neither counting nor a nogood refutes. Returns the claims for those nogoods.
   std::vector<Index> list_moves(Position& at, Value target, Moves& moves) {
@@ -96,7 +101,7 @@ class Prover {
       Key key;
       for (const Index secret : nogood) key += Key::of(Key::kSecret, secret);
       if (proof_.find(key).lower < kNogoodCost)
-        proof_.add_claim({key, {nogood.begin(), nogood.end()}, kUnlimited, kNogoodCost}, {}, {});
+        proof_.add_claim({key, {nogood.begin(), nogood.end()}, kUnlimited, kNogoodCost}, {});
       cites.push_back(proof_.find(key).number);
     });
     context_.generator.generate_unrefuted(at, target, refuted, moves);
@@ -104,7 +109,7 @@ class Prover {
   }
 
   // Returns the numbers of the symmetries, if any move was dropped for them.
-  std::vector<Index> drop_needless_moves(const Position& at, Value target, Moves& moves) {
+  std::vector<Index> drop_symmetric(const Position& at, Moves& moves) {
     std::vector<Index> symmetries;
     if (moves.size() > 1 && MovePicker<Cell>::is_worth_symmetries(game_, at, moves)) {
       const Subgroup& subgroup = context_.stack.subgroup_at(at.depth);
@@ -113,7 +118,6 @@ class Prover {
         std::iota(symmetries.begin(), symmetries.end(), proof_.declare(*subgroup.lineage));
       }
     }
-    sieve_.sift(at, target, moves);
     return symmetries;
   }
 
@@ -225,8 +229,9 @@ class Prover {
     Product numbers;
     Normalizer& normalizer = context_.stack.normalizer_at(at.depth);
     normalizer.find_key(context_.list_secrets(at), at.view->original().key);
-    for (const auto& [group, generator] : normalizer.steps_to_least())
-      numbers.push_back(proof_.declare(*group->lineage) + generator);
+    normalizer.for_each_step_to_least([&](Normalizer::Step step) {
+      numbers.push_back(proof_.declare(*step.first->lineage) + step.second);
+    });
     return numbers;
   }
 

@@ -2,6 +2,7 @@
 // strategy is a tree with at most b branches at a node, and such a tree has only so much room.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -10,6 +11,34 @@
 #include "table/game.hpp"
 
 namespace fewest {
+
+// The most secrets of a classic set that any strategy finds with so many guesses. That holds for
+// the set's subsets too. prune/part_counts.hpp says how scans lower these numbers.
+class Rooms {
+ public:
+  static constexpr int kMostGuesses = 5;  // beyond these, the branching factor alone says
+
+  void limit(int guesses, Value room) {
+    most_[guesses - 2] = static_cast<Index>(std::min<Value>(most_[guesses - 2], room));
+  }
+
+  // The room for some guesses, given that for one fewer.
+  Value find(int guesses, Value for_fewer, Value branching) const {
+    const Value room = 1 + for_fewer * branching;
+    return guesses < 2 || guesses > kMostGuesses ? room : std::min<Value>(room, most_[guesses - 2]);
+  }
+
+  // The rooms for 1, 2, 3... guesses, while they are less than `size`. The branching factor must be
+  // 2 or more.
+  void list_knees(std::size_t size, Value branching, std::vector<std::uint16_t>& knees) const {
+    knees.clear();
+    for (Value room = 1; std::cmp_less(room, size); room = find(knees.size() + 1, room, branching))
+      knees.push_back(static_cast<std::uint16_t>(room));
+  }
+
+ private:
+  std::array<Index, kMostGuesses - 1> most_{kNone, kNone, kNone, kNone};
+};
 
 class CountingBound {
  public:
@@ -41,10 +70,11 @@ class CountingBound {
   bool shares_targets() const { return all_targets_ < game_.secrets; }
 
   // A lower bound on any set of this size, in a uniform game.
-  Value lower_by_size(std::size_t size, unsigned branching, int guesses_left) {
+  Value lower_by_size(std::size_t size, unsigned branching, int guesses_left,
+                      const Rooms& rooms = {}) {
     const auto n = static_cast<Value>(size);
-    if (!game_.cap_is_strict()) return n - most_wins(n, branching, guesses_left);
-    const Tree tree = best_tree(size, branching);
+    if (!game_.cap_is_strict()) return n - most_wins(n, branching, guesses_left, rooms);
+    const Tree tree = game_.confirm ? fill_nodes(n, branching, rooms) : best_tree(size, branching);
     if (tree.depth > guesses_left) return kNever;
     if (game_.minimises(Objective::average)) return tree.total_depth;
     if (game_.minimises(Objective::worst)) return tree.depth;
@@ -53,7 +83,8 @@ class CountingBound {
 
   // Bounds on a set of rows, in any game; exact where the set leaves nothing to choose.
   // The heaviest rows come first, and `secret` maps a row to its secret.
-  Bounds bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left) {
+  Bounds bounds(Indices rows, const Index* secret, unsigned branching, int guesses_left,
+                const Rooms& rooms = {}) {
     if (rows.size() == 1 && game_.confirm) {
       const Index only = secret[rows[0]];
       const Value weight = game_.weights[only];
@@ -63,7 +94,7 @@ class CountingBound {
     }
     if (by_rank()) return bounds_by_rank(rows, secret, branching, guesses_left);
     if (!uniform_) return weighted_bounds(rows, secret, branching, guesses_left);
-    const Value lower = lower_by_size(rows.size(), branching, guesses_left);
+    const Value lower = lower_by_size(rows.size(), branching, guesses_left, rooms);
     // Of two secrets that must be guessed, guess one and then the other.
     const bool attained =
         rows.size() <= (game_.confirm ? 2 : 1) || losses_are_certain(guesses_left);
@@ -90,25 +121,18 @@ class CountingBound {
 
   Tree best_tree(std::size_t size, unsigned branching) {
     std::vector<Tree>& by_size = best_trees_[branching];
-    while (by_size.size() <= size) {
-      const Value next = std::ssize(by_size);
-      by_size.push_back(game_.confirm ? fill_nodes(next, branching) : fill_leaves(next, branching));
-    }
+    while (by_size.size() <= size) by_size.push_back(fill_leaves(std::ssize(by_size), branching));
     return by_size[size];
   }
 
   // A secret that must be guessed takes a node: one at depth 1, b at depth 2, b * b at depth 3...
-  static Tree fill_nodes(Value size, Value branching) {
+  static Tree fill_nodes(Value size, Value branching, const Rooms& rooms = {}) {
     if (size <= 1) return {size, size};
     if (branching == 0) return {kNever, kNever};
     if (branching == 1) return {size, size * (size + 1) / 2};
     Tree tree{0, 0};
-    Value unplaced = size;
-    for (Value level_size = 1; unplaced > 0; level_size *= branching) {
-      tree.depth += 1;
-      tree.total_depth += unplaced;  // each of them takes this guess
-      unplaced -= level_size;
-    }
+    for (Value room = 0; room < size; room = rooms.find(++tree.depth, room, branching))
+      tree.total_depth += size - room;  // each of the others takes this guess
     return tree;
   }
 
@@ -135,11 +159,11 @@ class CountingBound {
   }
 
   // How many of the targets can be found with the guesses that are left.
-  Value most_wins(Value targets, Value branching, int guesses_left) const {
+  Value most_wins(Value targets, Value branching, int guesses_left, const Rooms& rooms = {}) const {
     const Value own_node = game_.confirm ? 1 : 0;
     Value room = 1 - own_node;
     for (int depth = 0; depth < guesses_left && room < targets; ++depth) {
-      const Value grown = own_node + room * branching;
+      const Value grown = game_.confirm ? rooms.find(depth + 1, room, branching) : room * branching;
       if (grown <= room) break;
       room = grown;
     }
@@ -162,7 +186,7 @@ class CountingBound {
     };
     Value lower = 0;
     if (!game_.cap_is_strict()) lower = weigh_from(most_wins(n, branching, guesses_left));
-    else if (best_tree(n, branching).depth > guesses_left) return Bounds::exactly(kNever);
+    else if (fill_nodes(n, branching).depth > guesses_left) return Bounds::exactly(kNever);
     else
       for (Value room = 0; room < n; room = 1 + room * branching) lower += weigh_from(room);
     const bool attained = (n <= 2 && has_unit_costs_) || losses_are_certain(guesses_left);

@@ -1,4 +1,4 @@
-// Two rules that follow from counting the parts of every guess, which one vector scan does.
+// Three rules that follow from counting the parts of every guess, which one vector scan does.
 //
 // `scan`, for classic games. Say a guess makes p parts of n secrets. Each part can find at most one
 // secret with the second guess, and its other secrets need three, so the total is at least 3n - p.
@@ -8,6 +8,11 @@
 // `branching`, for any game. A guess makes no more parts of a subset than of the set, and a subset
 // has no new legal guesses. So the most parts that any guess makes here limits the branching of the
 // whole subtree, which sharpens the counting bound of every position in it.
+//
+// `rooms`, for classic games, says the same of the parts' sizes. If d guesses find r secrets at
+// most, then one guess and d more find no more than r of each part. So the room for d + 1 guesses
+// is the most that any guess leaves when each part is cut down to r. Few replies are common, so
+// that is mostly far less than the branching factor would allow.
 #pragma once
 
 #include "prune/counting.hpp"
@@ -24,7 +29,7 @@ class PartCounts {
 
   PartCounts(const Game& game, Scanner<Cell> scanner, CountingBound& counting, Counters& counters)
       : game_(game), scanner_(scanner), counting_(counting), counters_(counters),
-        parts_(game.guesses + 2 * kBlock) {}
+        parts_(game.guesses + 2 * kBlock), excess_(game.guesses + kBlock) {}
 
   // Tightens a position's bounds and branching factor by the most parts that any guess makes.
   // Returns that number, a win included; or 0 if the scan ended early.
@@ -42,10 +47,16 @@ class PartCounts {
       return 0;
     }
     if (max_parts >= enough) return 0;
+    limit_rooms(at, max_parts);
     limit_branching(at, max_parts);
     if (counting_.classic()) bound_inseparable(at, max_parts);
     if (at.bounds.lower > lower_before) counters_.add(Event::scan_bound);
     return max_parts;
+  }
+
+  // That any guess makes of these rows, a win included.
+  unsigned find_most_parts(const Slice<Cell>& slice) {
+    return scanner_.count_parts(slice, 0, static_cast<unsigned>(slice.size), parts_.data());
   }
 
   // Whether the budget of a worst case leaves just two guesses, so that `try_to_separate` decides.
@@ -69,7 +80,7 @@ class PartCounts {
     else if (game_.minimises(Objective::average)) at.bounds.raise_lower(3 * n - parts - 1);
     const Bounds counted =
         counting_.bounds(at.rows, at.view->secret.data(),
-                         std::min<std::size_t>(at.branching, max_parts), at.guesses_left);
+                         std::min<std::size_t>(at.branching, max_parts), at.guesses_left, at.rooms);
     at.bounds.raise_lower(counted.lower);
   }
 
@@ -87,9 +98,12 @@ class PartCounts {
   // the largest count. Counts under `wanted`, the win included, are only upper bounds.
   unsigned count_all(Position& at, unsigned wanted) {
     unsigned max_parts =
-        scanner_.count_parts(at.slice(game_.replies), wanted, kCountAll, parts_.data());
+        at.sizes ? count_from_sizes(at)
+                 : scanner_.count_parts(at.slice(game_.replies), wanted, kCountAll, parts_.data());
+    const unsigned with_win = max_parts;
     if (game_.confirm) max_parts = discount_wins(at);
     limit_branching(at, max_parts);
+    limit_rooms(at, with_win);
     return max_parts;
   }
 
@@ -106,6 +120,20 @@ class PartCounts {
   const Cell* by_column() const { return parts_.data(); }
 
  private:
+  // Of what any guess's parts hold beyond a size. It leaves each guess's in `excess_`.
+  unsigned find_least_excess(const Position& at, std::uint16_t knee) {
+    return scanner_.sum_excess(at.sizes.sizes, at.sizes.blocks, game_.replies, {&knee, 1},
+                               excess_.data());
+  }
+
+  unsigned count_from_sizes(const Position& at) {
+    const auto n = static_cast<std::uint16_t>(at.size());
+    const unsigned least = find_least_excess(at, 1);
+    std::ranges::transform(std::span(excess_).first(at.view->width()), parts_.data(),
+                           [n](std::uint16_t each) { return static_cast<Cell>(n - each); });
+    return n - least;
+  }
+
   // For a classic set that no guess separates. Here the counts include wins.
   void bound_inseparable(Position& at, Value max_parts) const {
     const auto n = static_cast<Value>(at.size());
@@ -135,9 +163,26 @@ class PartCounts {
   void limit_branching(Position& at, unsigned max_parts) {
     if (!game_.pruning.branching) return;
     at.branching = std::min(at.branching, max_parts);
+    count_again(at, Event::branching_bound);
+  }
+
+  // `max_parts` includes a win.
+  void limit_rooms(Position& at, unsigned max_parts) {
+    if (!game_.pruning.rooms || !counting_.classic()) return;
+    at.rooms.limit(2, max_parts);
+    const auto n = static_cast<Value>(at.size());
+    Value room = at.rooms.find(2, 1, at.branching);
+    for (int guesses = 3; at.sizes && guesses <= Rooms::kMostGuesses && room < n; ++guesses) {
+      at.rooms.limit(guesses, n - find_least_excess(at, room));
+      room = at.rooms.find(guesses, room, at.branching);
+    }
+    count_again(at, Event::rooms_bound);
+  }
+
+  void count_again(Position& at, Event event) {
     const Bounds bounds =
-        counting_.bounds(at.rows, at.view->secret.data(), at.branching, at.guesses_left);
-    if (bounds.lower > at.bounds.lower) counters_.add(Event::branching_bound);
+        counting_.bounds(at.rows, at.view->secret.data(), at.branching, at.guesses_left, at.rooms);
+    if (bounds.lower > at.bounds.lower) counters_.add(event);
     at.bounds.tighten(bounds);
   }
 
@@ -145,7 +190,8 @@ class PartCounts {
   Scanner<Cell> scanner_;
   CountingBound& counting_;
   Counters& counters_;
-  std::vector<Cell> parts_;  // by column
+  std::vector<Cell> parts_;            // by column
+  std::vector<std::uint16_t> excess_;  // likewise
 };
 
 }  // namespace fewest

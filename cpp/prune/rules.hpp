@@ -13,10 +13,13 @@ struct Pruning {
   bool symmetry = true;            // prune/symmetry.hpp
   bool images = true;              // prune/symmetry.hpp
   bool candidates = true;          // prune/candidates.hpp
-  bool sieve = true;               // prune/candidates.hpp
+  bool sieve = true;               // prune/sieve.hpp
+  bool tiers = true;               // prune/tiers.hpp
   bool branching = true;           // prune/part_counts.hpp
+  bool rooms = true;               // prune/part_counts.hpp
   bool similar_sets = true;        // prune/similar_sets.hpp
   bool stages = true;              // search/search.hpp
+  bool shares = true;              // search/shares.hpp
   bool equivalent_guesses = true;  // prune/equivalent_guesses.hpp
   bool nogoods = true;             // prune/nogoods.hpp
   bool cache = true;               // shell/cache.hpp
@@ -38,11 +41,16 @@ struct Pruning {
   X(images_hit)              /* a record was found under the key of an image */         \
   X(candidates_exact)        /* a candidate separated all the others */                 \
   X(candidates_bound)        /* none did, which bounds the value */                     \
-  X(sieve_drop)              /* too many of a move's parts had no such candidate */     \
+  X(sieve_drop)              /* scans of a move's parts refuted it */                   \
+  X(tiers_drop)              /* that took the guesses that make the most parts */       \
+  X(tiers_sizes_drop)        /* or those whose parts have the most room */              \
   X(branching_bound)         /* a smaller branching factor raised a lower bound */      \
+  X(rooms_bound)             /* so did less room for some guesses */                    \
   X(similar_sets_bound)      /* the scan of a similar set raised a lower bound */       \
+  X(similar_sets_union)      /* a set was scanned together with a similar one */        \
   X(stages_cutoff)           /* a guess failed before any part was searched */          \
   X(stages_share_cutoff)     /* a guess failed when its parts gave their shares */      \
+  X(shares_foretold)         /* counting bounds decided the shares */                   \
   X(equivalent_guesses_drop) /* a move was dropped for one that splits the set alike */ \
   X(nogoods_learnt)          /* a nogood was cut out of a part that failed */           \
   X(nogoods_sibling_drop)    /* it refuted a move where it was learnt */                \
@@ -52,6 +60,7 @@ struct Pruning {
   X(cache_guess_cutoff)      /* such a record decided the guess */                      \
   X(path_large_set)          /* a set was large enough for threads to share */          \
   X(path_few_unrefuted)      /* nogoods left too few guesses for a vector scan */       \
+  X(path_kept_sizes)         /* a move list came from a look-ahead's sizes */           \
   X(path_block_sizes)        /* a block of guesses was sized with vectors */            \
   X(path_column_sizes)       /* a block's guesses were sized one at a time */           \
   X(path_beam_cut)           /* a move list was cut to the beam's width */

@@ -3,6 +3,7 @@
 // alike.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -17,6 +18,7 @@ struct Lineage {
   std::shared_ptr<const Lineage> parent;
   std::vector<Recipe> recipes;  // in the parent's generators
   Key key;                      // of the sequence of guesses
+  std::size_t length = 0;
 };
 
 class Subgroup {
@@ -24,11 +26,16 @@ class Subgroup {
   Subgroup(Group of, Lineage made)
       : generators(std::move(of)), lineage(std::make_shared<Lineage>(std::move(made))) {}
 
-  // The least point of this one's orbit. Calls `apply` on the number of each generator on the way.
-  Index lower(Index point, auto&& apply) const {
+  // The least point of this one's orbit.
+  Index find_least(Index point) const {
     std::call_once(has_steps_, [&] { find_steps(); });
-    for (; steps_[point] != kNone; point = generators[steps_[point]][point]) apply(steps_[point]);
-    return point;
+    return steps_[point].least;
+  }
+
+  // After that, calls `apply` on the number of each generator on the way there.
+  void lower(Index point, auto&& apply) const {
+    for (; steps_[point].least != point; point = generators[steps_[point].generator][point])
+      apply(steps_[point].generator);
   }
 
   const Group generators;
@@ -37,22 +44,28 @@ class Subgroup {
  private:
   friend class StabilizerTree;
 
+  struct Step {
+    Index least = kNone;
+    Index generator = 0;  // that leads towards it
+  };
+
   // Searches backwards from the least point of each orbit.
   void find_steps() const {
     const auto points = static_cast<Index>(generators[0].size());
     Group inverses(generators.size(), Permutation(points));
     for (std::size_t i = 0; i < generators.size(); ++i)
       for (Index point = 0; point < points; ++point) inverses[i][generators[i][point]] = point;
-    steps_.assign(points, kNone);
+    steps_.resize(points);
     std::vector<Index> orbit;
     for (Index least = 0; least < points; ++least) {
-      if (steps_[least] != kNone) continue;
+      if (steps_[least].least != kNone) continue;
+      steps_[least].least = least;
       orbit.assign(1, least);
       for (std::size_t next = 0; next < orbit.size(); ++next) {
         for (Index i = 0; i < inverses.size(); ++i) {
           const Index from = inverses[i][orbit[next]];
-          if (from == least || steps_[from] != kNone) continue;
-          steps_[from] = i;
+          if (steps_[from].least != kNone) continue;
+          steps_[from] = {least, i};
           orbit.push_back(from);
         }
       }
@@ -60,7 +73,7 @@ class Subgroup {
   }
 
   mutable std::once_flag has_steps_;
-  mutable std::vector<Index> steps_;  // by point: the generator that leads towards the least
+  mutable std::vector<Step> steps_;                                              // by point
   mutable std::unordered_map<Index, std::shared_ptr<const Subgroup>> children_;  // by guess
 };
 
@@ -82,33 +95,44 @@ class StabilizerTree {
       if (known != parent->children_.end()) return known->second;
     }
     const Key above = parent->lineage->key;
-    Lineage lineage{parent->lineage, {}, Key{scramble(above.low), scramble(~above.high)}};
+    Lineage lineage{parent->lineage,
+                    {},
+                    Key{scramble(above.low), scramble(~above.high)},
+                    parent->lineage->length + 1};
     lineage.key += Key::of(Key::kGuess, guess);
     Group generators = stabilizer(parent->generators, guess, &lineage.recipes);
     const auto child = std::make_shared<const Subgroup>(std::move(generators), std::move(lineage));
-    const std::size_t arrays = child->generators.empty() ? 0 : child->generators.size() + 1;
+    const std::size_t arrays = child->generators.empty() ? 0 : child->generators.size() + 2;
     const std::lock_guard lock(mutex_);
-    if (bytes_ > max_bytes_) forget();
-    bytes_ += kOverhead + arrays * parent->generators[0].size() * sizeof(Index);
+    const std::size_t level = std::min(child->lineage->length, kLevels) - 1;
+    if (bytes_[level] > max_bytes_ / (level == 1 ? 1 : 4)) forget(level);
+    bytes_[level] += kOverhead + arrays * parent->generators[0].size() * sizeof(Index);
     return parent->children_.try_emplace(guess, child).first->second;
   }
 
   const SubgroupPtr root;
 
  private:
-  static constexpr std::size_t kMinBytes = 8 << 20, kMaxBytes = 64 << 20;
+  static constexpr std::size_t kMinBytes = 8 << 20, kMaxBytes = 256 << 20;
   static constexpr std::size_t kOverhead = 400;  // bytes for each subgroup
 
-  // All but the first level, which is small and the slowest to find.
-  void forget() {
-    for (const auto& [guess, child] : root->children_) child->children_.clear();
-    if (root->children_.size() * root->generators[0].size() * sizeof(Index) > max_bytes_ / 8)
-      root->children_.clear();
-    bytes_ = 0;
+  // Sequences of one guess, of two, and longer ones. Those of two come up again and again.
+  static constexpr std::size_t kLevels = 3;
+
+  // That level and those below it.
+  void forget(std::size_t level) {
+    std::fill(bytes_.begin() + level, bytes_.end(), 0);
+    forget_below(*root, level);
+  }
+
+  static void forget_below(const Subgroup& group, std::size_t level) {
+    if (level == 0) group.children_.clear();
+    for (const auto& [guess, child] : group.children_) forget_below(*child, level - 1);
   }
 
   std::mutex mutex_;
-  std::size_t bytes_ = 0, max_bytes_;
+  std::array<std::size_t, kLevels> bytes_{};
+  std::size_t max_bytes_;
 };
 
 }  // namespace fewest

@@ -66,14 +66,17 @@ std::size_t drop_symmetric_moves(const Game& game, const Position<Cell>& at, Mov
 // A normalizer holds the symmetries that do so. There are several if orders tie.
 class Normalizer {
  public:
+  static constexpr std::size_t kMaxGuesses = 5;    // whose orders may all tie
   using Step = std::pair<const Subgroup*, Index>;  // one of its generators
 
   void find(StabilizerTree& tree, Indices guesses) {
-    branches_.assign(1, {{guesses.begin(), guesses.end()}, {}});
+    count_ = guesses.size();
+    branches_.resize(1);
+    std::ranges::copy(guesses, branches_[0].begin());
     used_.assign(1, tree.root);
-    while (!used_.back()->generators.empty()) {
+    for (placed_ = 0; !used_.back()->generators.empty();) {
       const Index least = lower_one_more(*used_.back());
-      if (branches_[0].unplaced.empty()) return;
+      if (++placed_ == count_) return;
       used_.push_back(tree.fix(used_.back(), least));
     }
   }
@@ -83,7 +86,7 @@ class Normalizer {
     Key least{~std::uint64_t{0}, ~std::uint64_t{0}};
     for (const Branch& branch : branches_) {
       images_.assign(secrets.begin(), secrets.end());
-      for (const Step& step : branch.steps) move(step, images_);
+      for_each_step(branch, [&](Step step) { move(step, images_); });
       Key key;
       for (const Index image : images_) key += key_of_secret[image];
       if (key.low > least.low) continue;
@@ -94,42 +97,48 @@ class Normalizer {
   }
 
   // The symmetry that gave the last key.
-  const std::vector<Step>& steps_to_least() const { return branches_[least_branch_].steps; }
+  void for_each_step_to_least(auto visit) const { for_each_step(branches_[least_branch_], visit); }
 
  private:
-  struct Branch {
-    std::vector<Index> unplaced;  // the images of the guesses that are not fixed yet
-    std::vector<Step> steps;      // the symmetry so far
-  };
+  // One order of the guesses. Those that are placed are as they were just before each was lowered,
+  // and the others are their images under the symmetry so far.
+  using Branch = std::array<Index, kMaxGuesses>;
 
-  static void move(Step step, std::vector<Index>& points) {
-    const Permutation& symmetry = step.first->generators[step.second];
+  static void move(Step step, std::span<Index> points) {
+    const Index* const symmetry = step.first->generators[step.second].data();
+#pragma GCC unroll 4
     for (Index& point : points) point = symmetry[point];
+  }
+
+  void for_each_step(const Branch& branch, auto visit) const {
+    for (std::size_t i = 0; i < placed_; ++i)
+      used_[i]->lower(branch[i], [&](Index generator) { visit(Step{used_[i].get(), generator}); });
   }
 
   // Takes to the next place whichever guesses can become least, and returns what they become.
   Index lower_one_more(const Subgroup& group) {
     Index least = kNone;
     for (const Branch& branch : branches_)
-      for (const Index guess : branch.unplaced)
-        least = std::min(least, group.lower(guess, [](Index) {}));
-    std::vector<Branch> longer;
+      for (std::size_t i = placed_; i < count_; ++i)
+        least = std::min(least, group.find_least(branch[i]));
+    longer_.clear();
     for (const Branch& branch : branches_) {
-      for (std::size_t i = 0; i < branch.unplaced.size(); ++i) {
-        if (group.lower(branch.unplaced[i], [](Index) {}) != least) continue;
-        Branch& next = longer.emplace_back(branch);
-        next.unplaced.erase(next.unplaced.begin() + i);
-        group.lower(branch.unplaced[i], [&](Index generator) {
-          move(next.steps.emplace_back(&group, generator), next.unplaced);
-        });
+      for (std::size_t i = placed_; i < count_; ++i) {
+        if (group.find_least(branch[i]) != least) continue;
+        Branch& next = longer_.emplace_back(branch);
+        std::rotate(&next[placed_], &next[i], &next[i] + 1);
+        const std::span<Index> others(next.data() + placed_ + 1, next.data() + count_);
+        if (!others.empty())
+          group.lower(branch[i], [&](Index generator) { move({&group, generator}, others); });
       }
     }
-    branches_.swap(longer);
+    branches_.swap(longer_);
     return least;
   }
 
-  std::vector<Branch> branches_;
-  std::vector<SubgroupPtr> used_;  // keeps the steps alive
+  std::size_t count_ = 0, placed_ = 0;  // guesses
+  std::vector<Branch> branches_, longer_;
+  std::vector<SubgroupPtr> used_;  // by place
   std::vector<Index> images_;
   std::size_t least_branch_ = 0;
 };

@@ -31,7 +31,7 @@ struct Query {
 struct Shared {
   Shared(Game description, const Scanners& vector_scans)
       : game(std::move(description)), scanners(vector_scans), nogoods(game.secrets),
-        stabilizers(game.symmetries, std::size_t{game.secrets} * game.guesses / 4) {}
+        stabilizers(game.symmetries, std::size_t{game.secrets} * game.guesses) {}
 
   const Game game;
   const Scanners& scanners;
@@ -45,6 +45,8 @@ struct Shared {
 // It goes by what look-aheads have found for sets of about the same size.
 class ScanOrder {
  public:
+  static constexpr double kAfterWidening = 0.1;  // the rate of a set that was scanned with another
+
   void record(std::size_t size, Value weight, Value lower) {
     if (lower >= kNever || weight == 0) return;
     Mean& mean = means_[find_bucket(size)];
@@ -117,7 +119,7 @@ struct alignas(64) Context {
                    !game.symmetries.empty() && query.beam_width == 0;
     uses_similar_sets_ = game.pruning.similar_sets && game.rule == Rule::any &&
                          counting.classic() && query.beam_width == 0 &&
-                         game.secrets <= ScannedSets::kMaxSecrets;
+                         game.replies > kFewReplies && game.secrets <= ScannedSets::kMaxSecrets;
     const bool has_rollouts =
         generator.information.enabled() && !counting.has_unit_costs() && game.rule == Rule::any;
     rollout_width_ = has_rollouts ? query.beam_width : 0;
@@ -158,7 +160,7 @@ struct alignas(64) Context {
   void probe_image(Position& at) {
     if (!uses_images_ || at.image_key != Key{} || at.size() < kImageSize * at.branching) return;
     const std::size_t guesses = stack.count_guesses(at.depth);
-    if (guesses < 2 || guesses > kMaxReordered) return;
+    if (guesses < 2 || guesses > Normalizer::kMaxGuesses) return;
     at.image_key = splitter.key_besides_rows(at) + stack.normalizer_at(at.depth).find_key(
                                                        list_secrets(at), at.view->original().key);
     if (!probe(at.image_key, at.bounds)) return;
@@ -186,19 +188,39 @@ struct alignas(64) Context {
 
   // Tightens a position's bounds by one scan of its guesses, unless that has been done.
   void look_ahead(Position& at) {
-    if (at.looked_ahead) return;
+    if (!at.looked_ahead && !scan_with_similar(at)) scan(at);
+  }
+
+  // Returns whether it found a set to scan with the position's. It does so only once.
+  bool scan_with_similar(Position& at) {
+    if (at.size() < kWidenedSize || !is_worth_recalling(at) || std::exchange(at.was_widened, true))
+      return false;
+    const Indices wider = similar_sets_.widen(list_secrets(at));
+    if (wider.empty()) return false;
+    worker.enter_node();
+    counters.add(Event::similar_sets_union);
+    const unsigned max_parts =
+        part_counts.find_most_parts(at.view->original().slice(wider, game.replies));
+    shared.scanned_sets.add(wider, max_parts);
+    part_counts.bound_by_parts(at, max_parts);
+    return true;
+  }
+
+  void scan(Position& at) {
     at.looked_ahead = true;
     worker.enter_node();
     Position legal = at;  // `at` keeps its view, as its siblings reuse the frame
     restrict_to_legal(legal);
     if (generator.suits_look_ahead(legal)) {
-      generator.look_ahead(legal);
+      generator.look_ahead(legal, stack[at.depth - 1].split.lend_sizes());
     } else if (!generator.look_ahead_by_weight(legal)) {
       const unsigned max_parts = part_counts.look_ahead(legal);
       if (max_parts && is_worth_recalling(at)) shared.scanned_sets.add(list_secrets(at), max_parts);
     }
     scan_order.record(at.size(), weigh(at), legal.bounds.lower);
     at.bit_price = legal.bit_price;
+    at.sizes = legal.sizes;
+    at.rooms = legal.rooms;
     at.bounds = legal.bounds;
     at.branching = legal.branching;
     store(at, 0);
@@ -230,13 +252,9 @@ struct alignas(64) Context {
   Value expand(Position& at, Value budget) {
     worker.enter_node();
     prepare_to_move(at);
-    Moves& moves = stack[at.depth].moves;
-    stack[at.depth].least_sifted = kNever;
-    if (at.greedy_guess != kNone) return generator.generate_with_greedy(at, budget, moves);
-    if (nogoods.applies_to(budget))
-      return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
-    const Value others = generator.generate(at, budget, moves);
-    if (rollout_width_ > 1) rollouts.narrow(at, rollout_width_, moves);
+    const Value others = list_moves(at, budget, stack[at.depth].moves);
+    picker.begin(at, part_counts.by_column());
+    at.sizes = {};  // their storage, or the position's view, may now change
     return others;
   }
 
@@ -269,8 +287,17 @@ struct alignas(64) Context {
  private:
   // Below these sizes, a search or a scan is quicker than the rule that might spare it.
   static constexpr double kImageSize = 2.5;  // times the branching factor
-  static constexpr std::size_t kRecalledSize = 64;
-  static constexpr std::size_t kMaxReordered = 5;  // guesses, whose orders may all tie
+  static constexpr std::size_t kRecalledSize = 24, kWidenedSize = 128;
+  static constexpr unsigned kFewReplies = 32;  // a scan takes no more in one pass
+
+  Value list_moves(Position& at, Value budget, Moves& moves) {
+    if (at.greedy_guess != kNone) return generator.generate_with_greedy(at, budget, moves);
+    if (nogoods.applies_to(budget))
+      return generator.generate_unrefuted(at, budget, nogoods.refuted_guesses(at), moves);
+    const Value others = generator.generate(at, budget, moves);
+    if (rollout_width_ > 1) rollouts.narrow(at, rollout_width_, moves);
+    return others;
+  }
 
   bool is_worth_recalling(const Position& at) const {
     return uses_similar_sets_ && at.size() >= kRecalledSize && !generator.suits_look_ahead(at);

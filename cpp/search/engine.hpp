@@ -16,7 +16,7 @@ class Engine : public Shell {
   Engine(Game game, const Cell* table, std::size_t stride, const Scanners& scanners,
          std::size_t cache_bytes, unsigned threads)
       : Shell(cache_bytes, threads), shared_(std::move(game), scanners),
-        table_(shared_.game, table, stride), contexts_(threads) {}
+        table_(shared_.game, table, stride, scanners.for_cells<Cell>()), contexts_(threads) {}
 
   Value search(const Query& query, Value budget, const Watcher& watch) {
     return ask(query, /*is_shared=*/true, watch,

@@ -92,19 +92,16 @@ class MoveGenerator {
   }
 
   // Raises a position's lower bound to the least of its guesses' counting bounds.
-  void look_ahead(Position& at) {
-    part_counts_.find_branching(at);
-    scorer_.begin_position(at, kNever);
-    mark_winners(at);
-    Value least = kNever;
-    for (Index first = 0; first < at.view->width(); first += kBlock) {
-      worker_.throw_if_stopped();
-      scorer_.begin_block(at, first, kBlock);
-      least = std::min(least, scorer_.bound_block(block_wins_[first / kBlock]));
-    }
+  void look_ahead(Position& at, std::vector<std::uint16_t>& storage) {
+    scorer_.size_all(at, storage, worker_);
+    part_counts_.count_all(at, 0);
+    const Value least = scorer_.bound_all(at, worker_);
     if (least > at.bounds.lower) counters_.add(Event::scan_sizes_bound);
     at.bounds.raise_lower(least);
   }
+
+  // For a position that has its `sizes`, up to `rise` above its lower bound.
+  BoundTally tally_bounds(const Position& at, Value rise) { return scorer_.tally(at, rise); }
 
   // `generate`, where exceptions are counted. The greedy rule's guess comes first.
   Value generate_with_greedy(Position& at, Value budget, Moves& moves) {
@@ -144,9 +141,10 @@ class MoveGenerator {
         game_.minimises(Objective::worst) || game_.minimises(Objective::average);
     const bool samples = beam_width_ > 0 && at.size() < kSampledSet && counts_guesses;
     // In a large set nearly every guess has parts enough, so they are not worth counting.
-    const bool filters = samples || 2 * needed > at.branching || at.size() < 2 * at.branching;
-    const Value max_parts = filters ? part_counts_.count_all(at, exact_from) : 0;
-    if (!filters) part_counts_.find_branching(at);
+    const bool filters =
+        samples || (!at.sizes && (2 * needed > at.branching || at.size() < 2 * at.branching));
+    if (!filters) scorer_.size_all(at, sizes_, worker_);
+    const Value max_parts = part_counts_.count_all(at, exact_from);
     if (at.bounds.lower >= budget) return at.bounds.lower;
     if (filters && needed > 0) counters_.add(Event::scan_filter);
     scorer_.begin_position(at, budget);
@@ -206,6 +204,10 @@ class MoveGenerator {
     const Cell* parts = part_counts_.by_column();
     const std::uint8_t* wins = wins_.data();
     const Index end = std::min<Index>(first + kBlock, at.view->width());
+    Cell most = 0;
+    for (const Cell each : std::span<const Cell, kBlock>(parts + first, kBlock))
+      most = std::max(most, each);
+    if (most < (block_wins_[first / kBlock] ? min_with_win : min_without_win)) return {};
     std::size_t count = 0;
     for (Index column = first; column < end; ++column) {
       buffer[count] = column;  // kept only if it is counted, which saves a branch
@@ -283,6 +285,7 @@ class MoveGenerator {
   std::vector<std::uint8_t> wins_;        // by column: whether it names a candidate
   std::vector<std::uint8_t> block_wins_;  // and the same for any column of a block
   std::vector<Index> unrefuted_;
+  std::vector<std::uint16_t> sizes_;
   Split<Cell> split_;
 };
 

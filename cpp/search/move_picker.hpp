@@ -1,8 +1,8 @@
 // Move ordering: hands a position's moves to the search, most promising first.
 #pragma once
 
-#include "prune/candidates.hpp"
 #include "prune/equivalent_guesses.hpp"
+#include "prune/sieve.hpp"
 #include "prune/symmetry.hpp"
 #include "search/position.hpp"
 #include "search/stack.hpp"
@@ -66,7 +66,7 @@ class MovePicker {
   using Position = fewest::Position<Cell>;
 
   MovePicker(const Game& game, Team& team, const Scanners& scanners, SearchStack<Cell>& stack,
-             const CountingBound& counting, Counters& counters)
+             CountingBound& counting, Counters& counters)
       : game_(game), team_(team), stack_(stack), counters_(counters),
         equivalent_guesses_(game_, scanners.for_cells<Cell>(), counters),
         sieve_(game_, scanners, counting, counters), shortlist_(game_) {}
@@ -74,6 +74,14 @@ class MovePicker {
   // Zero for a full search.
   void set_beam_width(std::size_t width) { max_moves_ = width > 0 ? width : SIZE_MAX; }
   void set_shortlist_length(std::size_t length) { shortlist_.set_length(length); }
+
+  // After a position's moves have been listed, with the parts that each column was found to make.
+  void begin(const Position& at, const Cell* parts) {
+    auto& frame = stack_[at.depth];
+    frame.least_sifted = kNever;
+    frame.yields.by_column.clear();
+    if (max_moves_ == SIZE_MAX) sieve_.find_yields(at, frame.moves, parts, frame.yields);
+  }
 
   // Calls `visit` on each move that may beat the budget, until it returns true; returns whether it
   // did. `visit` may lower the budget. With `defer_busy`, other threads' moves are left till last.
@@ -145,13 +153,16 @@ class MovePicker {
     auto& frame = stack_[at.depth];
     Moves& moves = frame.moves;
     std::erase_if(moves, [&](const Move& move) { return move.lower >= budget; });
+    const View<Cell>* const listed_in = at.view;
     equivalent_guesses_.drop_from(at, moves, frame.view);
+    if (at.view != listed_in) frame.yields.by_column.clear();
 
     if (game_.pruning.symmetry && is_worth_symmetries(game_, at, moves)) {
       const Group& symmetries = stack_.symmetries_at(at.depth);
       counters_.add(Event::symmetry_drop, drop_symmetric_moves(game_, at, moves, symmetries));
     }
-    if (max_moves_ == SIZE_MAX && sieve_.sift(at, budget, moves)) frame.least_sifted = budget;
+    if (max_moves_ == SIZE_MAX && sieve_.sift(at, budget, moves, frame.yields))
+      frame.least_sifted = budget;
   }
 
   const Game& game_;

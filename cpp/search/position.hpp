@@ -11,12 +11,21 @@
 
 namespace fewest {
 
+// The sizes of every guess's parts: by block of columns, then by reply, then by column.
+struct SizeTable {
+  const std::uint16_t* sizes = nullptr;
+  Index blocks = 0;
+
+  explicit operator bool() const { return sizes; }
+};
+
 template <class Cell>
 struct Position {
   const View<Cell>* view;
   Indices rows;  // the candidates, in the view's `row_order`
   int guesses_left;
-  unsigned branching;          // no legal guess makes more parts than this, a win aside
+  unsigned branching;  // no legal guess makes more parts than this, a win aside
+  Rooms rooms{};
   unsigned depth;              // below the position at which the search began
   Index last_guess;            // or kNone
   Index greedy_guess = kNone;  // where exceptions are counted, once the position is expanded
@@ -24,6 +33,8 @@ struct Position {
   Key key{};
   Key image_key{};  // see prune/symmetry.hpp; zero until it is found
   Bounds bounds{};
+  SizeTable sizes{};          // of the legal guesses, if they have been kept
+  bool was_widened = false;   // see prune/similar_sets.hpp
   bool looked_ahead = false;  // the cheap bounds are in `bounds`, or the cache had better ones
 
   std::size_t size() const { return rows.size(); }
@@ -78,8 +89,16 @@ struct Split {
   std::size_t part_count = 0;         // of all parts, a win included
   bool wins = false;
   std::vector<Index> rows;  // the storage behind the parts' rows
+  std::vector<std::vector<std::uint16_t>> sizes;
+  std::size_t lent = 0;
 
   bool useless() const { return part_count == 1 && !wins; }
+
+  // Storage for a part's `sizes`, which lasts as long as the parts do.
+  std::vector<std::uint16_t>& lend_sizes() {
+    if (lent == sizes.size()) sizes.emplace_back();
+    return sizes[lent++];
+  }
 };
 
 // Splits a position by a guess, and gives the parts their keys and first bounds.
@@ -143,6 +162,7 @@ class Splitter {
     out.charge =
         charge_of(game_.objective, game_.costs[guess], weight(at), guess == at.greedy_guess);
     out.settled = 0;
+    out.lent = 0;
     out.wins = false;
     unsettled_.clear();
     for (std::size_t i = 0; i < out.part_count; ++i) {
@@ -154,7 +174,8 @@ class Splitter {
         continue;
       }
       on_size(size);
-      const Bounds bounds = counting_.bounds(rows, view.secret.data(), at.branching, guesses_left);
+      const Bounds bounds =
+          counting_.bounds(rows, view.secret.data(), at.branching, guesses_left, at.rooms);
       if (bounds.exact()) out.settled = game_.combine(out.settled, bounds.lower);
       else insert_by_size({rows, bounds.lower});
     }
@@ -164,6 +185,7 @@ class Splitter {
                            .rows = part.rows,
                            .guesses_left = guesses_left,
                            .branching = at.branching,
+                           .rooms = at.rooms,
                            .depth = at.depth + 1,
                            .last_guess = guess,
                            .bit_price = at.bit_price,

@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "search/context.hpp"
+#include "search/shares.hpp"
 
 namespace fewest {
 
@@ -134,6 +135,7 @@ class PartSearch {
       if (!sum.failed()) sum.raise(part, [&](Position&) { context_.recall_similar(part); });
     const auto rate = [&](const Position& part) {
       if (part.looked_ahead || part.bounds.exact()) return -HUGE_VAL;
+      if (part.was_widened) return ScanOrder::kAfterWidening;
       return context_.scan_order.rate(part.size(), context_.weigh(part), part.bounds.lower);
     };
     while (!sum.failed()) {
@@ -150,14 +152,35 @@ class PartSearch {
       return std::sqrt(static_cast<double>(part.size()) * std::max<Value>(context_.weigh(part), 1));
     };
     double shares_left = 0;
-    for (const Position& part : sum.parts)
-      if (!part.bounds.exact()) shares_left += share_of(part);
+    std::vector<Position*> large;
+    for (Position& part : sum.parts) {
+      if (part.bounds.exact()) continue;
+      shares_left += share_of(part);
+      if (context_.generator.suits_look_ahead(part)) large.push_back(&part);
+    }
+    if (large.size() < 2 || sum.gap() > shares_left || !context_.game.pruning.shares) large.clear();
     sum.raise_each([&](Position& part) {
+      if (!large.empty() && &part >= large[0]) return;
       const double fraction = std::min(share_of(part) / shares_left, 1.0);
       const Value rise = static_cast<Value>(fraction * sum.gap()) + 1;
       search_for_rise(part, std::clamp<Value>(rise, 1, sum.gap()));
       shares_left = std::max(shares_left - share_of(part), 1.0);
     });
+    if (!large.empty() && !sum.failed()) raise_large_parts(sum, large);
+  }
+
+  void raise_large_parts(Sum& sum, const std::vector<Position*>& large) {
+    context_.counters.add(Event::shares_foretold);
+    Shares shares;
+    for (Position* part : large) {
+      if (!part->sizes) sum.raise(*part, [&](Position&) { context_.scan(*part); });
+      if (sum.failed() || !part->sizes) return;
+      shares.add_part(part->size(), part->bounds.lower,
+                      context_.generator.tally_bounds(*part, sum.gap()));
+    }
+    for (std::size_t i = 0; i < large.size() && !sum.failed(); ++i)
+      if (const Value rise = shares.find_rise(i, sum.gap()))
+        sum.raise(*large[i], [&](Position& part) { search_for_rise(part, rise); });
   }
 
   // Either raises the part's lower bound by at least `rise`, or finds its exact value.

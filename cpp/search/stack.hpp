@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "prune/symmetry.hpp"
+#include "prune/tiers.hpp"
 #include "search/position.hpp"
 
 namespace fewest {
@@ -27,6 +28,7 @@ class SearchStack {
   struct Frame {
     View<Cell> view;  // used if the position gets a copy of its own
     Moves moves;
+    Yields yields;                // if the sieve wants them
     Value least_sifted = kNever;  // a lower bound on the moves that the sieve has dropped
     Index guess = kNone;          // the one being searched
     Split<Cell> split;            // by that guess

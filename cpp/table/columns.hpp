@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -20,17 +21,20 @@ Index relabel(Cell* cells, std::size_t rows, std::size_t stride, bool common_fir
   constexpr std::size_t kRowsAhead = 8;  // to prefetch
   constexpr std::size_t kSample = 512;
   constexpr std::uint16_t kRecurring = 3;
-  Cell largest = 0;
-  for (std::size_t i = 0; i < rows * stride; ++i) largest = std::max(largest, cells[i]);
-  std::vector<Index> label((std::size_t{largest} + 1) * kBlock, kNone);  // by old reply and lane
-  std::vector<std::uint16_t> sampled(common_first ? label.size() : 0);   // likewise
+  using Label = std::conditional_t<sizeof(Cell) == 1, std::uint16_t, Index>;
+  constexpr Label kUnmet = std::numeric_limits<Label>::max();
+  Cell largest = sizeof(Cell) == 1 ? UINT8_MAX : 0;
+  for (std::size_t i = 0; sizeof(Cell) > 1 && i < rows * stride; ++i)
+    largest = std::max(largest, cells[i]);
+  std::vector<Label> label((std::size_t{largest} + 1) * kBlock, kUnmet);  // by old reply and lane
+  std::vector<std::uint16_t> sampled(common_first ? label.size() : 0);    // likewise
   std::vector<Index> used_slots;
   Index max_replies = 1;
   for (std::size_t first = 0; first < stride; first += kBlock) {
     watch();
     Index replies[kBlock] = {};
     const auto give_label = [&](std::size_t slot) {
-      label[slot] = replies[slot % kBlock]++;
+      label[slot] = static_cast<Label>(replies[slot % kBlock]++);
       used_slots.push_back(static_cast<Index>(slot));
     };
     for (std::size_t i = 0; common_first && i < std::min(rows, kSample); ++i) {
@@ -44,17 +48,17 @@ Index relabel(Cell* cells, std::size_t rows, std::size_t stride, bool common_fir
     for (std::size_t row = 0; row < rows; ++row) {
       Cell* block = cells + row * stride + first;
       if (row + kRowsAhead < rows) __builtin_prefetch(block + kRowsAhead * stride);
-      const Index* labels = label.data();  // or each store to a cell would have it read again
+      const Label* labels = label.data();  // or each store to a cell would have it read again
 #pragma GCC unroll 8
       for (std::size_t lane = 0; lane < kBlock; ++lane) {
         const std::size_t slot = block[lane] * kBlock + lane;
-        if (labels[slot] == kNone) [[unlikely]]
+        if (labels[slot] == kUnmet) [[unlikely]]
           give_label(slot);
         block[lane] = static_cast<Cell>(labels[slot]);
       }
     }
     max_replies = std::max(max_replies, std::ranges::max(replies));
-    for (const Index slot : used_slots) label[slot] = kNone;
+    for (const Index slot : used_slots) label[slot] = kUnmet;
     used_slots.clear();
   }
   return max_replies;

@@ -58,7 +58,8 @@ Vector<Cell> count_by_replies(const Slice<Cell>& slice, std::size_t column, Vect
   using V = Vector<Cell>;
   V parts{};
   for (unsigned first = 0; first < slice.replies; first += 8) {
-    V seen[8] = {};
+    V seen[8];
+    clear(seen);
     for (std::size_t row = 0; row < slice.size; ++row) {
       const V cells = load(slice, row, column) - static_cast<Cell>(first);
 #pragma GCC unroll 8
@@ -73,21 +74,22 @@ Vector<Cell> count_by_replies(const Slice<Cell>& slice, std::size_t column, Vect
 // The replies, of 8 * kBytesOfBits from some number on, that each lane has seen: a bit for each.
 template <unsigned kBytesOfBits>
 struct SeenReplies {
-  Bytes bits[kBytesOfBits] = {};
+  Bytes bits[kBytesOfBits];
 
-  template <bool kIsAll>  // there is no other reply
-  void mark(unsigned first, auto... rows) {
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < kBytesOfBits; ++i) {
-      const std::uint64_t low = i % 2 ? 0 : kEachBit, high = i % 2 ? kEachBit : 0;
-      const auto index = [&](Bytes replies) {
-        const unsigned from = first + i / 2 * 16;
-        const bool has_none_above = kIsAll && i / 2 == (kBytesOfBits - 1) / 2;
-        return has_none_above ? replies - static_cast<std::uint8_t>(from)
-                              : index_from(from, replies);
-      };
-      bits[i] |= (look_up(low, high, index(rows)) | ...);
-    }
+  SeenReplies() { clear(bits); }
+
+  // Where there is no other reply.
+  void mark(Bytes replies) {
+    if constexpr (kBytesOfBits <= 2) mark(replies, replies);
+    else mark(index_from(0, replies), replies - 16);
+  }
+
+  // By the indices, for `look_up`, among the first sixteen replies and among the next.
+  void mark(Bytes first, Bytes second) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < kBytesOfBits; ++i)
+      bits[i] |= look_up(i % 2 ? make_table(0, kEachBit) : make_table(kEachBit, 0),
+                         i < 2 ? first : second);
   }
 
   Bytes count() const {
@@ -101,21 +103,22 @@ struct SeenReplies {
 // For kVectors vectors of columns from this one.
 template <unsigned kBytesOfBits, std::size_t kVectors>
 void count_by_bits(const Slice<std::uint8_t>& slice, std::size_t column, Bytes (&parts)[kVectors]) {
-  SeenReplies<kBytesOfBits> seen[kVectors];
+  SeenReplies<kBytesOfBits> seen, next;
+#pragma GCC unroll 2
   for (std::size_t row = 0; row < slice.size; ++row) {
     const std::uint8_t* cells = find_and_prefetch(slice, row, column);
-#pragma GCC unroll 2
-    for (std::size_t i = 0; i < kVectors; ++i)
-      seen[i].template mark<true>(0, load(cells + i * kBytes));
+    seen.mark(load(cells));
+    if constexpr (kVectors == 2) next.mark(load(cells + kBytes));
   }
-#pragma GCC unroll 2
-  for (std::size_t i = 0; i < kVectors; ++i) parts[i] = seen[i].count();
+  parts[0] = seen.count();
+  if constexpr (kVectors == 2) parts[1] = next.count();
 }
 
 template <std::size_t kVectors>
 void count_few_replies(const Slice<std::uint8_t>& slice, std::size_t column,
                        Bytes (&parts)[kVectors]) {
-  if (slice.replies <= 16) count_by_bits<2>(slice, column, parts);
+  if (slice.replies <= 8) count_by_bits<1>(slice, column, parts);
+  else if (slice.replies <= 16) count_by_bits<2>(slice, column, parts);
   else if (slice.replies <= 24) count_by_bits<3>(slice, column, parts);
   else count_by_bits<4>(slice, column, parts);
 }
@@ -125,27 +128,28 @@ void count_few_replies(const Slice<std::uint8_t>& slice, std::size_t column,
 // uncounted, and each of those adds one part at most.
 Bytes count_many_replies(const Slice<std::uint8_t>& slice, std::size_t column, Bytes to_beat) {
   constexpr unsigned kPerPass = 32;
-  Bytes parts{};
-  for (unsigned first = 0; first < slice.replies; first += kPerPass) {
-    const Bytes last = Bytes{} + static_cast<std::uint8_t>(first + kPerPass - 1);
+  Bytes parts{}, uncounted;
+  const auto pass = [&](unsigned first, auto get_cells) {
     SeenReplies<kPerPass / 8> seen;
-    Bytes uncounted{};
+    uncounted = Bytes{};
     for (std::size_t row = 0; row < slice.size;) {
       const std::size_t end = lesser<std::size_t>(row + 255, slice.size);
       Bytes later = Bytes{} + static_cast<std::uint8_t>(end - row);
 #pragma GCC unroll 2
       for (; row < end; ++row) {
-        const Bytes cells = load_and_prefetch(slice, row, column);
-        seen.mark<false>(first, cells);
-        later += (Bytes)(cells <= last);  // true is -1
+        const Bytes cells = get_cells(row);
+        seen.mark(index_from(first, cells), index_from(first + 16, cells));
+        later += (Bytes)(cells <= static_cast<std::uint8_t>(first + kPerPass - 1));  // true is -1
       }
       uncounted = add_saturated(uncounted, later);
     }
     parts += seen.count();
-    const Bytes bound = add_saturated(parts, uncounted);
-    if (!any_above(bound, to_beat) || !any_above(uncounted, Bytes{})) return bound;
-  }
-  return parts;
+    return any_above(add_saturated(parts, uncounted), to_beat) && any_above(uncounted, Bytes{});
+  };
+  bool is_open = pass(0, [&](std::size_t row) { return load_and_prefetch(slice, row, column); });
+  for (unsigned first = kPerPass; is_open; first += kPerPass)
+    is_open = pass(first, [&](std::size_t row) { return load(slice, row, column); });
+  return add_saturated(parts, uncounted);
 }
 
 Bytes count_by_replies(const Slice<std::uint8_t>& slice, std::size_t column, Bytes to_beat) {
@@ -179,7 +183,7 @@ unsigned count_in_steps(const Slice<Cell>& slice, unsigned wanted, unsigned enou
     V best{};
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < kVectors; ++i) {
-      __builtin_memcpy(parts + column + i * kLanes<Cell>, &counts[i], kBytes);
+      store(parts + column + i * kLanes<Cell>, counts[i]);
       best = counts[i] > best ? counts[i] : best;
     }
     max_counts = best > max_counts ? best : max_counts;
@@ -194,7 +198,8 @@ unsigned count_in_steps(const Slice<Cell>& slice, unsigned wanted, unsigned enou
 }
 
 template <class Cell>
-unsigned count_parts(const Slice<Cell>& given, unsigned wanted, unsigned enough, Cell* parts) {
+[[gnu::flatten]] unsigned count_parts(const Slice<Cell>& given, unsigned wanted, unsigned enough,
+                                      Cell* parts) {
   using V = Vector<Cell>;
   const Slice<Cell> slice = given;  // which the stores cannot change
   const bool by_pairs = pairs_are_cheaper(slice, wanted);

@@ -2,6 +2,7 @@
 // includes, has internal linkage and uses no library template. So the linker cannot hand one
 // build's instructions to another.
 #include "table/count_parts.hpp"
+#include "table/member_scans.hpp"
 #include "table/size_parts.hpp"
 #include "table/weigh_excess.hpp"
 
@@ -16,7 +17,8 @@ void hash_parts(const Slice<Cell>& slice, const Cell* marks, std::uint32_t* hash
   for (std::size_t column = 0; column < slice.width; column += kLanes<Cell>) {
     std::uint32_t hash[kLanes<Cell>] = {};
     for (unsigned first_reply = 0; first_reply < slice.replies; first_reply += 8) {
-      V sums[8] = {};
+      V sums[8];
+      clear(sums);
       for (std::size_t row = 0; row < slice.size; ++row) {
         const V cells = load(slice, row, column) - static_cast<Cell>(first_reply);
         const V mark = V{} + marks[row];
@@ -36,69 +38,70 @@ void hash_parts(const Slice<Cell>& slice, const Cell* marks, std::uint32_t* hash
   }
 }
 
-// A bit for each lane that holds the byte.
-std::uint64_t find_lanes(Bytes bytes, std::uint8_t wanted) {
-#if defined(__AVX512BW__)
-  return _mm512_cmpeq_epi8_mask((__m512i)bytes, _mm512_set1_epi8(wanted));
-#elif defined(__AVX2__)
-  return static_cast<std::uint32_t>(_mm256_movemask_epi8((__m256i)(bytes == wanted)));
-#elif defined(__SSE2__)
-  return _mm_movemask_epi8((__m128i)(bytes == wanted));
-#else
-  std::uint64_t lanes = 0;
-  for (std::size_t lane = 0; lane < kBytes; ++lane)
-    lanes |= std::uint64_t{bytes[lane] == wanted} << lane;
-  return lanes;
+#if defined(__AVX2__)
+// Takes all the wanted cells among sixteen with one shuffle. Returns how many columns it has dealt
+// with, which is none if they lie too far apart.
+std::size_t gather_by_shuffles(const Slice<std::uint8_t>& slice, const std::uint32_t* columns,
+                               std::size_t count, std::uint8_t* out, std::size_t stride) {
+  constexpr std::size_t kMaxSteps = 256, kWindow = 16;
+  std::uint8_t picks[kMaxSteps * kWindow + kWindow];
+  std::uint32_t sources[kMaxSteps], places[kMaxSteps];
+  std::size_t steps = 0, done = 0;
+  for (; done < count && steps < kMaxSteps; ++steps) {
+    const std::size_t source = lesser<std::size_t>(columns[done], slice.stride - kWindow);
+    sources[steps] = static_cast<std::uint32_t>(source);
+    places[steps] = static_cast<std::uint32_t>(done);
+    for (const std::size_t end = lesser(count, done + kWindow);
+         done < end && columns[done] - source < kWindow; ++done)
+      picks[done] = static_cast<std::uint8_t>(columns[done] - source);
+  }
+  if (done < 2 * steps) return 0;
+  __builtin_memset(picks + done, 0, kWindow);
+  for (std::size_t row = 0; row < slice.size; ++row, out += stride) {
+    const std::uint8_t* cells = slice.cells + slice.rows[row] * slice.stride;
+    for (std::size_t step = 0; step < steps; ++step) {
+      const __m128i window = _mm_loadu_si128((const __m128i*)(cells + sources[step]));
+      const __m128i wanted = _mm_loadu_si128((const __m128i*)(picks + places[step]));
+      _mm_storeu_si128((__m128i*)(out + places[step]), _mm_shuffle_epi8(window, wanted));
+    }
+  }
+  return done;
+}
 #endif
-}
 
-// Whether some row of the part, as a guess, gives all its rows different replies.
-bool separates_itself(Slice<std::uint8_t> square, const std::uint8_t* replies, std::uint8_t reply) {
-  std::uint32_t rows[kMaxSquare];
-  square.rows = rows;
-  square.size = 0;
-  for (std::size_t first = 0; first < square.width; first += kBytes)
-    for (auto lanes = find_lanes(load(replies + first), reply); lanes; lanes &= lanes - 1)
-      rows[square.size++] = static_cast<std::uint32_t>(first + __builtin_ctzll(lanes));
-  const auto size = static_cast<std::uint8_t>(square.size);
-  const Bytes to_beat = Bytes{} + size - 1;
-  const bool by_pairs = pairs_are_cheaper(square, size);
-  std::uint64_t separating = 0;
-  for (std::size_t first = rows[0] / kBytes * kBytes; first <= rows[size - 1]; first += kBytes) {
-    const Bytes parts = by_pairs ? count_by_pairs(square, first, to_beat)
-                                 : count_by_replies(square, first, to_beat);
-    separating |= find_lanes(parts, size) & find_lanes(load(replies + first), reply);
+template <class Cell>
+void gather(const Slice<Cell>& given, const std::uint32_t* __restrict columns, std::size_t count,
+            Cell* __restrict out, std::size_t stride) {
+  const Slice<Cell> slice = given;  // which the stores cannot change
+  std::size_t done = 0;
+#if defined(__AVX2__)
+  if constexpr (sizeof(Cell) == 1)
+    while (const auto more = done < count ? gather_by_shuffles(slice, columns + done, count - done,
+                                                               out + done, stride)
+                                          : 0)
+      done += more;
+#endif
+  for (std::size_t row = 0; row < slice.size; ++row, out += stride) {
+    const Cell* cells = slice.cells + slice.rows[row] * slice.stride;
+    std::size_t i = done;
+    for (; i + 4 <= count; i += 4) {  // four at a time, which saves most of the stores
+      const Cell four[] = {cells[columns[i]], cells[columns[i + 1]], cells[columns[i + 2]],
+                           cells[columns[i + 3]]};
+      __builtin_memcpy(out + i, four, sizeof four);
+    }
+    for (; i < count; ++i) out[i] = cells[columns[i]];
+    __builtin_memset(out + count, 0, kBlock * sizeof(Cell));
   }
-  return separating;
-}
-
-// The scan that asks whether a guess's parts can each be separated by one of their own members.
-bool has_hard_parts(const Slice<std::uint8_t>& square, const std::uint8_t* replies,
-                    unsigned max_size, unsigned wanted) {
-  constexpr unsigned kMinSize = 3, kSeldomSeparated = 6;
-  std::uint8_t parts[2][kMaxSquare];  // the larger ones go first
-  unsigned counts[2] = {};
-  for (unsigned reply = 0; reply < square.replies; ++reply) {
-    unsigned size = 0;
-    for (std::size_t first = 0; first < square.width; first += kBytes)
-      size += __builtin_popcountll(find_lanes(load(replies + first), reply));
-    const bool is_small = size < kSeldomSeparated;
-    parts[is_small][counts[is_small]] = static_cast<std::uint8_t>(reply);
-    counts[is_small] += size >= kMinSize && size <= max_size;
-  }
-  unsigned untried = counts[0] + counts[1];
-  for (unsigned is_small = 0; is_small < 2; ++is_small)
-    for (unsigned i = 0; i < counts[is_small] && wanted > 0 && wanted <= untried; ++i, --untried)
-      wanted -= !separates_itself(square, replies, parts[is_small][i]);
-  return wanted == 0;
 }
 
 template <class Cell>
-constexpr Scanner<Cell> kScanner = {count_parts<Cell>, size_parts<Cell>, sum_excess,
-                                    weigh_excess<Cell>, hash_parts<Cell>};
+constexpr Scanner<Cell> kScanner = {count_parts<Cell>,  size_parts<Cell>, sum_excess,
+                                    weigh_excess<Cell>, hash_parts<Cell>, gather<Cell>};
 
 }  // namespace
 
-const Scanners FEWEST_SCANNERS = {kScanner<std::uint8_t>, kScanner<std::uint16_t>, has_hard_parts};
+const Scanners FEWEST_SCANNERS = {kScanner<std::uint8_t>,
+                                  kScanner<std::uint16_t>,
+                                  {size_each_part, list_members, find_least_excess}};
 
 }  // namespace fewest

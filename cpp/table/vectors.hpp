@@ -38,6 +38,11 @@ Vector<Cell> load(const Cell* cells) {
 }
 
 template <class Cell>
+void store(Cell* cells, Vector<Cell> values) {
+  __builtin_memcpy(cells, &values, kBytes);
+}
+
+template <class Cell>
 Vector<Cell> load(const Slice<Cell>& slice, std::size_t row, std::size_t column) {
   return load(slice.cells + slice.rows[row] * slice.stride + column);
 }
@@ -56,15 +61,33 @@ Vector<Cell> load_and_prefetch(const Slice<Cell>& slice, std::size_t row, std::s
   return load(find_and_prefetch(slice, row, column));
 }
 
+// GCC clears an array of vectors with a slow string instruction, and then keeps it in memory.
+template <class V, std::size_t kCount>
+void clear(V (&vectors)[kCount]) {
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kCount; ++i) vectors[i] = V{};
+}
+
 template <class V>
 V lesser(V a, V b) {
   return a < b ? a : b;
 }
 
+// What each lane has beyond the limit.
+template <class V>
+V excess_over(V values, V limit) {
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  if constexpr (sizeof values[0] == 1) return (V)_mm256_subs_epu8((__m256i)values, (__m256i)limit);
+  else return (V)_mm256_subs_epu16((__m256i)values, (__m256i)limit);
+#else
+  return values - lesser(values, limit);
+#endif
+}
+
 // Whether any lane of `values` exceeds that lane of `limit`.
 template <class V>
 bool any_above(V values, V limit) {
-  const auto excess = values - lesser(values, limit);
+  const auto excess = excess_over(values, limit);
 #if defined(__AVX512BW__)
   return _mm512_test_epi64_mask((__m512i)excess, (__m512i)excess);
 #elif defined(__AVX2__)
@@ -77,20 +100,53 @@ bool any_above(V values, V limit) {
 
 template <class Cell>
 unsigned largest(Vector<Cell> values) {
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  const __m256i flipped = (__m256i)~values;
+  __m128i low = _mm256_castsi256_si128(flipped), high = _mm256_extracti128_si256(flipped, 1);
+  if constexpr (sizeof(Cell) == 1) {
+    high = _mm_min_epu8(low, high);
+    low = high = _mm_min_epu8(high, _mm_srli_epi16(high, 8));
+  }
+  return static_cast<Cell>(~_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu16(low, high))));
+#else
   Cell result = 0;
   for (std::size_t lane = 0; lane < kLanes<Cell>; ++lane)
     result = values[lane] > result ? values[lane] : result;
   return result;
+#endif
+}
+
+// As many lanes from `first` as fit a vector of 16-bit numbers.
+template <class V>
+Vector<std::uint16_t> widen(V values, std::size_t first) {
+  Vector<std::uint16_t> wide{};
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  if constexpr (sizeof values[0] == 1)
+    return (decltype(wide))_mm256_cvtepu8_epi16(first ? _mm256_extracti128_si256((__m256i)values, 1)
+                                                      : _mm256_castsi256_si128((__m256i)values));
+#endif
+  for (std::size_t lane = 0; lane < kLanes<std::uint16_t>; ++lane)
+    wide[lane] = values[first + lane];
+  return wide;
 }
 
 #if defined(__AVX2__)
-// Looks each byte's low four bits up in a table of 16 bytes; a byte of 128 or more gives zero.
-Bytes look_up(std::uint64_t low, std::uint64_t high, Bytes index) {
+// Sixteen bytes, for `look_up`.
+Bytes make_table(std::uint64_t low, std::uint64_t high) {
   const __m128i table = _mm_set_epi64x(high, low);
 #if defined(__AVX512BW__)
-  return (Bytes)_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, table), (__m512i)index);
+  return (Bytes)_mm512_maskz_broadcast_i32x4(0xffff, table);
 #else
-  return (Bytes)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), (__m256i)index);
+  return (Bytes)_mm256_broadcastsi128_si256(table);
+#endif
+}
+
+// Looks each byte's low four bits up in a table; a byte of 128 or more gives zero.
+Bytes look_up(Bytes table, Bytes index) {
+#if defined(__AVX512BW__)
+  return (Bytes)_mm512_shuffle_epi8((__m512i)table, (__m512i)index);
+#else
+  return (Bytes)_mm256_shuffle_epi8((__m256i)table, (__m256i)index);
 #endif
 }
 
@@ -103,8 +159,8 @@ Bytes add_saturated(Bytes a, Bytes b) {
 }
 
 Bytes count_bits(Bytes bits) {
-  constexpr std::uint64_t low = 0x0302020102010100, high = 0x0403030203020201;
-  return look_up(low, high, bits & 15) + look_up(low, high, bits >> 4);
+  const Bytes counts = make_table(0x0302020102010100, 0x0403030203020201);
+  return look_up(counts, bits & 15) + look_up(counts, bits >> 4);
 }
 
 constexpr std::uint64_t kEachBit = 0x8040201008040201;

@@ -1,7 +1,6 @@
 // The reply table, or a compact copy of the rows and columns that still matter below a position.
 #pragma once
 
-#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -12,11 +11,30 @@
 
 namespace fewest {
 
+// Room for a copy of some rows and columns.
+template <class Cell>
+class Cells {
+ public:
+  // The copy lasts until the next one. Its rows are 0, 1, 2..., which the result does not list.
+  Slice<Cell> copy(Scanner<Cell> scanner, const Slice<Cell>& source, Indices columns) {
+    // With an odd number of blocks, a column's cells spread over the processor's cache sets.
+    const std::size_t blocks = (columns.size() + kBlock - 1) / kBlock + 1;
+    const std::size_t stride = (blocks | 1) * kBlock, needed = stride * source.size;
+    if (storage_.size() < needed) storage_ = Pages<Cell>(needed * 5 / 4);
+    scanner.gather(source, columns.data(), columns.size(), storage_.data(), stride);
+    return {storage_.data(), stride, nullptr, 0, columns.size(), source.replies};
+  }
+
+ private:
+  Pages<Cell> storage_;
+};
+
 // Where secrets are guesses too, column i of every view names its row i.
 template <class Cell>
 struct View {
   const Cell* cells = nullptr;
   std::size_t stride = 0;
+  Scanner<Cell> scanner{};
   std::vector<Index> secret;  // by row
   std::vector<Key> key;       // by row
   std::vector<Value> weight;  // by row
@@ -27,9 +45,9 @@ struct View {
   std::vector<Index> stand_in;
 
   View() = default;
-  View(const Game& game, const Cell* table, std::size_t table_stride)
-      : cells(table), stride(table_stride), secret(game.secrets), weight(game.weights),
-        guess(game.guesses) {
+  View(const Game& game, const Cell* table, std::size_t table_stride, Scanner<Cell> its_scanner)
+      : cells(table), stride(table_stride), scanner(its_scanner), secret(game.secrets),
+        weight(game.weights), guess(game.guesses) {
     std::iota(secret.begin(), secret.end(), 0);
     std::iota(guess.begin(), guess.end(), 0);
     for (const Index id : secret) key.push_back(Key::of(Key::kSecret, id));
@@ -60,7 +78,9 @@ struct View {
   // Becomes a copy of some rows and columns of `source`, and returns the new numbers of those rows.
   Indices copy(const View& source, Indices rows, Indices columns) {
     parent = &source;
-    allocate(rows.size(), columns.size());
+    scanner = source.scanner;
+    const Slice<Cell> copied = storage_.copy(scanner, source.slice(rows, 0), columns);
+    cells = copied.cells, stride = copied.stride;
     guess.resize(columns.size());
     stand_in.assign(source.width(), kNone);
     for (Index i = 0; i < columns.size(); ++i) {
@@ -74,9 +94,6 @@ struct View {
       secret[i] = source.secret[rows[i]];
       key[i] = source.key[rows[i]];
       weight[i] = source.weight[rows[i]];
-      Cell* out = storage_.data() + i * stride;
-      gather(source.cells + rows[i] * source.stride, columns, out);
-      std::fill(out + columns.size(), out + stride, 0);
     }
     while (row_numbers_.size() < rows.size())
       row_numbers_.push_back(static_cast<Index>(row_numbers_.size()));
@@ -84,27 +101,7 @@ struct View {
   }
 
  private:
-  void allocate(std::size_t rows, std::size_t columns) {
-    // With an odd number of blocks, a column's cells spread over the processor's cache sets.
-    const std::size_t blocks = (columns + kBlock - 1) / kBlock;
-    stride = (blocks | 1) * kBlock;
-    const std::size_t needed = stride * rows;
-    if (storage_.size() < needed) storage_ = Pages<Cell>(needed * 5 / 4);
-    cells = storage_.data();
-  }
-
-  // Four cells at a time, which saves most of the stores.
-  static void gather(const Cell* __restrict row, Indices columns, Cell* __restrict out) {
-    std::size_t i = 0;
-    for (; i + 4 <= columns.size(); i += 4) {
-      const Cell four[] = {row[columns[i]], row[columns[i + 1]], row[columns[i + 2]],
-                           row[columns[i + 3]]};
-      std::memcpy(out + i, four, sizeof four);
-    }
-    for (; i < columns.size(); ++i) out[i] = row[columns[i]];
-  }
-
-  Pages<Cell> storage_;
+  Cells<Cell> storage_;
   std::vector<Index> row_numbers_;  // 0, 1, 2...
 };
 

@@ -66,7 +66,8 @@ WeightSums<Cell> weigh_by_ranks(const Slice<Cell>& slice, std::size_t column,
   using V = Vector<Cell>;
   constexpr std::size_t kRun = 64;  // rows
   WeightSums<Cell> sums;
-  V counts[kFewReplies] = {};
+  V counts[kFewReplies];
+  for (unsigned reply = 0; reply < (slice.replies + 3) / 4 * 4; ++reply) counts[reply] = V{};
   for (std::size_t first = 0; first < slice.size && sums.any_below(limit); first += kRun) {
     const std::size_t size = lesser(kRun, slice.size - first);
     V cells[kRun], ranks[kRun];
@@ -107,15 +108,16 @@ WeightSums<std::uint8_t> weigh_by_bits(const Slice<std::uint8_t>& slice, std::si
                                        const std::uint16_t* weights, std::uint16_t limit) {
   WeightSums<std::uint8_t> sums;
   for (unsigned first = 0; first < slice.replies; first += 8 * kBytesOfBits) {
-    Bytes seen[kBytesOfBits] = {}, highest{};
+    SeenReplies<kBytesOfBits> seen;
+    Bytes highest{};
     for (std::size_t row = 0; row < slice.size; ++row) {
       const Bytes cells = load_and_prefetch(slice, row, column);
       SeenReplies<kBytesOfBits> own;
-      own.template mark<false>(first, cells);
+      own.mark(index_from(first, cells), index_from(first + 16, cells));
       Bytes repeats{};
 #pragma GCC unroll 4
       for (unsigned i = 0; i < kBytesOfBits; ++i)
-        repeats |= seen[i] & own.bits[i], seen[i] |= own.bits[i];
+        repeats |= seen.bits[i] & own.bits[i], seen.bits[i] |= own.bits[i];
       sums.add(lesser(repeats, Bytes{} + 1), weights[row]);
       highest = cells > highest ? cells : highest;
       if (row % 8 == 7 && !sums.any_below(limit)) return sums;

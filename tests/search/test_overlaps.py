@@ -66,6 +66,37 @@ def test_many_more_tables_agree_with_brute_force(seed, tmp_path):
     check_against_brute_force(seed, tmp_path)
 
 
+def find_average(game, without=()):
+    solver = overlaps.OverlapSolver(make_problem(game, "average"), without=without)
+    return find_optimum(solver), solver.nodes
+
+
+@pytest.mark.parametrize("seed", seeds(4, 60))
+def test_the_rules_for_the_average_keep_the_optimum(seed):
+    table = RandomTable(seed, rows=8)
+    expected = table.find_optimum("average")
+    for without in ([], ["isolation"], ["shares"]):
+        assert find_average(table.make_game(), without)[0] == expected
+
+
+@pytest.mark.parametrize("seed", seeds(2, 20))
+def test_isolation_saves_most_nodes_where_many_cells_are_unknown(seed):
+    game = fewest.read_table(make_patchy(seed, 11, 14, blanks=0.35))
+    (value, nodes), (unaided, more) = (
+        find_average(game),
+        find_average(game, ["isolation", "shares"]),
+    )
+    assert value == unaided
+    assert 2 * nodes < more
+
+
+@pytest.mark.slow
+def test_the_average_of_the_ants_is_settled(data):
+    result = fewest.solve(fewest.read_table(data / "keys/ponerini.csv"), objective="average")
+    assert result.optimal
+    assert fewest.verify(result.strategy).upper == result.lower
+
+
 def test_a_cut_is_not_taken_for_a_test_with_the_same_parts(tmp_path):
     """After the cut at 5, t3 is still there to ask. Only 3/4 of a row then pays 7 for t1."""
     game = RandomTable(44).share_setups(44, tmp_path).make_game()

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import pytest
-from pruned_games import Anagrams, Families, Faults, Noise, Priced, Rings, Traits, Weighted
+from pruned_games import Anagrams, Families, Faults, Noise, Priced, Rings, Traits, Uneven, Weighted
 from random_games import seeds
 
 import fewest
@@ -121,6 +121,10 @@ KINDS = {
     "mastermind": (2, lambda seed: make_cases(fewest.Mastermind(3, 5 + seed))),
     "images": (1, lambda _: make_cases(fewest.Mastermind(3, 4, whites=False))),
     "anagrams": (1, lambda seed: make_cases(Anagrams(seed, 140, 140, 60))),
+    "siblings": (1, lambda seed: [Case(Anagrams(seed, 300, 300, 90, apart=14), "average")]),
+    "uneven": (4, lambda seed: make_cases(Uneven(seed, 50, 150, 6 + seed))),
+    "uneven-consistent": (3, lambda seed: make_cases(Uneven(seed, 90, 90, 5), "consistent")),
+    "uneven-tightly": (3, lambda seed: cap_tightly(Uneven(seed, 40, 120, 5))),
     "hundreds": (1, lambda _: make_cases(fewest.Mastermind(4, 5))),
     "large": (2, lambda seed: make_cases(Noise(seed, 110, 140, 8, skew=1.8))),
     "three-guesses": (6, lambda seed: straddle(Noise(seed, 40, 100, 5, skew=1.8), 3)),
@@ -198,6 +202,31 @@ def test_weights_and_costs_agree_with_the_reference(seed):
             assert find_optimum(make_solver(case, without)) == expected, without
 
 
+def list_small_classic_cases(seed):
+    return [
+        Case(Uneven(seed, 13, 90, 5), "average", max_guesses=[None, 4][seed % 2]),
+        Case(Uneven(seed, 14, 20, 4), "losses", max_guesses=3),
+        Case(Noise(seed, 21, 21, 2, skew=1.3), "average"),
+        *make_cases(Uneven(seed, 20, 20, 4), "consistent"),
+    ]
+
+
+@pytest.mark.parametrize("seed", seeds(2, 30, release=200))
+def test_classic_games_agree_with_the_reference(seed):
+    for case in list_small_classic_cases(seed):
+        expected = solve_by_reference(
+            case.game, case.objective, case.rule, case.max_guesses or math.inf
+        )
+        for without in [[], *([switch] for switch in SWITCHES)]:
+            assert find_optimum(make_solver(case, without)) == expected, without
+
+
+def test_those_games_reach_the_rules_of_classic_games():
+    totals = count_events(case for seed in range(2) for case in list_small_classic_cases(seed))
+    events = "sieve_drop", "tiers_drop", "tiers_sizes_drop", "rooms_bound", "shares_foretold"
+    assert [event for event in events if not totals[event]] == []
+
+
 def test_these_games_reach_every_rule_and_path():
     totals = count_events(case for game in GAMES for case in list_cases(*game))
     assert [event for event, count in totals.items() if count == 0] == []
@@ -219,7 +248,12 @@ def test_each_switch_silences_its_rule_and_those_that_it_serves():
         return {event.split("_")[0] for event, count in totals.items() if count > 0} - {"path"}
 
     rules = list_active_rules([])
-    served = {"cache": {"images"}, "scan": {"similar"}, "stages": {"similar"}}
+    served = {
+        "cache": {"images"},
+        "scan": {"similar", "tiers", "shares"},
+        "stages": {"similar", "shares"},
+        "sieve": {"tiers"},
+    }
     for switch in SWITCHES:
         expected = {switch.split("_")[0], *served.get(switch, ())}
         assert rules - list_active_rules([switch]) == expected

@@ -62,6 +62,7 @@ class Checker8:
         symmetries: _List,
         cites: _List,
         bit_price: float,
+        looks_ahead: bool,
         /,
     ) -> None: ...
     def add_image(

@@ -79,25 +79,38 @@ class Claims(ABC):
         )
 
 
-def list_rooms(count: int, branches: int, must_guess: bool, left: Cap = NO_CAP) -> list[int]:
+def list_rooms(
+    count: int, branches: int, must_guess: bool, left: Cap = NO_CAP, limits: Sequence[int] = ()
+) -> list[int]:
     """How many targets fit within 0, 1, 2... guesses, until all do or no more can.
 
     A tree with b branches at a node has only so much room. A secret that must be guessed takes a
-    node, and a target that need only be known takes a leaf.
+    node, and a target that need only be known takes a leaf. `limits` may allow less, for 2, 3...
+    guesses.
     """
     own_node = 1 if must_guess else 0
     rooms = [1 - own_node]
-    while rooms[-1] < count and len(rooms) <= left and own_node + rooms[-1] * branches > rooms[-1]:
-        rooms.append(own_node + rooms[-1] * branches)
+    while rooms[-1] < count and len(rooms) <= left:
+        room = own_node + rooms[-1] * branches
+        if 2 <= len(rooms) < 2 + len(limits):
+            room = min(room, limits[len(rooms) - 2])
+        if room <= rooms[-1]:
+            break
+        rooms.append(room)
     return rooms
 
 
 def count_floor(
-    objective: str, weights: Sequence[int], branches: int, must_guess: bool, left: Cap
+    objective: str,
+    weights: Sequence[int],
+    branches: int,
+    must_guess: bool,
+    left: Cap,
+    limits: Sequence[int] = (),
 ) -> Value:
     """What targets of these weights cost at least, if each guess costs 1."""
     count, lightest_first = len(weights), sorted(weights)
-    *shallower, room = list_rooms(count, branches, must_guess, left)
+    *shallower, room = list_rooms(count, branches, must_guess, left, limits)
     if objective == "losses":
         won = room if must_guess or room >= count else room - 1  # lost targets need a leaf too
         return sum(lightest_first[: max(count - won, 0)])

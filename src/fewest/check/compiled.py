@@ -60,7 +60,7 @@ class CompiledClaims(TableClaims):
         else:
             after = _checker.NONE if record.after is None else record.after
             symmetries, cites = record.symmetries or (), record.cites or ()
-            grounds = symmetries, cites, self.read_bit_price(record)
+            grounds = symmetries, cites, self.read_bit_price(record), bool(record.ahead)
             self._take(self._checker.add_claim, rows, after, cap, bound, *grounds)
         self._unchecked.append((self._taken - 1, lower))
         if len(self._unchecked) >= CLAIMS_AT_ONCE:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 
 ROUNDING = 1e-12  # relative; far more than floating point can lose in the rule of information
+MOST_GUESSES_COUNTED = 5  # for which the room is found from the parts' sizes
 
 
 class Claim(NamedTuple):
@@ -26,6 +27,14 @@ class Claim(NamedTuple):
     required: list[int]  # traits, under the hard rule
     left: Cap
     lower: Value
+    looks_ahead: bool
+
+
+class Counting(NamedTuple):
+    """What holds of every strategy for a set, and for its subsets."""
+
+    branches: int  # the most parts that a guess makes, a win aside
+    rooms: tuple[int, ...] = ()  # the most secrets that 2, 3... guesses find
 
 
 class PlainClaims(TableClaims):
@@ -34,8 +43,6 @@ class PlainClaims(TableClaims):
         self._claims: list[Claim] = []
         self._symmetries = Symmetries(len(table.guesses) + len(table.secrets))
         self._cheapest = min(table.costs, default=0)
-        targets_differ = len(set(table.targets)) == len(table.targets)
-        self._only_size_matters = targets_differ and {*table.weights, *table.costs} == {1}
         is_total = self.rules.must_guess_secret and problem.objective == AVERAGE
         self._has_members_rule = is_total and set(table.costs) == {1}
         self._floor_by_size = cache(lambda size, *rest: self._count(range(size), *rest))
@@ -50,7 +57,7 @@ class PlainClaims(TableClaims):
         return self.recall((*rows, None, *required), left)
 
     def add_claim(self, record: ProofRecord, left: Cap, lower: Value) -> None:
-        claim = Claim(*self.read_position(record), left, lower)
+        claim = Claim(*self.read_position(record), left, lower, bool(record.ahead))
         key = (*claim.rows, None, *claim.required)
         self._symmetries.find_depth(
             [*(record.symmetries or ()), *(record.apply or ()), *(record.undo or ())]
@@ -100,13 +107,32 @@ class PlainClaims(TableClaims):
             columns = [column for column in columns if trait in table.traits[column]]
         return columns
 
-    def find_floor(self, part: Sequence[int], branches: int, left: Cap) -> Value:
-        """What is known without a claim, of a part of a set that no guess splits more ways."""
+    def find_counting(self, splits: "Splits") -> Counting:
+        rooms = [1]
+        while self.is_classic and len(rooms) < MOST_GUESSES_COUNTED and rooms[-1] < splits.size:
+            rooms.append(splits.find_room(rooms[-1]))
+        return Counting(splits.branches, tuple(rooms[1:]))
+
+    def look_ahead(
+        self, part: list[int], required: list[int], counting: Counting, left: Cap
+    ) -> Value:
+        """The least that counting gives for any guess that is legal under those traits."""
+        if len(part) <= 2 or left == 0:  # counting is exact
+            return 0
+        splits = Splits(self.table, part, self._list_legal(part, required))
+        floors = splits.list_floors(
+            lambda size: self._floor_by_size(size, counting, left - 1), self.problem.objective
+        )
+        least = min(int(each.min()) for _, each in floors)
+        return INFINITY if least >= MAX_FLOOR else self._charge(0, len(part)) + least
+
+    def find_floor(self, part: Sequence[int], counting: Counting, left: Cap) -> Value:
+        """What is known without a claim, of a part of the set that was counted."""
         floor: Value
-        if self._only_size_matters:
-            floor = self._floor_by_size(len(part), branches, left)
+        if self.only_size_matters:
+            floor = self._floor_by_size(len(part), counting, left)
         else:
-            floor = self._count(part, branches, left)
+            floor = self._count(part, counting, left)
         if self._has_members_rule and floor < 2 * self._weigh(part):
             return max(floor, self._bound_by_members(part))
         return floor
@@ -146,7 +172,7 @@ class PlainClaims(TableClaims):
         images = self._symmetries.multiply(apply, undo)[np.array(rows) + offset] - offset
         return sorted(images.tolist())
 
-    def _count(self, part: Sequence[int], branches: int, left: Cap) -> Value:
+    def _count(self, part: Sequence[int], counting: Counting, left: Cap) -> Value:
         table, must_guess = self.table, self.rules.must_guess_secret
         if must_guess and len(part) == 1 and left > 0:
             return self._charge(table.own_columns[part[0]], table.weights[part[0]])
@@ -154,7 +180,9 @@ class PlainClaims(TableClaims):
         for row in part:
             weights[table.targets[row]] = weights.get(table.targets[row], 0) + table.weights[row]
         name = self.problem.objective.name
-        floor = count_floor(name, list(weights.values()), branches, must_guess, left)
+        floor = count_floor(
+            name, list(weights.values()), counting.branches, must_guess, left, counting.rooms
+        )
         return floor if floor == INFINITY else floor * self._cheapest
 
     def _bound_by_members(self, part: Sequence[int]) -> int:
@@ -180,12 +208,16 @@ class PlainClaims(TableClaims):
         """Every guess that makes progress must cost as much as is claimed."""
         table, objective, left = self.table, self.problem.objective, claim.left - 1
         splits, weight = Splits(table, claim.rows, columns), self._weigh(claim.rows)
-        if self._only_size_matters:  # this only saves time
-            columns = splits.list_doubtful(
-                lambda size: self._floor_by_size(size, splits.branches, left),
-                objective,
-                claim.lower - self._charge(0, weight),
+        counting = self.find_counting(splits)
+        if self.only_size_matters:  # this only saves time
+            needed = min(claim.lower - self._charge(0, weight), MAX_SUM)
+            floors = splits.list_floors(
+                lambda size: self._floor_by_size(size, counting, left), objective
             )
+            columns = [column for some, each in floors for column in some[each < needed].tolist()]
+        look_ahead = cache(
+            lambda *part: self.look_ahead(list(part), claim.required, counting, left)
+        )
         for column in columns:
             parts: dict[int, list[int]] = {}
             for row in claim.rows:
@@ -193,21 +225,26 @@ class PlainClaims(TableClaims):
                     parts.setdefault(table.cells.item(row, column), []).append(row)
             if claim.rows in parts.values() or column in refuted:
                 continue
-            shown = self._charge(column, weight) + objective.combine(
-                self._bound_part(part, column, splits.branches, left, cited)
-                for part in parts.values()
+            by_size, charge = (
+                sorted(parts.values(), key=len, reverse=True),
+                self._charge(column, weight),
             )
+            known = [self._bound_part(part, column, counting, left, cited) for part in by_size]
+            for place, part in enumerate(by_size):
+                if claim.looks_ahead and charge + objective.combine(known) < claim.lower:
+                    known[place] = max(known[place], look_ahead(*part))
+            shown = charge + objective.combine(known)
             if shown < claim.lower:
                 amounts = map(table.from_units, (shown, claim.lower))
                 raise self.unrefuted_error(table.guesses[column], *amounts)
 
     def _bound_part(
-        self, part: list[int], column: int, branches: int, left: Cap, cited: list[Claim]
+        self, part: list[int], column: int, counting: Counting, left: Cap, cited: list[Claim]
     ) -> Value:
         required = self._list_shared_traits(column, part[0]) if self.rules.rule == "hard" else []
         subsets = [each for each in cited if each.left >= left and set(each.rows) <= set(part)]
         return max(
-            self.find_floor(part, branches, left),
+            self.find_floor(part, counting, left),
             self.recall_rows(part, required, left),
             *(subset.lower for subset in subsets),
         )
@@ -251,6 +288,7 @@ def _limit_profit(weights: list[int], cost: int, price: float) -> float:
 
 
 MAX_FLOOR = 1 << 38  # a floor is never taken as more, so that 64 bits hold any sum of them
+MAX_SUM = 1 << 62
 
 
 class _Sizes(NamedTuple):
@@ -264,26 +302,37 @@ class Splits:
 
     def __init__(self, table: Table, rows: list[int], columns: list[int]) -> None:
         self._table, self._rows, self._columns = table, np.array(rows), np.array(columns)
-        self.branches = 0  # the most parts that a guess makes, a win aside
-        for each in self._list_sizes():
-            parts = np.add.reduceat((each.sizes > 0).astype(np.intp), each.starts)
-            self.branches = max(self.branches, int(parts.max()))
+        self.size = len(rows)
+        self._kept = list(self._find_sizes()) if len(rows) * len(columns) <= CELLS_AT_ONCE else None
 
-    def list_doubtful(
-        self, floor_by_size: Callable[[int], Value], objective: Objective, needed: Value
-    ) -> list[int]:
-        """The guesses whose parts' floors come to less than is needed."""
+    @property
+    def branches(self) -> int:
+        """The most parts that a guess makes, a win aside."""
+        return self._find_most(lambda sizes: (sizes > 0).astype(np.intp))
+
+    def find_room(self, for_fewer: int) -> int:
+        """The most secrets that one more guess can find: its win, and so many of each part."""
+        return self._find_most(lambda sizes: sizes.clip(1, for_fewer))
+
+    def _find_most(self, score: Callable[[NDArray[Any]], NDArray[Any]]) -> int:
+        totals = (np.add.reduceat(score(each.sizes), each.starts) for each in self._list_sizes())
+        return max((int(each.max()) for each in totals), default=0)
+
+    def list_floors(
+        self, floor_by_size: Callable[[int], Value], objective: Objective
+    ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+        """Some guesses at a time, with what the floors of each one's parts come to."""
         combine = np.add if objective.is_additive else np.maximum
-        doubtful = []
         for each in self._list_sizes():
             floors = np.zeros(len(self._rows) + 1, np.int64)
             for size in np.flatnonzero(np.bincount(each.sizes)[1:]).tolist():
                 floors[size + 1] = min(floor_by_size(size + 1), MAX_FLOOR)
-            shown = combine.reduceat(floors[each.sizes], each.starts)
-            doubtful += each.columns[shown < min(needed, 1 << 62)].tolist()
-        return doubtful
+            yield each.columns, combine.reduceat(floors[each.sizes], each.starts)
 
-    def _list_sizes(self) -> Iterator[_Sizes]:
+    def _list_sizes(self) -> Iterable[_Sizes]:
+        return self._find_sizes() if self._kept is None else self._kept
+
+    def _find_sizes(self) -> Iterator[_Sizes]:
         table, rows = self._table, self._rows
         step = max(CELLS_AT_ONCE // len(rows), 1)
         for first in range(0, len(self._columns), step):

@@ -291,6 +291,14 @@ class TableClaims(Claims):
             grounds += [{"cites"}, {"cites", "symmetries"}]
         if problem.objective == AVERAGE and not self.rules.must_guess_secret:
             grounds += [{"bit"}, {"bit", "symmetries"}]
+        targets_differ = len(set(table.targets)) == len(table.targets)
+        self.only_size_matters = targets_differ and {*table.weights, *table.costs} == {1}
+        self.is_classic = self.only_size_matters and self.rules.must_guess_secret
+        if self.is_classic and problem.objective in (WORST, AVERAGE):
+            grounds += (
+                [{"ahead", "after"}] if self.rules.rule == "hard" else [{"ahead", "symmetries"}]
+            )
+            grounds += [{"ahead"}]
         self._claim_shapes = {
             frozenset({"candidates", "lower", *cap, *keys})
             for cap in ([], ["left"])

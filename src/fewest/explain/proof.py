@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from fewest.check.claims import Claims
-from fewest.check.plain import PlainClaims
+from fewest.check.plain import PlainClaims, Splits
 from fewest.check.position_claims import IntervalClaims, PositionClaims
 from fewest.check.proof import Proof, check_proof
 from fewest.check.set_claims import SetClaim, SetClaims
@@ -29,6 +29,7 @@ from fewest.util.numbers import INFINITY, Exact, Value, make_exact
 from fewest.util.wording import join_names, make_printable, pluralize
 
 MEMBERS = " Nor can all but one take two {words.moves}, unless that one tells them all apart."
+AHEAD = "Here counting looks one {words.move} further: at the best that each part allows."
 LIES = (
     "'By counting' means: with their lies, the candidates can give more different runs of replies "
     "than so few {words.moves} have room for."
@@ -100,8 +101,8 @@ class IntervalStepReader(StepReader):
 
 class TableStepReader(StepReader):
     preface: str = (
-        "'By counting' means: no {words.move} gets more replies from a part than the most that "
-        "any gets from the whole, and with so few replies the part cannot be finished sooner."
+        "'By counting' means: no {words.move} splits a part more finely than the best can split "
+        "the whole, and with such splits the part cannot be finished sooner."
     )
 
     def __init__(self, checked: TableClaims, records: list[ProofRecord]) -> None:
@@ -127,18 +128,27 @@ class TableStepReader(StepReader):
             names = join_names(self.rules.game.label(table.secrets[row]) for row in image)
             remark = f"By symmetry they are as hard as {names}, which a later step is about."
             return ProofStep(state, lower, [], lambda _: 0, remarks=(remark,))
-        guesses = [table.guesses[column] for column in claims.list_columns_to_refute(record)]
-        branches = max((self._count_branches(state.position, each) for each in guesses), default=0)
+        columns = claims.list_columns_to_refute(record)
+        guesses = [table.guesses[column] for column in columns]
+        counting = claims.find_counting(Splits(table, rows, columns))
+        _, traits_required = claims.read_position(record)
 
         def count_part(part: Candidates) -> Value:
+            if part.won:
+                return 0
             part_rows = [table.row_of[index] for index in part.indices]
-            floor = 0 if part.won else claims.find_floor(part_rows, branches, left - 1)
+            floor = claims.find_floor(part_rows, counting, left - 1)
+            if record.ahead:
+                floor = max(
+                    floor, claims.look_ahead(part_rows, traits_required, counting, left - 1)
+                )
             return table.from_units(floor)
 
         known = claims.bound_by_information(record)
         poor = [table.guesses[c] for c in known if known[c] >= claims.read_lower(record)]
+        remarks = (AHEAD.format(words=get_vocabulary(self.rules.game)),) * bool(record.ahead)
         return ProofStep(
-            state, lower, guesses, count_part, bool(record.symmetries), uninformative=poor
+            state, lower, guesses, count_part, bool(record.symmetries), remarks, uninformative=poor
         )
 
     def covers(self, claimed: Candidates, part: Candidates) -> bool:
@@ -148,9 +158,6 @@ class TableStepReader(StepReader):
 
     def teaches_nothing(self, position: Candidates, parts: Collection[Candidates]) -> bool:
         return len(parts) == 1 and not any(part.won for part in parts)
-
-    def _count_branches(self, position: Candidates, guess: Guess) -> int:
-        return sum(not part.won for part in self.rules.parts(position, guess).values())
 
 
 class SetStepReader(StepReader):

@@ -130,6 +130,13 @@ def count_in_common(guess: Code, secret: Code) -> int:
     return len(secret) - len(unmatched)
 
 
+def list_renamers_of_first_place(symbols: int) -> Iterator[Mapper]:
+    def make(names: Code) -> Mapper:
+        return lambda code: (names[code[0]], *code[1:])
+
+    return map(make, _list_generators(symbols, 0))
+
+
 def _list_partitions(total: int, max_parts: int, largest: int) -> Iterator[tuple[int, ...]]:
     """The ways to write `total` as a sum, largest terms first."""
     if total == 0:

@@ -8,9 +8,14 @@ from typing import Any, TypeAlias
 import msgspec
 
 from fewest.games.code_notation import Code, Notation, find_initials, read_names
-from fewest.games.codes import CodeGame, count_in_common, count_in_place
+from fewest.games.codes import (
+    CodeGame,
+    count_in_common,
+    count_in_place,
+    list_renamers_of_first_place,
+)
 from fewest.model.extras import Look, Vocabulary
-from fewest.model.game import built_in, settle_arguments
+from fewest.model.game import Mapper, built_in, settle_arguments
 from fewest.util.arguments import require_int
 from fewest.util.errors import InputError
 from fewest.util.wording import join_names, pluralize, quote
@@ -67,6 +72,13 @@ class _PegGame(CodeGame):
 
     def table(self, guesses: Sequence[Code], secrets: Sequence[Code]) -> Any:
         return self._tabulate(guesses, secrets)
+
+    def symmetries(self) -> Iterable[Mapper]:
+        """Without whites, each place can have its symbols renamed by itself."""
+        yield from super().symmetries()
+        notation = self._secret_notation
+        if notation.repeats and notation.leading_zero and not self._whites:
+            yield from list_renamers_of_first_place(notation.symbols)
 
     def reply_label(self, reply: tuple[int, int] | int) -> str:
         return ",".join(map(str, reply)) if isinstance(reply, tuple) else str(reply)

@@ -32,7 +32,7 @@ from fewest.util.files import writing_draft
 from fewest.util.numbers import INFINITY, Value, encode_number, format_exact, make_exact
 from fewest.util.wording import format_bytes
 
-PROOF_FORMAT = FileFormat("fewest-proof", 4)
+PROOF_FORMAT = FileFormat("fewest-proof", 5)
 INFINITE = "infinite"  # the bound where no strategy ends every game
 EncodedBound: TypeAlias = Count | Annotated[str, msgspec.Meta(pattern=f"^{INFINITE}\\Z|{NUMBER}")]
 Number: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=1 << 31)]  # of a row, a line and so on
@@ -59,6 +59,7 @@ class ProofRecord(msgspec.Struct, forbid_unknown_fields=True):
     cites: list[Number] | None = None
     after: Number | None = None
     bit: Annotated[float, msgspec.Meta(gt=1e-100, lt=1e100)] | None = None
+    ahead: bool | None = None
     symmetries: list[Number] | None = None
     moves: list[tuple[str, str]] | None = None
     interval: tuple[int, int, int] | None = None

@@ -172,6 +172,8 @@ class Sheet:
     ends_by_pairs: bool
     is_polishing: bool
     step_charge: int
+    uses_isolation: bool
+    uses_shares: bool
     def add_question(
         self,
         test: int,

@@ -54,7 +54,10 @@ class KernelSolver(CompiledSolver):
         """`without` names pruning rules to switch off."""
         assert isinstance(problem.rules, TableRules)
         self.problem, self.rules = problem, problem.rules
-        self.matrix = matrix = matrix or KernelGame(problem, ReplySource(self.rules))
+        without = set(without)
+        self.matrix = matrix = matrix or KernelGame(
+            problem, ReplySource(self.rules), seeks_symmetries="symmetry" not in without
+        )
         self.shortlist_length = 0  # of a beam; see cpp/search/move_picker.hpp
         self.unit_costs, self.scale = matrix.unit_costs, matrix.scale
         self._latest: _Asked | None = None  # questions come in runs about one state

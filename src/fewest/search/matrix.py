@@ -28,6 +28,7 @@ from fewest.util.errors import InputError
 from fewest.util.wording import quote
 
 MAX_CELLS_CHECKED = 1 << 17
+MIN_SECRETS_SOUGHT, MAX_CELLS_SOUGHT = 100, 1 << 27  # in a game whose symmetries are looked for
 
 
 class KernelGame:
@@ -39,7 +40,12 @@ class KernelGame:
     table: Matrix
 
     def __init__(
-        self, problem: Problem, source: ReplySource, sample: Indices | None = None
+        self,
+        problem: Problem,
+        source: ReplySource,
+        sample: Indices | None = None,
+        *,
+        seeks_symmetries: bool = False,
     ) -> None:
         """With a `sample` of the legal guesses, it is good for strategies and for no lower bound."""
         rules, position = source.rules, problem.position
@@ -58,6 +64,8 @@ class KernelGame:
         uses_symmetries = sample is None and rules.is_listed and rules.rule != "hard"
         uses_symmetries &= not isinstance(objective, Exceptions)  # a rule breaks ties by order
         self.symmetries = self._find_symmetries() if uses_symmetries else []
+        if uses_symmetries and seeks_symmetries and not is_built_in(rules.game):
+            self.symmetries += self._seek_symmetries()
 
         self.game = game = _core.Game()
         game.secrets, game.guesses = len(self.rows), len(self.columns)
@@ -209,6 +217,21 @@ class KernelGame:
                 name = "a symmetry" if position.history else f"symmetry {number}"
                 raise InputError(f"{name} is false: {fault}")
         return symmetries
+
+    def _seek_symmetries(self) -> list[Symmetry]:
+        """Those that the table shows, whether or not the game declares them."""
+        height, width = len(self.rows), len(self.columns)
+        if height < MIN_SECRETS_SOUGHT or not 0 < height * width <= MAX_CELLS_SOUGHT:
+            return []
+        from fewest.search.automorphisms import SymmetryFinder
+
+        every = max(1, self.table.size // MAX_CELLS_CHECKED)
+        own = self.own_columns if self.rules.secrets_are_guesses else None
+        finder = SymmetryFinder(
+            self.table[:, :width], own, lambda each: not _find_asymmetry(self, each, every)
+        )
+        found = finder.find([*self.costs, *self.weights])
+        return [symmetry for symmetry in found if not _find_asymmetry(self, symmetry)]
 
     def _find_fault(self, symmetry: Symmetry) -> str | None:
         if (symmetry.on_guesses < 0).any() or (symmetry.on_secrets < 0).any():

@@ -8,7 +8,7 @@ import math
 import operator
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -81,8 +81,14 @@ class OverlapSolver(CompiledSolver):
     engine: _core.SheetEngine
 
     def __init__(
-        self, problem: Problem, threads: int = 1, polishing: Polishing | None = None
+        self,
+        problem: Problem,
+        threads: int = 1,
+        polishing: Polishing | None = None,
+        *,
+        without: Collection[str] = (),
     ) -> None:
+        """`without` names rules to switch off."""
         assert problem.rules.overlaps
         self.problem, self.rules, self.objective = problem, problem.rules, problem.objective
         self.game = game = problem.rules.overlaps
@@ -96,6 +102,10 @@ class OverlapSolver(CompiledSolver):
         sheet.targets, sheet.ends_by_pairs = list(game.targets), game.ends_by_pairs
         sheet.objective = _core.Objective[self.objective.name]
         sheet.unit_costs = self.unit_costs
+        sheet.uses_isolation, sheet.uses_shares = (
+            "isolation" not in without,
+            "shares" not in without,
+        )
         if self.objective.is_weighted:
             sheet.weights = self._scale_weights(
                 MAX_VALUE // max(path_cost, 1) >> POLISHING_BITS * bool(polishing)

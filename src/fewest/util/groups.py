@@ -62,10 +62,12 @@ def number_orbits(generators: Sequence[Permutation], points: int) -> NDArray[np.
 class Shuffler:
     """Random elements, by product replacement (Celler and others, 1995), with an accumulator."""
 
-    def __init__(self, generators: Sequence[Permutation], chance: Random) -> None:
+    def __init__(
+        self, generators: Sequence[Permutation], chance: Random, warm_up: int = WARM_UP
+    ) -> None:
         self.element = np.arange(len(generators[0]) if generators else 0)
         self._slots, self._chance = [*generators, *[self.element] * SPARE_SLOTS], chance
-        for _ in range(len(generators) * WARM_UP):
+        for _ in range(len(generators) * warm_up):
             self.shuffle()
 
     def shuffle(self) -> None:

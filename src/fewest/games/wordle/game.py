@@ -125,27 +125,30 @@ class Wordle(TableGame, Extras, OpenLists):
         guess_letters = np.ascontiguousarray(self._encode_words(guesses).T)
 
         @cache
+        def find_letter(letter: int) -> Any:
+            return (guess_letters == letter).astype(dtype)
+
+        @cache
         def make_row(letter: int, places: tuple[int, ...]) -> Any:
-            (holders,) = (guess_letters == letter).any(axis=0).nonzero()
-            has = (guess_letters[:, holders] == letter).astype(dtype)
+            has = find_letter(letter)
             spare = len(places) - has[list(places)].sum(axis=0, dtype=dtype)
-            codes = np.zeros(len(holders), dtype)
+            row = np.zeros(len(guesses), dtype)
             for place, here in enumerate(has):
                 if place in places:
-                    codes += here * (GREEN_DIGIT * 3**place)
+                    row += here * (GREEN_DIGIT * 3**place)
                 else:
                     yellow = np.minimum(here, spare)
                     spare -= yellow
-                    codes += yellow * 3**place
-            row = np.zeros(len(guesses), dtype)
-            row[holders] = codes
+                    row += yellow * 3**place
             return row
 
         table = np.zeros((len(secrets), len(guesses)), dtype)
         for row, word in zip(table, self._encode_words(secrets).tolist(), strict=True):
-            for letter in set(word):
-                places = tuple(place for place, each in enumerate(word) if each == letter)
-                row += make_row(letter, places)
+            places: dict[int, tuple[int, ...]] = {}
+            for place, letter in enumerate(word):
+                places[letter] = (*places.get(letter, ()), place)
+            for found in places.items():
+                row += make_row(*found)
         return table
 
     def make_pairer(self, items: Sequence[str]) -> Pairer | None:

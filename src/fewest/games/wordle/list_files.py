@@ -40,6 +40,7 @@ SOURCE_CODE = re.compile(r"[\s\w:=]*(\[\s*['\"].*\])[\s\w;]*", re.DOTALL)  # as 
 LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 MONTH, DAY = "|".join(calendar.month_name[1:]), r"\d\d?(st|nd|rd|th)?"
 DATE = re.compile(rf"\b(({MONTH}) {DAY}|{DAY} ({MONTH})),? \d{{4}}\b", re.IGNORECASE)
+FLAGGED_WORD = re.compile(r"\s*[^\W\d][^\s\d/,;]*/\S")
 AFFIX_FLAGS = re.compile(r"(?<!\\)/.*|\s.*")  # of a Hunspell dictionary, as in apple/SM
 DEFINITION = re.compile(r"(?<=\w)(:| [-–—=] | \()\s*[^\W\d].*")  # as in apple - a round fruit
 
@@ -176,7 +177,7 @@ class ListReader:
 
     def _read_entries(self, entries: list[Entry], found: WordList) -> WordList:
         """Each has one word and perhaps numbers, or else any number of words."""
-        if any(re.search(r"\d", text) for _, text in entries):
+        if re.search(r"\d", "".join(text for _, text in entries)):
             lines = [_read_line(*entry, self.name == "weights") for entry in entries]
             if any(map(_has_number, lines)):
                 return self._read_numbered(entries, lines, found)
@@ -284,7 +285,7 @@ class ListReader:
 
 def _list_entries(texts: Iterable[str]) -> list[Entry]:
     return [
-        (at, LONE_SURROGATE.sub("\ufffd", text))
+        (at, text if text.isascii() else LONE_SURROGATE.sub("\ufffd", text))
         for at, text in enumerate(texts)
         if WORD.search(text)
     ]
@@ -330,7 +331,7 @@ def _read_record(record: dict[str, Any], name: str) -> object:
 
 def _drop_affixes(entries: list[Entry], found: WordList) -> list[Entry]:
     """A Hunspell dictionary begins with its size, and has flags after many of its words."""
-    flagged = sum(bool(re.match(r"\s*[^\W\d][^\s\d/,;]*/\S", text)) for _, text in entries)
+    flagged = sum(bool(FLAGGED_WORD.match(text)) for _, text in entries if "/" in text)
     size = entries[0][1].strip() if entries else ""
     is_exact = size == str(len(entries) - 1) and entries[-1][1].strip().isalpha()
     if is_exact or (flagged and size.isdecimal()):

@@ -22,6 +22,7 @@ from fewest.util.wording import pluralize
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
 LONGEST_TASK = 1.0
+SURPLUS = 3  # times the questions that should fit a task
 QUICKEST_QUESTION = 0.0002
 TASKS_A_SECOND = 150  # that one scheduler and coordinator keep up with
 RECORDS_A_SECOND = 500_000  # of the cache, that the coordinator takes in, and as many sent out
@@ -83,7 +84,7 @@ class Coordinator:
 
     def _count_usable_workers(self) -> int:
         """More workers need longer tasks, and those suit only a search that has proved long."""
-        return int(max(USUAL_TASK * TASKS_A_SECOND, math.sqrt(self.seconds * TASKS_A_SECOND / 8)))
+        return int(max(USUAL_TASK * TASKS_A_SECOND, math.sqrt(self.seconds * TASKS_A_SECOND * 2)))
 
     def _hand_out(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
         idle = [worker for worker in workers if worker not in self.assignments]
@@ -92,9 +93,7 @@ class Coordinator:
         seconds = min(max(self.seconds / len(workers) / 24, USUAL_TASK), LONGEST_TASK)
         seconds = max(seconds, len(workers) / TASKS_A_SECOND)
         batches = self._make_batches(tree, limit, len(idle), seconds)
-        if len(batches) < len(
-            idle
-        ):  # the sooner a question is split, the sooner the rest have work
+        if sum(map(len, batches)) < len(idle):  # the sooner one is split, the sooner all have work
             seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
@@ -117,28 +116,21 @@ class Coordinator:
     def _make_batches(
         self, tree: WorkTree, limit: Value, max_batches: int, seconds: float
     ) -> list[list[OpenNode]]:
-        """The first open questions, in batches that should take about as long as each other."""
-        timed, total = [], 0.0
+        """The first open questions, dealt out like cards, since those that come first take longest.
+
+        A batch has more than should fit its time. A worker hands back what it does not get to.
+        """
+        questions, total = [], 0.0
         for question in tree.list_open(tree.root, limit):
-            expected = min(
-                self.seconds_by_kind.get(_classify(tree, question.node), seconds), seconds
-            )
-            timed.append((question, expected))
-            total += expected
-            if total >= max_batches * seconds:
+            questions.append(question)
+            total += min(self.seconds_by_kind.get(_classify(tree, question.node), seconds), seconds)
+            if total >= max_batches * seconds * SURPLUS:
                 break
         # With more batches than this, handing them out would take longer than running them.
-        max_batches = min(max_batches, math.ceil(math.sqrt(total * TASKS_A_SECOND)))
-        batches: list[list[OpenNode]] = []
-        room = 0.0
-        for question, expected in timed:
-            if room < expected / 2 and len(batches) < max_batches:
-                room = total / (max_batches - len(batches))
-                batches.append([])
-            batches[-1].append(question)
-            room -= expected
-            total -= expected
-        return batches
+        count = min(
+            max_batches, len(questions), math.ceil(math.sqrt(total * TASKS_A_SECOND / SURPLUS))
+        )
+        return [questions[first::count] for first in range(count)]
 
     def _take_in(self, worker: str, result: TaskResult | None) -> None:
         tree, questions = self.assignments.pop(worker)
