@@ -24,16 +24,20 @@ HANDLING, DELAY = 0.004, 0.014
 ALL_CACHES = 8 << 30  # bytes
 
 
-def start_worker(solver, cache_bytes):
+def start_worker(solver, fingerprint, cache_bytes):
     """It shares the solver's reply matrix, and has a cache of its own."""
     own_solver = copy.copy(solver)
     own_solver.start_engine(cache_bytes, threads=1)
+    own_solver.fingerprint = lambda: fingerprint
     return Worker(own_solver)
 
 
 class SimulatedPool:
     def __init__(self, solver, size):
-        self.crew = {str(n): start_worker(solver, ALL_CACHES // size) for n in range(size)}
+        fingerprint = solver.fingerprint()
+        self.crew = {
+            str(n): start_worker(solver, fingerprint, ALL_CACHES // size) for n in range(size)
+        }
         self.running, self.now, self.left_off = [], 0.0, time.process_time()
         self.worked = 0.0
 
@@ -66,24 +70,36 @@ def simulate(problem, size, known):
     solver = KernelSolver(problem)
     pool = SimulatedPool(solver, size)
     coordinator = Coordinator(solver, pool)
+    pool.left_off = time.process_time()  # setting up is no part of the search
     optimum = find_least(solver, partial(coordinator.search, solver), upper=known)
     return optimum, pool.now, coordinator
+
+
+def time_one_thread(problem, known):
+    solver, started = KernelSolver(problem), time.process_time()
+    optimum = find_least(solver, partial(solver.search, problem.state), upper=known)
+    return optimum, time.process_time() - started, solver.nodes
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", nargs="+")
     parser.add_argument("--max-guesses", type=int)
-    parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 16, 256])
+    parser.add_argument("--workers", type=int, nargs="+", default=[2, 16, 256])
+    parser.add_argument(
+        "--beam", type=int, default=8, help="the width that gives all runs a first bound"
+    )
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
-    problem, alone = make_problem(game, "average", max_guesses=given.max_guesses), None
-    known = KernelSolver(problem).with_beam(2).search(problem.state, math.inf)
+    problem = make_problem(game, "average", max_guesses=given.max_guesses)
+    known = KernelSolver(problem).with_beam(given.beam).search(problem.state, math.inf)
     print("| workers | optimum | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
+    optimum, alone, nodes = time_one_thread(problem, known)
+    print(f"| no cluster | {optimum} | | {nodes:,} | | {alone:.1f} | |", flush=True)
     for size in given.workers:
         optimum, seconds, coordinator = simulate(problem, size, known)
-        alone, busy = alone or seconds, coordinator.pool.worked / seconds / size
+        busy = coordinator.pool.worked / seconds / size
         print(
             f"| {size} | {optimum} | {coordinator.tasks:,} | {coordinator.nodes:,} | {busy:.0%} "
             f"| {seconds:.1f} | {alone / seconds:.1f}x |",

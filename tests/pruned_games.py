@@ -30,6 +30,16 @@ class Noise(fewest.TableGame):
         smaller.count = count
         return smaller
 
+    def repeat_guesses(self, times):
+        larger = copy.copy(self)
+        larger.cells = self.cells * times
+        return larger
+
+    def keep_guesses(self, count):
+        smaller = copy.copy(self)
+        smaller.cells = self.cells[:count]
+        return smaller
+
 
 class Priced(Noise):
     """Has weights and costs. Each guess has a later copy, whose cost may be higher or lower."""

@@ -79,13 +79,10 @@ def test_the_rules_for_the_average_keep_the_optimum(seed):
         assert find_average(table.make_game(), without)[0] == expected
 
 
-@pytest.mark.parametrize("seed", seeds(2, 20))
-def test_isolation_saves_most_nodes_where_many_cells_are_unknown(seed):
-    game = fewest.read_table(make_patchy(seed, 11, 14, blanks=0.35))
-    (value, nodes), (unaided, more) = (
-        find_average(game),
-        find_average(game, ["isolation", "shares"]),
-    )
+@pytest.mark.parametrize("rule", ["isolation", "shares"])
+def test_each_rule_saves_most_nodes_where_many_cells_are_unknown(rule):
+    game = fewest.read_table(make_patchy(1, 16, 24, blanks=0.45))
+    (value, nodes), (unaided, more) = find_average(game), find_average(game, [rule])
     assert value == unaided
     assert 2 * nodes < more
 
@@ -228,7 +225,7 @@ def solve_until_bounded(game, **options):
 
 
 def test_a_time_limit_gives_honest_bounds_and_a_checkpoint_keeps_them(tmp_path):
-    game, path = fewest.read_table(make_patchy(2, 90, 40, blanks=0.15)), tmp_path / "search.ckpt"
+    game, path = fewest.read_table(make_patchy(2, 120, 60, blanks=0.25)), tmp_path / "search.ckpt"
     first = solve_until_bounded(game, objective="average", checkpoint=path)
     assert first.lower < first.upper == fewest.verify(first.strategy).upper
     second = fewest.solve(game, objective="average", time_limit=0.3, checkpoint=path)

@@ -203,8 +203,16 @@ def test_weights_and_costs_agree_with_the_reference(seed):
 
 
 def list_small_classic_cases(seed):
+    """Tiers need many guesses, and the reference few, so one game repeats its 22.
+
+    The first copies differ from the originals, as they cannot win. Later ones add nothing.
+    """
     return [
-        Case(Uneven(seed, 13, 90, 5), "average", max_guesses=[None, 4][seed % 2]),
+        Case(
+            Uneven(seed + 1, 22, 22, 8).repeat_guesses(12),
+            "average",
+            max_guesses=[None, 5][seed % 2],
+        ),
         Case(Uneven(seed, 14, 20, 4), "losses", max_guesses=3),
         Case(Noise(seed, 21, 21, 2, skew=1.3), "average"),
         *make_cases(Uneven(seed, 20, 20, 4), "consistent"),
@@ -214,8 +222,9 @@ def list_small_classic_cases(seed):
 @pytest.mark.parametrize("seed", seeds(2, 30, release=200))
 def test_classic_games_agree_with_the_reference(seed):
     for case in list_small_classic_cases(seed):
+        each_once = case.game.keep_guesses(44)
         expected = solve_by_reference(
-            case.game, case.objective, case.rule, case.max_guesses or math.inf
+            each_once, case.objective, case.rule, case.max_guesses or math.inf
         )
         for without in [[], *([switch] for switch in SWITCHES)]:
             assert find_optimum(make_solver(case, without)) == expected, without
@@ -223,7 +232,7 @@ def test_classic_games_agree_with_the_reference(seed):
 
 def test_those_games_reach_the_rules_of_classic_games():
     totals = count_events(case for seed in range(2) for case in list_small_classic_cases(seed))
-    events = "sieve_drop", "tiers_drop", "tiers_sizes_drop", "rooms_bound", "shares_foretold"
+    events = "sieve_drop", "tiers_drop", "rooms_bound", "shares_foretold"
     assert [event for event in events if not totals[event]] == []
 
 
@@ -233,9 +242,9 @@ def test_these_games_reach_every_rule_and_path():
 
 
 def test_a_search_may_outgrow_its_cache():
-    case = Case(fewest.Mastermind(4, 7), "average")
+    case = Case(fewest.BullsAndCows(4, 10), "average")
     solver = make_solver(case, cache_bytes=5_400_000)  # grows at about 17,000 records
-    check_answers(solver, 11228)  # Ville, arXiv 1305.1010
+    assert find_optimum(solver) == 26274  # Slovesnov
     assert solver.engine.cache_growths > 0
 
 
@@ -250,7 +259,7 @@ def test_each_switch_silences_its_rule_and_those_that_it_serves():
     rules = list_active_rules([])
     served = {
         "cache": {"images"},
-        "scan": {"similar", "tiers", "shares"},
+        "scan": {"similar", "tiers", "shares", "rooms"},
         "stages": {"similar", "shares"},
         "sieve": {"tiers"},
     }

@@ -20,10 +20,10 @@ from fewest.util.deadline import check_deadline
 from fewest.util.groups import Shuffler, number_orbits
 
 Colours: TypeAlias = NDArray[np.uint64]
-MAX_BASE = 64  # points
+MAX_BASE = 100  # points
 MIN_STEPS, STEPS_PER_TEST = 2000, 20  # a step singles out one point
 WARM_UP = 20  # shuffles for each generator
-GENERATORS = 4  # so few random members nearly always generate a group
+GENERATORS = 8  # so few random members nearly always generate a group
 
 
 class SymmetryFinder:
@@ -73,13 +73,20 @@ class SymmetryFinder:
         return self._link(_mix(colours + _mix(np.array(labels, np.uint64))))
 
     def _choose_base(self, colours: Colours) -> None:
-        self._path = [colours]
+        """Each point tells apart two members of the largest class that is left."""
+        self._path, table, width = [colours], self._table, self._width
         while len(self._base) < MAX_BASE:
-            _, firsts, sizes = np.unique(self._path[-1], return_index=True, return_counts=True)
+            _, firsts, sizes = np.unique(colours, return_index=True, return_counts=True)
             if sizes.max() == 1:
                 return
-            self._base.append(int(firsts[sizes == sizes.max()].min()))
-            self._path.append(self._single_out(self._path[-1], self._base[-1]))
+            first, *_, last = np.flatnonzero(colours == colours[firsts[sizes.argmax()]]).tolist()
+            if first < width:
+                point = width + int((table[:, first] != table[:, last]).argmax())
+            else:
+                point = int((table[first - width] != table[last - width]).argmax())
+            colours = self._single_out(colours, point)
+            self._base.append(point)
+            self._path.append(colours)
         self._base = []
 
     def _extend(self, colours: Colours, level: int, image: int) -> Indices | None:
