@@ -33,7 +33,7 @@ class Sieve {
     at.rooms.list_knees(at.size(), at.branching, knees_);
     const bool has_large_parts =
         at.sizes && knees_.size() > 2 &&
-        find_largest_part(at, moves[moves.size() / 2].column) >= 0.7 * knees_[2];
+        find_largest_part(at, moves[moves.size() / 2].column) >= kLargePart * knees_[2];
     yields.knees = has_large_parts ? 2 : 1;
     if (!has_large_parts) return yields.by_column.assign(parts, parts + at.view->width());
     yields.by_column.resize(at.sizes.blocks * kBlock);
@@ -71,6 +71,7 @@ class Sieve {
   static constexpr Cell kPadding = 255;  // no reply has this number
   static constexpr std::size_t kMovesWorthATier = 8;
   static constexpr unsigned kMinSize = 3;
+  static constexpr double kLargePart = 0.7;  // of the room for three guesses
 
   struct Part {
     Index size, reply;

@@ -29,9 +29,10 @@ struct Query {
 
 // What the threads know of the game, and learn of it besides the cache.
 struct Shared {
-  Shared(Game description, const Scanners& vector_scans)
+  Shared(Game description, const Scanners& vector_scans, std::size_t cache_bytes)
       : game(std::move(description)), scanners(vector_scans), nogoods(game.secrets),
-        stabilizers(game.symmetries, std::size_t{game.secrets} * game.guesses) {}
+        stabilizers(game.symmetries,
+                    std::min(std::size_t{game.secrets} * game.guesses, cache_bytes / 3)) {}
 
   const Game game;
   const Scanners& scanners;

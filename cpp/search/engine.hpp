@@ -15,7 +15,7 @@ class Engine : public Shell {
   // `table` has a row of `stride` cells for each secret, and must outlive the engine.
   Engine(Game game, const Cell* table, std::size_t stride, const Scanners& scanners,
          std::size_t cache_bytes, unsigned threads)
-      : Shell(cache_bytes, threads), shared_(std::move(game), scanners),
+      : Shell(cache_bytes, threads), shared_(std::move(game), scanners, cache_bytes),
         table_(shared_.game, table, stride, scanners.for_cells<Cell>()), contexts_(threads) {}
 
   Value search(const Query& query, Value budget, const Watcher& watch) {

@@ -16,6 +16,15 @@ from fewest.check.table import Table
 from fewest.model.problem import make_problem
 
 ROOT = Path(__file__).parents[2]
+
+
+class LessSymmetric(fewest.Mastermind):
+    """With all its symmetries, its proof would be too short to need images."""
+
+    def symmetries(self):
+        return list(super().symmetries())[:4]
+
+
 LARGER = [
     (Noise(0, 50, 300, 4, skew=2), "average", "any", None),
     (Noise(1, 90, 90, 20, skew=1.4), "average", "consistent", None),
@@ -27,7 +36,7 @@ LARGER = [
     (Priced(5, 18, 18, 3), "average", "any", None),
     (Traits(6, 44, 60, 2), "average", "hard", 6),
     (Rings(9, 3, 8, 2), "average", "any", None),
-    (fewest.Mastermind(3, 4, whites=False), "worst", "any", None),
+    (LessSymmetric(3, 4, whites=False), "worst", "any", None),
 ]
 
 
@@ -62,8 +71,10 @@ def test_the_checkers_agree_on_altered_proofs(case, rounds, tmp_path):
     assert "show only" in verify_with_both(path, game=game).reason
 
 
-@pytest.mark.parametrize(("case", "key"), [(6, "cites"), (9, "undo"), (10, "undo")])
-def test_those_proofs_use_subsets_and_images(case, key, tmp_path):
+@pytest.mark.parametrize(
+    ("case", "key"), [(0, "ahead"), (1, "ahead"), (6, "cites"), (9, "undo"), (10, "undo")]
+)
+def test_those_proofs_use_each_kind_of_ground(case, key, tmp_path):
     game, objective, *_ = LARGER[case]
     fewest.solve(game, objective=objective, proof=tmp_path / "p.jsonl", threads=1)
     assert any({"lower", key} <= line.keys() for line in read(tmp_path / "p.jsonl"))

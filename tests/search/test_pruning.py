@@ -242,9 +242,9 @@ def test_these_games_reach_every_rule_and_path():
 
 
 def test_a_search_may_outgrow_its_cache():
-    case = Case(fewest.BullsAndCows(4, 10), "average")
-    solver = make_solver(case, cache_bytes=5_400_000)  # grows at about 17,000 records
-    assert find_optimum(solver) == 26274  # Slovesnov
+    case = Case(fewest.Mastermind(4, 7), "average")
+    solver = make_solver(case, ["sieve"], cache_bytes=5_400_000)  # grows at about 17,000 records
+    check_answers(solver, 11228)  # Ville, arXiv 1305.1010
     assert solver.engine.cache_growths > 0
 
 

@@ -381,7 +381,9 @@ class _Planning(_SearchStep):
         if self.value == INFINITY:
             is_paying = search.lacks_strategy and self.spent < FIRST_PLAN_PATIENCE
         else:
-            is_paying = self.value <= search.upper and is_gaining
+            # With no deadline the aim is the optimum, and a better plan hardly hastens that.
+            is_wanted = search.has_deadline or self.spent < PATIENCE
+            is_paying = self.value <= search.upper and is_gaining and is_wanted
         return Need.PAYING if is_paying else Need.USUAL
 
     def work(self, seconds: float) -> None:
