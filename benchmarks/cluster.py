@@ -33,7 +33,8 @@ def start_worker(solver, fingerprint, cache_bytes):
 
 
 class SimulatedPool:
-    def __init__(self, solver, size):
+    def __init__(self, solver, size, slower):
+        self.slower = slower
         fingerprint = solver.fingerprint()
         self.crew = {
             str(n): start_worker(solver, fingerprint, ALL_CACHES // size) for n in range(size)
@@ -47,8 +48,11 @@ class SimulatedPool:
     def start(self, worker, task):
         self.catch_up()
         self.now += HANDLING
-        done = self.crew[worker].run(task)
-        took, self.left_off = time.process_time() - self.left_off, time.process_time()
+        slower = self.slower
+        done = self.crew[worker].run(task._replace(seconds=task.seconds / slower))
+        answers = [answer._replace(seconds=answer.seconds * slower) for answer in done.answers]
+        done = done._replace(seconds=done.seconds * slower, answers=answers)
+        took, self.left_off = (time.process_time() - self.left_off) * slower, time.process_time()
         self.worked += took
         heapq.heappush(self.running, (self.now + took + DELAY, worker, done))
 
@@ -66,9 +70,9 @@ class SimulatedPool:
         self.now += self.left_off
 
 
-def simulate(problem, size, known):
+def simulate(problem, size, known, slower):
     solver = KernelSolver(problem)
-    pool = SimulatedPool(solver, size)
+    pool = SimulatedPool(solver, size, slower)
     coordinator = Coordinator(solver, pool)
     pool.left_off = time.process_time()  # setting up is no part of the search
     optimum = find_least(solver, partial(coordinator.search, solver), upper=known)
@@ -89,6 +93,12 @@ def main():
     parser.add_argument(
         "--beam", type=int, default=8, help="the width that gives all runs a first bound"
     )
+    parser.add_argument(
+        "--slower",
+        type=float,
+        default=1,
+        help="times, for each worker: this stands in for a longer search",
+    )
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
     problem = make_problem(game, "average", max_guesses=given.max_guesses)
@@ -96,9 +106,10 @@ def main():
     print("| workers | optimum | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
     optimum, alone, nodes = time_one_thread(problem, known)
+    alone *= given.slower
     print(f"| no cluster | {optimum} | | {nodes:,} | | {alone:.1f} | |", flush=True)
     for size in given.workers:
-        optimum, seconds, coordinator = simulate(problem, size, known)
+        optimum, seconds, coordinator = simulate(problem, size, known, given.slower)
         busy = coordinator.pool.worked / seconds / size
         print(
             f"| {size} | {optimum} | {coordinator.tasks:,} | {coordinator.nodes:,} | {busy:.0%} "

@@ -11,8 +11,8 @@
 //
 // `rooms`, for classic games, says the same of the parts' sizes. If d guesses find r secrets at
 // most, then one guess and d more find no more than r of each part. So the room for d + 1 guesses
-// is the most that any guess leaves when each part is cut down to r. Few replies are common, so
-// that is mostly far less than the branching factor would allow.
+// is the most that any guess leaves when each part is cut down to r. Where only a few replies are
+// common, that is far less than the branching factor would allow.
 #pragma once
 
 #include "prune/counting.hpp"

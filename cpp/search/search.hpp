@@ -238,7 +238,7 @@ class Search {
   PartSearch<Cell> part_search() { return {context_, *this}; }
 
  private:
-  static constexpr std::uint64_t kNodesWorthARecord = 64;
+  static constexpr std::uint64_t kNodesWorthARecord = 8;
 
   // Whether these bounds are enough to meet the contract.
   bool decided(Bounds bounds, Value budget) const {

@@ -21,7 +21,7 @@ from fewest.util.wording import pluralize
 # A task's seconds grow with the search, so that messages cost ever less of it.
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
-LONGEST_TASK = 1.0
+LONGEST_TASK = 2.0
 SURPLUS = 3  # times the questions that should fit a task
 QUICKEST_QUESTION = 0.0002
 TASKS_A_SECOND = 150  # that one scheduler and coordinator keep up with
@@ -90,7 +90,7 @@ class Coordinator:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        seconds = min(max(self.seconds / len(workers) / 24, USUAL_TASK), LONGEST_TASK)
+        seconds = min(max(self.seconds / len(workers) / 8, USUAL_TASK), LONGEST_TASK)
         seconds = max(seconds, len(workers) / TASKS_A_SECOND)
         batches = self._make_batches(tree, limit, len(idle), seconds)
         if sum(map(len, batches)) < len(idle):  # the sooner one is split, the sooner all have work
@@ -116,21 +116,33 @@ class Coordinator:
     def _make_batches(
         self, tree: WorkTree, limit: Value, max_batches: int, seconds: float
     ) -> list[list[OpenNode]]:
-        """The first open questions, dealt out like cards, since those that come first take longest.
+        """The questions are dealt out like cards, since those that come first take longest.
 
         A batch has more than should fit its time. A worker hands back what it does not get to.
         """
-        questions, total = [], 0.0
-        for question in tree.list_open(tree.root, limit):
-            questions.append(question)
-            total += min(self.seconds_by_kind.get(_classify(tree, question.node), seconds), seconds)
-            if total >= max_batches * seconds * SURPLUS:
-                break
+        questions, total = self._gather_questions(tree, limit, max_batches, seconds)
         # With more batches than this, handing them out would take longer than running them.
-        count = min(
-            max_batches, len(questions), math.ceil(math.sqrt(total * TASKS_A_SECOND / SURPLUS))
-        )
+        worthwhile = math.ceil(math.sqrt(total * TASKS_A_SECOND / SURPLUS))
+        count = min(max_batches, len(questions), worthwhile)
         return [questions[first::count] for first in range(count)]
+
+    def _gather_questions(
+        self, tree: WorkTree, limit: Value, workers: int, seconds: float
+    ) -> tuple[list[OpenNode], float]:
+        """The surest that keep the workers fairly busy, and how long they should take in all."""
+        found: dict[WorkNode, OpenNode] = {}
+        total, daring = 0.0, 1.0
+        while True:
+            tree.has_held_back = False
+            for question in tree.list_open(tree.root, limit, daring):
+                if found.setdefault(question.node, question) is question:
+                    kind = _classify(tree, question.node)
+                    total += min(self.seconds_by_kind.get(kind, seconds), seconds)
+                if total >= workers * seconds * SURPLUS:
+                    break
+            if not tree.has_held_back or (len(found) >= workers and total >= workers * seconds / 2):
+                return list(found.values()), total
+            daring *= 1.5
 
     def _take_in(self, worker: str, result: TaskResult | None) -> None:
         tree, questions = self.assignments.pop(worker)

@@ -60,6 +60,7 @@ class WorkTree:
     def __init__(self, solver: Solver) -> None:
         problem = solver.problem
         self.solver, self.problem, self.objective = solver, problem, problem.objective
+        self.has_held_back = False  # some question, for want of daring
         if problem.has_first:
             count = problem.rules.count(problem.position)
             self.root = WorkNode(None, problem.state, problem.first, count)
@@ -73,8 +74,13 @@ class WorkTree:
         is_known = node.upper <= (node.lower if self.objective.is_additive else limit)
         return node.upper if is_known and node.upper != INFINITY else None
 
-    def list_open(self, node: WorkNode, limit: Value) -> Iterator[OpenNode]:
-        """In the order in which one thread would come to them."""
+    def list_open(self, node: WorkNode, limit: Value, daring: float) -> Iterator[OpenNode]:
+        """In the order in which one thread would come to them.
+
+        A guess that succeeds lowers the limit, and so makes the later ones far cheaper to refute. So
+        at a daring of 1 a state offers one guess at a time. It takes less daring to go beyond that
+        once some have failed.
+        """
         if node.is_busy or self.get_value(node, limit) is not None:
             return
         node.highest_limit = max(node.highest_limit, limit)
@@ -89,9 +95,9 @@ class WorkTree:
             yield OpenNode(node, limit)
         elif node.is_guess:
             for part, part_limit in self._share_limit(node, node.children, limit).items():
-                yield from self.list_open(part, part_limit)
+                yield from self.list_open(part, part_limit, daring)
         else:
-            yield from self._list_open_guesses(node.children, limit)
+            yield from self._list_open_guesses(node.children, limit, daring)
 
     def record_answer(self, node: WorkNode, limit: Value, value: Value) -> None:
         """Follow it with `update` of the node's parent."""
@@ -131,19 +137,29 @@ class WorkTree:
             return Bounds(lower, best.upper)
         return Bounds(lower)
 
-    def _list_open_guesses(self, guesses: list[WorkNode], limit: Value) -> Iterator[OpenNode]:
+    def _list_open_guesses(
+        self, guesses: list[WorkNode], limit: Value, daring: float
+    ) -> Iterator[OpenNode]:
         best = _find_first_best(guesses)
         if best and best.upper <= limit:
             limit = best.upper
         else:
             best = None
+        failed = ahead = 0  # of the guesses so far; those ahead may yet succeed
         for guess in guesses:
             if guess is best:
                 if not self.objective.is_additive:
                     return
                 limit = self.solver.below(limit)
-            elif guess.lower <= limit:
-                yield from self.list_open(guess, limit)
+            elif guess.lower > limit:
+                failed += 1
+            else:
+                risk = 1 + ahead / (1 + failed**2)
+                if risk > daring:
+                    self.has_held_back = True
+                    return
+                yield from self.list_open(guess, limit, daring / risk)
+                ahead += 1
 
     def _share_limit(
         self, node: WorkNode, parts: list[WorkNode], limit: Value
@@ -160,6 +176,8 @@ class WorkTree:
             shares = {part: math.isqrt(part.count**3) + 1 for part in asked}
             unit = Fraction(difference) / sum(shares.values())
             limits = {part: estimate + unit * shares[part] for part, estimate in asked.items()}
+            if self.solver.below(1) == 0:  # whole values, which are far quicker to compare
+                limits = {part: math.floor(each) for part, each in limits.items()}
             if all(part.lower <= limits[part] for part in asked):
                 return limits
             asked = {part: asked[part] for part in asked if part.lower <= limits[part]}
