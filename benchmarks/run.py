@@ -81,12 +81,18 @@ CASES = [
     Case("tower 4, worst", ["tower"]),
     Case("tower 6", ["tower", "pieces=6", *AVERAGE]),
     Case("tower 7, worst", ["tower", "pieces=7"]),
+    Case("tower 7, worst, consistent", ["tower", "pieces=7", "--rule", "consistent"]),
     Case("Hotter Colder 1000, worst", ["hotter-colder", "n=1000"]),
     Case("Mastermind 4x6", ["mastermind", *AVERAGE], mmstrat("mm")),
     Case("Mastermind 4x7", ["mastermind", "colors=7", *AVERAGE], mmstrat("p4c7r")),
     Case("Mastermind 5x5", ["mastermind", "pegs=5", "colors=5", *AVERAGE], mmstrat("p5c5r")),
     Case("Mastermind 4x8", ["mastermind", "colors=8", *AVERAGE], long=True),
+    Case("Mastermind 4x9", ["mastermind", "colors=9", *AVERAGE]),
     Case("Mastermind 5x6", ["mastermind", "pegs=5", *AVERAGE], long=True),
+    Case(
+        "Mastermind 3x8 without whites, worst", ["mastermind", "pegs=3", "colors=8", "whites=false"]
+    ),
+    Case("Mastermind 4x6 without whites, worst", ["mastermind", "whites=false"]),
     Case("Bulls and Cows", ["bulls-and-cows", *AVERAGE], mmstrat("bc"), long=True),
     Case("Bulls and Cows, worst", ["bulls-and-cows"]),
     Case("random table 100x30, worst", [random_table(100, 30)]),

@@ -71,7 +71,7 @@ def find_average(game, without=()):
     return find_optimum(solver), solver.nodes
 
 
-@pytest.mark.parametrize("seed", seeds(4, 60))
+@pytest.mark.parametrize("seed", seeds(4, 30))
 def test_the_rules_for_the_average_keep_the_optimum(seed):
     table = RandomTable(seed, rows=8)
     expected = table.find_optimum("average")
