@@ -53,7 +53,7 @@ def make_solver(game, objective, without):
 def list_problems():
     problems = {
         "Mastermind 4x7, average": (fewest.Mastermind(4, 7), "average"),
-        "Mastermind 3x7 without whites, worst": (fewest.Mastermind(3, 7, whites=False), "worst"),
+        "Mastermind 4x6 without whites, average": (fewest.Mastermind(whites=False), "average"),
     }
     if ANSWERS.exists():
         problems["Wordle, worst"] = (fewest.Wordle(ANSWERS, ANSWERS), "worst")
