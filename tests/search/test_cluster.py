@@ -119,7 +119,7 @@ def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
     interrupted.root.timeouts = undisturbed.root.timeouts = 1
 
     def list_questions(tree):
-        return [(node.count, limit) for node, limit in tree.list_open(tree.root, 90)]
+        return [(node.count, limit) for node, limit in tree.list_open(tree.root, 90, math.inf)]
 
     def run_out_of_time(*_):
         raise DeadlinePassed
