@@ -99,7 +99,8 @@ void bind_relabel(nb::module_& module) {
       "relabel",
       [](Table table, bool common_first, const Watcher& watch) {
         const nb::gil_scoped_release release;
-        return relabel(table.data(), table.shape(0), table.shape(1), common_first, throttle(watch));
+        return Relabeller(table.data(), table.shape(0), table.shape(1))
+            .relabel(common_first, throttle(watch));
       },
       nb::arg().noconvert(), nb::arg(), nb::arg());
 }

@@ -1,7 +1,9 @@
 // Passes over every column of a table: renumbering its replies, and rating its guess.
 #pragma once
 
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -12,57 +14,94 @@
 namespace fewest {
 
 // Renumbers each column's replies 0, 1, 2... The scans cost less the smaller the largest number is.
-//
-// Works in place, a block of columns at a time. Returns the most replies that any column has.
-// Replies are numbered as they first appear. With `common_first`, those that recur in a sample of
-// the rows go before the others. `watch` is called before each block, and may throw.
+// It works in place, on one block of columns after another.
 template <class Cell>
-Index relabel(Cell* cells, std::size_t rows, std::size_t stride, bool common_first, auto watch) {
-  constexpr std::size_t kRowsAhead = 8;  // to prefetch
-  constexpr std::size_t kSample = 512;
-  constexpr std::uint16_t kRecurring = 3;
-  using Label = std::conditional_t<sizeof(Cell) == 1, std::uint16_t, Index>;
-  constexpr Label kUnmet = std::numeric_limits<Label>::max();
-  Cell largest = sizeof(Cell) == 1 ? UINT8_MAX : 0;
-  for (std::size_t i = 0; sizeof(Cell) > 1 && i < rows * stride; ++i)
-    largest = std::max(largest, cells[i]);
-  std::vector<Label> label((std::size_t{largest} + 1) * kBlock, kUnmet);  // by old reply and lane
-  std::vector<std::uint16_t> sampled(common_first ? label.size() : 0);    // likewise
-  std::vector<Index> used_slots;
-  Index max_replies = 1;
-  for (std::size_t first = 0; first < stride; first += kBlock) {
-    watch();
-    Index replies[kBlock] = {};
-    const auto give_label = [&](std::size_t slot) {
-      label[slot] = static_cast<Label>(replies[slot % kBlock]++);
-      used_slots.push_back(static_cast<Index>(slot));
-    };
-    for (std::size_t i = 0; common_first && i < std::min(rows, kSample); ++i) {
-      const Cell* block = cells + scramble(i + 1) % rows * stride + first;
-      for (std::size_t lane = 0; lane < kBlock; ++lane) {
-        const std::size_t slot = block[lane] * kBlock + lane;
-        if (++sampled[slot] == kRecurring) give_label(slot);
+class Relabeller {
+ public:
+  Relabeller(Cell* cells, std::size_t rows, std::size_t stride)
+      : cells_(cells), rows_(rows), stride_(stride) {
+    Cell largest = sizeof(Cell) == 1 ? UINT8_MAX : 0;
+    for (std::size_t i = 0; sizeof(Cell) > 1 && i < rows * stride; ++i)
+      largest = std::max(largest, cells[i]);
+    labels_.assign((std::size_t{largest} + 1) * kBlock, kUnmet);
+  }
+
+  // Returns the most replies that any column has. Replies are numbered as they first appear. With
+  // `common_first`, those that recur in a sample of the rows go before the others. `watch` is
+  // called before each block, and may throw.
+  Index relabel(bool common_first, auto watch) {
+    Index max_replies = 1;
+    for (std::size_t first = 0; first < stride_; first += kBlock) {
+      watch();
+      if (common_first) label_common_replies(cells_ + first);
+      for (std::size_t row = 0; row < rows_; ++row) {
+        Cell* block = cells_ + row * stride_ + first;
+        if (row + kRowsAhead < rows_) __builtin_prefetch(block + kRowsAhead * stride_);
+        relabel_row(block);
       }
+      max_replies = std::max(max_replies, std::ranges::max(replies_));
+      replies_.fill(0);
+      for (const Index slot : used_slots_) labels_[slot] = kUnmet;
+      used_slots_.clear();
     }
-    std::ranges::fill(sampled, 0);
-    for (std::size_t row = 0; row < rows; ++row) {
-      Cell* block = cells + row * stride + first;
-      if (row + kRowsAhead < rows) __builtin_prefetch(block + kRowsAhead * stride);
-      const Label* labels = label.data();  // or each store to a cell would have it read again
+    return max_replies;
+  }
+
+ private:
+  static constexpr std::size_t kRowsAhead = 12;  // to prefetch
+  static constexpr std::size_t kSample = 255;
+  static constexpr std::uint8_t kRecurring = 2;
+  static constexpr Cell kUnmet = std::numeric_limits<Cell>::max();  // and the last label of all
+
+  static Index find_slot(Cell reply, std::size_t lane) { return reply * kBlock + lane; }
+
+  Cell give_label(Index slot) {
+    used_slots_.push_back(slot);
+    return labels_[slot] = static_cast<Cell>(replies_[slot % kBlock]++);
+  }
+
+  void label_common_replies(const Cell* block) {
+    std::vector<std::uint8_t> counts(labels_.size());
+    const auto draw = [&](std::size_t i) { return block + scramble(i + 1) % rows_ * stride_; };
+    for (std::size_t i = 0; i < std::min(rows_, kSample); ++i) {
+      __builtin_prefetch(draw(i + kRowsAhead));
+      const Cell* cells = draw(i);
+      Index recurring[kBlock];
+      std::size_t found = 0;
 #pragma GCC unroll 8
       for (std::size_t lane = 0; lane < kBlock; ++lane) {
-        const std::size_t slot = block[lane] * kBlock + lane;
-        if (labels[slot] == kUnmet) [[unlikely]]
-          give_label(slot);
-        block[lane] = static_cast<Cell>(labels[slot]);
+        const Index slot = find_slot(cells[lane], lane);
+        recurring[found] = slot;  // kept only if it is counted, which saves a branch
+        found += ++counts[slot] == kRecurring;
       }
+      for (const Index slot : std::span(recurring, found)) give_label(slot);
     }
-    max_replies = std::max(max_replies, std::ranges::max(replies));
-    for (const Index slot : used_slots) label[slot] = kUnmet;
-    used_slots.clear();
   }
-  return max_replies;
-}
+
+  // New replies are rare, so they are put right afterwards, which saves a branch for each cell.
+  void relabel_row(Cell* cells) {
+    Cell before[kBlock];
+    std::copy_n(cells, kBlock, before);
+    const Cell* labels = labels_.data();  // or each store to a cell would have it read again
+#pragma GCC unroll 64
+    for (std::size_t lane = 0; lane < kBlock; ++lane)
+      cells[lane] = labels[cells[lane] * kBlock + lane];
+    for (auto lane = find_unmet(cells, 0); lane < kBlock; lane = find_unmet(cells, lane + 1))
+      if (replies_[lane] <= kUnmet) cells[lane] = give_label(find_slot(before[lane], lane));
+  }
+
+  static std::size_t find_unmet(const Cell* cells, std::size_t from) {
+    if constexpr (sizeof(Cell) > 1) return std::find(cells + from, cells + kBlock, kUnmet) - cells;
+    const void* found = std::memchr(cells + from, UINT8_MAX, kBlock - from);
+    return found ? static_cast<const Cell*>(found) - cells : kBlock;
+  }
+
+  Cell* cells_;
+  std::size_t rows_, stride_;
+  std::vector<Cell> labels_;  // by slot: the old reply, then the lane
+  std::vector<Index> used_slots_;
+  std::array<Index, kBlock> replies_{};  // by lane, so far
+};
 
 // Rates every guess by the entropy of its reply, negated, where the rows have these chances. One
 // that leaves all the rows together is rated as infinite.

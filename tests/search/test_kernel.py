@@ -6,6 +6,7 @@ import random
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
 import pytest
 from random_games import RandomTable, random_problems, seeds
 
@@ -15,6 +16,7 @@ from fewest.model.solver import find_optimum, find_value_after
 from fewest.model.tree import write_tree
 from fewest.render.strategy import Strategy
 from fewest.search import _core
+from fewest.search.engine import number_replies
 from fewest.search.kernel import KernelSolver
 from fewest.search.reference import solve_by_reference
 
@@ -91,6 +93,21 @@ class ManyReplies(fewest.TableGame):
 
     def reply(self, guess, secret):
         return -1 if guess == secret else self.cells[guess][secret]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values"), [("u1", 7), ("u1", 255), ("u1", 256), ("u2", 700), ("u4", 70_000)]
+)
+def test_replies_are_numbered_as_they_first_appear(dtype, values):
+    given = np.random.default_rng(values).integers(0, values, (3000, 128)).astype(dtype)
+    plain, common_first = given.copy(), given.copy()
+    most = number_replies(plain, False)
+    assert most == number_replies(common_first, True) == max(len(set(each)) for each in given.T)
+    for replies, numbers, others in zip(given.T, plain.T, common_first.T, strict=True):
+        expected = {}
+        assert numbers.tolist() == [expected.setdefault(each, len(expected)) for each in replies]
+        assert len(set(zip(numbers, others, strict=True))) == len(expected)
+        assert set(others) == set(numbers)
 
 
 @pytest.mark.parametrize("secrets", [40, 255, 256, 300])

@@ -34,6 +34,7 @@ Indices: TypeAlias = NDArray[np.intp]
 CACHE_LINE = 64
 SPOT_CHECKS = 20_000
 CELLS_AT_ONCE = 1 << 22
+TABLE_CELLS_AT_ONCE = 1 << 23
 SLOW_CELLS_AT_ONCE = 512
 
 
@@ -60,7 +61,7 @@ def fill_matrix(
     rows: int,
     columns: int,
     get_cells: Callable[[slice, slice], Matrix],
-    cells_at_once: int = 1 << 23,
+    cells_at_once: int = TABLE_CELLS_AT_ONCE,
 ) -> Matrix:
     """`get_cells` is asked for one block after another. There is padding after the last column."""
     table = make_padded_matrix(rows, columns, np.uint8)
@@ -132,7 +133,9 @@ def _ask_table(
         renumbered = [numbers.setdefault(each, len(numbers)) for each in distinct.tolist()]
         return np.take(renumbered, places)
 
-    return fill_matrix(len(secrets), len(guesses), get_cells)
+    # A built-in table is quick for each cell, but prepares the guesses anew for each block.
+    at_once = TABLE_CELLS_AT_ONCE * (4 if is_built_in(game) else 1)
+    return fill_matrix(len(secrets), len(guesses), get_cells, at_once)
 
 
 def compare_with_reply(

@@ -172,7 +172,8 @@ class ListReader:
         found = WordList(name, "line")
         text = SPACED_NUMBER.sub(lambda number: "".join(number[0].split()), text)
         entries = _drop_affixes(_list_entries(text.split("\n")), found)
-        entries = _drop_definitions(entries, found)
+        if DEFINITION.search(text):
+            entries = _drop_definitions(entries, found)
         return self._read_entries(self._pick_columns(entries, found), found)
 
     def _read_entries(self, entries: list[Entry], found: WordList) -> WordList:
