@@ -204,8 +204,8 @@ class LookAhead {
     }
     // The secret that a guess names is not in any part of which that guess is no member.
     for (const Index secret : secrets_) yields[game_.own_guesses[secret]] -= 1 + by_sizes;
-    std::vector<Index> starts(2 * rows.size() +
-                              2);  // of a counting sort, by how far a yield is short
+    // A counting sort, by how far a yield is short.
+    std::vector<Index> starts(2 * rows.size() + 2);
     const auto get_start = [&](Index guess) { return &starts[2 * rows.size() - yields[guess]]; };
     for (Index guess = 0; guess < table_.width; ++guess) get_start(guess)[1] += is_legal_[guess];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());

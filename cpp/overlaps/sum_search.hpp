@@ -8,6 +8,7 @@
 
 #include "overlaps/isolation.hpp"
 #include "overlaps/worst_search.hpp"
+#include "shell/proportions.hpp"
 
 namespace fewest::overlaps {
 
@@ -321,25 +322,23 @@ class SumSearch {
     return part.known.bounds.lower - before;
   }
 
-  // The last steps up to a part's value cost the most. So each part is first asked only for its
-  // share of the gap, which is the task's budget. Returns how far they have risen between them.
+  // Asks each part for its share of the gap, which is the task's budget. Returns how far they have
+  // risen between them.
   Value raise_by_shares(std::span<Part> parts, Scope scope, Task task, std::size_t depth) {
     const auto share_of = [&](const Part& part) {
       return part.known.bounds.exact() ? 0 : weigh(part.rows) * std::log(part.size);
     };
-    double shares_left = 0;
-    for (const Part& part : parts) shares_left += share_of(part);
+    Proportions proportions;
+    for (const Part& part : parts) proportions.add(share_of(part));
     Value gap = task.budget;
     for (Part& part : parts) {
       const double share = share_of(part);
       if (share == 0 || gap <= 0) continue;
-      const auto rise = static_cast<Value>(gap * std::min(share / shares_left, 1.0));
-      const Value budget = part.known.bounds.lower + std::clamp<Value>(rise, 1, gap);
+      const Value budget = part.known.bounds.lower + proportions.take(share, gap);
       const Value found =
           search(part.rows, scope, part.known, {budget, task.left, task.width}, depth).value;
       gap -= raise_lower(part, found);
       if (found < budget) part.known.bounds.upper = found;
-      shares_left = std::max(shares_left - share, 1.0);
     }
     return task.budget - gap;
   }

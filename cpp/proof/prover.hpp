@@ -87,8 +87,8 @@ class Prover {
 
  private:
   static constexpr Value kNogoodCost = Nogoods<Cell>::kNogoodCost;
-  static constexpr Index kManyGuesses =
-      64;  // with fewer, a proof reads better without nogoods or the sieve
+  // With fewer guesses, a proof reads better without nogoods or the sieve.
+  static constexpr Index kManyGuesses = 64;
 
   // The guesses that neither counting nor a nogood refutes. Returns the claims for those nogoods.
   std::vector<Index> list_moves(Position& at, Value target, Moves& moves) {

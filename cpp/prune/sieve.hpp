@@ -83,8 +83,7 @@ class Sieve {
   };
 
   std::size_t find_largest_part(const Position& at, Index column) const {
-    const std::uint16_t* sizes =
-        at.sizes.sizes + column / kBlock * kBlock * game_.replies + column % kBlock;
+    const std::uint16_t* sizes = at.sizes.find(column, game_.replies);
     std::uint16_t largest = 0;
     for (unsigned reply = 0; reply < game_.replies; ++reply)
       largest = std::max(largest, sizes[reply * kBlock]);

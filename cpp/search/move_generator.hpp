@@ -101,7 +101,9 @@ class MoveGenerator {
   }
 
   // For a position that has its `sizes`, up to `rise` above its lower bound.
-  BoundTally tally_bounds(const Position& at, Value rise) { return scorer_.tally(at, rise); }
+  BoundTally tally_bounds(const Position& at, Value rise) {
+    return scorer_.tally(at, rise, worker_);
+  }
 
   // `generate`, where exceptions are counted. The greedy rule's guess comes first.
   Value generate_with_greedy(Position& at, Value budget, Moves& moves) {

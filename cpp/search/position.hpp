@@ -17,6 +17,11 @@ struct SizeTable {
   Index blocks = 0;
 
   explicit operator bool() const { return sizes; }
+
+  // A column's size for the first reply. Those for the others follow at steps of kBlock.
+  const std::uint16_t* find(Index column, unsigned replies) const {
+    return sizes + column / kBlock * kBlock * replies + column % kBlock;
+  }
 };
 
 template <class Cell>

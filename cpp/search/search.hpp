@@ -14,6 +14,7 @@
 
 #include "search/context.hpp"
 #include "search/shares.hpp"
+#include "shell/proportions.hpp"
 
 namespace fewest {
 
@@ -145,26 +146,23 @@ class PartSearch {
     }
   }
 
-  // The last steps up to a part's value cost the most. So each part is first asked only for its
-  // share of the gap, and what one cannot give is shared among the larger ones.
+  // Asks each part for its share of the gap. What one cannot give is shared among the larger ones.
   void raise_by_shares(Sum& sum) {
     const auto share_of = [&](const Position& part) {
       return std::sqrt(static_cast<double>(part.size()) * std::max<Value>(context_.weigh(part), 1));
     };
-    double shares_left = 0;
+    Proportions proportions;
     std::vector<Position*> large;
     for (Position& part : sum.parts) {
       if (part.bounds.exact()) continue;
-      shares_left += share_of(part);
+      proportions.add(share_of(part));
       if (context_.generator.suits_look_ahead(part)) large.push_back(&part);
     }
-    if (large.size() < 2 || sum.gap() > shares_left || !context_.game.pruning.shares) large.clear();
+    const bool is_foretold = large.size() >= 2 && sum.gap() <= proportions.total();
+    if (!is_foretold || !context_.game.pruning.shares) large.clear();
     sum.raise_each([&](Position& part) {
       if (!large.empty() && &part >= large[0]) return;
-      const double fraction = std::min(share_of(part) / shares_left, 1.0);
-      const Value rise = static_cast<Value>(fraction * sum.gap()) + 1;
-      search_for_rise(part, std::clamp<Value>(rise, 1, sum.gap()));
-      shares_left = std::max(shares_left - share_of(part), 1.0);
+      search_for_rise(part, proportions.take(share_of(part), sum.gap()));
     });
     if (!large.empty() && !sum.failed()) raise_large_parts(sum, large);
   }

@@ -50,28 +50,15 @@ class SizeScorer {
 
   // The least counting bound of any guess, in a classic total.
   Value bound_all(const Position& at, const Worker& worker) {
-    at.rooms.list_knees(at.size(), at.branching, knees_);
-    const Knees knees{knees_.data(), knees_.size()};
-    unsigned least = UINT16_MAX;
-    if (at.sizes)
-      least = scanner_.sum_excess(at.sizes.sizes, at.sizes.blocks, game_.replies, knees,
-                                  excess_.data());
-    for (Index first = 0; !at.sizes && first < at.view->width(); first += kBlock) {
-      worker.throw_if_stopped();
-      scanner_.size_parts(at.slice(game_.replies), first, block_sizes_.data());
-      least = std::min(least, scanner_.sum_excess(block_sizes_.data(), 1, game_.replies, knees,
-                                                  &excess_[first]));
-    }
+    const unsigned least = find_excesses(at, worker);
     const bool wins =
         std::ranges::any_of(at.rows, [&](Index row) { return excess_[row] == least; });
     return 2 * std::ssize(at.rows) + least - wins;
   }
 
   // Those bounds, up to `rise` above the position's. It must have its `sizes`. Wins are left out.
-  BoundTally tally(const Position& at, Value rise) {
-    at.rooms.list_knees(at.size(), at.branching, knees_);
-    const unsigned least = scanner_.sum_excess(at.sizes.sizes, at.sizes.blocks, game_.replies,
-                                               {knees_.data(), knees_.size()}, excess_.data());
+  BoundTally tally(const Position& at, Value rise, const Worker& worker) {
+    const unsigned least = find_excesses(at, worker);
     const Value first = 2 * std::ssize(at.rows) + least;
     std::vector<Index> guesses(std::clamp<Value>(at.bounds.lower + rise - first, 0, UINT16_MAX));
     for (const unsigned excess : std::span(excess_).first(at.sizes.blocks * kBlock))
@@ -103,7 +90,7 @@ class SizeScorer {
 
   // Sizes the whole block with vectors, if that is cheaper than `wanted` columns one at a time.
   void begin_block(const Position& at, Index first_column, Index wanted) {
-    sizes_ = at.sizes ? at.sizes.sizes + std::size_t{first_column} * game_.replies : nullptr;
+    sizes_ = at.sizes ? at.sizes.find(first_column, game_.replies) : nullptr;
     if (!sizes_ && suits_vectors(at, wanted)) {
       scanner_.size_parts(at.slice(game_.replies), first_column, block_sizes_.data());
       sizes_ = block_sizes_.data();
@@ -149,6 +136,23 @@ class SizeScorer {
   bool suits_vectors(const Position& at, std::size_t columns) const {
     const std::size_t n = at.size();
     return n < kMaxSizedRows && game_.replies * (n + 24) < 48 * (n + 4) * columns;
+  }
+
+  // Leaves in `excess_` what each guess's parts hold beyond the knees, and returns the least.
+  unsigned find_excesses(const Position& at, const Worker& worker) {
+    at.rooms.list_knees(at.size(), at.branching, knees_);
+    const auto sum = [&](const std::uint16_t* sizes, std::size_t blocks, Index first) {
+      return scanner_.sum_excess(sizes, blocks, game_.replies, {knees_.data(), knees_.size()},
+                                 &excess_[first]);
+    };
+    if (at.sizes) return sum(at.sizes.sizes, at.sizes.blocks, 0);
+    unsigned least = UINT16_MAX;
+    for (Index first = 0; first < at.view->width(); first += kBlock) {
+      worker.throw_if_stopped();
+      scanner_.size_parts(at.slice(game_.replies), first, block_sizes_.data());
+      least = std::min(least, sum(block_sizes_.data(), 1, first));
+    }
+    return least;
   }
 
   // In a classic total, each secret takes this guess and one more, and another for each level of

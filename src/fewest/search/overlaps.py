@@ -102,10 +102,8 @@ class OverlapSolver(CompiledSolver):
         sheet.targets, sheet.ends_by_pairs = list(game.targets), game.ends_by_pairs
         sheet.objective = _core.Objective[self.objective.name]
         sheet.unit_costs = self.unit_costs
-        sheet.uses_isolation, sheet.uses_shares = (
-            "isolation" not in without,
-            "shares" not in without,
-        )
+        sheet.uses_isolation = "isolation" not in without
+        sheet.uses_shares = "shares" not in without
         if self.objective.is_weighted:
             sheet.weights = self._scale_weights(
                 MAX_VALUE // max(path_cost, 1) >> POLISHING_BITS * bool(polishing)
