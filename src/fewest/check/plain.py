@@ -2,22 +2,22 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fewest.check.claims import count_floor
-from fewest.check.table import CELLS_AT_ONCE, Symmetries, Table, TableClaims
-from fewest.model.objective import AVERAGE, LOSSES, Objective
+from fewest.check.splits import MAX_FLOOR, Splits
+from fewest.check.table import Symmetries, Table, TableClaims
+from fewest.model.objective import AVERAGE, LOSSES
 from fewest.model.problem import Cap, Problem
 from fewest.model.proof_file import ProofRecord
-from fewest.util.deadline import check_deadline
 from fewest.util.errors import InputError
 from fewest.util.numbers import INFINITY, Value
 
+MAX_SUM = 1 << 62
 ROUNDING = 1e-12  # relative; far more than floating point can lose in the rule of information
 MOST_GUESSES_COUNTED = 5  # for which the room is found from the parts' sizes
 
@@ -107,7 +107,7 @@ class PlainClaims(TableClaims):
             columns = [column for column in columns if trait in table.traits[column]]
         return columns
 
-    def find_counting(self, splits: "Splits") -> Counting:
+    def find_counting(self, splits: Splits) -> Counting:
         rooms = [1]
         while self.is_classic and len(rooms) < MOST_GUESSES_COUNTED and rooms[-1] < splits.size:
             rooms.append(splits.find_room(rooms[-1]))
@@ -225,10 +225,8 @@ class PlainClaims(TableClaims):
                     parts.setdefault(table.cells.item(row, column), []).append(row)
             if claim.rows in parts.values() or column in refuted:
                 continue
-            by_size, charge = (
-                sorted(parts.values(), key=len, reverse=True),
-                self._charge(column, weight),
-            )
+            by_size = sorted(parts.values(), key=len, reverse=True)
+            charge = self._charge(column, weight)
             known = [self._bound_part(part, column, counting, left, cited) for part in by_size]
             for place, part in enumerate(by_size):
                 if claim.looks_ahead and charge + objective.combine(known) < claim.lower:
@@ -285,65 +283,3 @@ def _limit_profit(weights: list[int], cost: int, price: float) -> float:
         return math.inf
     total = sum(light)
     return math.fsum(w * max(price * math.log2(total / (shares * w)) - cost, 0) for w in light)
-
-
-MAX_FLOOR = 1 << 38  # a floor is never taken as more, so that 64 bits hold any sum of them
-MAX_SUM = 1 << 62
-
-
-class _Sizes(NamedTuple):
-    columns: NDArray[Any]
-    sizes: NDArray[Any]  # of one guess's parts after another's; a win has the size 0
-    starts: NDArray[Any]  # by guess: where its sizes start
-
-
-class Splits:
-    """The sizes of the parts that many guesses make of one set, found by sorting their replies."""
-
-    def __init__(self, table: Table, rows: list[int], columns: list[int]) -> None:
-        self._table, self._rows, self._columns = table, np.array(rows), np.array(columns)
-        self.size = len(rows)
-        self._kept = list(self._find_sizes()) if len(rows) * len(columns) <= CELLS_AT_ONCE else None
-
-    @property
-    def branches(self) -> int:
-        """The most parts that a guess makes, a win aside."""
-        return self._find_most(lambda sizes: (sizes > 0).astype(np.intp))
-
-    def find_room(self, for_fewer: int) -> int:
-        """The most secrets that one more guess can find: its win, and so many of each part."""
-        return self._find_most(lambda sizes: sizes.clip(1, for_fewer))
-
-    def _find_most(self, score: Callable[[NDArray[Any]], NDArray[Any]]) -> int:
-        totals = (np.add.reduceat(score(each.sizes), each.starts) for each in self._list_sizes())
-        return max((int(each.max()) for each in totals), default=0)
-
-    def list_floors(
-        self, floor_by_size: Callable[[int], Value], objective: Objective
-    ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-        """Some guesses at a time, with what the floors of each one's parts come to."""
-        combine = np.add if objective.is_additive else np.maximum
-        for each in self._list_sizes():
-            floors = np.zeros(len(self._rows) + 1, np.int64)
-            for size in np.flatnonzero(np.bincount(each.sizes)[1:]).tolist():
-                floors[size + 1] = min(floor_by_size(size + 1), MAX_FLOOR)
-            yield each.columns, combine.reduceat(floors[each.sizes], each.starts)
-
-    def _list_sizes(self) -> Iterable[_Sizes]:
-        return self._find_sizes() if self._kept is None else self._kept
-
-    def _find_sizes(self) -> Iterator[_Sizes]:
-        table, rows = self._table, self._rows
-        step = max(CELLS_AT_ONCE // len(rows), 1)
-        for first in range(0, len(self._columns), step):
-            columns = self._columns[first : first + step]
-            replies = table.cells[rows].take(columns, axis=1).T.astype(np.int32, order="C")
-            if table.rules.must_guess_secret:
-                replies[columns[:, None] == [table.own_columns[row] for row in rows]] = -1
-            replies.sort()
-            starts_part = np.ones(replies.shape, bool)
-            starts_part[:, 1:] = replies[:, 1:] != replies[:, :-1]
-            places = np.flatnonzero(starts_part)
-            sizes = np.diff(places, append=replies.size) * (replies.flat[places] >= 0)
-            yield _Sizes(columns, sizes, np.flatnonzero(places % len(rows) == 0))
-            check_deadline("checking the proof: a large claim")

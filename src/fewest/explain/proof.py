@@ -7,10 +7,11 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from fewest.check.claims import Claims
-from fewest.check.plain import PlainClaims, Splits
+from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import IntervalClaims, PositionClaims
 from fewest.check.proof import Proof, check_proof
 from fewest.check.set_claims import SetClaim, SetClaims
+from fewest.check.splits import Splits
 from fewest.check.table import TableClaims
 from fewest.check.variant_claims import VariantClaims
 from fewest.model.bounds import find_evident_bound, list_trusted_bounds
