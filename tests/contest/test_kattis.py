@@ -14,7 +14,7 @@ import fewest
 from fewest.contest.judge import format_reply_line
 from fewest.model.problem import State, make_problem
 from fewest.model.solver import find_optimum, find_value
-from fewest.search.steps import make_solver
+from fewest.search.solvers import make_solver
 
 ACCEPTED, WRONG = 42, 43
 REASONS = {

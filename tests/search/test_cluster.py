@@ -21,7 +21,8 @@ from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
 from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult, Worker
 from fewest.search.kernel import KernelSolver
-from fewest.search.steps import Search, make_solver
+from fewest.search.solvers import make_solver
+from fewest.search.steps import Search
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 from fewest.util.numbers import make_exact
 

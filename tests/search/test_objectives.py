@@ -24,7 +24,7 @@ from fewest.search.graph import GraphSolver
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
-from fewest.search.steps import make_sequel
+from fewest.search.solvers import make_sequel
 
 QUESTIONS = [("size", cap) for cap in (None, 2, 3, 4)] + [("losses", cap) for cap in range(4)]
 SAVED = Path(__file__).parents[1] / "saved"
@@ -282,7 +282,7 @@ def test_a_hint_under_a_lost_cap_has_the_best_chance():
 def test_every_objective_agrees_with_the_reference(objective, is_compiled, monkeypatch):
     """One that the kernel does not know falls to the general search."""
     if not is_compiled:
-        monkeypatch.setattr("fewest.search.steps.suits_kernel", lambda problem: False)
+        monkeypatch.setattr("fewest.search.solvers.suits_kernel", lambda problem: False)
     for seed in range(12):
         game = RandomTable(seed, confirm=seed % 2 == 0, priced=True, most=6)
         cap = 6 if OBJECTIVES[objective].has_strict_cap else 2

@@ -18,7 +18,7 @@ from fewest.model.problem import make_problem
 from fewest.model.solver import BestPlay, Bounds, find_optimum
 from fewest.model.tree import write_tree
 from fewest.search import overlaps
-from fewest.search.steps import make_solver
+from fewest.search.solvers import make_solver
 
 SAVED = Path(__file__).parents[1] / "saved"
 CASES = [("worst", None), ("worst", 2), ("average", None), ("average", 3), ("size", None)]

@@ -20,7 +20,7 @@ from fewest.model.tree import write_tree
 from fewest.search.counting import make_counting_bound
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
-from fewest.search.steps import make_solver
+from fewest.search.solvers import make_solver
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 
 OBJECTIVES = ("worst", "average")

@@ -17,7 +17,8 @@ from fewest.model.variants.rules import VariantRules
 from fewest.search.planner import make_scout
 from fewest.search.rating import Sighting
 from fewest.search.result import GuessGroup, make_ranking
-from fewest.search.steps import Search, analyse_without_search, make_solver, measure_problem
+from fewest.search.solvers import analyse_without_search, make_solver, measure_problem
+from fewest.search.steps import Search
 from fewest.util.deadline import get_seconds_left, stop_at
 from fewest.util.errors import TooLargeError
 from fewest.util.numbers import Value

@@ -28,7 +28,8 @@ from fewest.search.anytime import Anytime
 from fewest.search.exceptions import ExceptionSearch, PlaceSolver, Target, count_in_kernel
 from fewest.search.rating import make_greedy_player
 from fewest.search.solve import load_if_better
-from fewest.search.steps import Search, make_solver
+from fewest.search.solvers import make_solver
+from fewest.search.steps import Search
 from fewest.util.arguments import PathLike, reporting_user_errors, require_choice
 from fewest.util.deadline import make_deadline, stop_at
 from fewest.util.errors import TooLargeError

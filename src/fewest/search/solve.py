@@ -28,7 +28,8 @@ from fewest.render.strategy import Strategy
 from fewest.search.anytime import Anytime
 from fewest.search.kernel import suits_kernel
 from fewest.search.result import GuessGroup, Interrupted, Result, describe_verdict, make_ranking
-from fewest.search.steps import Search, analyse_without_search, make_solver
+from fewest.search.solvers import analyse_without_search, make_solver
+from fewest.search.steps import Search
 from fewest.util.arguments import PathLike, reporting_user_errors, require_int
 from fewest.util.deadline import DeadlinePassed, check_deadline, finishing, make_deadline, stop_at
 from fewest.util.errors import (

@@ -15,7 +15,7 @@ from building import output_of
 import fewest
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
-from fewest.search.steps import make_solver
+from fewest.search.solvers import make_solver
 
 TESTS = Path(__file__).parents[2]
 INPUTS = TESTS / "inputs/tables"

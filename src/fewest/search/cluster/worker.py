@@ -16,7 +16,7 @@ from fewest.model.problem import ANY_GUESS, State
 from fewest.model.solver import Solver, search_from
 from fewest.model.table_rules import TableRules
 from fewest.search import _core
-from fewest.search.steps import make_solver
+from fewest.search.solvers import make_solver
 from fewest.util.arguments import PathLike, reporting_user_errors
 from fewest.util.deadline import stop_at
 from fewest.util.errors import FewestError, TooLargeError
