@@ -123,15 +123,17 @@ class Engine : public Shell {
 
  private:
   static constexpr std::size_t kTinySet = 8;  // has so few subsets that a thread would cost more
+  static constexpr std::size_t kFewCells = 1 << 24;
   static constexpr std::size_t kSharedProof = 200;  // secrets; a smaller proof is alike every time
 
   Context<Cell>& first_context() { return contexts_.get(first_worker(), shared_); }
 
-  // Runs `job(context, root)`. One node of a large set can take seconds, so the caller only
-  // watches.
+  // Runs `job(context, root)`. One node of a large table can take seconds, and then the caller only
+  // watches. Otherwise it works itself, since most questions take less time than starting a thread.
   auto ask(const Query& query, bool is_shared, const Watcher& watch, auto job) {
-    const bool is_tiny = query.candidates.size() <= kTinySet;
-    return run({.on_caller = is_tiny, .is_shared = is_shared && !is_tiny}, watch,
+    const std::size_t size = query.candidates.size();
+    const bool has_short_nodes = size <= kTinySet || size * shared_.game.guesses <= kFewCells;
+    return run({.on_caller = has_short_nodes, .is_shared = is_shared && size > kTinySet}, watch,
                [&](Worker& worker) {
                  Context<Cell>& context = contexts_.get(worker, shared_);
                  return job(context, context.begin(table_, query));

@@ -20,7 +20,7 @@ namespace fewest {
 // throwing. It may read `progress` and `nodes`, but ask nothing else of the engine.
 using Watcher = std::function<void()>;
 using Clock = std::chrono::steady_clock;
-constexpr std::chrono::milliseconds kBetweenWatches{20};
+constexpr std::chrono::milliseconds kBetweenWatches{5};
 
 // A watcher that may be called very often, and passes on only a call that is due.
 inline Watcher throttle(const Watcher& watch) {
