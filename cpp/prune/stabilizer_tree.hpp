@@ -105,7 +105,7 @@ class StabilizerTree {
     const std::size_t arrays = child->generators.empty() ? 0 : child->generators.size() + 2;
     const std::lock_guard lock(mutex_);
     const std::size_t level = std::min(child->lineage->length, kLevels) - 1;
-    if (bytes_[level] > max_bytes_ / (level == 1 ? 1 : 4)) forget(level);
+    if (bytes_[level] > max_bytes_ / (level < 2 ? 1 : 4)) forget(level);
     bytes_[level] += kOverhead + arrays * parent->generators[0].size() * sizeof(Index);
     return parent->children_.try_emplace(guess, child).first->second;
   }
@@ -116,7 +116,7 @@ class StabilizerTree {
   static constexpr std::size_t kMinBytes = 8 << 20, kMaxBytes = 256 << 20;
   static constexpr std::size_t kOverhead = 400;  // bytes for each subgroup
 
-  // Sequences of one guess, of two, and longer ones. Those of two come up again and again.
+  // Sequences of one guess, of two, and longer ones. The short ones come up again and again.
   static constexpr std::size_t kLevels = 3;
 
   // That level and those below it.

@@ -32,7 +32,7 @@ struct Shared {
   Shared(Game description, const Scanners& vector_scans, std::size_t cache_bytes)
       : game(std::move(description)), scanners(vector_scans), nogoods(game.secrets),
         stabilizers(game.symmetries,
-                    std::min(std::size_t{game.secrets} * game.guesses, cache_bytes / 3)) {}
+                    std::min(std::size_t{game.secrets} * game.guesses, cache_bytes / 4)) {}
 
   const Game game;
   const Scanners& scanners;
