@@ -21,7 +21,7 @@ from fewest.search.kernel import KernelSolver
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
-ALL_CACHES = 8 << 30  # bytes
+ALL_CACHES = 2 << 30  # bytes
 
 
 def start_worker(solver, fingerprint, cache_bytes):
@@ -93,6 +93,7 @@ def main():
     parser.add_argument(
         "--beam", type=int, default=8, help="the width that gives all runs a first bound"
     )
+    parser.add_argument("--refute", type=int, help="only show that this total cannot be met")
     parser.add_argument(
         "--slower",
         type=float,
@@ -102,8 +103,10 @@ def main():
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
     problem = make_problem(game, "average", max_guesses=given.max_guesses)
-    known = KernelSolver(problem).with_beam(given.beam).search(problem.state, math.inf)
-    print("| workers | optimum | tasks | nodes | busy | seconds | estimated speed-up |")
+    known = given.refute
+    if known is None:
+        known = KernelSolver(problem).with_beam(given.beam).search(problem.state, math.inf)
+    print("| workers | value | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
     optimum, alone, nodes = time_one_thread(problem, known)
     alone *= given.slower

@@ -19,7 +19,15 @@ from fewest.model.saved import load_checkpoint
 from fewest.model.solver import find_optimum
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
-from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult, Worker
+from fewest.search.cluster.worker import (
+    CacheUpdate,
+    Question,
+    Split,
+    Task,
+    TaskResult,
+    Worker,
+    prepare_split,
+)
 from fewest.search.kernel import KernelSolver
 from fewest.search.solvers import make_solver
 from fewest.search.steps import Search
@@ -59,7 +67,9 @@ class Fickle:
             return [(worker, None)]
         answered = self.chance.choice([0, 0, 1, 3, 99])
         done = self.crew[worker].run(task._replace(questions=task.questions[:answered], seconds=99))
-        return [(worker, done._replace(timed_out=len(done.answers) < len(task.questions)))]
+        stuck = task.questions[len(done.answers) :]
+        solver = self.crew[worker].get_solver(task.beam_width)
+        return [(worker, done._replace(split=prepare_split(solver, stuck[0]) if stuck else None))]
 
 
 def outcome(problem, pool=None):
@@ -114,21 +124,38 @@ def test_searches_with_any_limit_or_beam_width_share_the_workers(seed):
                 assert truth <= found <= (truth if problem.objective.is_additive else limit)
 
 
-def test_a_turn_may_end_while_a_guess_is_being_split(monkeypatch):
-    problem = make_problem(fewest.Tower(), "average", first="ABCD")
+def test_a_turn_may_end_while_a_state_is_being_split(monkeypatch):
+    problem = make_problem(fewest.Mastermind(3, 4), "average")
     interrupted, undisturbed = (WorkTree(make_solver(problem, 1)) for _ in range(2))
-    interrupted.root.timeouts = undisturbed.root.timeouts = 1
+    interrupted.root.due_split = undisturbed.root.due_split = Split()
 
     def list_questions(tree):
-        return [(node.count, limit) for node, limit in tree.list_open(tree.root, 90, math.inf)]
+        return [(node.guess, limit) for node, limit, _ in tree.list_open(250)]
 
     def run_out_of_time(*_):
         raise DeadlinePassed
 
     with monkeypatch.context() as patch, pytest.raises(DeadlinePassed):
-        patch.setattr(interrupted.solver, "estimate", run_out_of_time)
+        patch.setattr(interrupted.solver, "list_guesses", run_out_of_time)
         list_questions(interrupted)
-    assert list_questions(interrupted) == list_questions(undisturbed) != []
+    assert list_questions(interrupted) == list_questions(undisturbed)
+    assert len(list_questions(undisturbed)) > 1
+
+
+def test_the_surest_questions_come_first_and_the_workers_estimate_the_parts(monkeypatch):
+    problem = make_problem(fewest.Mastermind(), "average")
+    tree, elsewhere = WorkTree(make_solver(problem, 1)), make_solver(problem, 1)
+    monkeypatch.setattr(tree.solver, "estimate", None)
+    for _ in range(3):
+        for node, limit, _ in list(tree.list_open(5700)):
+            node.due_split = prepare_split(elsewhere, Question(node.state, node.guess, limit))
+    list(tree.list_open(5700))  # which makes the last splits
+    questions = list(tree.list_open(5700))
+    risks = [each.risk for each in questions]
+    assert risks == sorted(risks)
+    assert risks[0] == 1 < risks[-1]
+    assert questions[0].node.parent.parent is tree.root.children[0]
+    assert len({each.node for each in questions}) == len(questions) > 100
 
 
 def test_what_one_worker_learns_spares_another_the_search():
@@ -264,7 +291,7 @@ def test_one_first_guess_feeds_hundreds_of_workers():
             if len(self.running) == 300:
                 raise DeadlinePassed
             ended, self.running = self.running, []
-            return [(worker, TaskResult([], True, 60.0, 0, b"", None)) for worker in ended]
+            return [(worker, TaskResult([], Split(), 60.0, 0, b"", None)) for worker in ended]
 
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1

@@ -21,9 +21,10 @@ from fewest.util.wording import pluralize
 # A task's seconds grow with the search, so that messages cost ever less of it.
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
-LONGEST_TASK = 2.0
+LONGEST_TASK = 10.0
 SURPLUS = 3  # times the questions that should fit a task
-QUICKEST_QUESTION = 0.0002
+RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
+QUICKEST_QUESTION = 0.0001
 TASKS_A_SECOND = 150  # that one scheduler and coordinator keep up with
 RECORDS_A_SECOND = 500_000  # of the cache, that the coordinator takes in, and as many sent out
 MAX_REPORTED = 1 << 15  # records from one task
@@ -62,7 +63,7 @@ class Coordinator:
             return search_from(solver, solver.problem.state, solver.problem.first, limit)
         tree = self._get_tree(solver)
         while True:
-            workers = self.pool.list_workers()[: self._count_usable_workers()]
+            workers = self.pool.list_workers()
             self._hand_out(tree, limit, workers)
             value = tree.get_value(tree.root, limit)
             if value is not None:
@@ -82,15 +83,11 @@ class Coordinator:
             self.trees[is_beam] = WorkTree(solver)
         return self.trees[is_beam]
 
-    def _count_usable_workers(self) -> int:
-        """More workers need longer tasks, and those suit only a search that has proved long."""
-        return int(max(USUAL_TASK * TASKS_A_SECOND, math.sqrt(self.seconds * TASKS_A_SECOND * 2)))
-
     def _hand_out(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        seconds = min(max(self.seconds / len(workers) / 8, USUAL_TASK), LONGEST_TASK)
+        seconds = min(max(self.seconds / len(workers) / 16, USUAL_TASK), LONGEST_TASK)
         seconds = max(seconds, len(workers) / TASKS_A_SECOND)
         batches = self._make_batches(tree, limit, len(idle), seconds)
         if sum(map(len, batches)) < len(idle):  # the sooner one is split, the sooner all have work
@@ -98,9 +95,9 @@ class Coordinator:
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
         for worker, batch in zip(idle, batches, strict=False):
-            patience = 2 ** max(node.timeouts for node, _ in batch)  # for one that cannot be split
+            patience = 2 ** max(each.node.failed_splits for each in batch)
             task = Task(
-                questions=[Question(node.state, node.guess, allowed) for node, allowed in batch],
+                questions=[Question(node.state, node.guess, limit) for node, limit, _ in batch],
                 beam_width=tree.solver.beam_width,
                 seconds=seconds * patience,
                 updates=self.exchange.take_unread(worker),
@@ -110,8 +107,8 @@ class Coordinator:
             )
             self.pool.start(worker, task)
             self.assignments[worker] = Assignment(tree, batch)
-            for node, _ in batch:
-                node.is_busy = True
+            for each in batch:
+                each.node.is_busy = True
 
     def _make_batches(
         self, tree: WorkTree, limit: Value, max_batches: int, seconds: float
@@ -130,24 +127,21 @@ class Coordinator:
         self, tree: WorkTree, limit: Value, workers: int, seconds: float
     ) -> tuple[list[OpenNode], float]:
         """The surest that keep the workers fairly busy, and how long they should take in all."""
-        found: dict[WorkNode, OpenNode] = {}
-        total, daring = 0.0, 1.0
-        while True:
-            tree.has_held_back = False
-            for question in tree.list_open(tree.root, limit, daring):
-                if found.setdefault(question.node, question) is question:
-                    kind = _classify(tree, question.node)
-                    total += min(self.seconds_by_kind.get(kind, seconds), seconds)
-                if total >= workers * seconds * SURPLUS:
-                    break
-            if not tree.has_held_back or (len(found) >= workers and total >= workers * seconds / 2):
-                return list(found.values()), total
-            daring *= 1.5
+        found: list[OpenNode] = []
+        total, max_risk = 0.0, math.inf
+        for each in tree.list_open(limit):
+            if each.risk > max_risk or total >= workers * seconds * SURPLUS:
+                break
+            found.append(each)
+            total += min(self.seconds_by_kind.get(_classify(tree, each.node), seconds), seconds)
+            if len(found) >= workers and total >= workers * seconds / 2:
+                max_risk = min(max_risk, each.risk * RISK_MARGIN)
+        return found, total
 
     def _take_in(self, worker: str, result: TaskResult | None) -> None:
         tree, questions = self.assignments.pop(worker)
-        for node, _ in questions:
-            node.is_busy = False
+        for each in questions:
+            each.node.is_busy = False
         if result is None:
             return
         self.tasks += 1
@@ -158,17 +152,17 @@ class Coordinator:
         self.exchange.post(worker, CacheUpdate(tree.solver.beam_width, shared))
         answered = questions[: len(result.answers)]
         times = defaultdict(list)
-        for (node, limit), answer in zip(answered, result.answers, strict=True):
+        for (node, limit, _), answer in zip(answered, result.answers, strict=True):
             tree.record_answer(node, limit, answer.value)
             times[_classify(tree, node)].append(answer.seconds)
         for kind, seconds in times.items():
             self.seconds_by_kind[kind] = max(fmean(seconds), QUICKEST_QUESTION)
-        if result.timed_out:
-            stuck = questions[len(answered)].node
-            stuck.timeouts += 1
-            self.seconds_by_kind.pop(_classify(tree, stuck), None)
-        for parent in dict.fromkeys(node.parent for node, _ in answered):
+        for parent in dict.fromkeys(each.node.parent for each in answered):
             tree.update(parent)
+        if result.split is not None:
+            stuck = questions[len(answered)].node
+            stuck.due_split = result.split
+            self.seconds_by_kind.pop(_classify(tree, stuck), None)
 
 
 def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:

@@ -5,19 +5,23 @@ of each node. Limits are worked out afresh on the way down whenever a worker is 
 has the best one known, and searches with different limits share the tree.
 """
 
+import heapq
+import itertools
 import math
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS, State
-from fewest.model.solver import Bounds, Solver
+from fewest.model.solver import Bounds, GuessList, Solver
+from fewest.search.cluster.worker import Split, list_parts
 from fewest.util.numbers import INFINITY, Value
 
 MAX_DEPTH = 100  # nodes
+RISK_FROM_PART = 0.2  # that an open part adds to each later one, whose limit it may yet change
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -31,14 +35,15 @@ class WorkNode:
     lower: Value = 0
     upper: Value = INFINITY
     is_busy: bool = False
-    timeouts: int = 0
+    due_split: Split | None = None  # once it has run out of time
+    failed_splits: int = 0
     highest_limit: Value = 0
     children: "list[WorkNode] | None" = None
     # Of a state that is split: its guesses are listed for a limit, and the others cost this much.
-    others: Value = 0
+    others: Value = INFINITY
     # Of a guess that is split: what it adds itself, and what its parts were thought to cost.
     charge: Value = 0
-    estimates: list[Value] = field(default_factory=list)
+    estimates: tuple[Value, ...] = ()
 
     @property
     def is_guess(self) -> bool:
@@ -54,13 +59,13 @@ class OpenNode(NamedTuple):
 
     node: WorkNode
     limit: Value
+    risk: float = 1.0  # roughly, the work on it for each unit of work that will turn out needed
 
 
 class WorkTree:
     def __init__(self, solver: Solver) -> None:
         problem = solver.problem
         self.solver, self.problem, self.objective = solver, problem, problem.objective
-        self.has_held_back = False  # some question, for want of daring
         if problem.has_first:
             count = problem.rules.count(problem.position)
             self.root = WorkNode(None, problem.state, problem.first, count)
@@ -74,30 +79,30 @@ class WorkTree:
         is_known = node.upper <= (node.lower if self.objective.is_additive else limit)
         return node.upper if is_known and node.upper != INFINITY else None
 
-    def list_open(self, node: WorkNode, limit: Value, daring: float) -> Iterator[OpenNode]:
-        """In the order in which one thread would come to them.
+    def list_open(self, limit: Value) -> Iterator[OpenNode]:
+        """The least risky first, and otherwise in the order in which one thread would come to them."""
+        heap: list[tuple[float, int, OpenNode, Iterator[OpenNode]]] = []
+        ties = itertools.count(0, -1)
 
-        A guess that succeeds lowers the limit, and so makes the later ones far cheaper to refute. So
-        at a daring of 1 a state offers one guess at a time. It takes less daring to go beyond that
-        once some have failed.
-        """
-        if node.is_busy or self.get_value(node, limit) is not None:
-            return
-        node.highest_limit = max(node.highest_limit, limit)
-        if not node.is_guess:
-            limit = min(limit, node.upper)
-        is_listed = node.is_guess or node.others > limit or node.others == INFINITY
-        if node.timeouts and (node.children is None or not is_listed):
-            self._split(node, limit)
-            if self.get_value(node, limit) is not None:
-                return
-        if node.children is None:
-            yield OpenNode(node, limit)
-        elif node.is_guess:
-            for part, part_limit in self._share_limit(node, node.children, limit).items():
-                yield from self.list_open(part, part_limit, daring)
-        else:
-            yield from self._list_open_guesses(node.children, limit, daring)
+        def push_next(siblings: Iterator[OpenNode]) -> None:
+            if each := next(siblings, None):
+                heapq.heappush(heap, (each.risk, next(ties), each, siblings))
+
+        push_next(iter([OpenNode(self.root, limit)]))
+        while heap:
+            _, _, each, siblings = heapq.heappop(heap)
+            push_next(siblings)
+            node, limit, risk = each
+            if not self._make_ready(node, limit):
+                continue
+            if not node.is_guess:
+                limit = min(limit, node.upper)
+            if node.children is None:
+                yield OpenNode(node, limit, risk)
+            elif node.is_guess:
+                push_next(self._list_open_parts(node, node.children, limit, risk))
+            else:
+                push_next(self._list_open_guesses(node.children, limit, risk))
 
     def record_answer(self, node: WorkNode, limit: Value, value: Value) -> None:
         """Follow it with `update` of the node's parent."""
@@ -138,8 +143,12 @@ class WorkTree:
         return Bounds(lower)
 
     def _list_open_guesses(
-        self, guesses: list[WorkNode], limit: Value, daring: float
+        self, guesses: list[WorkNode], limit: Value, risk: float
     ) -> Iterator[OpenNode]:
+        """A guess that succeeds lowers the limit, and so makes the later ones far cheaper to refute.
+
+        So each open guess adds to the risk of those after it, but less so once some have failed.
+        """
         best = _find_first_best(guesses)
         if best and best.upper <= limit:
             limit = best.upper
@@ -154,12 +163,17 @@ class WorkTree:
             elif guess.lower > limit:
                 failed += 1
             else:
-                risk = 1 + ahead / (1 + failed**2)
-                if risk > daring:
-                    self.has_held_back = True
-                    return
-                yield from self.list_open(guess, limit, daring / risk)
+                if not guess.is_busy:
+                    yield OpenNode(guess, limit, risk * (1 + ahead / (1 + failed**2)))
                 ahead += 1
+
+    def _list_open_parts(
+        self, node: WorkNode, parts: list[WorkNode], limit: Value, risk: float
+    ) -> Iterator[OpenNode]:
+        limits = self._share_limit(node, parts, limit)
+        still_open = [part for part in limits if self.get_value(part, limits[part]) is None]
+        for ahead, part in enumerate(still_open):
+            yield OpenNode(part, limits[part], risk * (1 + RISK_FROM_PART * ahead))
 
     def _share_limit(
         self, node: WorkNode, parts: list[WorkNode], limit: Value
@@ -182,28 +196,41 @@ class WorkTree:
                 return limits
             asked = {part: asked[part] for part in asked if part.lower <= limits[part]}
 
-    def _split(self, node: WorkNode, limit: Value) -> None:
-        if node.is_guess:
-            self._split_guess(node)
-        else:
-            self._split_state(node, limit)
+    def _make_ready(self, node: WorkNode, limit: Value) -> bool:
+        """Splits the node if that is due. Returns whether it is still open, and not being searched."""
+        if node.is_busy or self.get_value(node, limit) is not None:
+            return False
+        node.highest_limit = max(node.highest_limit, limit)
+        if node.due_split is not None:
+            if node.is_guess:
+                self._split_guess(node, node.due_split.estimates)
+            else:
+                self._split_state(node, limit, node.due_split.guesses)
+            node.due_split = None
+        lacks_guesses = node.others != INFINITY and node.others <= min(limit, node.upper)
+        if node.children is not None and lacks_guesses:  # they were listed for a lower limit
+            self._split_state(node, limit, None)
+        return self.get_value(node, limit) is None
+
+    def _split_guess(self, node: WorkNode, estimates: tuple[Value, ...]) -> None:
+        problem, state = self.problem, node.state
+        node.charge = problem.forfeit(state.position)
+        if state.left != 0:
+            node.charge = problem.charge(state.position, node.guess)
+        parts = [self._make_node(node, part) for part in list_parts(problem, state, node.guess)]
+        has_estimates = len(estimates) == len(parts) and INFINITY not in estimates
+        node.estimates = estimates if has_estimates else tuple(part.lower for part in parts)
+        node.children = parts
         self.update(node)
 
-    def _split_guess(self, node: WorkNode) -> None:
-        state, children = node.state, []
-        node.charge = self.problem.forfeit(state.position)
-        if state.left != 0:
-            node.charge = self.problem.charge(state.position, node.guess)
-            parts = self.problem.rules.parts(state.position, node.guess).values()
-            children = [self._make_node(node, state.after(part)) for part in parts]
-        children.sort(key=lambda part: part.count)
-        node.estimates = self._estimate(children) if self.objective.is_additive else []
-        node.children = children  # last, since the turn may end during the estimates
-
-    def _split_state(self, node: WorkNode, limit: Value) -> None:
-        guesses = None if _is_too_deep(node) else self.solver.list_guesses(node.state, limit)
+    def _split_state(self, node: WorkNode, limit: Value, guesses: GuessList | None) -> None:
+        if _is_too_deep(node):
+            guesses = None
+        elif guesses is None:
+            guesses = self.solver.list_guesses(node.state, min(limit, node.upper))
         if guesses is None:
             node.children = None
+            node.failed_splits += 1
             return
         earlier = {child.guess: child for child in node.children or ()}
         node.others = guesses.others
@@ -211,10 +238,7 @@ class WorkTree:
             earlier.get(guess) or WorkNode(node, node.state, guess, node.count, lower)
             for guess, lower in guesses.lower_bounds
         ]
-
-    def _estimate(self, parts: list[WorkNode]) -> list[Value]:
-        estimates = [self.solver.estimate(part.state) for part in parts]
-        return [part.lower for part in parts] if INFINITY in estimates else estimates
+        self.update(node)
 
     def _make_node(self, parent: WorkNode | None, state: State) -> WorkNode:
         count, known = self.problem.rules.count(state.position), self.solver.learn(state)

@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from fewest.model.game import Guess
-from fewest.model.problem import ANY_GUESS, State
-from fewest.model.solver import Solver, search_from
+from fewest.model.game import Guess, is_built_in
+from fewest.model.problem import ANY_GUESS, Problem, State
+from fewest.model.solver import GuessList, Solver, search_from
 from fewest.model.table_rules import TableRules
 from fewest.search import _core
 from fewest.search.solvers import make_solver
@@ -56,6 +56,28 @@ class Question(NamedTuple):
     limit: Value
 
 
+class Split(NamedTuple):
+    """The costly steps in splitting a question, as far as a worker can spare the coordinator them."""
+
+    guesses: GuessList | None = None  # of a state
+    estimates: tuple[Value, ...] = ()  # of a guess's parts, if they add up
+
+
+def list_parts(problem: Problem, state: State, guess: Guess) -> list[State]:
+    """The smallest first."""
+    parts = problem.rules.parts(state.position, guess).values() if state.left != 0 else ()
+    return [state.after(part) for part in sorted(parts, key=problem.rules.count)]
+
+
+def prepare_split(solver: Solver, question: Question) -> Split:
+    (state, guess, limit), problem = question, solver.problem
+    if guess is ANY_GUESS:
+        # The classes of a user's guesses are only copies here, and cannot be sent back.
+        return Split(solver.list_guesses(state, limit) if is_built_in(problem.game) else None)
+    parts = list_parts(problem, state, guess) if problem.objective.is_additive else []
+    return Split(estimates=tuple(map(solver.estimate, parts)))
+
+
 class Answer(NamedTuple):
     value: Value
     seconds: float
@@ -78,7 +100,7 @@ class Task(NamedTuple):
 
 class TaskResult(NamedTuple):
     answers: list[Answer]  # to the first questions
-    timed_out: bool  # on the next question
+    split: Split | None  # of the next question, if that ran out of time
     seconds: float
     nodes: int
     reported: bytes  # the cache records that changed, for the coordinator
@@ -98,17 +120,17 @@ class Worker:
 
     def run(self, task: Task) -> TaskResult:
         for update in task.updates:
-            self._get_solver(update.beam_width).load(update.records)
-        solver = self._get_solver(task.beam_width)
+            self.get_solver(update.beam_width).load(update.records)
+        solver = self.get_solver(task.beam_width)
         solver.start_journal()
         answers: list[Answer] = []
-        nodes_before, started, timed_out = solver.nodes, time.monotonic(), False
+        nodes_before, started, stuck = solver.nodes, time.monotonic(), None
         for question in task.questions:
             asked, value = time.monotonic(), None
             with stop_at(asked + task.seconds):
                 value = search_from(solver, *question)
             if value is None:
-                timed_out = True
+                stuck = question
                 break
             answers.append(Answer(value, time.monotonic() - asked))
             # A guess that keeps within the limit lowers the limit for the others, or ends them.
@@ -119,14 +141,14 @@ class Worker:
         shared = solver.dump_changes(task.max_shared)
         return TaskResult(
             answers,
-            timed_out,
+            None if stuck is None else prepare_split(solver, stuck),
             time.monotonic() - started,
             solver.nodes - nodes_before,
             reported,
             shared if len(shared) < len(reported) else None,
         )
 
-    def _get_solver(self, beam_width: int) -> Solver:
+    def get_solver(self, beam_width: int) -> Solver:
         return self._with_beam(beam_width) if beam_width else self._solver
 
 
