@@ -25,7 +25,7 @@ LONGEST_TASK = 10.0
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
-TASKS_A_SECOND = 150  # that one scheduler and coordinator keep up with
+TASKS_A_SECOND = 120  # that one scheduler and coordinator keep up with
 RECORDS_A_SECOND = 500_000  # of the cache, that the coordinator takes in, and as many sent out
 MAX_REPORTED = 1 << 15  # records from one task
 MAX_INITIAL_RECORDS = 1 << 17  # from a checkpoint, to each worker
@@ -88,9 +88,11 @@ class Coordinator:
         if not idle:
             return
         seconds = min(max(self.seconds / len(workers) / 16, USUAL_TASK), LONGEST_TASK)
-        seconds = max(seconds, len(workers) / TASKS_A_SECOND)
-        batches = self._make_batches(tree, limit, len(idle), seconds)
-        if sum(map(len, batches)) < len(idle):  # the sooner one is split, the sooner all have work
+        least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
+        seconds = max(seconds, least)
+        questions, total = self._gather_questions(tree, limit, len(idle), least, seconds)
+        batches = _deal(questions, total, len(idle))
+        if len(questions) < len(idle):  # the sooner one is split, the sooner all have work
             seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
@@ -110,23 +112,13 @@ class Coordinator:
             for each in batch:
                 each.node.is_busy = True
 
-    def _make_batches(
-        self, tree: WorkTree, limit: Value, max_batches: int, seconds: float
-    ) -> list[list[OpenNode]]:
-        """The questions are dealt out like cards, since those that come first take longest.
-
-        A batch has more than should fit its time. A worker hands back what it does not get to.
-        """
-        questions, total = self._gather_questions(tree, limit, max_batches, seconds)
-        # With more batches than this, handing them out would take longer than running them.
-        worthwhile = math.ceil(math.sqrt(total * TASKS_A_SECOND / SURPLUS))
-        count = min(max_batches, len(questions), worthwhile)
-        return [questions[first::count] for first in range(count)]
-
     def _gather_questions(
-        self, tree: WorkTree, limit: Value, workers: int, seconds: float
+        self, tree: WorkTree, limit: Value, workers: int, least: float, seconds: float
     ) -> tuple[list[OpenNode], float]:
-        """The surest that keep the workers fairly busy, and how long they should take in all."""
+        """The surest that keep the workers busy for `least` seconds, and how long they should take.
+
+        If more are as sure, it takes more than should fit a task. A worker hands the rest back.
+        """
         found: list[OpenNode] = []
         total, max_risk = 0.0, math.inf
         for each in tree.list_open(limit):
@@ -134,7 +126,7 @@ class Coordinator:
                 break
             found.append(each)
             total += min(self.seconds_by_kind.get(_classify(tree, each.node), seconds), seconds)
-            if len(found) >= workers and total >= workers * seconds / 2:
+            if len(found) >= workers and total >= workers * least:
                 max_risk = min(max_risk, each.risk * RISK_MARGIN)
         return found, total
 
@@ -163,6 +155,14 @@ class Coordinator:
             stuck = questions[len(answered)].node
             stuck.due_split = result.split
             self.seconds_by_kind.pop(_classify(tree, stuck), None)
+
+
+def _deal(questions: list[OpenNode], seconds: float, workers: int) -> list[list[OpenNode]]:
+    """Like cards, since those that come first take longest."""
+    # With more batches than this, handing them out would take longer than running them.
+    worthwhile = math.ceil(math.sqrt(seconds * TASKS_A_SECOND / SURPLUS))
+    count = min(workers, len(questions), worthwhile)
+    return [questions[first::count] for first in range(count)]
 
 
 def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:
