@@ -52,6 +52,7 @@ def choose(page, label, value):
     page.get_by_label(label, exact=True).press("Tab")
 
 
+@pytest.mark.slow
 def test_wordle_advice_from_the_first_screen(visit):
     page, game = visit(""), fewest.Wordle()
     page.get_by_role("link", name="Get advice").press("Enter")
@@ -70,6 +71,7 @@ def test_wordle_advice_from_the_first_screen(visit):
     expect(page.locator("#moves li")).to_have_count(made)
 
 
+@pytest.mark.slow
 def test_a_secret_that_the_list_lacks_is_the_lists_fault(visit):
     game = fewest.Wordle()
     assert "ramen" not in game.secrets()
@@ -128,6 +130,7 @@ def test_play_with_hints_to_the_review(game, visit):
     assert made == 5 or game != "tower"
 
 
+@pytest.mark.slow
 def test_a_game_played_elsewhere_is_reviewed(visit):
     page = visit("review?game=tower&p.pieces=3")
     for made, (guess, reply) in enumerate([("123", 1), ("ABC", 1)], 1):
@@ -224,6 +227,7 @@ def test_a_game_that_the_command_line_names(visit, serving):
         expect(page.get_by_label("Your guess")).to_have_value("2")
 
 
+@pytest.mark.slow
 def test_a_click_after_typing_a_setting_is_not_lost(visit):
     page = visit("solve?game=mastermind")
     page.get_by_text("Sizes, house rules").click()
@@ -233,6 +237,7 @@ def test_a_click_after_typing_a_setting_is_not_lost(visit):
     expect(page.locator(".verdict")).to_contain_text("over 36 secrets")
 
 
+@pytest.mark.slow
 def test_a_random_secret_survives_a_reload_and_is_told_at_the_end(visit):
     page = visit("play?game=mastermind&oracle=random")
     for made, guess in enumerate(("1122", "3344", "5566"), 1):

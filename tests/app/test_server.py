@@ -135,6 +135,7 @@ def test_searches_are_limited_in_number_and_give_only_their_own_files(address):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_searches_end_with_the_server(stop, serving, tmp_path):
     with serving(env=os.environ | {"TMPDIR": str(tmp_path)}) as (process, address):
         job = send(address, "/start/solve", ENDLESS)[1]["result"]

@@ -128,16 +128,9 @@ def find_subtask(case):
     return int(found[1]) if found else 0
 
 
-@pytest.mark.parametrize(
-    ("format", "name"),
-    [
-        pytest.param(
-            format, name, marks=() if (format, name) == ("cms", "hotter") else pytest.mark.slow
-        )
-        for format in SYSTEMS
-        for name in PROBLEMS
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("format", SYSTEMS)
 def test_every_solution_gets_its_verdict(tmp_path, format, name):
     game, options = PROBLEMS[name]
     fewest.package(game, tmp_path, format=format, cases=4, **options)

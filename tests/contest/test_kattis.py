@@ -191,6 +191,7 @@ def test_the_testing_tool_agrees(built, name):
         assert REASONS[wrong] in shown.stdout
 
 
+@pytest.mark.slow
 def test_the_testing_tool_prints_the_rules_and_gives_up_on_silence(built):
     package = built("hard")
     head, *rows = (line.split("\t") for line in package.tool("--rules").stdout.splitlines())

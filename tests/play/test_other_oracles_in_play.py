@@ -137,6 +137,7 @@ def test_octordle_is_played_to_the_end(data):
     assert len(match.moves) <= 13
 
 
+@pytest.mark.slow
 def test_draws_from_a_lottery_reach_its_value():
     game, draws = fewest.Mastermind(2, 3), 600
     lottery = fewest.solve(game, objective="mixed").strategy

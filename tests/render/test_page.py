@@ -50,7 +50,7 @@ def print_page(page):
         (fewest.Mastermind(3, 4), PHONE, "dark"),
         pytest.param(fewest.Mastermind(3, 3, whites=False), DESK, "light", marks=pytest.mark.slow),
         pytest.param(fewest.BullsAndCows(3, 5), DESK, "dark", marks=pytest.mark.slow),
-        (fewest.HotterColder(40), PHONE, "dark"),
+        pytest.param(fewest.HotterColder(40), PHONE, "dark", marks=pytest.mark.slow),
         (fewest.Wordle("añejo cañón dueño señor sueño".split()), PHONE, "light"),
         (Nasty(), PHONE, "light"),
     ],
@@ -162,6 +162,7 @@ def test_the_page_says_what_the_game_is(opened, run):
         ("#1,1", 0, "1,1"),
     ],
 )
+@pytest.mark.slow
 def test_links(address, moves, damaged, opened):
     page = opened(html_of(fewest.Mastermind(4, 4)), address)
     expect_moves(page, moves)
@@ -459,6 +460,7 @@ def test_the_first_guess_of_hotter_colder_has_no_reply(opened, run):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_whole_game_against_another_oracle(game, oracle, opened):
     page, match = (
         opened(html_of(game, **oracle)),

@@ -104,7 +104,8 @@ def test_a_signal_loses_nothing(stop, run):
     assert run(f"{ENDLESS} --time-limit 0 --checkpoint t.ckpt").json["upper"] <= saved.value
 
 
-@pytest.mark.parametrize("options", ["", pytest.param("--cluster local", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("options", ["", "--cluster local"])
 def test_a_long_search_shows_its_bounds_and_stops_on_ctrl_c(options):
     with started(f"{ENDLESS} {options}") as process:
         words = "at least", "at most", "nodes"

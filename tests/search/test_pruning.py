@@ -230,6 +230,15 @@ def test_classic_games_agree_with_the_reference(seed):
             assert find_optimum(make_solver(case, without)) == expected, without
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 3, 5])
+def test_tiers_by_the_sizes_of_large_parts_agree_with_the_reference(seed):
+    game = Noise(seed, 22, 22, 4, skew=5)
+    solver = make_solver(Case(game.repeat_guesses(12), "average"))
+    check_answers(solver, solve_by_reference(game.repeat_guesses(2), "average", "any", math.inf))
+    assert read_counters(solver)["tiers_sizes_drop"] > 0
+
+
 def test_those_games_reach_the_rules_of_classic_games():
     totals = count_events(case for seed in range(2) for case in list_small_classic_cases(seed))
     events = "sieve_drop", "tiers_drop", "rooms_bound", "shares_foretold"
