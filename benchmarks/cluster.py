@@ -21,7 +21,7 @@ from fewest.search.kernel import KernelSolver
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
-ALL_CACHES = 2 << 30  # bytes
+ALL_CACHES = 8 << 30  # bytes
 
 
 def start_worker(solver, fingerprint, cache_bytes):

@@ -21,7 +21,10 @@ from fewest.util.wording import pluralize
 # A task's seconds grow with the search, so that messages cost ever less of it.
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
-LONGEST_TASK = 10.0
+LONGEST_TASK = 5.0
+GUESS_PATIENCE = (
+    4  # a guess is split later than a state, since its parts then take more work in all
+)
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
@@ -87,12 +90,13 @@ class Coordinator:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        seconds = min(max(self.seconds / len(workers) / 16, USUAL_TASK), LONGEST_TASK)
+        seconds = min(max(self.seconds / len(workers) / 8, USUAL_TASK), LONGEST_TASK)
         least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
         seconds = max(seconds, least)
         questions, total = self._gather_questions(tree, limit, len(idle), least, seconds)
         batches = _deal(questions, total, len(idle))
-        if len(questions) < len(idle):  # the sooner one is split, the sooner all have work
+        is_starved = len(questions) < len(idle)
+        if is_starved:  # the sooner one is split, the sooner all have work
             seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
@@ -106,6 +110,7 @@ class Coordinator:
                 max_reported=max_reported,
                 max_shared=max_reported // len(workers) + 1,
                 fingerprint=self.fingerprint,
+                guess_patience=1 if is_starved else GUESS_PATIENCE,
             )
             self.pool.start(worker, task)
             self.assignments[worker] = Assignment(tree, batch)

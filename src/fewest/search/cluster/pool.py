@@ -91,7 +91,8 @@ class DaskPool:
 
     def start(self, worker: str, task: Task) -> None:
         pickled = cloudpickle.dumps(task)
-        self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, task.seconds)
+        seconds = task.seconds * task.guess_patience
+        self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, seconds)
 
     def collect(self) -> list[tuple[str, TaskResult | None]]:
         ended = []

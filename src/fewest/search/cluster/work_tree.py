@@ -187,7 +187,7 @@ class WorkTree:
         asked = {part: estimate for part, estimate in pairs if part.lower < part.upper}
         while True:
             difference = limit - node.charge - sum(asked.get(part, part.lower) for part in parts)
-            shares = {part: math.isqrt(part.count**3) + 1 for part in asked}
+            shares = {part: part.count**2 + 1 for part in asked}
             unit = Fraction(difference) / sum(shares.values())
             limits = {part: estimate + unit * shares[part] for part, estimate in asked.items()}
             if self.solver.below(1) == 0:  # whole values, which are far quicker to compare

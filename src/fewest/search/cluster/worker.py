@@ -96,6 +96,7 @@ class Task(NamedTuple):
     max_reported: int  # cache records, for the coordinator
     max_shared: int  # and for the other workers
     fingerprint: int | None = None  # of the coordinator's game
+    guess_patience: int = 1  # times the seconds, for a question about one guess
 
 
 class TaskResult(NamedTuple):
@@ -127,7 +128,8 @@ class Worker:
         nodes_before, started, stuck = solver.nodes, time.monotonic(), None
         for question in task.questions:
             asked, value = time.monotonic(), None
-            with stop_at(asked + task.seconds):
+            patience = 1 if question.guess is ANY_GUESS else task.guess_patience
+            with stop_at(asked + task.seconds * patience):
                 value = search_from(solver, *question)
             if value is None:
                 stuck = question
