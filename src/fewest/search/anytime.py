@@ -127,7 +127,8 @@ class Anytime:
     def take_turn(self, step: Step, need: Need) -> None:
         """Turns grow with the search, so that starting again costs ever less of it."""
         so_far = sum(max(each.spent, each.charged) for each in self.steps)
-        seconds, started = min(max(so_far / 8, SHORTEST_TURN), LONGEST_TURN), time.monotonic()
+        portion = min(step.share / max(each.share for each in self.steps), 1 / 8)
+        seconds, started = min(max(so_far * portion, SHORTEST_TURN), LONGEST_TURN), time.monotonic()
         try:
             step.work(seconds * LONG_TURN if need is Need.PAYING else seconds)
         finally:

@@ -172,7 +172,8 @@ class KernelSolver(CompiledSolver):
         return self.play_best_from(problem.state)
 
     def play_within(self, value: Value) -> Policy:
-        return self.play_best(value)
+        """The exact search would go on to the optimum before it wrote a whole strategy out."""
+        return self.play_best(value) if self.beam_width else super().play_within(value)
 
     def play_best_from(self, state: State) -> Policy:
         if self.problem.objective != AVERAGE:

@@ -293,7 +293,7 @@ class _Planning(_SearchStep):
             is_paying = search.lacks_strategy and self.spent < FIRST_PLAN_PATIENCE
         else:
             # With no deadline the aim is the optimum, and a better plan hardly hastens that.
-            is_wanted = search.has_deadline or self.spent < PATIENCE
+            is_wanted = search.has_deadline or (search.solver is None and self.spent < PATIENCE)
             is_paying = self.value <= search.upper and is_gaining and is_wanted
         return Need.PAYING if is_paying else Need.USUAL
 
