@@ -28,6 +28,18 @@ def make_records(random, rows, tests):
     return records, [f"t{test}" for test, kind in enumerate(kinds) if kind == "range"]
 
 
+def make_patchy(seed, rows, tests, blanks=0.25):
+    random = Random(seed)
+    return [
+        {"name": f"r{row}"}
+        | {
+            f"t{at}": "?" if random.random() < blanks else random.choice("ab")
+            for at in range(tests)
+        }
+        for row in range(rows)
+    ]
+
+
 class RandomTable:
     def __init__(self, seed, rows=6, tests=4):
         random = Random(seed)

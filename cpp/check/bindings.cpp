@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "checker.hpp"
+#include "isolation.hpp"
 #include "positions.hpp"
 
 namespace nb = nanobind;
@@ -60,6 +61,7 @@ void bind_checker(nb::module_& module, const char* name) {
 }  // namespace
 
 NB_MODULE(_checker, module) {
+  nb::set_leak_warnings(false);  // Python need not free everything as it exits
   module.attr("INFINITE") = kInfinite;
   module.attr("NONE") = kNone;
   nb::enum_<Objective>(module, "Objective")
@@ -84,6 +86,11 @@ NB_MODULE(_checker, module) {
       .def("refutes_all", &PositionChecker::refutes_all, nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg())
       .def("forget_bounds", &PositionChecker::forget_bounds, nb::arg().none());
+  nb::class_<Isolation>(module, "Isolation")
+      .def(nb::init<std::vector<Isolation::Rows>, std::vector<std::vector<Isolation::Leads>>>())
+      .def("count_steps", &Isolation::count_steps)
+      .def("begin", &Isolation::begin)
+      .def("reaches", &Isolation::reaches);
   using Table = IntervalChecker::Table;
   nb::class_<IntervalChecker::Cuts>(module, "Cuts").def(nb::init<Table, Table, Table>());
   nb::class_<IntervalChecker>(module, "IntervalChecker")

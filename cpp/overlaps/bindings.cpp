@@ -1,5 +1,6 @@
 // The search for games whose rows may fit several replies, as _core has it.
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
@@ -79,6 +80,7 @@ void bind_engine(nb::module_& module) {
              const Move move = self.suggest(query);
              return std::pair(move.question, move.gap);
            })
+      .def("isolate_parts", &Engine::isolate_parts)
       .def("learn",
            [](Engine& self, const Query& query, Value lower, Value upper) {
              const Bounds known = self.learn(query, {lower, upper});

@@ -45,6 +45,17 @@ class Engine : public Shell {
     return own.sum.suggest(query.rows, own.begin(query));
   }
 
+  // `SumSearch::isolate_parts` for each of the moves.
+  auto isolate_parts(const Query& query, const std::vector<std::pair<Index, Index>>& moves,
+                     Value target) {
+    Searches& own = first_searches();
+    own.begin(query);
+    std::vector<std::optional<std::vector<Value>>> bounds;
+    for (const auto& [question, gap] : moves)
+      bounds.push_back(own.sum.isolate_parts(query.rows, {question, gap}, target));
+    return bounds;
+  }
+
   // Adds to what is known of a position where the game has not ended, and returns all of that.
   Bounds learn(const Query& query, Bounds bounds) {
     Searches& own = first_searches();

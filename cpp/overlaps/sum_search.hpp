@@ -60,6 +60,28 @@ class SumSearch {
     return frame.moves[0];
   }
 
+  // For a proof: what `isolation` shows of each of the move's parts, or nothing if that is enough
+  // to reach the target.
+  std::optional<std::vector<Value>> isolate_parts(RowSpan rows, Move move, Value target) {
+    const Question& question = sheet_.questions[move.question];
+    const Value charge = charge_of(sheet_.objective, context_.get_cost(question),
+                                   is_weighted_ ? weigh(rows) : 0, false);
+    const Asking asking(*this, rows, move);
+    const auto has_rival = [&](Index row) { return meets(scratch_, sheet_.rivals[row]); };
+    std::vector<Value> bounds;
+    for (const bool looks_further : {false, true}) {
+      bounds.clear();
+      for (Index lead = 0; lead < question.count_leads(); ++lead) {
+        question.make_part(rows, move.gap, lead, scratch_);
+        if (scratch_.empty()) continue;
+        const bool goes_on = isolates_ && find_row(scratch_, has_rival) != kNone;
+        bounds.push_back(goes_on ? bound_by_isolation(scratch_, looks_further) : 0);
+      }
+      if (std::reduce(bounds.begin(), bounds.end(), charge) >= target) return std::nullopt;
+    }
+    return bounds;
+  }
+
   Key make_key(RowSpan rows, Value left) const {
     Key key = key_of(rows) + key_of(Kind::left, 0, left) + context_.paid_key;
     if (is_weighted_)

@@ -202,7 +202,8 @@ def test_the_towers_proof_reads_in_a_page_or_two(run):
 
 
 @pytest.mark.parametrize(
-    "name", ["tower-v1", "hotter-colder-v1", "mastermind-v3", "faults-v4", "ahead-v5"]
+    "name",
+    ["tower-v1", "hotter-colder-v1", "mastermind-v3", "faults-v4", "ahead-v5", "isolation-v5"],
 )
 def test_saved_proofs_open_without_the_search_or_its_table(name):
     program = (

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import re
 import shutil
@@ -13,8 +14,11 @@ import pytest
 from random_games import RandomGraph, random_problems, seeds
 
 import fewest
+from fewest.model.problem import make_problem
 from fewest.model.saved import load_checkpoint
+from fewest.model.tree import write_tree
 from fewest.search import anytime
+from fewest.search.solvers import make_solver
 from fewest.util import deadline as progress
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -72,6 +76,15 @@ def test_bounds_are_true_wherever_it_stops(seed, ticking, tmp_path):
                 assert found.upper is None or fewest.verify(found, game=game).upper == found.upper
             assert found.optimal
             assert found.strategy == truth.strategy
+
+
+def test_a_better_strategy_is_written_out_without_finishing_the_search():
+    problem = make_problem(fewest.Mastermind(), "average")
+    solver = make_solver(problem, 1)
+    (first, _), *_ = solver.list_guesses(problem.state, math.inf).lower_bounds
+    value = solver.search_after(problem.state, first, math.inf)
+    assert write_tree(problem, solver.play_within(value)).value == value
+    assert solver.learn(problem.state).lower < 5625
 
 
 def test_a_time_limit_on_a_search_that_cannot_finish(run):

@@ -6,12 +6,11 @@ import shutil
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
-from random import Random
 
 import pytest
 from forger import Checker, write_number
 from random_games import seeds
-from random_tables import RandomTable
+from random_tables import RandomTable, make_patchy
 
 import fewest
 from fewest.model.problem import make_problem
@@ -23,18 +22,6 @@ from fewest.search.solvers import make_solver
 SAVED = Path(__file__).parents[1] / "saved"
 CASES = [("worst", None), ("worst", 2), ("average", None), ("average", 3), ("size", None)]
 pytestmark = pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
-
-
-def make_patchy(seed, rows, tests, blanks=0.25):
-    random = Random(seed)
-    return [
-        {"name": f"r{row}"}
-        | {
-            f"t{at}": "?" if random.random() < blanks else random.choice("ab")
-            for at in range(tests)
-        }
-        for row in range(rows)
-    ]
 
 
 def check_against_brute_force(seed, folder, has_setups=False):

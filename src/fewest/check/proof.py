@@ -7,6 +7,7 @@ from itertools import islice
 
 from fewest.check.claims import Claims, EarlierLineError
 from fewest.check.compiled import CompiledClaims
+from fewest.check.isolation import IsolationClaims, suits_isolation
 from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import IntervalClaims, PositionClaims, list_trusted
 from fewest.check.set_claims import SetClaims
@@ -123,7 +124,8 @@ def start_claims(problem: Problem, checker: str, threads: int) -> Claims:
         return IntervalClaims(problem, is_compiled=checker == "compiled")
     if problem.rules.overlaps and problem.objective == WORST:
         return SetClaims(problem)
-    return PositionClaims(problem, is_compiled=checker == "compiled")
+    for_positions = IsolationClaims if suits_isolation(problem) else PositionClaims
+    return for_positions(problem, is_compiled=checker == "compiled")
 
 
 def _check_record(reader: ProofReader, claims: Claims, record: ProofRecord) -> None:

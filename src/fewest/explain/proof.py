@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from fewest.check.claims import Claims
+from fewest.check.isolation import IsolationClaims
 from fewest.check.plain import PlainClaims
 from fewest.check.position_claims import IntervalClaims, PositionClaims
 from fewest.check.proof import Proof, check_proof
@@ -38,6 +39,10 @@ LIES = (
 BOARDS = (
     "'By counting' means: a board is no quicker among others than alone, and secrets that must be "
     "guessed take a {words.move} each."
+)
+ISOLATION = (
+    "'By counting' means: each {words.candidate} takes the {words.moves} that it would on average, "
+    "as if every {words.move} were chosen for it alone."
 )
 SURE_WIN = "A secret that is known may as well be guessed at once."
 
@@ -87,6 +92,20 @@ class StepReader:
 
     def teaches_nothing(self, position: Position, parts: Collection[Position]) -> bool:
         return position in parts
+
+
+class IsolationStepReader(StepReader):
+    preface = ISOLATION
+
+    def __init__(self, claims: IsolationClaims) -> None:
+        super().__init__(claims.problem, claims.read_position)
+        self._claims = claims
+
+    def read(self, record: ProofRecord) -> ProofStep:
+        step = super().read(record)
+        return replace(
+            step, count_part=lambda part: self._claims.find_floor(step.state.after(part))
+        )
 
 
 class IntervalStepReader(StepReader):
@@ -246,6 +265,8 @@ def make_step_reader(claims: Claims, records: list[ProofRecord]) -> StepReader:
         return SetStepReader(claims)
     if isinstance(claims, TableClaims):
         return TableStepReader(claims, records)
+    if isinstance(claims, IsolationClaims):
+        return IsolationStepReader(claims)
     if isinstance(claims, IntervalClaims):
         return IntervalStepReader(claims.problem, claims.read_position)
     assert isinstance(claims, PositionClaims)

@@ -152,6 +152,10 @@ class Overlaps(ABC):
     def explain_illegal(self, position: Position, guess: Guess) -> str | None: ...
 
     @abstractmethod
+    def group_by_divisor(self, position: Position) -> dict[int, int]:
+        """The candidates, by what the guesses so far have divided their weights by."""
+
+    @abstractmethod
     def weigh_separate(self, position: Position) -> list[Exact]:
         """The weights of some candidates, each of which has one ending, and no two the same."""
 

@@ -16,7 +16,6 @@ from typing import NamedTuple, cast
 
 from fewest.model.game import Guess, Position
 from fewest.model.greedy import EXPECTED_SIZE, rate_guess
-from fewest.model.objective import WORST
 from fewest.model.overlaps import Overlaps
 from fewest.model.problem import NO_CAP, Problem, State
 from fewest.model.solver import (
@@ -31,7 +30,7 @@ from fewest.model.solver import (
 from fewest.search import _core
 from fewest.search.engine import MIN_CACHE_BYTES, CompiledSolver
 from fewest.search.graph import Records
-from fewest.search.provers import MoveProver, SetProver
+from fewest.search.provers import MoveProver, SetProver, Unrefuted
 from fewest.util.deadline import check_deadline, stop_at
 from fewest.util.errors import NoStrategyError, TooLargeError
 from fewest.util.numbers import INFINITY, Exact, Value
@@ -254,10 +253,21 @@ class OverlapSolver(CompiledSolver):
         return self.objective.is_additive or self.rules.count(position) <= MAX_PERFECTED
 
     def prove(self, goals: list[Goal], write: ProofWriter) -> None:
-
-        prover = (SetProver if self.objective == WORST else MoveProver)(self, write)
+        is_sum = self.objective.is_additive
+        prover = MoveProver(self, write, self._isolate) if is_sum else SetProver(self, write)
         for goal in goals:
             run_recursion(prover.prove(goal))
+
+    def _isolate(self, state: State, value: Value) -> Unrefuted:
+        guesses = self.rules.guesses(state.position)
+        target = _core.NEVER if value == INFINITY else math.ceil(value * self.scale)
+        moves = list(map(self.game.locate, guesses))
+        by_guess = self.engine.isolate_parts(self._make_query(state), moves, target)
+        return [
+            (guess, list(map(self.to_value, bounds)))
+            for guess, bounds in zip(guesses, by_guess, strict=True)
+            if bounds is not None
+        ]
 
     def dump(self, max_records: int) -> bytes:
         return MAGIC + super().dump(max_records)

@@ -1,8 +1,9 @@
 """Writes a proof: a pass of its own, once the optimum is known. Each claim follows those that it rests on."""
 
 from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from fewest.model.bounds import find_evident_bound, limit_to_proved, list_trusted_bounds
 from fewest.model.game import Guess, Position
@@ -10,7 +11,7 @@ from fewest.model.notation import label_move
 from fewest.model.overlaps import Question
 from fewest.model.problem import NO_CAP, Cap, State, encode_cap, make_spec
 from fewest.model.proof_file import encode_bound, writing_proof
-from fewest.model.solver import Goal, ProofWriter, Solver, encode_record, find_value, list_goals
+from fewest.model.solver import Goal, ProofWriter, Solver, encode_record, list_goals
 from fewest.util.arguments import PathLike
 from fewest.util.bits import list_bits, make_bits
 from fewest.util.errors import WriteError
@@ -27,11 +28,18 @@ def write_proof(solver: Solver, optimum: Value, path: PathLike) -> None:
             solver.prove(list_goals(solver, optimum), write)
 
 
+Unrefuted: TypeAlias = Iterable[tuple[Guess, Sequence[Value]]]  # each with its parts' isolation
+
+
 class MoveProver:
     """For the sums of a table with overlaps, whose own search is far stronger than the graph's."""
 
-    def __init__(self, solver: Solver, write: ProofWriter) -> None:
+    def __init__(
+        self, solver: Solver, write: ProofWriter, isolate: Callable[[State, Value], Unrefuted]
+    ) -> None:
+        """`isolate` lists the guesses that the rule of isolation does not show to cost so much."""
         self.solver, self.problem, self.write = solver, solver.problem, write
+        self.isolate = isolate
         self.proved: dict[State, Value] = {}
 
     def prove(self, goal: Goal) -> Recursion[None]:
@@ -41,49 +49,48 @@ class MoveProver:
             return
         if goal.value > self.problem.forfeit(state.position):
             raise WriteError("no proof is written for losses in a game where play can get stuck")
-        for guess in self.problem.rules.guesses(state.position):
-            for subgoal in self._list_subgoals(goal, guess):
+        for guess, isolated in self.isolate(state, goal.value):
+            for subgoal in self._list_subgoals(goal, guess, isolated):
                 yield self.prove(subgoal)
         self.proved[state] = goal.value
         lower = encode_bound(goal.value)
         self.write(encode_record(moves=goal.moves, left=encode_cap(state.left), lower=lower))
 
-    def _get_known(self, state: State) -> Value:
-        return self.proved.get(state) or find_evident_bound(self.problem, state)
+    def _get_known(self, state: State, isolated: Value = 0) -> Value:
+        proved = self.proved.get(state, 0)
+        return max(proved, isolated if state.left else 0) or find_evident_bound(self.problem, state)
 
-    def _list_subgoals(self, goal: Goal, guess: Guess) -> list[Goal]:
+    def _list_subgoals(self, goal: Goal, guess: Guess, isolated: Sequence[Value]) -> list[Goal]:
         """Bounds on the guess's parts that are true, and enough to show that it meets the goal."""
-        problem, rules, state = self.problem, self.problem.rules, goal.state
-        is_additive = problem.objective.is_additive
-        parts = rules.parts(state.position, guess)
+        problem, state = self.problem, goal.state
+        parts = problem.rules.parts(state.position, guess)
         if state.position in parts.values():
             return []
-        rest = goal.value - problem.charge(state.position, guess)
-        known = {reply: self._get_known(state.after(part)) for reply, part in parts.items()}
-        if INFINITY in known.values():
+        states = list(map(state.after, parts.values()))
+        known = list(map(self._get_known, states, isolated))
+        needed = goal.value - problem.charge(state.position, guess)
+        if sum(known) >= needed:
             return []
-        lacking = rest - problem.objective.combine(known.values())
-        subgoals = []
-        for reply in sorted(parts, key=lambda r: rules.count(parts[r]), reverse=not is_additive):
-            if lacking <= 0:
-                break
-            after = state.after(parts[reply])
-            wanted = known[reply] + lacking if is_additive else rest
-            found = self._find_bound(after, wanted)
-            if found == wanted or (is_additive and wanted != INFINITY):
-                moves = (*goal.moves, label_move(problem.game, guess, reply))
-                subgoals.append(Goal(after, found, moves))
-                lacking = 0 if found == wanted else wanted - found
-        return subgoals
+        bounds = self._raise_bounds(states, known, needed)
+        return [
+            Goal(after, bound, (*goal.moves, label_move(problem.game, guess, reply)))
+            for reply, after, bound, before in zip(parts, states, bounds, known, strict=True)
+            if bound > before
+        ]
 
-    def _find_bound(self, state: State, wanted: Value) -> Value:
-        """`wanted` if the state costs that much. Otherwise less; in a sum, just what it costs."""
-        solver = self.solver
-        if self.problem.objective.is_additive:
-            return min(solver.search(state, wanted), wanted)
-        if solver.unit_costs:
-            return min(solver.search(state, wanted - 1), wanted)
-        return min(find_value(solver, state), wanted)
+    def _raise_bounds(self, states: list[State], known: list[Value], needed: Value) -> list[Value]:
+        """What the search has found is nearly always enough, and the quickest to prove."""
+        solver, count = self.solver, self.problem.rules.count
+        order = sorted(range(len(states)), key=lambda at: count(states[at].position))
+        bounds = [max(solver.search(each, 0), old) for each, old in zip(states, known, strict=True)]
+        for at in order:
+            if sum(bounds) < needed:
+                wanted = bounds[at] + needed - sum(bounds)
+                bounds[at] = max(min(solver.search(states[at], wanted), wanted), bounds[at])
+        for at in reversed(order):
+            if sum(bounds[:at]) + known[at] + sum(bounds[at + 1 :]) >= needed:
+                bounds[at] = known[at]
+        return bounds
 
 
 MAX_RECENT = 400  # claims for each bound, among which one that serves again is sought

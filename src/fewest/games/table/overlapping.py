@@ -298,6 +298,12 @@ class OverlappingTable(Table, PositionGame, Overlaps):
         return position[0].bit_count()
 
     def weight(self, position: Position) -> Exact:
+        by_ways = self.group_by_divisor(position)
+        common = math.lcm(*by_ways)
+        total = sum(self._weigh(some) * (common // ways) for ways, some in by_ways.items())
+        return make_exact(total if common == 1 else Fraction(total, common))
+
+    def group_by_divisor(self, position: Position) -> dict[int, int]:
         """Each guess so far has divided a row's weight among the replies that it fits."""
         rows, asked, *halvings = position
         divisions = [(2, halved) for halved in halvings]
@@ -310,9 +316,7 @@ class OverlappingTable(Table, PositionGame, Overlaps):
                 if moved:
                     by_ways[earlier] ^= moved
                     by_ways[earlier * ways] = by_ways.get(earlier * ways, 0) | moved
-        common = math.lcm(*by_ways)
-        total = sum(self._weigh(some) * (common // ways) for ways, some in by_ways.items())
-        return make_exact(total if common == 1 else Fraction(total, common))
+        return by_ways
 
     def _weigh(self, rows: int) -> Exact:
         if not self.things.weights:
