@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "shell/types.hpp"
@@ -129,16 +130,21 @@ class StabilizerSampler {
   }
 
   // A symmetry is useful if it joins orbits, which a few probes tell before it is multiplied out.
-  // In a large group one that joins none may still do so further down, so the first few all count.
+  // In a large group a new one that joins none may still do so further down, so the first few
+  // count.
   bool looks_useful(const Recipe& recipe) {
     const bool any_will_do = found_.size() < (large_ ? kKeptIfLarge : 1);
+    bool moves = false;
+    std::size_t unlike = 0;  // a bit for each of the first few that it differs from
     for (std::size_t probe = 0; probe < kProbes; ++probe) {
       const Index from = random_below(points_);
       const Index to = preimage(group_, recipe.undo, image(group_, recipe.apply, from));
-      if (from == to) continue;
-      if (any_will_do || orbits_->find(from) != orbits_->find(to)) return true;
+      if (orbits_ && orbits_->find(from) != orbits_->find(to)) return true;
+      moves |= from != to;
+      for (std::size_t i = 0; any_will_do && i < found_.size(); ++i)
+        unlike |= std::size_t{found_[i][from] != to} << i;
     }
-    return false;
+    return any_will_do && moves && std::cmp_equal(std::popcount(unlike), found_.size());
   }
 
   void keep(const Recipe& recipe) {

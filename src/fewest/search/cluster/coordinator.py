@@ -122,7 +122,8 @@ class Coordinator:
     ) -> tuple[list[OpenNode], float]:
         """The surest that keep the workers busy for `least` seconds, and how long they should take.
 
-        If more are as sure, it takes more than should fit a task. A worker hands the rest back.
+        It takes more than should fit, and up to `seconds` if they are as sure. Later questions tend
+        to be quicker than those that were timed, and a worker hands back what it does not get to.
         """
         found: list[OpenNode] = []
         total, max_risk = 0.0, math.inf
@@ -131,7 +132,7 @@ class Coordinator:
                 break
             found.append(each)
             total += min(self.seconds_by_kind.get(_classify(tree, each.node), seconds), seconds)
-            if len(found) >= workers and total >= workers * least:
+            if len(found) >= workers and total >= workers * least * SURPLUS:
                 max_risk = min(max_risk, each.risk * RISK_MARGIN)
         return found, total
 
@@ -176,7 +177,7 @@ def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:
     return tree.solver.beam_width, node.is_guess, size
 
 
-MAX_BYTES = 1 << 22
+MAX_BYTES = 1 << 24
 
 
 class _Post(NamedTuple):

@@ -21,7 +21,7 @@ from fewest.search.cluster.worker import Split, list_parts
 from fewest.util.numbers import INFINITY, Value
 
 MAX_DEPTH = 100  # nodes
-RISK_FROM_PART = 0.2  # that an open part adds to each later one, whose limit it may yet change
+RISK_FROM_PART = 0.2  # that an open part of a worst case adds to each later one, as it may fail
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -172,8 +172,9 @@ class WorkTree:
     ) -> Iterator[OpenNode]:
         limits = self._share_limit(node, parts, limit)
         still_open = [part for part in limits if self.get_value(part, limits[part]) is None]
+        step = 0 if self.objective.is_additive else RISK_FROM_PART  # a sum needs all its parts
         for ahead, part in enumerate(still_open):
-            yield OpenNode(part, limits[part], risk * (1 + RISK_FROM_PART * ahead))
+            yield OpenNode(part, limits[part], risk * (1 + step * ahead))
 
     def _share_limit(
         self, node: WorkNode, parts: list[WorkNode], limit: Value
