@@ -22,9 +22,8 @@ from fewest.util.wording import pluralize
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
 LONGEST_TASK = 5.0
-GUESS_PATIENCE = (
-    4  # a guess is split later than a state, since its parts then take more work in all
-)
+TASK_PORTION = 1 / 16  # of the time so far; at the end, the others wait for the last task
+GUESS_PATIENCE = 4  # times as long before a guess is split, since its parts then take more work
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
@@ -90,7 +89,7 @@ class Coordinator:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        seconds = min(max(self.seconds / len(workers) / 8, USUAL_TASK), LONGEST_TASK)
+        seconds = min(max(self.seconds / len(workers) * TASK_PORTION, USUAL_TASK), LONGEST_TASK)
         least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
         seconds = max(seconds, least)
         questions, total = self._gather_questions(tree, limit, len(idle), least, seconds)
