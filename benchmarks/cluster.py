@@ -8,16 +8,16 @@ own time counts, and so does what Dask takes for each task. The result is an est
 import argparse
 import copy
 import heapq
-import math
 import time
 from functools import partial
 
 from fewest.games.registry import make_game
-from fewest.model.problem import make_problem
-from fewest.model.solver import find_least
+from fewest.model.problem import ANY_GUESS, make_problem
+from fewest.model.solver import search_from
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.worker import Worker
 from fewest.search.kernel import KernelSolver
+from fewest.search.planner import make_planner
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
@@ -70,19 +70,34 @@ class SimulatedPool:
         self.now += self.left_off
 
 
-def simulate(problem, size, known, slower):
+def settle(search, known, first):
+    """As `solve` does: the planned first guess, and then all."""
+    if first is not ANY_GUESS:
+        known = search(known, first)
+    return search(known, ANY_GUESS)
+
+
+def simulate(problem, size, start, slower):
     solver = KernelSolver(problem)
     pool = SimulatedPool(solver, size, slower)
     coordinator = Coordinator(solver, pool)
     pool.left_off = time.process_time()  # setting up is no part of the search
-    optimum = find_least(solver, partial(coordinator.search, solver), upper=known)
+    optimum = settle(partial(coordinator.search, solver), *start)
     return optimum, pool.now, coordinator
 
 
-def time_one_thread(problem, known):
+def time_one_thread(problem, start):
     solver, started = KernelSolver(problem), time.process_time()
-    optimum = find_least(solver, partial(solver.search, problem.state), upper=known)
+    optimum = settle(lambda limit, first: search_from(solver, problem.state, first, limit), *start)
     return optimum, time.process_time() - started, solver.nodes
+
+
+def plan(problem, rounds):
+    """A total that some strategy meets, and its first guess."""
+    planner = make_planner(problem, threads=1)
+    for _ in range(rounds):
+        planner.run_round()
+    return planner.value, planner.policy.choose(problem.state)
 
 
 def main():
@@ -90,9 +105,7 @@ def main():
     parser.add_argument("game", nargs="+")
     parser.add_argument("--max-guesses", type=int)
     parser.add_argument("--workers", type=int, nargs="+", default=[2, 16, 256])
-    parser.add_argument(
-        "--beam", type=int, default=8, help="the width that gives all runs a first bound"
-    )
+    parser.add_argument("--rounds", type=int, default=3, help="of the planner, for a first bound")
     parser.add_argument("--refute", type=int, help="only show that this total cannot be met")
     parser.add_argument(
         "--slower",
@@ -103,16 +116,14 @@ def main():
     given = parser.parse_args()
     game = make_game(given.game[0], given.game[1:])
     problem = make_problem(game, "average", max_guesses=given.max_guesses)
-    known = given.refute
-    if known is None:
-        known = KernelSolver(problem).with_beam(given.beam).search(problem.state, math.inf)
+    start = (given.refute, ANY_GUESS) if given.refute else plan(problem, given.rounds)
     print("| workers | value | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
-    optimum, alone, nodes = time_one_thread(problem, known)
+    optimum, alone, nodes = time_one_thread(problem, start)
     alone *= given.slower
     print(f"| no cluster | {optimum} | | {nodes:,} | | {alone:.1f} | |", flush=True)
     for size in given.workers:
-        optimum, seconds, coordinator = simulate(problem, size, known, given.slower)
+        optimum, seconds, coordinator = simulate(problem, size, start, given.slower)
         busy = coordinator.pool.worked / seconds / size
         print(
             f"| {size} | {optimum} | {coordinator.tasks:,} | {coordinator.nodes:,} | {busy:.0%} "

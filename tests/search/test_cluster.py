@@ -104,20 +104,39 @@ def test_any_way_of_splitting_gives_the_same_strategy(seed):
         assert outcome(problem, Fickle(problem, seed)) == outcome(problem)
 
 
+@pytest.mark.parametrize("has_cluster", [False, True])
+def test_a_huge_search_begins_with_the_planned_guess(has_cluster, monkeypatch):
+    problem = make_problem(fewest.Mastermind(3, 6), "average")
+    expected, search, asked = outcome(problem), Search(problem), []
+    search.size = search.size._replace(is_huge=True)
+    planned = replace(problem, first=problem.game.parse_guess("111"))
+    search.take_tree(outcome(planned))
+    solver, ask_after = search.open(), search.ask_after
+    search.steps = [step for step in search.steps if step.name == "exact"]
+    if has_cluster:
+        search.delegate = Coordinator(solver, Fickle(problem, 0)).search
+    monkeypatch.setattr(search, "ask_after", lambda *each: asked.append(each) or ask_after(*each))
+    search.upper += 1  # as if the plan could be bettered
+    search.run()
+    assert asked[0][2] == planned.first
+    assert asked[-1][1:] == (find_optimum(make_solver(planned)), ANY_GUESS)
+    assert search.tree == expected
+
+
 @pytest.mark.parametrize("seed", seeds(3, 6))
 def test_searches_with_any_limit_or_beam_width_share_the_workers(seed):
     chance = random.Random(seed)
     for problem in problems(seed):
         solver, truth = make_solver(problem, 1), find_optimum(make_solver(problem, 1))
         coordinator = Coordinator(solver, Fickle(problem, seed))
-        assert coordinator.search(solver.with_beam(2), math.inf) >= truth
+        assert coordinator.search(solver.with_beam(2), math.inf, problem.first) >= truth
         limits = (
             [0, 3, math.inf]
             if truth == math.inf
             else [truth * n / Fraction(8) for n in range(6, 10)]
         )
         for limit in chance.sample(limits, len(limits)):
-            found = coordinator.search(solver, limit)
+            found = coordinator.search(solver, limit, problem.first)
             if truth > limit or truth == math.inf:
                 assert limit < found <= truth or found == math.inf == truth
             else:
@@ -296,4 +315,4 @@ def test_one_first_guess_feeds_hundreds_of_workers():
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1
     with pytest.raises(DeadlinePassed):
-        Coordinator(solver, Slow()).search(solver, 33000)
+        Coordinator(solver, Slow()).search(solver, 33000, ANY_GUESS)

@@ -219,6 +219,16 @@ class BestPlay(Policy):
         return BestPlay(self.solver, self.limit - self.solver.problem.rules.cost(guess))
 
 
+@dataclass(frozen=True)
+class BestPlayAfter(BestPlay):
+    """For an additive objective."""
+
+    first: Guess
+
+    def choose(self, state: State) -> Guess:
+        return self.first
+
+
 class Analysis(NamedTuple):
     """Bounds on a problem's value, and a next guess that meets the upper one."""
 

@@ -14,6 +14,7 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from fewest.model.bounds import limit_to_proved, list_assumptions, list_trusted_bounds
+from fewest.model.game import Guess
 from fewest.model.problem import Problem
 from fewest.model.solver import Solver, search_from
 from fewest.model.tree import Policy, Tree, write_tree
@@ -92,7 +93,7 @@ class Anytime:
         self.upper: Value = INFINITY
         self.tree: Tree | None = None
         self.solver: Solver | None = None  # for the steps that search the whole problem
-        self.delegate: Callable[[Solver, Value], Value] | None = None  # a cluster's `ask`
+        self.delegate: Callable[[Solver, Value, Guess], Value] | None = None  # to a cluster
         self.deadline = math.inf
         self.is_solved = False
         self.takes_any_strategy = False  # and so stops at the first
@@ -185,9 +186,12 @@ class Anytime:
 
     def ask(self, solver: Solver, limit: Value) -> Value:
         """`Solver.search`, for the whole problem."""
+        return self.ask_after(solver, limit, self.problem.first)
+
+    def ask_after(self, solver: Solver, limit: Value, first: Guess) -> Value:
         if self.delegate:
-            return self.delegate(solver, limit)
-        return search_from(solver, self.problem.state, self.problem.first, limit)
+            return self.delegate(solver, limit, first)
+        return search_from(solver, self.problem.state, first, limit)
 
     def raise_lower(self, lower: Value) -> None:
         if lower == INFINITY:

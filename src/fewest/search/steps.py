@@ -15,10 +15,12 @@ from typing import TYPE_CHECKING
 from fewest.model.bounds import limit_to_proved
 from fewest.model.extras import get_vocabulary
 from fewest.model.game import Guess
+from fewest.model.notation import read_guess
 from fewest.model.objective import AVERAGE, SIZE
 from fewest.model.problem import ANY_GUESS, NO_CAP, Cap, Problem, State
 from fewest.model.solver import (
     BestPlay,
+    BestPlayAfter,
     Solver,
     find_least,
     search_from,
@@ -444,11 +446,26 @@ class _Exact(_SearchStep):
         if search.gap > 0:
             optimum = None
             with search.working_for(max(seconds, self._get_head_start())):
+                self._perfect_plan(solver)
                 optimum = find_least(solver, partial(search.ask, solver), upper=search.upper)
         if optimum is None:
             self._take_cached_bounds(solver)
         else:
             self._take_optimum(solver, optimum)
+
+    def _perfect_plan(self, solver: Solver) -> None:
+        """The planner picks a first guess better than the search does, so that guess goes first.
+
+        If it is the best, all the others need only be refuted, which costs far less than solving one.
+        """
+        search, problem = self.search, self.search.problem
+        is_planned = search.size.is_huge and not search.lacks_strategy
+        if not (search.tree and is_planned and problem.objective.is_additive) or problem.has_first:
+            return
+        first = read_guess(problem.rules, problem.position, search.tree.nodes[0].guess)
+        value = search.ask_after(solver, search.upper, first)
+        if value < search.upper:
+            search.take_policy(BestPlayAfter(solver, value, first), value)
 
     def _take_cached_bounds(self, solver: Solver) -> None:
         """An unfinished search may have proved something on the way."""

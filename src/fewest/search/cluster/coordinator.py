@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
+from fewest.model.game import Guess
 from fewest.model.solver import Solver, search_from
 from fewest.search.cluster.work_tree import OpenNode, WorkNode, WorkTree
 from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult
@@ -53,17 +54,18 @@ class Coordinator:
     def __init__(self, solver: Solver, pool: Pool) -> None:
         self.pool, self.fingerprint = pool, solver.fingerprint()
         self.exchange = CacheExchange(CacheUpdate(0, solver.dump(MAX_INITIAL_RECORDS)))
-        self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest beam search's
+        # By first guess: the exact search's, and the latest beam search's.
+        self.trees: dict[tuple[Guess, bool], WorkTree] = {}
         self.assignments: dict[str, Assignment] = {}
         self.seconds_by_kind: dict[object, float] = {}  # that a question takes
         self.nodes = self.tasks = 0
         self.seconds = 0.0  # that the workers have worked
 
-    def search(self, solver: Solver, limit: Value) -> Value:
-        """Searches the solver's problem. At a deadline the tasks go on, and a later call takes them in."""
+    def search(self, solver: Solver, limit: Value, first: Guess) -> Value:
+        """`search_from` the problem's state. At a deadline the tasks go on, for a later call to take in."""
         if solver.beam_width == 1:  # the first strategy must not wait for workers
-            return search_from(solver, solver.problem.state, solver.problem.first, limit)
-        tree = self._get_tree(solver)
+            return search_from(solver, solver.problem.state, first, limit)
+        tree = self._get_tree(solver, first)
         while True:
             workers = self.pool.list_workers()
             self._hand_out(tree, limit, workers)
@@ -79,11 +81,11 @@ class Coordinator:
             for worker, result in self.pool.collect():
                 self._take_in(worker, result)
 
-    def _get_tree(self, solver: Solver) -> WorkTree:
-        is_beam = solver.beam_width > 0
-        if is_beam not in self.trees or self.trees[is_beam].solver is not solver:
-            self.trees[is_beam] = WorkTree(solver)
-        return self.trees[is_beam]
+    def _get_tree(self, solver: Solver, first: Guess) -> WorkTree:
+        key = first, solver.beam_width > 0
+        if key not in self.trees or self.trees[key].solver is not solver:
+            self.trees[key] = WorkTree(solver, first)
+        return self.trees[key]
 
     def _hand_out(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
         idle = [worker for worker in workers if worker not in self.assignments]

@@ -63,12 +63,12 @@ class OpenNode(NamedTuple):
 
 
 class WorkTree:
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Solver, first: Guess = ANY_GUESS) -> None:
         problem = solver.problem
         self.solver, self.problem, self.objective = solver, problem, problem.objective
-        if problem.has_first:
+        if first is not ANY_GUESS:
             count = problem.rules.count(problem.position)
-            self.root = WorkNode(None, problem.state, problem.first, count)
+            self.root = WorkNode(None, problem.state, first, count)
         else:
             self.root = self._make_node(None, problem.state)
 
