@@ -305,7 +305,7 @@ class _Planning(_SearchStep):
 
         search = self.search
         planner = self.planner = self.planner or make_planner(search.problem, search.threads)
-        is_first = self.value == INFINITY
+        is_first, started = self.value == INFINITY, time.monotonic()
         if search.lacks_strategy and not self.spent and search.size.is_table:
             seconds = math.inf  # a table's first plan is sure to come
         with search.working_for(max(seconds, LONG_TURN * SHORTEST_TURN)):
@@ -313,6 +313,8 @@ class _Planning(_SearchStep):
                 planner.run_round()
                 if is_first and (self.value != INFINITY or seconds == math.inf):
                     break
+        if is_first and self.value != INFINITY and search.has_deadline:
+            self.charged -= time.monotonic() - started  # or a second turn might never come
 
     def get_need_to_write(self) -> Need:
         """A better plan waits, so that writing plans out takes at most a ninth of the time."""
