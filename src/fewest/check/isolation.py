@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 
 from fewest.check import _checker
 from fewest.check.position_claims import PositionClaims
+from fewest.check.set_claims import find_least_cost
 from fewest.model.game import Guess, Position
 from fewest.model.objective import AVERAGE
 from fewest.model.overlaps import Overlaps, Question
@@ -37,8 +38,7 @@ class IsolationClaims(PositionClaims):
         super().__init__(problem)
         assert problem.rules.overlaps
         self._game = game = problem.rules.overlaps
-        costs = (each.cost if each.is_whole else 0 for each in game.questions)
-        self._cheapest = 1 if self.has_unit_costs else min(costs, default=0)
+        self._cheapest = find_least_cost(game.questions, self.has_unit_costs)
         rows = range(len(game.targets))
         self._get_leads = cache(lambda number, gap: game.questions[number].get_leads(gap))
         moves = {leads for question in game.questions for leads in _list_moves(question)}
@@ -95,9 +95,12 @@ class IsolationClaims(PositionClaims):
     def list_guesses_to_refute(self, state: State, lower: Value) -> Iterable[Guess]:
         """The compiled loop leaves out those for which isolation is enough, as it is for most."""
         position, guesses = state.position, self.rules.guesses(state.position)
+        quick = self._quick
+        if not quick or not self._cheapest or lower == INFINITY:
+            return guesses
         weights, unit = self._weigh_rows(position)
-        quick, whole = self._quick, sum(weights.values())
-        if not quick or not self._cheapest or lower == INFINITY or whole * STEP >= MAX_COMPILED:
+        whole = sum(weights.values())
+        if whole * STEP >= MAX_COMPILED:
             return guesses
         by_row = [weights.get(row, 0) * STEP for row in range(len(self._weights))]
         quick.begin(self._game.get_candidates(position), by_row)

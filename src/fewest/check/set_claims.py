@@ -97,13 +97,10 @@ class SetClaims(PositionClaims):
                 raise InputError("it counts two rows that may share an ending")
         branches = max((each.count_replies(claim.secrets) for each in questions), default=2)
         steps = count_floor("worst", [1] * len(members), branches, False, claim.left)
-        cheapest = min((self._find_least_cost(each) for each in questions), default=0)
+        cheapest = find_least_cost(questions, self.has_unit_costs)
         shown = INFINITY if steps == INFINITY else steps * cheapest
         if shown < claim.lower:
             raise _too_high_error(claim, "counting shows only", shown)
-
-    def _find_least_cost(self, question: Question) -> Exact:
-        return question.cost if question.is_whole or self.rules.unit_costs else 0
 
     def _check_guesses(self, claim: SetClaim) -> None:
         always_open = (each for each in self.game.questions if not each.blocked & ~claim.avoided)
@@ -152,6 +149,13 @@ class SetClaims(PositionClaims):
     def _discount(self, claim: SetClaim, paid: frozenset[int]) -> Value:
         """A test that has been paid for saves no more than its cost."""
         return claim.lower - sum(self._costs[test] for test in paid - claim.paid)
+
+
+def find_least_cost(questions: list[Question], has_unit_costs: bool) -> Exact:
+    """That any step can cost. A test that is not asked whole may have been paid for."""
+    return min(
+        (each.cost if each.is_whole or has_unit_costs else 0 for each in questions), default=0
+    )
 
 
 def _too_high_error(claim: SetClaim, grounds: str, shown: Value) -> InputError:
