@@ -27,17 +27,17 @@ class Relabeller {
   }
 
   // Returns the most replies that any column has. Replies are numbered as they first appear. With
-  // `common_first`, those that recur in a sample of the rows go before the others. `watch` is
-  // called before each block, and may throw.
+  // `common_first`, those that recur in a sample of the rows go first, and the others by their old
+  // numbers. `watch` is called before each block, and may throw.
   Index relabel(bool common_first, auto watch) {
     Index max_replies = 1;
     for (std::size_t first = 0; first < stride_; first += kBlock) {
       watch();
-      if (common_first) label_common_replies(cells_ + first);
-      for (std::size_t row = 0; row < rows_; ++row) {
-        Cell* block = cells_ + row * stride_ + first;
-        if (row + kRowsAhead < rows_) __builtin_prefetch(block + kRowsAhead * stride_);
-        relabel_row(block);
+      if (common_first) {
+        label_common_first(cells_ + first);
+        for_each_row(cells_ + first, [&](Cell* cells) { translate(cells); });
+      } else {
+        for_each_row(cells_ + first, [&](Cell* cells) { relabel_row(cells); });
       }
       max_replies = std::max(max_replies, std::ranges::max(replies_));
       replies_.fill(0);
@@ -49,7 +49,7 @@ class Relabeller {
 
  private:
   static constexpr std::size_t kRowsAhead = 12;  // to prefetch
-  static constexpr std::size_t kSample = 255;
+  static constexpr std::size_t kSample = 254;    // rows, so that a mark fits its byte
   static constexpr std::uint8_t kRecurring = 2;
   static constexpr Cell kUnmet = std::numeric_limits<Cell>::max();  // and the last label of all
 
@@ -60,32 +60,56 @@ class Relabeller {
     return labels_[slot] = static_cast<Cell>(replies_[slot % kBlock]++);
   }
 
-  void label_common_replies(const Cell* block) {
-    std::vector<std::uint8_t> counts(labels_.size());
-    const auto draw = [&](std::size_t i) { return block + scramble(i + 1) % rows_ * stride_; };
-    for (std::size_t i = 0; i < std::min(rows_, kSample); ++i) {
-      __builtin_prefetch(draw(i + kRowsAhead));
-      const Cell* cells = draw(i);
-      Index recurring[kBlock];
-      std::size_t found = 0;
-#pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < kBlock; ++lane) {
-        const Index slot = find_slot(cells[lane], lane);
-        recurring[found] = slot;  // kept only if it is counted, which saves a branch
-        found += ++counts[slot] == kRecurring;
-      }
-      for (const Index slot : std::span(recurring, found)) give_label(slot);
+  void for_each_row(Cell* block, auto visit) const {
+    for (Cell* const end = block + rows_ * stride_; block != end; block += stride_) {
+      __builtin_prefetch(block + kRowsAhead * stride_);
+      visit(block);
     }
+  }
+
+  // Where replies are many, a pass that only marks them is quicker than a branch at each new one.
+  void label_common_first(Cell* block) {
+    marks_.assign(labels_.size(), 0);
+    std::uint8_t* const marks = marks_.data();
+    for_each_row(block, [marks](const Cell* cells) {
+#pragma GCC unroll 64
+      for (std::size_t lane = 0; lane < kBlock; ++lane) marks[cells[lane] * kBlock + lane] = 1;
+    });
+    for (std::size_t i = 0; i < std::min(rows_, kSample); ++i) {
+      const Cell* cells = block + scramble(i + 1) % rows_ * stride_;
+#pragma GCC unroll 64
+      for (std::size_t lane = 0; lane < kBlock; ++lane) ++marks[cells[lane] * kBlock + lane];
+    }
+    label_marked([](std::uint8_t mark) { return mark > kRecurring; });
+    label_marked([](std::uint8_t mark) { return mark > 0 && mark <= kRecurring; });
+  }
+
+  void label_marked(auto is_due) {
+    std::array<Index, kBlock> next = replies_;
+    for (std::size_t slot = 0; slot < labels_.size(); slot += kBlock) {
+      const std::uint8_t* __restrict marks = &marks_[slot];
+      Cell* __restrict labels = &labels_[slot];
+      for (std::size_t lane = 0; lane < kBlock; ++lane) {
+        const Cell due = is_due(marks[lane]);
+        labels[lane] += (static_cast<Cell>(next[lane]) - labels[lane]) * due;
+        next[lane] += due;
+      }
+    }
+    replies_ = next;
+  }
+
+  void translate(Cell* cells) const {
+    const Cell* labels = labels_.data();  // or each store to a cell would have it read again
+#pragma GCC unroll 64
+    for (std::size_t lane = 0; lane < kBlock; ++lane)
+      cells[lane] = labels[cells[lane] * kBlock + lane];
   }
 
   // New replies are rare, so they are put right afterwards, which saves a branch for each cell.
   void relabel_row(Cell* cells) {
     Cell before[kBlock];
     std::copy_n(cells, kBlock, before);
-    const Cell* labels = labels_.data();  // or each store to a cell would have it read again
-#pragma GCC unroll 64
-    for (std::size_t lane = 0; lane < kBlock; ++lane)
-      cells[lane] = labels[cells[lane] * kBlock + lane];
+    translate(cells);
     for (auto lane = find_unmet(cells, 0); lane < kBlock; lane = find_unmet(cells, lane + 1))
       if (replies_[lane] <= kUnmet) cells[lane] = give_label(find_slot(before[lane], lane));
   }
@@ -98,7 +122,8 @@ class Relabeller {
 
   Cell* cells_;
   std::size_t rows_, stride_;
-  std::vector<Cell> labels_;  // by slot: the old reply, then the lane
+  std::vector<Cell> labels_;         // by slot: the old reply, then the lane
+  std::vector<std::uint8_t> marks_;  // by slot: 1 if it is met, and 1 for each time in the sample
   std::vector<Index> used_slots_;
   std::array<Index, kBlock> replies_{};  // by lane, so far
 };

@@ -67,13 +67,14 @@ def fill_matrix(
     table = make_padded_matrix(rows, columns, np.uint8)
     longest_side = max(cells_at_once >> 5, min(cells_at_once, 256))
     width = max(min(columns, longest_side, max(cells_at_once // rows, longest_side >> 4)), 1)
-    for row_span in chunk_rows(rows, 1, min(cells_at_once // width, longest_side)):
-        for column_span in chunk_rows(columns, 1, width):
+    for column_span in chunk_rows(columns, 1, width):  # a game may keep what it prepares for them
+        for row_span in chunk_rows(rows, 1, min(cells_at_once // width, longest_side)):
             cells = get_cells(row_span, column_span)
             if cells.dtype != table.dtype and cells.max() > np.iinfo(table.dtype).max:
                 table = convert_cells(table, np.min_scalar_type(cells.max()))
             table[row_span, column_span] = cells
-            check_deadline(f"tabulating replies: {row_span.stop / rows:.0%}")
+            done = column_span.start * rows + row_span.stop * cells.shape[-1]
+            check_deadline(f"tabulating replies: {done / (rows * columns):.0%}")
     return table
 
 
@@ -133,9 +134,7 @@ def _ask_table(
         renumbered = [numbers.setdefault(each, len(numbers)) for each in distinct.tolist()]
         return np.take(renumbered, places)
 
-    # A built-in table is quick for each cell, but prepares the guesses anew for each block.
-    at_once = TABLE_CELLS_AT_ONCE * (4 if is_built_in(game) else 1)
-    return fill_matrix(len(secrets), len(guesses), get_cells, at_once)
+    return fill_matrix(len(secrets), len(guesses), get_cells)
 
 
 def compare_with_reply(

@@ -17,8 +17,6 @@ from fewest.util.errors import InputError, warn
 from fewest.util.numbers import encode_number
 from fewest.util.wording import join_names, quote
 
-GREEN_DIGIT = 2  # in a reply in base 3, where black is 0 and yellow is 1
-
 
 @built_in("wordle")
 class Wordle(TableGame, Extras, OpenLists):
@@ -117,57 +115,16 @@ class Wordle(TableGame, Extras, OpenLists):
         ]
 
     def table(self, guesses: Sequence[str], secrets: Sequence[str]) -> Any:
-        """The colours of one letter depend only on where the secret has it, so a secret's row is a
-        sum of one ready row for each of its letters. A reply is a number in base 3."""
-        import numpy as np
+        from fewest.games.wordle.arrays import tabulate
 
-        dtype = np.min_scalar_type(3**self.length - 1)
-        guess_letters = np.ascontiguousarray(self._encode_words(guesses).T)
-
-        @cache
-        def find_letter(letter: int) -> Any:
-            return (guess_letters == letter).astype(dtype)
-
-        @cache
-        def make_row(letter: int, places: tuple[int, ...]) -> Any:
-            has = find_letter(letter)
-            spare = len(places) - has[list(places)].sum(axis=0, dtype=dtype)
-            row = np.zeros(len(guesses), dtype)
-            for place, here in enumerate(has):
-                if place in places:
-                    row += here * (GREEN_DIGIT * 3**place)
-                else:
-                    yellow = np.minimum(here, spare)
-                    spare -= yellow
-                    row += yellow * 3**place
-            return row
-
-        table = np.zeros((len(secrets), len(guesses)), dtype)
-        for row, word in zip(table, self._encode_words(secrets).tolist(), strict=True):
-            places: dict[int, tuple[int, ...]] = {}
-            for place, letter in enumerate(word):
-                places[letter] = (*places.get(letter, ()), place)
-            for found in places.items():
-                row += make_row(*found)
-        return table
+        return tabulate(self._encode_words(guesses), self._encode_words(secrets))
 
     def make_pairer(self, items: Sequence[str]) -> Pairer | None:
-        import numpy as np
+        from fewest.games.wordle.arrays import make_pairer
 
         if 3**self.length >= 1 << 32:  # a pair's number must leave room for its position's
             return None
-        letters = np.ascontiguousarray(self._encode_words(items).T)
-
-        def pair(guesses: Any, secrets: Any) -> Any:
-            ours, theirs = letters.take(guesses, axis=1), letters.take(secrets, axis=1)
-            is_open, replies = ours != theirs, np.zeros(len(guesses), np.int64)
-            for place, letter in enumerate(ours):
-                spare = ((theirs == letter) & is_open).sum(axis=0, dtype=np.uint8)
-                taken = ((ours[:place] == letter) & is_open[:place]).sum(axis=0, dtype=np.uint8)
-                replies = 3 * replies + np.where(is_open[place], spare > taken, GREEN_DIGIT)
-            return replies
-
-        return pair
+        return make_pairer(self._encode_words(items))
 
     def _encode_words(self, words: Sequence[str]) -> Any:
         import numpy as np

@@ -365,7 +365,7 @@ def _stands_apart(heading: str, words: list[str]) -> bool:
 def _split_cells(entries: list[Entry]) -> list[tuple[int, list[str]]]:
     """The rows, if the lines below any title make a table. Short rows are filled up."""
     body = [text for _, text in entries[MAX_HEADINGS:] or entries[-1:]]
-    for mark in "\t;|,":
+    for mark in filter("".join(body).__contains__, "\t;|,"):
         if 2 * sum(mark in text for text in body) > len(body) and max(map(len, body)) < MAX_ROW:
             break
     else:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from fewest.games.wordle.list_files import (
@@ -299,6 +298,8 @@ def _is_common(word: str, weight: int) -> bool:
 
 def _make_english_judge() -> Callable[[str, int], bool]:
     """A spelling dictionary knows the names and slurs, which games refuse, so rarer words can be let in."""
+    from importlib.resources import files
+
     from spylls.hunspell import Dictionary
 
     folder = files("spylls.hunspell") / "data/en"  # by its bare name, it would look in ours first
