@@ -8,6 +8,8 @@ own time counts, and so does what Dask takes for each task. The result is an est
 import argparse
 import copy
 import heapq
+import math
+import resource
 import time
 from functools import partial
 
@@ -22,6 +24,12 @@ from fewest.search.planner import make_planner
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
 ALL_CACHES = 8 << 30  # bytes
+
+
+def read_clock(slower):
+    """The system's share is not slowed: it hands over memory, which a longer search takes only once too."""
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    return used.ru_utime * slower + used.ru_stime
 
 
 def start_worker(solver, fingerprint, cache_bytes):
@@ -48,11 +56,17 @@ class SimulatedPool:
     def start(self, worker, task):
         self.catch_up()
         self.now += HANDLING
-        slower = self.slower
-        done = self.crew[worker].run(task._replace(seconds=task.seconds / slower))
+        slower, started = self.slower, read_clock(self.slower)
+        done = self.crew[worker].run(
+            task._replace(
+                seconds=task.seconds / slower,
+                max_reported=math.ceil(task.max_reported / slower),
+                max_shared=math.ceil(task.max_shared / slower),
+            )
+        )
         answers = [answer._replace(seconds=answer.seconds * slower) for answer in done.answers]
         done = done._replace(seconds=done.seconds * slower, answers=answers)
-        took, self.left_off = (time.process_time() - self.left_off) * slower, time.process_time()
+        took, self.left_off = read_clock(slower) - started, time.process_time()
         self.worked += took
         heapq.heappush(self.running, (self.now + took + DELAY, worker, done))
 
@@ -86,10 +100,10 @@ def simulate(problem, size, start, slower):
     return optimum, pool.now, coordinator
 
 
-def time_one_thread(problem, start):
-    solver, started = KernelSolver(problem), time.process_time()
+def time_one_thread(problem, start, slower):
+    solver, started = KernelSolver(problem), read_clock(slower)
     optimum = settle(lambda limit, first: search_from(solver, problem.state, first, limit), *start)
-    return optimum, time.process_time() - started, solver.nodes
+    return optimum, read_clock(slower) - started, solver.nodes
 
 
 def plan(problem, rounds):
@@ -119,8 +133,7 @@ def main():
     start = (given.refute, ANY_GUESS) if given.refute else plan(problem, given.rounds)
     print("| workers | value | tasks | nodes | busy | seconds | estimated speed-up |")
     print("| --- " * 7 + "|")
-    optimum, alone, nodes = time_one_thread(problem, start)
-    alone *= given.slower
+    optimum, alone, nodes = time_one_thread(problem, start, given.slower)
     print(f"| no cluster | {optimum} | | {nodes:,} | | {alone:.1f} | |", flush=True)
     for size in given.workers:
         optimum, seconds, coordinator = simulate(problem, size, start, given.slower)

@@ -2,6 +2,7 @@
 // Python: calling it takes the GIL, and gives signals such as Ctrl-C their turn.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
@@ -79,6 +80,7 @@ void bind_engine(nb::module_& module, const char* name) {
       .def("rank", &Engine<Cell>::rank, kWithoutGil)
       .def("prove", &Engine<Cell>::prove, kWithoutGil)
       .def("list_moves", &Engine<Cell>::list_moves, kWithoutGil)
+      .def("list_shares", &Engine<Cell>::list_shares, kWithoutGil)
       .def("extract",
            [](Engine<Cell>& self, const Query& query, Value budget, const Watcher& watch) {
              const auto [value, steps] = [&] {

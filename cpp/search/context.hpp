@@ -169,8 +169,10 @@ struct alignas(64) Context {
     at.looked_ahead = true;
   }
 
-  // The caller may ask for the root's record by its plain key.
+  // One scan of a large set costs as much as many nodes, so its record is as well worth keeping and
+  // passing on. The caller may ask for the root's record by its plain key.
   void store(const Position& at, std::uint64_t nodes) {
+    nodes += at.size() / kRowsInNode;
     store(at.record_key(), at.bounds, nodes);
     if (at.depth == 0 && at.record_key() != at.key) store(at.key, at.bounds, nodes);
   }
@@ -286,6 +288,7 @@ struct alignas(64) Context {
   }
 
  private:
+  static constexpr std::size_t kRowsInNode = 16;
   // Below these sizes, a search or a scan is quicker than the rule that might spare it.
   static constexpr double kImageSize = 2.5;  // times the branching factor
   static constexpr std::size_t kRecalledSize = 24, kWidenedSize = 128;

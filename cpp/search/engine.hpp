@@ -59,6 +59,13 @@ class Engine : public Shell {
                [&](auto& context, auto at) { return Root(context, at).list_moves(budget); });
   }
 
+  std::vector<PartShare> list_shares(const Query& query, Index guess, Value budget,
+                                     const Watcher& watch) {
+    return ask(query, /*is_shared=*/false, watch, [&](auto& context, auto at) {
+      return Root(context, at).list_shares(guess, budget);
+    });
+  }
+
   // Adds claims to the proof that show that the position costs at least `target`, which it must.
   void prove(const Query& query, Value target, Proof& proof, const Watcher& watch) {
     ask(query, query.candidates.size() >= kSharedProof, watch, [&](auto& context, auto at) {

@@ -60,6 +60,9 @@ class Ranking {
 // Guesses with their lower bounds, and a lower bound on all the other guesses.
 using Listing = std::pair<std::vector<std::pair<Index, Value>>, Value>;
 
+// A part's first candidate, its lower and upper bounds, and the rise to ask of it.
+using PartShare = std::array<Value, 4>;
+
 // Each object answers one question.
 template <class Cell>
 class Root {
@@ -118,8 +121,24 @@ class Root {
     const Value others = context_.expand(at_, budget);
     context_.picker.prune_and_sort(at_, budget);
     Listing listing{{}, std::min(others, context_.stack[0].least_sifted)};
-    for (const Move& move : moves_) listing.first.emplace_back(guess_of(move), move.lower);
+    for (const Move& move : moves_) {
+      Bounds known{.lower = move.lower};
+      context_.probe(at_.key_with_guess(move.column), known);
+      listing.first.emplace_back(guess_of(move), known.lower);
+    }
     return listing;
+  }
+
+  // How `search_after` would share the budget of a sum among the parts that counting leaves open.
+  std::vector<PartShare> list_shares(Index guess, Value budget) {
+    context_.prepare_to_move(at_);
+    Split<Cell>& split = context_.make_move(at_, at_.view->column_of(guess));
+    const std::vector<Value> rises = search_.part_search().list_shares(split, budget);
+    std::vector<PartShare> shares;
+    for (const Position<Cell>& part : split.parts)
+      shares.push_back({std::ranges::min(context_.list_secrets(part)), part.bounds.lower,
+                        part.bounds.upper, rises[shares.size()]});
+    return shares;
   }
 
   // Adds to what the cache holds on the position, and returns all that is known.

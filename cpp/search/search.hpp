@@ -67,6 +67,18 @@ class PartSearch {
     return result;
   }
 
+  // The rise that `search_sum` would first ask of each part, if each gave just that. It searches
+  // none, so that other machines can.
+  std::vector<Value> list_shares(Split<Cell>& split, Value budget) {
+    Sum sum{split.parts, context_.splitter.lower_bound(split), budget};
+    std::vector<Value> rises(split.parts.size());
+    raise_cheaply(sum);
+    raise_by_shares(sum, [&](Position& part, Value rise) {
+      sum.total += rises[&part - split.parts.data()] = rise;
+    });
+    return rises;
+  }
+
  private:
   Value search_in_order(Split<Cell>& split, Value budget) {
     Sum sum{split.parts, context_.splitter.lower_bound(split), budget};
@@ -76,7 +88,8 @@ class PartSearch {
         context_.counters.add(Event::stages_cutoff);
         return sum.total;
       }
-      if (budget < kNever) raise_by_shares(sum);
+      if (budget < kNever)
+        raise_by_shares(sum, [&](Position& part, Value rise) { search_for_rise(part, rise); });
       if (sum.failed()) {
         context_.counters.add(Event::stages_share_cutoff);
         return sum.total;
@@ -147,7 +160,7 @@ class PartSearch {
   }
 
   // Asks each part for its share of the gap. What one cannot give is shared among the larger ones.
-  void raise_by_shares(Sum& sum) {
+  void raise_by_shares(Sum& sum, auto ask) {
     const auto share_of = [&](const Position& part) {
       return std::sqrt(static_cast<double>(part.size()) * std::max<Value>(context_.weigh(part), 1));
     };
@@ -162,12 +175,12 @@ class PartSearch {
     if (!is_foretold || !context_.game.pruning.shares) large.clear();
     sum.raise_each([&](Position& part) {
       if (!large.empty() && &part >= large[0]) return;
-      search_for_rise(part, proportions.take(share_of(part), sum.gap()));
+      ask(part, proportions.take(share_of(part), sum.gap()));
     });
-    if (!large.empty() && !sum.failed()) raise_large_parts(sum, large);
+    if (!large.empty() && !sum.failed()) raise_large_parts(sum, large, ask);
   }
 
-  void raise_large_parts(Sum& sum, const std::vector<Position*>& large) {
+  void raise_large_parts(Sum& sum, const std::vector<Position*>& large, auto ask) {
     context_.counters.add(Event::shares_foretold);
     Shares shares;
     for (Position* part : large) {
@@ -178,7 +191,7 @@ class PartSearch {
     }
     for (std::size_t i = 0; i < large.size() && !sum.failed(); ++i)
       if (const Value rise = shares.find_rise(i, sum.gap()))
-        sum.raise(*large[i], [&](Position& part) { search_for_rise(part, rise); });
+        sum.raise(*large[i], [&](Position& part) { ask(part, rise); });
   }
 
   // Either raises the part's lower bound by at least `rise`, or finds its exact value.

@@ -17,6 +17,7 @@ import fewest
 from fewest.model.problem import ANY_GUESS, make_problem
 from fewest.model.saved import load_checkpoint
 from fewest.model.solver import find_optimum
+from fewest.search.cluster.agenda import list_open
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
 from fewest.search.cluster.worker import (
@@ -104,12 +105,13 @@ def test_any_way_of_splitting_gives_the_same_strategy(seed):
         assert outcome(problem, Fickle(problem, seed)) == outcome(problem)
 
 
+@pytest.mark.parametrize("first", ["111", "123", "654"])  # a poor one, the best, and its image
 @pytest.mark.parametrize("has_cluster", [False, True])
-def test_a_huge_search_begins_with_the_planned_guess(has_cluster, monkeypatch):
+def test_a_huge_search_begins_with_the_planned_guess(has_cluster, first, monkeypatch):
     problem = make_problem(fewest.Mastermind(3, 6), "average")
     expected, search, asked = outcome(problem), Search(problem), []
     search.size = search.size._replace(is_huge=True)
-    planned = replace(problem, first=problem.game.parse_guess("111"))
+    planned = replace(problem, first=problem.game.parse_guess(first))
     search.take_tree(outcome(planned))
     solver, ask_after = search.open(), search.ask_after
     search.steps = [step for step in search.steps if step.name == "exact"]
@@ -149,7 +151,7 @@ def test_a_turn_may_end_while_a_state_is_being_split(monkeypatch):
     interrupted.root.due_split = undisturbed.root.due_split = Split()
 
     def list_questions(tree):
-        return [(node.guess, limit) for node, limit, _ in tree.list_open(250)]
+        return [(node.guess, limit) for node, limit, _ in list_open(tree, 250)]
 
     def run_out_of_time(*_):
         raise DeadlinePassed
@@ -159,22 +161,6 @@ def test_a_turn_may_end_while_a_state_is_being_split(monkeypatch):
         list_questions(interrupted)
     assert list_questions(interrupted) == list_questions(undisturbed)
     assert len(list_questions(undisturbed)) > 1
-
-
-def test_the_surest_questions_come_first_and_the_workers_estimate_the_parts(monkeypatch):
-    problem = make_problem(fewest.Mastermind(), "average")
-    tree, elsewhere = WorkTree(make_solver(problem, 1)), make_solver(problem, 1)
-    monkeypatch.setattr(tree.solver, "estimate", None)
-    for _ in range(3):
-        for node, limit, _ in list(tree.list_open(5700)):
-            node.due_split = prepare_split(elsewhere, Question(node.state, node.guess, limit))
-    list(tree.list_open(5700))  # which makes the last splits
-    questions = list(tree.list_open(5700))
-    risks = [each.risk for each in questions]
-    assert risks == sorted(risks)
-    assert risks[0] == 1 < risks[-1]
-    assert questions[0].node.parent.parent is tree.root.children[0]
-    assert len({each.node for each in questions}) == len(questions) > 100
 
 
 def test_what_one_worker_learns_spares_another_the_search():

@@ -53,6 +53,13 @@ class GuessList(NamedTuple):
     others: Value  # the least that any other guess costs, unless one of these stands for it
 
 
+class Share(NamedTuple):
+    """One part's place in the sum that would refute a guess."""
+
+    known: Bounds = UNKNOWN
+    rise: Value = 0  # of its lower bound
+
+
 class Solver(ABC):
     """Values the problem's position and those after it, under any cap."""
 
@@ -171,8 +178,14 @@ class Solver(ABC):
         return bounds
 
     def estimate(self, state: State) -> Value:
-        """A quick guess at the state's value, or INFINITY if it has none."""
+        """What some quickly found strategy costs, or INFINITY."""
         return INFINITY
+
+    def list_shares(
+        self, state: State, guess: Guess, parts: list[State], limit: Value
+    ) -> list[Share]:
+        """What `search_after` would ask of each part of a sum, as far as that can be foretold."""
+        return [Share(self.learn(part)) for part in parts]
 
     def below(self, value: Value) -> Value:
         """A limit that every smaller value meets. If it can tell, one that `value` does not."""

@@ -18,6 +18,7 @@ from fewest.model.solver import (
     Goal,
     GuessList,
     ProofWriter,
+    Share,
     encode_record,
     find_value,
 )
@@ -208,6 +209,16 @@ class KernelSolver(CompiledSolver):
         upper = _core.NEVER if bounds.upper == INFINITY else self.to_budget(bounds.upper) - 1
         lower, upper = self.engine.learn(self._query(state), lower, upper)
         return Bounds(self.to_value(lower, ceiling), self.to_value(upper, ceiling))
+
+    def list_shares(
+        self, state: State, guess: Guess, parts: list[State], limit: Value
+    ) -> list[Share]:
+        column, budget = self.matrix.find_column(guess), self.to_budget(limit)
+        found = {}
+        for row, *values in self.engine.list_shares(self._query(state), column, budget, self.watch):
+            lower, upper, rise = map(self.to_value, values)
+            found[self.matrix.rows[row]] = Share(Bounds(lower, upper), rise)
+        return [found.get(part.position.indices[0]) or Share(self.learn(part)) for part in parts]
 
     def estimate(self, state: State) -> Value:
         return self.with_beam(1).search(state, INFINITY)

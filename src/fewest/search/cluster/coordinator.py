@@ -7,13 +7,14 @@ All that is found also goes into the local solver, which writes checkpoints, str
 import itertools
 import math
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from fewest.model.game import Guess
 from fewest.model.solver import Solver, search_from
-from fewest.search.cluster.work_tree import OpenNode, WorkNode, WorkTree
+from fewest.search.cluster.agenda import OpenNode, list_open
+from fewest.search.cluster.work_tree import WorkNode, WorkTree
 from fewest.search.cluster.worker import CacheUpdate, Question, Task, TaskResult
 from fewest.util.deadline import check_deadline
 from fewest.util.numbers import Value
@@ -23,8 +24,8 @@ from fewest.util.wording import pluralize
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
 LONGEST_TASK = 5.0
-TASK_PORTION = 1 / 16  # of the time so far; at the end, the others wait for the last task
-GUESS_PATIENCE = 4  # times as long before a guess is split, since its parts then take more work
+TASK_PORTION = 1 / 32  # of the time so far; at the end, the others wait for the last task
+GUESS_PATIENCE = 2  # times as long before a guess is split, since its parts then take more work
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
@@ -54,22 +55,23 @@ class Coordinator:
     def __init__(self, solver: Solver, pool: Pool) -> None:
         self.pool, self.fingerprint = pool, solver.fingerprint()
         self.exchange = CacheExchange(CacheUpdate(0, solver.dump(MAX_INITIAL_RECORDS)))
-        # By first guess: the exact search's, and the latest beam search's.
-        self.trees: dict[tuple[Guess, bool], WorkTree] = {}
+        self.trees: dict[bool, WorkTree] = {}  # the exact search's, and the latest beam search's
         self.assignments: dict[str, Assignment] = {}
         self.seconds_by_kind: dict[object, float] = {}  # that a question takes
         self.nodes = self.tasks = 0
+        self.task_seconds = SHORTEST_TASK
         self.seconds = 0.0  # that the workers have worked
 
     def search(self, solver: Solver, limit: Value, first: Guess) -> Value:
         """`search_from` the problem's state. At a deadline the tasks go on, for a later call to take in."""
         if solver.beam_width == 1:  # the first strategy must not wait for workers
             return search_from(solver, solver.problem.state, first, limit)
-        tree = self._get_tree(solver, first)
+        tree = self._get_tree(solver)
+        node = tree.root if first is solver.problem.first else tree.put_first(first, limit)
         while True:
             workers = self.pool.list_workers()
-            self._hand_out(tree, limit, workers)
-            value = tree.get_value(tree.root, limit)
+            self._hand_out(tree, list_open(tree, limit, node), workers)
+            value = tree.get_value(node, limit)
             if value is not None:
                 return value
             if workers:
@@ -81,24 +83,25 @@ class Coordinator:
             for worker, result in self.pool.collect():
                 self._take_in(worker, result)
 
-    def _get_tree(self, solver: Solver, first: Guess) -> WorkTree:
-        key = first, solver.beam_width > 0
+    def _get_tree(self, solver: Solver) -> WorkTree:
+        key = solver.beam_width > 0
         if key not in self.trees or self.trees[key].solver is not solver:
-            self.trees[key] = WorkTree(solver, first)
+            self.trees[key] = WorkTree(solver)
         return self.trees[key]
 
-    def _hand_out(self, tree: WorkTree, limit: Value, workers: Sequence[str]) -> None:
+    def _hand_out(self, tree: WorkTree, found: Iterator[OpenNode], workers: Sequence[str]) -> None:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        seconds = min(max(self.seconds / len(workers) * TASK_PORTION, USUAL_TASK), LONGEST_TASK)
+        longest = min(max(self.seconds / len(workers) * TASK_PORTION, USUAL_TASK), LONGEST_TASK)
+        seconds = min(self.task_seconds * 2 ** (len(idle) / len(workers)), longest)
         least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
-        seconds = max(seconds, least)
-        questions, total = self._gather_questions(tree, limit, len(idle), least, seconds)
+        self.task_seconds, seconds = seconds, max(seconds, least)
+        questions, total = self._gather_questions(tree, found, len(idle), least, seconds)
         batches = _deal(questions, total, len(idle))
         is_starved = len(questions) < len(idle)
         if is_starved:  # the sooner one is split, the sooner all have work
-            seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
+            seconds = self.task_seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
         for worker, batch in zip(idle, batches, strict=False):
@@ -119,7 +122,7 @@ class Coordinator:
                 each.node.is_busy = True
 
     def _gather_questions(
-        self, tree: WorkTree, limit: Value, workers: int, least: float, seconds: float
+        self, tree: WorkTree, listed: Iterator[OpenNode], workers: int, least: float, seconds: float
     ) -> tuple[list[OpenNode], float]:
         """The surest that keep the workers busy for `least` seconds, and how long they should take.
 
@@ -128,7 +131,7 @@ class Coordinator:
         """
         found: list[OpenNode] = []
         total, max_risk = 0.0, math.inf
-        for each in tree.list_open(limit):
+        for each in listed:
             if each.risk > max_risk or total >= workers * seconds * SURPLUS:
                 break
             found.append(each)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from fewest.model.game import Guess, is_built_in
 from fewest.model.problem import ANY_GUESS, Problem, State
-from fewest.model.solver import GuessList, Solver, search_from
+from fewest.model.solver import GuessList, Share, Solver, search_from
 from fewest.model.table_rules import TableRules
 from fewest.search import _core
 from fewest.search.solvers import make_solver
@@ -21,7 +21,7 @@ from fewest.util.arguments import PathLike, reporting_user_errors
 from fewest.util.deadline import stop_at
 from fewest.util.errors import FewestError, TooLargeError
 from fewest.util.files import recording_reads
-from fewest.util.numbers import Value
+from fewest.util.numbers import INFINITY, Value
 from fewest.util.resources import MAX_THREADS, capping_memory
 from fewest.util.wording import shorten
 
@@ -60,7 +60,9 @@ class Split(NamedTuple):
     """The costly steps in splitting a question, as far as a worker can spare the coordinator them."""
 
     guesses: GuessList | None = None  # of a state
-    estimates: tuple[Value, ...] = ()  # of a guess's parts, if they add up
+    upper: Value = INFINITY  # that the best of them so far has met
+    shares: tuple[Share, ...] = ()  # of a guess's parts, if they add up
+    estimates: tuple[Value, ...] = ()  # of those parts' values
 
 
 def list_parts(problem: Problem, state: State, guess: Guess) -> list[State]:
@@ -73,9 +75,13 @@ def prepare_split(solver: Solver, question: Question) -> Split:
     (state, guess, limit), problem = question, solver.problem
     if guess is ANY_GUESS:
         # The classes of a user's guesses are only copies here, and cannot be sent back.
-        return Split(solver.list_guesses(state, limit) if is_built_in(problem.game) else None)
-    parts = list_parts(problem, state, guess) if problem.objective.is_additive else []
-    return Split(estimates=tuple(map(solver.estimate, parts)))
+        guesses = solver.list_guesses(state, limit) if is_built_in(problem.game) else None
+        return Split(guesses, solver.learn(state).upper)
+    if not problem.objective.is_additive or limit == INFINITY or state.left == 0:
+        return Split()
+    parts = list_parts(problem, state, guess)
+    shares = tuple(solver.list_shares(state, guess, parts, limit))
+    return Split(shares=shares, estimates=tuple(map(solver.estimate, parts)))
 
 
 class Answer(NamedTuple):
