@@ -7,6 +7,7 @@ own time counts, and so does what Dask takes for each task. The result is an est
 
 import argparse
 import copy
+import gc
 import heapq
 import math
 import resource
@@ -56,6 +57,7 @@ class SimulatedPool:
     def start(self, worker, task):
         self.catch_up()
         self.now += HANDLING
+        gc.disable()  # the coordinator's objects must not be collected on a worker's time
         slower, started = self.slower, read_clock(self.slower)
         done = self.crew[worker].run(
             task._replace(
@@ -67,6 +69,7 @@ class SimulatedPool:
         answers = [answer._replace(seconds=answer.seconds * slower) for answer in done.answers]
         done = done._replace(seconds=done.seconds * slower, answers=answers)
         took, self.left_off = read_clock(slower) - started, time.process_time()
+        gc.enable()
         self.worked += took
         heapq.heappush(self.running, (self.now + took + DELAY, worker, done))
 

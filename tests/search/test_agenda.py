@@ -39,7 +39,9 @@ class Impatient:
         position = state.position
         if not position.history or (guess is ANY_GUESS and len(position.indices) >= self.large):
             done = worker.run(task._replace(questions=[]))
-            return done._replace(split=prepare_split(worker.get_solver(0), question))
+            return done._replace(
+                has_overrun=True, split=prepare_split(worker.get_solver(0), question)
+            )
         self.asked[position.history, position.indices, guess] += 1
         return worker.run(task._replace(questions=[question], seconds=math.inf))
 

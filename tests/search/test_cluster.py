@@ -70,7 +70,8 @@ class Fickle:
         done = self.crew[worker].run(task._replace(questions=task.questions[:answered], seconds=99))
         stuck = task.questions[len(done.answers) :]
         solver = self.crew[worker].get_solver(task.beam_width)
-        return [(worker, done._replace(split=prepare_split(solver, stuck[0]) if stuck else None))]
+        split = prepare_split(solver, stuck[0]) if stuck and self.chance.random() < 0.8 else None
+        return [(worker, done._replace(has_overrun=bool(stuck), split=split))]
 
 
 def outcome(problem, pool=None):
@@ -296,7 +297,7 @@ def test_one_first_guess_feeds_hundreds_of_workers():
             if len(self.running) == 300:
                 raise DeadlinePassed
             ended, self.running = self.running, []
-            return [(worker, TaskResult([], Split(), 60.0, 0, b"", None)) for worker in ended]
+            return [(worker, TaskResult([], True, Split(), 60.0, 0, b"", None)) for worker in ended]
 
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1

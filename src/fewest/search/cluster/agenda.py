@@ -89,8 +89,9 @@ def _list_guesses(tree: WorkTree, state: OpenNode, guesses: list[WorkNode]) -> I
             if not guess.is_busy:
                 yield OpenNode(guess, limit, risk)
             added = RISK_FROM_FIRST if is_blind else RISK_FROM_LATER
-            if guess.children:
+            if guess.overruns:  # it is a close call, but those after it can gain ever less
                 risk += added * min(step, state.risk * _rate_chance(guess, limit))
+                step /= 2 if limit != INFINITY else 1
             else:
                 risk += added * (step if is_blind else step / place**1.5)
 

@@ -1,6 +1,6 @@
 """Hands the questions of a search to workers as tasks, and shares cache records between them.
 
-A question that does not finish in its time is split, so tasks come from as deep as the work is large.
+A question that does not finish in its time goes on where it began, or is split if the workers lack work.
 All that is found also goes into the local solver, which writes checkpoints, strategies and proofs.
 """
 
@@ -25,7 +25,8 @@ SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
 LONGEST_TASK = 5.0
 TASK_PORTION = 1 / 32  # of the time so far; at the end, the others wait for the last task
-GUESS_PATIENCE = 2  # times as long before a guess is split, since its parts then take more work
+MAX_OVERRUNS = 3  # of a guess before it is split, though there is other work; each doubles its time
+MAX_SURE_RISK = 1.4  # about what it costs to split a question
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
@@ -98,23 +99,28 @@ class Coordinator:
         least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
         self.task_seconds, seconds = seconds, max(seconds, least)
         questions, total = self._gather_questions(tree, found, len(idle), least, seconds)
-        batches = _deal(questions, total, len(idle))
-        is_starved = len(questions) < len(idle)
-        if is_starved:  # the sooner one is split, the sooner all have work
+        batches = _deal(questions, total, idle)
+        if len(questions) < len(idle):  # the sooner one is split, the sooner all have work
             seconds = self.task_seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
+            max_overruns = 0
+        else:
+            max_overruns = MAX_OVERRUNS if questions[len(idle) - 1].risk <= MAX_SURE_RISK else 1
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
-        for worker, batch in zip(idle, batches, strict=False):
-            patience = 2 ** max(each.node.failed_splits for each in batch)
+        for worker, batch in batches.items():
+            # A first guess is slow to take up again, and its parts are large enough to share well.
+            node = batch[0].node
+            allowed = 0 if node.parent is tree.root else max_overruns
+            doublings = min(node.overruns, allowed) + max(each.node.failed_splits for each in batch)
             task = Task(
                 questions=[Question(node.state, node.guess, limit) for node, limit, _ in batch],
                 beam_width=tree.solver.beam_width,
-                seconds=seconds * patience,
+                seconds=seconds * 2**doublings,
                 updates=self.exchange.take_unread(worker),
                 max_reported=max_reported,
                 max_shared=max_reported // len(workers) + 1,
                 fingerprint=self.fingerprint,
-                guess_patience=1 if is_starved else GUESS_PATIENCE,
+                splits_guess=node.overruns >= allowed,
             )
             self.pool.start(worker, task)
             self.assignments[worker] = Assignment(tree, batch)
@@ -161,18 +167,26 @@ class Coordinator:
             self.seconds_by_kind[kind] = max(fmean(seconds), QUICKEST_QUESTION)
         for parent in dict.fromkeys(each.node.parent for each in answered):
             tree.update(parent)
-        if result.split is not None:
+        if result.has_overrun:
             stuck = questions[len(answered)].node
-            stuck.due_split = result.split
+            stuck.due_split, stuck.worker = result.split, worker
+            stuck.overruns += 1
             self.seconds_by_kind.pop(_classify(tree, stuck), None)
 
 
-def _deal(questions: list[OpenNode], seconds: float, workers: int) -> list[list[OpenNode]]:
-    """Like cards, since those that come first take longest."""
+def _deal(questions: list[OpenNode], seconds: float, idle: list[str]) -> dict[str, list[OpenNode]]:
+    """A worker goes on with what it left unfinished. The rest go round like cards, the longest first."""
+    batches, rest, free = {}, [], dict.fromkeys(idle)
+    for each in questions:
+        if each.node.worker in free:
+            batches[each.node.worker] = [each]
+            del free[each.node.worker]
+        else:
+            rest.append(each)
     # With more batches than this, handing them out would take longer than running them.
     worthwhile = math.ceil(math.sqrt(seconds * TASKS_A_SECOND / SURPLUS))
-    count = min(workers, len(questions), worthwhile)
-    return [questions[first::count] for first in range(count)]
+    count = min(len(free), len(rest), worthwhile)
+    return batches | {worker: rest[at::count] for at, worker in enumerate(list(free)[:count])}
 
 
 def _classify(tree: WorkTree, node: WorkNode) -> tuple[int, bool, int]:

@@ -91,8 +91,7 @@ class DaskPool:
 
     def start(self, worker: str, task: Task) -> None:
         pickled = cloudpickle.dumps(task)
-        seconds = task.seconds * task.guess_patience
-        self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, seconds)
+        self.loop.call_soon_threadsafe(self.roster.assign, worker, pickled, task.seconds)
 
     def collect(self) -> list[tuple[str, TaskResult | None]]:
         ended = []

@@ -28,7 +28,9 @@ class WorkNode:
     upper: Value = INFINITY
     foreseen: Value = INFINITY  # an upper bound whose strategy cannot yet be written out
     is_busy: bool = False
-    due_split: Split | None = None  # once it has run out of time
+    overruns: int = 0  # of its time
+    worker: str = ""  # who had it the last of those times
+    due_split: Split | None = None
     failed_splits: int = 0
     highest_limit: Value = 0
     children: "list[WorkNode] | None" = None

@@ -102,12 +102,13 @@ class Task(NamedTuple):
     max_reported: int  # cache records, for the coordinator
     max_shared: int  # and for the other workers
     fingerprint: int | None = None  # of the coordinator's game
-    guess_patience: int = 1  # times the seconds, for a question about one guess
+    splits_guess: bool = True  # that runs out of time; a state is always split
 
 
 class TaskResult(NamedTuple):
     answers: list[Answer]  # to the first questions
-    split: Split | None  # of the next question, if that ran out of time
+    has_overrun: bool  # the next one ran out of time
+    split: Split | None  # of that one, if it was wanted
     seconds: float
     nodes: int
     reported: bytes  # the cache records that changed, for the coordinator
@@ -134,8 +135,7 @@ class Worker:
         nodes_before, started, stuck = solver.nodes, time.monotonic(), None
         for question in task.questions:
             asked, value = time.monotonic(), None
-            patience = 1 if question.guess is ANY_GUESS else task.guess_patience
-            with stop_at(asked + task.seconds * patience):
+            with stop_at(asked + task.seconds):
                 value = search_from(solver, *question)
             if value is None:
                 stuck = question
@@ -147,9 +147,13 @@ class Worker:
                 break
         reported = solver.dump_changes(task.max_reported)
         shared = solver.dump_changes(task.max_shared)
+        split = None
+        if stuck and (task.splits_guess or stuck.guess is ANY_GUESS):
+            split = prepare_split(solver, stuck)
         return TaskResult(
             answers,
-            None if stuck is None else prepare_split(solver, stuck),
+            stuck is not None,
+            split,
             time.monotonic() - started,
             solver.nodes - nodes_before,
             reported,
