@@ -60,6 +60,27 @@ def test_dividing_a_refutation_adds_little_work(game, limit):
     assert pool.asked.total() < 1.05 * len(pool.asked)
 
 
+def test_a_long_guess_goes_on_where_it_began_while_the_others_have_work():
+    class Uneven(Impatient):
+        def run(self, worker, task):
+            state, guess, _ = task.questions[0]
+            if (state, guess) != (largest, long_guess):
+                return super().run(worker, task)
+            given.append((worker, task.splits_guess))
+            done = worker.run(
+                task._replace(questions=task.questions[: len(given) // 3], seconds=99)
+            )
+            return done._replace(has_overrun=not done.answers)
+
+    problem, given = make_problem(fewest.Mastermind(4, 7), "average", first="1123"), []
+    solver = KernelSolver(problem)
+    largest = list_parts(problem, problem.state, problem.first)[-1]
+    long_guess = solver.list_guesses(largest, math.inf).lower_bounds[8][0]
+    coordinator = Coordinator(solver, Uneven(problem, 3, 500))
+    assert coordinator.search(solver, 11220, problem.first) > 11220
+    assert given == [(given[0][0], False)] * 3
+
+
 def split_first_guess(first, limit):
     problem = make_problem(fewest.Mastermind(4, 7), "average", first=first)
     tree, elsewhere = WorkTree(KernelSolver(problem)), KernelSolver(problem)
@@ -91,6 +112,22 @@ def test_a_higher_limit_is_shared_among_the_parts():
     low, high = list_limits(tree, 11100), list_limits(tree, 11120)
     rises = [high[part] - low[part] for part in low]
     assert sum(rises) >= 20 > 2 * max(rises)
+
+
+def test_a_turn_with_a_lower_limit_leaves_the_targets_as_they_were():
+    tree, elsewhere = split_first_guess("1234", 11150)
+    *at_once, _ = list_limits(tree, 11150).items()
+    for part, limit in at_once:
+        tree.record_answer(part, limit, elsewhere.search(part.state, limit))
+    tree.update(tree.root)
+    before = list_limits(tree, 11150)
+    assert list_limits(tree, 11130) != before == list_limits(tree, 11150)
+
+
+def test_a_guess_goes_back_to_a_worker_if_its_shares_are_for_a_far_lower_limit():
+    tree, _ = split_first_guess("1234", 11000)
+    assert tree.root not in list_limits(tree, 11000)
+    assert list_limits(tree, 11200) == {tree.root: 11200}
 
 
 def test_a_planned_guess_comes_first_and_asks_for_exact_values():

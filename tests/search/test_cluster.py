@@ -297,7 +297,10 @@ def test_one_first_guess_feeds_hundreds_of_workers():
             if len(self.running) == 300:
                 raise DeadlinePassed
             ended, self.running = self.running, []
-            return [(worker, TaskResult([], True, Split(), 60.0, 0, b"", None)) for worker in ended]
+            return [
+                (worker, TaskResult([], True, Split(limit=33000), 60.0, 0, b"", None))
+                for worker in ended
+            ]
 
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1

@@ -49,23 +49,32 @@ def list_open(tree: WorkTree, limit: Value, first: WorkNode | None = None) -> It
     while heap:
         _, _, each, siblings = heapq.heappop(heap)
         push_next(siblings)
-        node, limit, risk = each
+        node, limit, _ = each
         if node in seen or not tree.make_ready(node, limit):
             continue
         seen.add(node)
         if not node.is_guess:
-            limit = min(limit, node.foreseen)
+            each = each._replace(limit=min(limit, node.foreseen))
         elif tree.objective.is_additive and node.foreseen <= limit:
-            limit = INFINITY  # it will succeed, which takes the exact value of every part
-        each = OpenNode(node, limit, risk)
-        if node.children is None:
-            yield each
-        elif not node.is_guess:
-            push_next(_list_guesses(tree, each, node.children))
-        elif tree.objective.is_additive and limit != INFINITY:
-            push_next(_list_shares(tree, each, node.children))
+            each = each._replace(limit=INFINITY)  # it will succeed, so each part needs its value
+        if children := _list_children(tree, each):
+            push_next(children)
         else:
-            push_next(_list_parts(tree, each, node.children))
+            yield each
+
+
+def _list_children(tree: WorkTree, parent: OpenNode) -> Iterator[OpenNode] | None:
+    """None if a worker must have the node itself: to answer it, or to share its limit anew."""
+    node, limit, _ = parent
+    if node.children is None:
+        return None
+    if not node.is_guess:
+        return _list_guesses(tree, parent, node.children)
+    if not tree.objective.is_additive or limit == INFINITY:
+        return _list_parts(tree, parent, node.children)
+    if node.shared_limit == INFINITY or limit > node.shared_limit * (1 + MAX_RISE):
+        return None
+    return _list_shares(tree, parent, node.children)
 
 
 def _list_guesses(tree: WorkTree, state: OpenNode, guesses: list[WorkNode]) -> Iterator[OpenNode]:
@@ -107,19 +116,22 @@ def _list_parts(tree: WorkTree, guess: OpenNode, parts: list[WorkNode]) -> Itera
 
 def _list_shares(tree: WorkTree, guess: OpenNode, parts: list[WorkNode]) -> Iterator[OpenNode]:
     """Where they share the limit. The one that takes what is left waits to hear from the others."""
-    last, in_doubt = _set_targets(tree.unit, guess, parts), 0.0
+    targets, last = _find_targets(tree.unit, guess, parts)
+    in_doubt = 0.0
     for part in parts:
-        limit = part.target - tree.unit
+        limit = targets[part] - tree.unit
         if part is not last and tree.get_value(part, limit) is None:
             yield OpenNode(part, limit, guess.risk)
-            in_doubt += part.count * _rate_doubt(part) * _rate_chance(part, limit)
+            in_doubt += part.count * _rate_doubt(part, limit) * _rate_chance(part, limit)
     if last:
         added = RISK_FROM_SUM * in_doubt / max(last.count, 1)
-        yield OpenNode(last, last.target - tree.unit, guess.risk * (1 + added))
+        yield OpenNode(last, targets[last] - tree.unit, guess.risk * (1 + added))
 
 
-def _set_targets(unit: Value, guess: OpenNode, parts: list[WorkNode]) -> WorkNode | None:
-    """Lower bounds for the parts that together refute the guess. Returns the one that takes the rest.
+def _find_targets(
+    unit: Value, guess: OpenNode, parts: list[WorkNode]
+) -> tuple[dict[WorkNode, Value], WorkNode | None]:
+    """Lower bounds for the parts that together refute the guess, and the part that takes the rest.
 
     To raise a target is to ask all of a part's guesses again. So what a part will not be able to
     give is shared out beforehand, and a small change falls on the last part alone.
@@ -129,23 +141,25 @@ def _set_targets(unit: Value, guess: OpenNode, parts: list[WorkNode]) -> WorkNod
         return int(value // unit) * unit if unit else Fraction(value)
 
     node, limit, _ = guess
+    assert node.targets is not None
+    earlier = node.targets.get(
+        min((each for each in node.targets if each >= limit), default=-1), {}
+    )
     needed = round_down(limit) + unit - node.charge
-    most = {part: _expect_value(part) for part in parts}
+    most = {part: _expect_value(part, earlier.get(part, 0) - unit) for part in parts}
     level, able = _find_level(needed, most)
     last = able[-1] if able else None
-    may_keep = last is not None and limit <= node.target
-    node.target = limit
+    targets = node.targets[limit] = {}
     for part in parts:
-        if part is last:
-            continue
         fair = min(part.share + level * (part.count + 1), part.foreseen + unit)
-        kept = max(part.target, part.lower)
-        if not (may_keep and kept * (1 - MAX_FALL) <= fair <= kept * (1 + MAX_RISE)):
-            part.target = round_down(fair)
-        needed -= max(part.lower, round_down(min(part.target, most[part])))
+        kept = max(earlier.get(part, 0), part.lower)
+        is_kept = last and earlier and kept * (1 - MAX_FALL) <= fair <= kept * (1 + MAX_RISE)
+        targets[part] = kept if is_kept else round_down(fair)
+        if part is not last:
+            needed -= max(part.lower, round_down(min(targets[part], most[part])))
     if last:
-        last.target = needed
-    return last
+        targets[last] = needed
+    return targets, last
 
 
 def _find_level(needed: Value, most: dict[WorkNode, Value]) -> tuple[Value, list[WorkNode]]:
@@ -162,17 +176,18 @@ def _find_level(needed: Value, most: dict[WorkNode, Value]) -> tuple[Value, list
     return INFINITY, []
 
 
-def _expect_value(part: WorkNode) -> Value:
+def _expect_value(part: WorkNode, limit: Value) -> Value:
     if part.lower == part.upper:
         return part.lower
-    return max(part.lower, part.foreseen * (1 - ESTIMATE_ERROR * _rate_doubt(part)))
+    return max(part.lower, part.foreseen * (1 - ESTIMATE_ERROR * _rate_doubt(part, limit)))
 
 
-def _rate_doubt(part: WorkNode) -> float:
+def _rate_doubt(part: WorkNode, limit: Value) -> float:
     """How far its value may still be from what is foreseen: 1 until its first guess is answered."""
-    limit = min(part.target, part.foreseen)
-    places = enumerate(part.children or ())
-    answered = next((place for place, guess in places if guess.lower < min(limit, guess.upper)), 0)
+    is_open = (
+        limit >= guess.lower < min(part.foreseen, guess.upper) for guess in part.children or ()
+    )
+    answered = next(itertools.compress(itertools.count(), is_open), 0)
     return RISK_FROM_LATER / answered**0.5 if answered else 1
 
 

@@ -37,8 +37,9 @@ class WorkNode:
     # Of a state that is split: its guesses are listed for a limit, and the others cost this much.
     others: Value = INFINITY
     charge: Value = 0  # of a guess that is split: what it adds itself
+    shared_limit: Value = INFINITY  # for which its parts got their shares
+    targets: "dict[Value, dict[WorkNode, Value]] | None" = None  # for its parts' bounds, by limit
     share: Value = 0  # of a part of a sum: the lower bound that one thread would first ask of it
-    target: Value = 0  # and the one that it is asked; of their guess, the limit that they were for
 
     @property
     def is_guess(self) -> bool:
@@ -142,15 +143,15 @@ class WorkTree:
         node.charge = problem.forfeit(state.position)
         if state.left != 0:
             node.charge = problem.charge(state.position, node.guess)
-        parts = [self._make_node(node, part) for part in list_parts(problem, state, node.guess)]
-        for part in parts:
-            part.share = part.lower
+        if node.children is None:
+            parts = list_parts(problem, state, node.guess)
+            node.children = [self._make_node(node, part) for part in parts]
+        node.shared_limit, node.targets = split.limit, {}
         for part, (known, rise), estimate in zip(
-            parts, split.shares, split.estimates, strict=False
+            node.children, split.shares, split.estimates, strict=False
         ):
             part.foreseen, part.share = min(part.foreseen, estimate), known.lower + rise
             part.tighten(min(known), known.upper)
-        node.children = parts
         self.update(node)
 
     def _split_state(self, node: WorkNode, limit: Value, guesses: GuessList | None) -> None:

@@ -61,6 +61,7 @@ class Split(NamedTuple):
 
     guesses: GuessList | None = None  # of a state
     upper: Value = INFINITY  # that the best of them so far has met
+    limit: Value = INFINITY  # that the shares are for
     shares: tuple[Share, ...] = ()  # of a guess's parts, if they add up
     estimates: tuple[Value, ...] = ()  # of those parts' values
 
@@ -77,11 +78,11 @@ def prepare_split(solver: Solver, question: Question) -> Split:
         # The classes of a user's guesses are only copies here, and cannot be sent back.
         guesses = solver.list_guesses(state, limit) if is_built_in(problem.game) else None
         return Split(guesses, solver.learn(state).upper)
-    if not problem.objective.is_additive or limit == INFINITY or state.left == 0:
+    if not problem.objective.is_additive or limit == INFINITY:
         return Split()
     parts = list_parts(problem, state, guess)
-    shares = tuple(solver.list_shares(state, guess, parts, limit))
-    return Split(shares=shares, estimates=tuple(map(solver.estimate, parts)))
+    shares = tuple(solver.list_shares(state, guess, parts, limit)) if parts else ()
+    return Split(limit=limit, shares=shares, estimates=tuple(map(solver.estimate, parts)))
 
 
 class Answer(NamedTuple):
