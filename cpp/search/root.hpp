@@ -76,6 +76,7 @@ class Root {
   Value search_after(Index guess, Value budget) {
     context_.prepare_to_move(at_);
     moves_.clear();
+    recall_rooms();
     return search_.search_guess(at_, at_.view->column_of(guess), budget);
   }
 
@@ -119,6 +120,7 @@ class Root {
   // The guesses that the search would try for this budget, in its order.
   Listing list_moves(Value budget) {
     const Value others = context_.expand(at_, budget);
+    record_rooms();
     context_.picker.prune_and_sort(at_, budget);
     Listing listing{{}, std::min(others, context_.stack[0].least_sifted)};
     for (const Move& move : moves_) {
@@ -132,6 +134,7 @@ class Root {
   // How `search_after` would share the budget of a sum among the parts that counting leaves open.
   std::vector<PartShare> list_shares(Index guess, Value budget) {
     context_.prepare_to_move(at_);
+    recall_rooms();
     Split<Cell>& split = context_.make_move(at_, at_.view->column_of(guess));
     const std::vector<Value> rises = search_.part_search().list_shares(split, budget);
     std::vector<PartShare> shares;
@@ -151,6 +154,27 @@ class Root {
 
  private:
   Index guess_of(const Move& move) const { return at_.view->guess[move.column]; }
+
+  // A scan's branching factor and rooms bound every part below it. As records, they reach whoever
+  // is asked about one of the listed guesses. The branching factor has the place of the first room.
+  Key key_of_room(int guesses) const { return at_.key + Key::of(Key::kRoom, guesses); }
+
+  void record_rooms() {
+    for (int guesses = 1; guesses <= Rooms::kMostGuesses; ++guesses) {
+      const Value most = guesses == 1 ? at_.branching : at_.rooms.find(guesses, kNone, 1);
+      if (most < kNone)
+        context_.store(key_of_room(guesses), {.upper = most}, Worker::kNodesBehindNews);
+    }
+  }
+
+  void recall_rooms() {
+    for (int guesses = 1; guesses <= Rooms::kMostGuesses; ++guesses) {
+      Bounds known{.upper = guesses == 1 ? at_.branching : kNone};
+      if (!context_.probe(key_of_room(guesses), known)) return;
+      if (guesses == 1) at_.branching = static_cast<unsigned>(known.upper);
+      else at_.rooms.limit(guesses, known.upper);
+    }
+  }
 
   // A guess's exact value, if that is below the budget. `bounds` holds what is known of it, before
   // and after. In the worst case, one search finds only some strategy within its budget.

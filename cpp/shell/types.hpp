@@ -44,7 +44,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 // (Zobrist hashing). Checkpoints hold these keys, so a change to how they are made needs a
 // migration.
 struct Key {
-  enum Kind : std::uint64_t { kSecret, kGuess, kTrait, kGuessesLeft, kBeamWidth };
+  enum Kind : std::uint64_t { kSecret, kGuess, kTrait, kGuessesLeft, kBeamWidth, kRoom };
 
   std::uint64_t low = 0;
   std::uint64_t high = 0;

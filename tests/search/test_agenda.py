@@ -81,6 +81,20 @@ def test_a_long_guess_goes_on_where_it_began_while_the_others_have_work():
     assert given == [(given[0][0], False)] * 3
 
 
+def test_a_guess_is_as_quick_to_refute_on_a_worker_as_where_it_was_listed():
+    problem = make_problem(fewest.Tower(6), "average")
+    part = list_parts(problem, problem.state, problem.game.parse_guess("ABCDEF"))[-1]
+    lister, limit = KernelSolver(problem), find_value(KernelSolver(problem), part) - 1
+    lister.start_journal()
+    guesses, nodes = lister.list_guesses(part, limit).lower_bounds, []
+    for records in (lister.dump_changes(9), b""):
+        worker = KernelSolver(problem)
+        worker.load(records)
+        assert all(worker.search_after(part, guess, limit) > limit for guess, _ in guesses)
+        nodes.append(worker.nodes)
+    assert nodes[0] < nodes[1]
+
+
 def split_first_guess(first, limit):
     problem = make_problem(fewest.Mastermind(4, 7), "average", first=first)
     tree, elsewhere = WorkTree(KernelSolver(problem)), KernelSolver(problem)

@@ -146,11 +146,11 @@ class Worker:
             improves = question.guess is not ANY_GUESS and value <= question.limit
             if improves or time.monotonic() > started + task.seconds:
                 break
-        reported = solver.dump_changes(task.max_reported)
-        shared = solver.dump_changes(task.max_shared)
         split = None
         if stuck and (task.splits_guess or stuck.guess is ANY_GUESS):
             split = prepare_split(solver, stuck)
+        reported = solver.dump_changes(task.max_reported)
+        shared = solver.dump_changes(task.max_shared)
         return TaskResult(
             answers,
             stuck is not None,
