@@ -24,9 +24,11 @@ from fewest.util.wording import pluralize
 SHORTEST_TASK = 0.06
 USUAL_TASK = 0.3
 LONGEST_TASK = 5.0
+HUNGRY_TASK = 1.0  # at most, while workers wait for questions
 TASK_PORTION = 1 / 32  # of the time so far; at the end, the others wait for the last task
-MAX_OVERRUNS = 3  # of a guess before it is split, though there is other work; each doubles its time
-MAX_SURE_RISK = 1.4  # about what it costs to split a question
+MAX_OVERRUNS = 3  # of a guess, before it is split whatever else there is; each doubles its time
+MAX_SURE_RISK = 1.2  # of a guess that is split to give the others work
+MAX_USEFUL_RISK = 1.4  # of the work that they had better do instead
 SURPLUS = 3  # times the questions that should fit a task
 RISK_MARGIN = 1.25  # times the risk at which there are questions enough, for some more
 QUICKEST_QUESTION = 0.0001
@@ -94,24 +96,23 @@ class Coordinator:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        longest = min(max(self.seconds / len(workers) * TASK_PORTION, USUAL_TASK), LONGEST_TASK)
+        grown = self.seconds / len(workers) * TASK_PORTION
+        longest = min(max(grown, USUAL_TASK), LONGEST_TASK)
         seconds = min(self.task_seconds * 2 ** (len(idle) / len(workers)), longest)
         least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
         self.task_seconds, seconds = seconds, max(seconds, least)
         questions, total = self._gather_questions(tree, found, len(idle), least, seconds)
         batches = _deal(questions, total, idle)
         if len(questions) < len(idle):  # the sooner one is split, the sooner all have work
-            seconds = self.task_seconds = max(SHORTEST_TASK, len(batches) / TASKS_A_SECOND)
-            max_overruns = 0
+            seconds = max(SHORTEST_TASK, min(grown, HUNGRY_TASK), len(batches) / TASKS_A_SECOND)
+            self.task_seconds, patience = seconds, 0
         else:
-            max_overruns = MAX_OVERRUNS if questions[len(idle) - 1].risk <= MAX_SURE_RISK else 1
+            patience = MAX_OVERRUNS if questions[len(idle) - 1].risk <= MAX_USEFUL_RISK else 1
         # Each worker hears from all the others, and the coordinator from them all.
         max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
         for worker, batch in batches.items():
-            # A first guess is slow to take up again, and its parts are large enough to share well.
-            node = batch[0].node
-            allowed = 0 if node.parent is tree.root else max_overruns
-            doublings = min(node.overruns, allowed) + max(each.node.failed_splits for each in batch)
+            overruns, allowed = batch[0].node.overruns, _allow_overruns(tree, batch[0], patience)
+            doublings = min(overruns, allowed) + max(each.node.failed_splits for each in batch)
             task = Task(
                 questions=[Question(node.state, node.guess, limit) for node, limit, _ in batch],
                 beam_width=tree.solver.beam_width,
@@ -120,7 +121,7 @@ class Coordinator:
                 max_reported=max_reported,
                 max_shared=max_reported // len(workers) + 1,
                 fingerprint=self.fingerprint,
-                splits_guess=node.overruns >= allowed,
+                splits_guess=overruns >= allowed,
             )
             self.pool.start(worker, task)
             self.assignments[worker] = Assignment(tree, batch)
@@ -172,6 +173,13 @@ class Coordinator:
             stuck.due_split, stuck.worker = result.split, worker
             stuck.overruns += 1
             self.seconds_by_kind.pop(_classify(tree, stuck), None)
+
+
+def _allow_overruns(tree: WorkTree, question: OpenNode, patience: int) -> int:
+    """Before a guess is split. `patience` says how well the workers can do without its parts."""
+    if question.node.parent is tree.root:  # it is slow to take up again, and its parts share well
+        return 0
+    return patience if question.risk <= MAX_SURE_RISK else MAX_OVERRUNS  # its parts are as risky
 
 
 def _deal(questions: list[OpenNode], seconds: float, idle: list[str]) -> dict[str, list[OpenNode]]:
