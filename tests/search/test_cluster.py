@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import socket
+from contextvars import Context
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -12,11 +13,13 @@ from pathlib import Path
 import distributed
 import pytest
 from random_games import RandomGraph, random_problems, seeds
+from random_tables import RandomTable
 
 import fewest
 from fewest.model.problem import ANY_GUESS, make_problem
 from fewest.model.saved import load_checkpoint
 from fewest.model.solver import find_optimum
+from fewest.model.table_rules import TableRules
 from fewest.search.cluster.agenda import list_open
 from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
@@ -45,7 +48,7 @@ class Fickle:
         self.crew = {
             name: Worker(
                 KernelSolver(problem, cache_bytes=1 << 16)
-                if isinstance(problem.game, fewest.TableGame)
+                if isinstance(problem.rules, TableRules)
                 else make_solver(problem)
             )
             for name in "abc"
@@ -60,6 +63,9 @@ class Fickle:
         self.running[worker] = task
 
     def collect(self):
+        return Context().run(self.finish_one)  # the coordinator's deadlines do not reach a worker
+
+    def finish_one(self):
         if not self.running:
             return []
         worker = self.chance.choice(list(self.running))
@@ -104,6 +110,16 @@ def problems(seed):
 def test_any_way_of_splitting_gives_the_same_strategy(seed):
     for problem in problems(seed):
         assert outcome(problem, Fickle(problem, seed)) == outcome(problem)
+
+
+@pytest.mark.filterwarnings("ignore::fewest.util.errors.FewestWarning")
+@pytest.mark.parametrize("seed", seeds(6, 40))
+def test_splitting_a_table_whose_cells_overlap_keeps_its_optimum(seed):
+    table = RandomTable(seed)
+    for objective, cap in (("worst", None), ("average", None), ("size", None), ("losses", 1)):
+        problem = make_problem(table.make_game(), objective, max_guesses=cap)
+        found = outcome(problem, Fickle(problem, seed))
+        assert (found.value if found else math.inf) == table.find_optimum(objective, cap)
 
 
 @pytest.mark.parametrize("first", ["111", "123", "654"])  # a poor one, the best, and its image
