@@ -14,13 +14,14 @@ from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 
 import fewest
 from fewest.check.replay import check_tree
-from fewest.model.problem import make_problem
+from fewest.model.problem import ANY_GUESS, make_problem
 from fewest.model.solver import find_optimum
 from fewest.model.tree import write_tree
 from fewest.search.counting import make_counting_bound
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
 from fewest.search.solvers import make_solver
+from fewest.search.steps import Search
 from fewest.util.deadline import DeadlinePassed, sending_progress_to
 
 OBJECTIVES = ("worst", "average")
@@ -212,3 +213,20 @@ def test_a_game_that_is_not_listed_gives_the_same_results(game, rule, monkeypatc
     result = fewest.solve(game, proof=tmp_path / "p.jsonl", **terms)
     assert (result.upper, fewest.score(game, "knuth", rule=rule)) == (listed[0].upper, listed[1])
     assert fewest.verify(result, tmp_path / "p.jsonl").optimal
+
+
+def test_a_huge_search_waits_for_the_planners_second_round(monkeypatch):
+    search, rounds = Search(make_problem(fewest.Mastermind(4, 6), "average")), []
+    search.size = search.size._replace(is_huge=True)
+    search.open()
+    ask_after, planning = search.ask_after, search.planning
+
+    def note_rounds(solver, limit, first):
+        if first is not ANY_GUESS:
+            rounds.append(planning.planner.rounds)
+        return ask_after(solver, limit, first)
+
+    monkeypatch.setattr(search, "ask_after", note_rounds)
+    search.run()
+    assert search.upper == 5625
+    assert rounds[0] > 1

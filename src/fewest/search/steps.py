@@ -290,6 +290,8 @@ class _Planning(_SearchStep):
                 return Need.URGENT
             if not search.lacks_strategy and self.spent > PATIENCE and not search.has_deadline:
                 return Need.NONE
+        elif self._is_choosing_first_guess():
+            return Need.URGENT
         is_gaining = self.measure_gain(self.value) > 0
         if self.value == INFINITY:
             is_paying = search.lacks_strategy and self.spent < FIRST_PLAN_PATIENCE
@@ -298,6 +300,13 @@ class _Planning(_SearchStep):
             is_wanted = search.has_deadline or (search.solver is None and self.spent < PATIENCE)
             is_paying = self.value <= search.upper and is_gaining and is_wanted
         return Need.PAYING if is_paying else Need.USUAL
+
+    def _is_choosing_first_guess(self) -> bool:
+        """The exact search solves the plan's first guess, and the first round's is often not the best."""
+        search, problem = self.search, self.search.problem
+        is_wanted = problem.objective.is_additive and not (problem.has_first or search.has_deadline)
+        is_early = self.planner is not None and self.planner.rounds == 1 and self.spent < PATIENCE
+        return is_wanted and is_early and search.gap > 0
 
     def work(self, seconds: float) -> None:
         """It stops early with a first plan, or with one that meets the lower bound."""
@@ -464,6 +473,7 @@ class _Exact(_SearchStep):
         is_planned = search.size.is_huge and not search.lacks_strategy
         if not (search.tree and is_planned and problem.objective.is_additive) or problem.has_first:
             return
+        search.planning.hand_over()
         first = read_guess(problem.rules, problem.position, search.tree.nodes[0].guess)
         value = search.ask_after(solver, search.upper, first)
         if value < search.upper:
