@@ -181,6 +181,7 @@ NB_MODULE(_core, module) {
       .def_rw("tiers", &Pruning::tiers)
       .def_rw("branching", &Pruning::branching)
       .def_rw("rooms", &Pruning::rooms)
+      .def_rw("aspiration", &Pruning::aspiration)
       .def_rw("similar_sets", &Pruning::similar_sets)
       .def_rw("stages", &Pruning::stages)
       .def_rw("shares", &Pruning::shares)

@@ -20,6 +20,7 @@ struct Pruning {
   bool similar_sets = true;        // prune/similar_sets.hpp
   bool stages = true;              // search/search.hpp
   bool shares = true;              // search/shares.hpp
+  bool aspiration = true;          // search/search.hpp
   bool equivalent_guesses = true;  // prune/equivalent_guesses.hpp
   bool nogoods = true;             // prune/nogoods.hpp
   bool cache = true;               // shell/cache.hpp
@@ -51,6 +52,7 @@ struct Pruning {
   X(stages_cutoff)           /* a guess failed before any part was searched */          \
   X(stages_share_cutoff)     /* a guess failed when its parts gave their shares */      \
   X(shares_foretold)         /* counting bounds decided the shares */                   \
+  X(aspiration_window)       /* a tight budget was tried before a loose one */          \
   X(equivalent_guesses_drop) /* a move was dropped for one that splits the set alike */ \
   X(nogoods_learnt)          /* a nogood was cut out of a part that failed */           \
   X(nogoods_sibling_drop)    /* it refuted a move where it was learnt */                \

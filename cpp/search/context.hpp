@@ -121,6 +121,8 @@ struct alignas(64) Context {
     uses_similar_sets_ = game.pruning.similar_sets && game.rule == Rule::any &&
                          counting.classic() && query.beam_width == 0 &&
                          game.replies > kFewReplies && game.secrets <= ScannedSets::kMaxSecrets;
+    uses_aspiration_ = game.pruning.aspiration && counting.classic() &&
+                       game.minimises(Objective::average) && query.beam_width == 0;
     const bool has_rollouts =
         generator.information.enabled() && !counting.has_unit_costs() && game.rule == Rule::any;
     rollout_width_ = has_rollouts ? query.beam_width : 0;
@@ -233,6 +235,13 @@ struct alignas(64) Context {
     return counting.uniform() ? static_cast<Value>(at.size()) : at.weight();
   }
 
+  // Whether the budget is so loose that it would keep nearly every guess at a set with many parts.
+  bool suits_aspiration(const Position& at, Value budget) const {
+    const Value slack = std::min(budget, at.bounds.upper) - at.bounds.lower;
+    return uses_aspiration_ && slack > std::ssize(at.rows) &&
+           at.size() < kAspiringSize * at.branching;
+  }
+
   // Decides whether two guesses can finish a classic position.
   void try_two_guesses(Position& at) {
     worker.enter_node();
@@ -292,7 +301,8 @@ struct alignas(64) Context {
   // Below these sizes, a search or a scan is quicker than the rule that might spare it.
   static constexpr double kImageSize = 2.5;  // times the branching factor
   static constexpr std::size_t kRecalledSize = 24, kWidenedSize = 128;
-  static constexpr unsigned kFewReplies = 32;  // a scan takes no more in one pass
+  static constexpr std::size_t kAspiringSize = 4;  // times the branching factor, at most
+  static constexpr unsigned kFewReplies = 32;      // a scan takes no more in one pass
 
   Value list_moves(Position& at, Value budget, Moves& moves) {
     if (at.greedy_guess != kNone) return generator.generate_with_greedy(at, budget, moves);
@@ -307,7 +317,7 @@ struct alignas(64) Context {
     return uses_similar_sets_ && at.size() >= kRecalledSize && !generator.suits_look_ahead(at);
   }
 
-  bool uses_images_ = false, uses_similar_sets_ = false;
+  bool uses_images_ = false, uses_similar_sets_ = false, uses_aspiration_ = false;
   ScannedSets::Finder similar_sets_{shared.scanned_sets};
   std::size_t rollout_width_ = 0;
   std::vector<Index> root_rows_, secrets_;

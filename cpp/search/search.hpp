@@ -219,6 +219,7 @@ class Search {
     if (!decided(at.bounds, budget) && context_.part_counts.must_separate(at, budget))
       context_.try_two_guesses(at);
     if (!decided(at.bounds, budget)) context_.probe_image(at);
+    if (context_.suits_aspiration(at, budget)) aspire(at, budget);
     if (!decided(at.bounds, budget)) try_moves(at, budget);
     return result_from(at.bounds, budget);
   }
@@ -259,6 +260,19 @@ class Search {
 
   static Value result_from(Bounds decided, Value budget) {
     return decided.lower >= budget ? decided.lower : decided.upper;
+  }
+
+  // The `aspiration` rule. A loose budget lets every guess through to be scored, though a set with
+  // many parts costs hardly more than its lower bound. Tight budgets either find the value, or
+  // raise that bound, as any search does.
+  void aspire(Position& at, Value budget) {
+    for (const Value rise : {1, 2, 4}) {
+      if (decided(at.bounds, budget)) return;
+      context_.counters.add(Event::aspiration_window);
+      Position tried = at;  // `at` keeps its view, as the next try reuses the frame
+      try_moves(tried, std::min(at.bounds.lower + rise, budget));
+      at.bounds = tried.bounds, at.branching = tried.branching, at.rooms = tried.rooms;
+    }
   }
 
   // Tries a position's moves until its bounds are decided, and stores them.

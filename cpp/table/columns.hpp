@@ -41,7 +41,7 @@ class Relabeller {
       }
       max_replies = std::max(max_replies, std::ranges::max(replies_));
       replies_.fill(0);
-      for (const Index slot : used_slots_) labels_[slot] = kUnmet;
+      for (const std::size_t slot : used_slots_) labels_[slot] = kUnmet;
       used_slots_.clear();
     }
     return max_replies;
@@ -53,9 +53,9 @@ class Relabeller {
   static constexpr std::uint8_t kRecurring = 2;
   static constexpr Cell kUnmet = std::numeric_limits<Cell>::max();  // and the last label of all
 
-  static Index find_slot(Cell reply, std::size_t lane) { return reply * kBlock + lane; }
+  static std::size_t find_slot(Cell reply, std::size_t lane) { return reply * kBlock + lane; }
 
-  Cell give_label(Index slot) {
+  Cell give_label(std::size_t slot) {
     used_slots_.push_back(slot);
     return labels_[slot] = static_cast<Cell>(replies_[slot % kBlock]++);
   }
@@ -73,12 +73,12 @@ class Relabeller {
     std::uint8_t* const marks = marks_.data();
     for_each_row(block, [marks](const Cell* cells) {
 #pragma GCC unroll 64
-      for (std::size_t lane = 0; lane < kBlock; ++lane) marks[cells[lane] * kBlock + lane] = 1;
+      for (std::size_t lane = 0; lane < kBlock; ++lane) marks[find_slot(cells[lane], lane)] = 1;
     });
     for (std::size_t i = 0; i < std::min(rows_, kSample); ++i) {
       const Cell* cells = block + scramble(i + 1) % rows_ * stride_;
 #pragma GCC unroll 64
-      for (std::size_t lane = 0; lane < kBlock; ++lane) ++marks[cells[lane] * kBlock + lane];
+      for (std::size_t lane = 0; lane < kBlock; ++lane) ++marks[find_slot(cells[lane], lane)];
     }
     label_marked([](std::uint8_t mark) { return mark > kRecurring; });
     label_marked([](std::uint8_t mark) { return mark > 0 && mark <= kRecurring; });
@@ -102,7 +102,7 @@ class Relabeller {
     const Cell* labels = labels_.data();  // or each store to a cell would have it read again
 #pragma GCC unroll 64
     for (std::size_t lane = 0; lane < kBlock; ++lane)
-      cells[lane] = labels[cells[lane] * kBlock + lane];
+      cells[lane] = labels[find_slot(cells[lane], lane)];
   }
 
   // New replies are rare, so they are put right afterwards, which saves a branch for each cell.
@@ -124,7 +124,7 @@ class Relabeller {
   std::size_t rows_, stride_;
   std::vector<Cell> labels_;         // by slot: the old reply, then the lane
   std::vector<std::uint8_t> marks_;  // by slot: 1 if it is met, and 1 for each time in the sample
-  std::vector<Index> used_slots_;
+  std::vector<std::size_t> used_slots_;
   std::array<Index, kBlock> replies_{};  // by lane, so far
 };
 
