@@ -24,7 +24,7 @@ from fewest.search.planner import make_planner
 
 # Seconds for a task, as measured on loopback: Dask's work in the coordinator, and the way there and back.
 HANDLING, DELAY = 0.004, 0.014
-ALL_CACHES = 8 << 30  # bytes
+CACHE_BYTES = 1 << 30  # at most, for each worker; a cache starts small
 
 
 def read_clock(slower):
@@ -33,10 +33,10 @@ def read_clock(slower):
     return used.ru_utime * slower + used.ru_stime
 
 
-def start_worker(solver, fingerprint, cache_bytes):
+def start_worker(solver, fingerprint):
     """It shares the solver's reply matrix, and has a cache of its own."""
     own_solver = copy.copy(solver)
-    own_solver.start_engine(cache_bytes, threads=1)
+    own_solver.start_engine(CACHE_BYTES, threads=1)
     own_solver.fingerprint = lambda: fingerprint
     return Worker(own_solver)
 
@@ -45,9 +45,7 @@ class SimulatedPool:
     def __init__(self, solver, size, slower):
         self.slower = slower
         fingerprint = solver.fingerprint()
-        self.crew = {
-            str(n): start_worker(solver, fingerprint, ALL_CACHES // size) for n in range(size)
-        }
+        self.crew = {str(n): start_worker(solver, fingerprint) for n in range(size)}
         self.running, self.now, self.left_off = [], 0.0, time.process_time()
         self.worked = 0.0
 

@@ -36,6 +36,10 @@ class Orbits {
   std::vector<Index> parent_;
 };
 
+inline bool fixes_point(const Group& group, Index point) {
+  return std::ranges::all_of(group, [&](const Permutation& each) { return each[point] == point; });
+}
+
 inline Index image(const Group& group, const Product& product, Index point) {
   for (const Index generator : product) point = group[generator][point];
   return point;
@@ -183,8 +187,7 @@ class StabilizerSampler {
 // Generators for some of the symmetries that fix `point`. If all do, they are the group's own, and
 // `recipes` is left alone; otherwise it gets one recipe for each.
 inline Group stabilizer(const Group& group, Index point, std::vector<Recipe>* recipes = nullptr) {
-  const auto fixes_point = [&](const Permutation& generator) { return generator[point] == point; };
-  if (std::ranges::all_of(group, fixes_point)) return group;
+  if (fixes_point(group, point)) return group;
   return StabilizerSampler(group, point).sample(recipes);
 }
 

@@ -1,9 +1,7 @@
 // The symmetries that fix a sequence of guesses, kept from one position to the next. All threads
-// share one tree. A subgroup depends only on its sequence, so one that is forgotten comes back
-// alike.
+// share one tree. Thousands of guesses are fixed by the same few subgroups, so each is made once.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -17,8 +15,7 @@ namespace fewest {
 struct Lineage {
   std::shared_ptr<const Lineage> parent;
   std::vector<Recipe> recipes;  // in the parent's generators
-  Key key;                      // of the sequence of guesses
-  std::size_t length = 0;
+  Key key;                      // of the guesses that they were made for, which decide them
 };
 
 class Subgroup {
@@ -32,7 +29,14 @@ class Subgroup {
     return steps_[point].least;
   }
 
-  // After that, calls `apply` on the number of each generator on the way there.
+  Index count_orbit(Index point) const {
+    const Index least = find_least(point);
+    return steps_[least].orbit_size;
+  }
+
+  bool fixes(Index point) const { return fixes_point(generators, point); }
+
+  // After `find_least`, calls `apply` on the number of each generator on the way there.
   void lower(Index point, auto&& apply) const {
     for (; steps_[point].least != point; point = generators[steps_[point].generator][point])
       apply(steps_[point].generator);
@@ -46,7 +50,8 @@ class Subgroup {
 
   struct Step {
     Index least = kNone;
-    Index generator = 0;  // that leads towards it
+    Index generator = 0;   // that leads towards it
+    Index orbit_size = 0;  // at the least point
   };
 
   // Searches backwards from the least point of each orbit.
@@ -69,12 +74,14 @@ class Subgroup {
           orbit.push_back(from);
         }
       }
+      steps_[least].orbit_size = static_cast<Index>(orbit.size());
     }
   }
 
   mutable std::once_flag has_steps_;
-  mutable std::vector<Step> steps_;                                              // by point
-  mutable std::unordered_map<Index, std::shared_ptr<const Subgroup>> children_;  // by guess
+  mutable std::vector<Step> steps_;  // by point
+  // By the size of the orbit of the guess that each was made for.
+  mutable std::unordered_multimap<Index, std::shared_ptr<const Subgroup>> children_;
 };
 
 using SubgroupPtr = std::shared_ptr<const Subgroup>;
@@ -87,27 +94,18 @@ class StabilizerTree {
 
   // Those of the parent's symmetries that fix the guess too.
   SubgroupPtr fix(const SubgroupPtr& parent, Index guess) {
-    const auto fixes_guess = [&](const Permutation& each) { return each[guess] == guess; };
-    if (std::ranges::all_of(parent->generators, fixes_guess)) return parent;
-    {
-      const std::lock_guard lock(mutex_);
-      const auto known = parent->children_.find(guess);
-      if (known != parent->children_.end()) return known->second;
-    }
-    const Key above = parent->lineage->key;
-    Lineage lineage{parent->lineage,
-                    {},
-                    Key{scramble(above.low), scramble(~above.high)},
-                    parent->lineage->length + 1};
-    lineage.key += Key::of(Key::kGuess, guess);
-    Group generators = stabilizer(parent->generators, guess, &lineage.recipes);
-    const auto child = std::make_shared<const Subgroup>(std::move(generators), std::move(lineage));
-    const std::size_t arrays = child->generators.empty() ? 0 : child->generators.size() + 2;
-    const std::lock_guard lock(mutex_);
-    const std::size_t level = std::min(child->lineage->length, kLevels) - 1;
-    if (bytes_[level] > max_bytes_ / (level < 2 ? 1 : 4)) forget(level);
-    bytes_[level] += kOverhead + arrays * parent->generators[0].size() * sizeof(Index);
-    return parent->children_.try_emplace(guess, child).first->second;
+    if (parent->fixes(guess)) return parent;
+    const Index orbit_size = parent->count_orbit(guess);
+    std::unique_lock lock(mutex_);
+    if (SubgroupPtr known = find_child(*parent, guess, orbit_size)) return known;
+    lock.unlock();
+    SubgroupPtr child = make_child(*parent, guess);
+    lock.lock();
+    if (SubgroupPtr known = find_child(*parent, guess, orbit_size)) return known;
+    const std::size_t arrays = child->generators.empty() ? 0 : child->generators.size() + 3;
+    bytes_ += kOverhead + arrays * parent->generators[0].size() * sizeof(Index);
+    if (bytes_ > max_bytes_) root->children_.clear(), bytes_ = 0;
+    return parent->children_.emplace(orbit_size, std::move(child))->second;
   }
 
   const SubgroupPtr root;
@@ -116,23 +114,24 @@ class StabilizerTree {
   static constexpr std::size_t kMinBytes = 8 << 20, kMaxBytes = 256 << 20;
   static constexpr std::size_t kOverhead = 400;  // bytes for each subgroup
 
-  // Sequences of one guess, of two, and longer ones. The short ones come up again and again.
-  static constexpr std::size_t kLevels = 3;
-
-  // That level and those below it.
-  void forget(std::size_t level) {
-    std::fill(bytes_.begin() + level, bytes_.end(), 0);
-    forget_below(*root, level);
+  // The stabilizer of a point is the group's order over its orbit's size. So if one that is as
+  // large as the guess's fixes the guess, it is the guess's.
+  static SubgroupPtr find_child(const Subgroup& parent, Index guess, Index orbit_size) {
+    for (auto [each, end] = parent.children_.equal_range(orbit_size); each != end; ++each)
+      if (each->second->fixes(guess)) return each->second;
+    return nullptr;
   }
 
-  static void forget_below(const Subgroup& group, std::size_t level) {
-    if (level == 0) group.children_.clear();
-    for (const auto& [guess, child] : group.children_) forget_below(*child, level - 1);
+  static SubgroupPtr make_child(const Subgroup& parent, Index guess) {
+    const Key above = parent.lineage->key;
+    Lineage lineage{parent.lineage, {}, Key{scramble(above.low), scramble(~above.high)}};
+    lineage.key += Key::of(Key::kGuess, guess);
+    Group generators = stabilizer(parent.generators, guess, &lineage.recipes);
+    return std::make_shared<const Subgroup>(std::move(generators), std::move(lineage));
   }
 
   std::mutex mutex_;
-  std::array<std::size_t, kLevels> bytes_{};
-  std::size_t max_bytes_;
+  std::size_t bytes_ = 0, max_bytes_;
 };
 
 }  // namespace fewest
