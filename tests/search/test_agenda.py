@@ -35,7 +35,7 @@ class Impatient:
         return [(worker, self.run(self.crew[worker], task)) for worker, task in ended.items()]
 
     def run(self, worker, task):
-        state, guess, _ = question = task.questions[0]
+        state, guess, *_ = question = task.questions[0]
         position = state.position
         if not position.history or (guess is ANY_GUESS and len(position.indices) >= self.large):
             done = worker.run(task._replace(questions=[]))
@@ -63,10 +63,10 @@ def test_dividing_a_refutation_adds_little_work(game, limit):
 def test_a_long_guess_goes_on_where_it_began_while_the_others_have_work():
     class Uneven(Impatient):
         def run(self, worker, task):
-            state, guess, _ = task.questions[0]
+            state, guess, *_ = task.questions[0]
             if (state, guess) != (largest, long_guess):
                 return super().run(worker, task)
-            given.append((worker, task.splits_guess))
+            given.append((worker, task.questions[0].may_split))
             done = worker.run(
                 task._replace(questions=task.questions[: len(given) // 3], seconds=99)
             )
@@ -153,6 +153,15 @@ def test_a_planned_guess_comes_first_and_asks_for_exact_values():
     sure = [(node.parent, limit) for node, limit, risk in questions if risk == 1]
     assert set(sure) == {(planned, math.inf)}
     assert {limit for node, limit, _ in questions if node.is_guess} == {5799, 5800}
+
+
+def test_the_guesses_of_a_part_that_has_no_limit_get_one_from_a_greedy_strategy():
+    problem = make_problem(fewest.Mastermind(), "average")
+    tree, elsewhere = WorkTree(KernelSolver(problem)), KernelSolver(problem)
+    tree.root.due_split = prepare_split(elsewhere, Question(problem.state, ANY_GUESS, math.inf))
+    limits = set(list_limits(tree, math.inf).values())
+    assert limits == {elsewhere.estimate(problem.state)}
+    assert 5625 < limits.pop() < 5800
 
 
 def test_the_surest_questions_come_first():

@@ -25,8 +25,9 @@ from fewest.search.cluster.coordinator import Coordinator
 from fewest.search.cluster.work_tree import WorkTree
 from fewest.search.cluster.worker import (
     CacheUpdate,
+    GuessSplit,
     Question,
-    Split,
+    StateSplit,
     Task,
     TaskResult,
     Worker,
@@ -165,7 +166,7 @@ def test_searches_with_any_limit_or_beam_width_share_the_workers(seed):
 def test_a_turn_may_end_while_a_state_is_being_split(monkeypatch):
     problem = make_problem(fewest.Mastermind(3, 4), "average")
     interrupted, undisturbed = (WorkTree(make_solver(problem, 1)) for _ in range(2))
-    interrupted.root.due_split = undisturbed.root.due_split = Split()
+    interrupted.root.due_split = undisturbed.root.due_split = StateSplit()
 
     def list_questions(tree):
         return [(node.guess, limit) for node, limit, _ in list_open(tree, 250)]
@@ -307,16 +308,17 @@ def test_one_first_guess_feeds_hundreds_of_workers():
             return [str(number) for number in range(300)]
 
         def start(self, worker, task):
-            self.running.append(worker)
+            self.running.append((worker, task.questions[0].guess))
 
         def collect(self):
             if len(self.running) == 300:
                 raise DeadlinePassed
             ended, self.running = self.running, []
-            return [
-                (worker, TaskResult([], True, Split(limit=33000), 60.0, 0, b"", None))
-                for worker in ended
-            ]
+            return [(worker, overrun(guess)) for worker, guess in ended]
+
+    def overrun(guess):
+        split = StateSplit() if guess is ANY_GUESS else GuessSplit(limit=33000)
+        return TaskResult([], True, split, 60.0, 0, b"", None)
 
     solver = make_solver(make_problem(fewest.Tower(7), "average"), 1)
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1

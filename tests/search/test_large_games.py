@@ -25,7 +25,7 @@ def leave_no_room(monkeypatch):
         raise TooLargeError("too large: a table would need 9 TB of memory")
 
     monkeypatch.setattr("fewest.model.replies.check_matrix_fits", refuse)
-    monkeypatch.setattr("fewest.search.steps.PATIENCE", 1e-9)
+    monkeypatch.setattr("fewest.search.planning.PATIENCE", 1e-9)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ The limits that make a game large are lowered, so that these games take the path
 import itertools
 import math
 import random
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +15,10 @@ from random_games import RandomGraph, random_problems, seeds, value_by_iteration
 
 import fewest
 from fewest.check.replay import check_tree
-from fewest.model.problem import ANY_GUESS, make_problem
+from fewest.model.problem import ANY_GUESS, make_problem, make_spec
 from fewest.model.solver import find_optimum
-from fewest.model.tree import write_tree
+from fewest.model.tree import Node, Tree, write_tree
+from fewest.search.anytime import Need
 from fewest.search.counting import make_counting_bound
 from fewest.search.planner import make_planner
 from fewest.search.reference import solve_by_reference
@@ -230,3 +232,42 @@ def test_a_huge_search_waits_for_the_planners_second_round(monkeypatch):
     search.run()
     assert search.upper == 5625
     assert rounds[0] > 1
+
+
+def open_huge_search():
+    search = Search(make_problem(fewest.Mastermind(4, 7), "average"))
+    search.size = search.size._replace(is_huge=True)
+    search.open()
+    return search
+
+
+@pytest.mark.parametrize(("written", "need"), [("1111", Need.URGENT), (None, Need.NONE)])
+def test_a_better_plan_waits_to_be_written_out_unless_its_first_guess_is_new(written, need):
+    search = open_huge_search()
+    planning, problem = search.planning, search.problem
+    planning.planner = make_planner(problem, 1)
+    planning.planner.run_round()
+    first = written or problem.game.label(planning.planner.policy.choose(problem.state))
+    search.tree = Tree(make_spec(problem), (Node(2401, first),))
+    planning.writing_seconds = math.inf
+    assert planning.get_need_to_write() is need
+
+
+def test_a_planner_that_the_exact_search_has_overtaken_goes_on_only_under_a_deadline():
+    search = open_huge_search()
+    search.planning.planner = planner = make_planner(search.problem, 1)
+    for _ in range(2):
+        planner.run_round()
+    search.upper = planner.value
+    assert search.planning.get_need() is Need.USUAL
+    search.upper -= 1
+    assert search.planning.get_need() is Need.NONE
+    search.deadline = time.monotonic() + 1e6
+    assert search.planning.get_need() is Need.USUAL
+
+
+def test_the_planners_progress_does_not_start_again_with_each_small_table():
+    planner, lines = make_planner(make_problem(fewest.Mastermind(4, 6), "average"), 1), []
+    with sending_progress_to(lines.append):
+        planner.run_round()
+    assert {line.partition(":")[0] for line in lines} == {"improving the strategy"}

@@ -7,6 +7,7 @@ strategy and a proof, and the kernel's counters show that the games reach every 
 import bisect
 import collections
 import functools
+import itertools
 import math
 from fractions import Fraction
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from random_games import seeds
 import fewest
 from fewest.model.problem import make_problem
 from fewest.model.solver import find_optimum
-from fewest.search._core import Pruning
+from fewest.search._core import Pruning, Query
 from fewest.search.kernel import KernelSolver
 from fewest.search.reference import solve_by_reference
 
@@ -275,3 +276,23 @@ def test_each_switch_silences_its_rule_and_those_that_it_serves():
     for switch in SWITCHES:
         expected = {switch.split("_")[0], *served.get(switch, ())}
         assert rules - list_active_rules([switch]) == expected
+
+
+def test_guesses_that_share_a_subgroup_get_all_the_symmetries_that_fix_them():
+    """One solver meets every second guess, so it hands most of them another's subgroup."""
+    game = fewest.Mastermind(3, 5)
+    problem = make_problem(game, "average")
+    solver, codes = KernelSolver(problem), list(problem.rules.all_guesses)
+    colours = sorted({colour for code in codes for colour in code})
+    group = [
+        {code: tuple(recolour[colours.index(code[peg])] for peg in pegs) for code in codes}
+        for pegs in itertools.permutations(range(3))
+        for recolour in itertools.permutations(colours)
+    ]
+    for second in codes:
+        history = (codes[0], second)
+        fixing = [each for each in group if all(each[guess] == guess for guess in history)]
+        query = Query([*range(len(codes))], list(map(codes.index, history)), 99, 0, 0)
+        found = solver.engine.find_orbits(query)
+        expected = [min(each[code] for each in fixing) for code in codes]
+        assert len(set(zip(found, expected, strict=True))) == len(set(found)) == len(set(expected))

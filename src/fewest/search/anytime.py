@@ -178,6 +178,11 @@ class Anytime:
         with stop_at(end, self.describe_progress()):
             yield
 
+    def waive(self, step: Step, since: float) -> None:
+        """Under a deadline, a good strategy soon is worth more than the step's share of the time."""
+        if self.has_deadline:
+            step.charged -= time.monotonic() - since
+
     def get_end_of_turn(self) -> float:
         return self.get_end_of_work()
 
@@ -257,8 +262,7 @@ class Beams(Step):
         with suppress(NoStrategyError):  # a beam may not find its way again
             self.take(self._beam, found)
         self.width *= 2
-        if self.anytime.has_deadline:  # a good strategy soon is worth more than its share
-            self.charged -= time.monotonic() - started
+        self.anytime.waive(self, started)
 
     def stop(self) -> None:
         self.width, self._beam = 0, None

@@ -25,7 +25,7 @@ from fewest.model.variants.rules import VariantRules
 from fewest.search.kernel import KernelSolver, suits_kernel
 from fewest.search.matrix import KernelGame
 from fewest.search.rating import PositionScout, Scout, TableScout
-from fewest.util.deadline import DeadlinePassed, check_deadline, sending_progress_to
+from fewest.util.deadline import DeadlinePassed, check_deadline, reporting_as, sending_progress_to
 from fewest.util.numbers import INFINITY, Exact, Value
 from fewest.util.recursion import Recursion, run_recursion
 from fewest.util.resources import find_usable_memory, limit_threads
@@ -307,8 +307,9 @@ class Finisher:
     def run_all(self, jobs: Sequence[Callable[[int], None]]) -> None:
         """Each job is told its number of threads. Only this thread runs a user's game."""
         if len(jobs) < 2 or self._threads == 1 or not is_built_in(self._problem.game):
-            for job in jobs:
-                job(self._threads)
+            with reporting_as(self._describe_progress):
+                for job in jobs:
+                    job(self._threads)
             return
         is_over = threading.Event()
 
@@ -325,11 +326,14 @@ class Finisher:
             try:
                 futures = [pool.submit(copy_context().run, run, job) for job in jobs]
                 while wait(futures, timeout=0.05).not_done:
-                    check_deadline(f"improving the strategy: {self.nodes:,} nodes")
+                    check_deadline(self._describe_progress())
             finally:
                 is_over.set()
         for future in futures:
             future.result()
+
+    def _describe_progress(self) -> str:
+        return f"improving the strategy: {self.nodes:,} nodes"
 
 
 def make_planner(problem: Problem, threads: int) -> Planner:

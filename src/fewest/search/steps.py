@@ -26,13 +26,10 @@ from fewest.model.solver import (
     search_from,
 )
 from fewest.model.table_rules import TableRules
-from fewest.model.tree import Policy, Sequel, Tree, disagreement_error, write_tree
+from fewest.model.tree import Policy, Sequel, Tree, write_tree
 from fewest.render.words import describe_bounds
 from fewest.search.anytime import (
     LONG_TURN,
-    PATIENCE,
-    SHORTEST_TURN,
-    Anytime,
     Beams,
     Need,
     Refutations,
@@ -40,7 +37,8 @@ from fewest.search.anytime import (
     Step,
     false_bound_error,
 )
-from fewest.search.solvers import MANY_CANDIDATES, Size, make_sequel, make_solver, measure_problem
+from fewest.search.planning import FIRST_PLAN_PATIENCE, PlannedSearch
+from fewest.search.solvers import MANY_CANDIDATES, make_sequel, make_solver
 from fewest.util.arguments import PathLike
 from fewest.util.deadline import get_seconds_left, make_deadline, stop_at
 from fewest.util.errors import NoRoomError, TooLargeError
@@ -48,12 +46,10 @@ from fewest.util.numbers import INFINITY, Value
 
 if TYPE_CHECKING:
     from fewest.search.counting import CountingBound
-    from fewest.search.planner import Planner
 
 # Seconds.
 HEAD_START = 5.0  # that the exact search has alone, if there is no deadline
 FIRST_STRATEGY = 0.5  # that it has at most before the greedy strategy, if there is one
-FIRST_PLAN_PATIENCE = 30.0  # for which a first plan comes before all else
 TRIAL = 0.5  # in which a step has to show that it pays
 GLANCE = 0.02  # for a first lower bound
 LAST_CHANCE = 0.7  # after Ctrl-C, to find some strategy
@@ -61,7 +57,7 @@ MIN_FLATTENING = 3.0
 MAX_COUNTING = 60.0  # for one pass over the guesses
 
 
-class Search(Anytime):
+class Search(PlannedSearch):
     """For an optimal strategy. Without `wants_tree`, only its first guess is kept."""
 
     def __init__(
@@ -73,37 +69,23 @@ class Search(Anytime):
         open_solver: Callable[[], Solver] | None = None,
     ) -> None:
         """A solver that is given may be for an earlier position, unless a whole tree is wanted."""
-        super().__init__(problem)
-        self.threads, self.wants_tree = threads, wants_tree
+        super().__init__(problem, threads, wants_sketch=wants_tree)
+        self.wants_tree = wants_tree
         self.guess: Guess = ANY_GUESS
         self.started = time.monotonic()
-        self._sketch: Tree | None = None
-        self._wants_sketch = (
-            wants_tree and problem.rules.must_guess_secret and isinstance(problem.rules, TableRules)
-        )
         self.after_opening: Callable[[Solver], None] = lambda solver: None
         self._open_solver = open_solver or partial(make_solver, problem, threads)
-        self.counting, self.planning = _Counting(self), _Planning(self)
         self.refutations, self.beams = _Refutations(self), _Beams(self)
         self.steps = [
-            SimpleStep(self._get_need_to_sketch, self._make_sketch),
+            SimpleStep(self.get_need_to_sketch, self.make_sketch),
             SimpleStep(self.planning.get_need_to_write, self.planning.hand_over),
-            self.counting,
+            _Counting(self),
             self.planning,
             _Opening(self),
             self.refutations,
             _Exact(self),
             self.beams,
         ]
-
-    @cached_property
-    def size(self) -> Size:
-        return measure_problem(self.problem)
-
-    @property
-    def nodes(self) -> int:
-        planner = self.planning.planner
-        return super().nodes + (planner.nodes if planner else 0)
 
     @cached_property
     def is_priced(self) -> bool:
@@ -122,32 +104,6 @@ class Search(Anytime):
     def _per_weight(self) -> Fraction:
         return 1 / Fraction(self.problem.weigh(self.problem.position) or 1)
 
-    @property
-    def waits_for_solver(self) -> bool:
-        """Whether the solver is so quick to make that nothing should come before it."""
-        return not self.solver and not self.obstacle and self.size.opens_promptly
-
-    @property
-    def lacks_strategy(self) -> bool:
-        """Other than a sketch."""
-        return self.upper == INFINITY or (self.tree is not None and self.tree is self._sketch)
-
-    def _get_need_to_sketch(self) -> Need:
-        is_first = self._wants_sketch and self.upper == INFINITY and self.solver is None
-        is_large = (
-            is_first and self.size.candidates > MANY_CANDIDATES and not self.size.opens_promptly
-        )
-        return Need.URGENT if is_large else Need.NONE
-
-    def _make_sketch(self) -> None:
-        from fewest.search.sketch import sketch_strategy
-
-        self._wants_sketch = False
-        with self.writing_out():
-            self._sketch = sketch_strategy(self.problem)
-            if self._sketch:
-                self.take_tree(self._sketch)
-
     def open(self) -> Solver:
         """Makes the solver now, however long that takes. It may raise TooLargeError."""
         if self.solver is None:
@@ -156,11 +112,6 @@ class Search(Anytime):
                 self.after_opening(solver)
             self.solver = solver
         return self.solver
-
-    def run(self, deadline: float = math.inf) -> None:
-        super().run(deadline)
-        with stop_at(deadline):
-            self.planning.hand_over()
 
     def take_turn(self, step: Step, need: Need) -> None:
         try:
@@ -173,17 +124,6 @@ class Search(Anytime):
                     self.raise_lower(self.solver.learn(self.problem.state).lower)
                 self.obstacle = str(error).removeprefix("too large: ")
                 self.solver.clear()
-
-    def get_end_of_work(self) -> float:
-        """Saving takes a third as long as writing out, and a deadline may be a little late."""
-        return self.deadline - max(0.3 * (self.planning.writing_seconds - 1), 0)
-
-    def get_end_of_planning(self) -> float:
-        return self.get_end_of_work() - 1.4 * self.planning.writing_seconds
-
-    def get_end_of_turn(self) -> float:
-        last = self.get_end_of_planning()
-        return last if time.monotonic() < last else self.get_end_of_work()
 
     def wrap_up(self, *, was_stopped: bool) -> None:
         """After Ctrl-C it tries for a first strategy, or writes out a better one."""
@@ -257,95 +197,6 @@ class _Counting(_SearchStep):
         with self.search.working_for(seconds):
             self._bound.work(min(get_seconds_left() / 4, MAX_COUNTING))
         self.search.raise_lower(self._bound.lower)
-
-
-class _Planning(_SearchStep):
-    """Strategies that need no solver."""
-
-    name, share = "plan", 0.16
-    planner: "Planner | None" = None
-    writing_seconds = 0.0  # that the latest plan took to write out
-    written_at = 0.0
-
-    @property
-    def value(self) -> Value:
-        """Of the best plan, which may not be written out yet."""
-        return self.planner.value if self.planner else INFINITY
-
-    @property
-    def is_useful(self) -> bool:
-        """Unless a table is huge, a beam search on the whole problem does the planner's job."""
-        search = self.search
-        is_too_late = self.value != INFINITY and time.monotonic() >= search.get_end_of_planning()
-        if is_too_late or (self.planner and self.planner.is_exhausted):
-            return False
-        return search.solver is None or search.size.is_huge
-
-    def get_need(self) -> Need:
-        search = self.search
-        if search.waits_for_solver or not self.is_useful:
-            return Need.NONE
-        if search.solver is None:
-            if search.lacks_strategy and not self.spent:
-                return Need.URGENT
-            if not search.lacks_strategy and self.spent > PATIENCE and not search.has_deadline:
-                return Need.NONE
-        elif self._is_choosing_first_guess():
-            return Need.URGENT
-        is_gaining = self.measure_gain(self.value) > 0
-        if self.value == INFINITY:
-            is_paying = search.lacks_strategy and self.spent < FIRST_PLAN_PATIENCE
-        else:
-            # With no deadline the aim is the optimum, and a better plan hardly hastens that.
-            is_wanted = search.has_deadline or (search.solver is None and self.spent < PATIENCE)
-            is_paying = self.value <= search.upper and is_gaining and is_wanted
-        return Need.PAYING if is_paying else Need.USUAL
-
-    def _is_choosing_first_guess(self) -> bool:
-        """The exact search solves the plan's first guess, and the first round's is often not the best."""
-        search, problem = self.search, self.search.problem
-        is_wanted = problem.objective.is_additive and not (problem.has_first or search.has_deadline)
-        is_early = self.planner is not None and self.planner.rounds == 1 and self.spent < PATIENCE
-        return is_wanted and is_early and search.gap > 0
-
-    def work(self, seconds: float) -> None:
-        """It stops early with a first plan, or with one that meets the lower bound."""
-        from fewest.search.planner import make_planner
-
-        search = self.search
-        planner = self.planner = self.planner or make_planner(search.problem, search.threads)
-        is_first, started = self.value == INFINITY, time.monotonic()
-        if search.lacks_strategy and not self.spent and search.size.is_table:
-            seconds = math.inf  # a table's first plan is sure to come
-        with search.working_for(max(seconds, LONG_TURN * SHORTEST_TURN)):
-            while not planner.is_exhausted and self.value > search.lower:
-                planner.run_round()
-                if is_first and (self.value != INFINITY or seconds == math.inf):
-                    break
-        if is_first and self.value != INFINITY and search.has_deadline:
-            self.charged -= time.monotonic() - started  # or a second turn might never come
-
-    def get_need_to_write(self) -> Need:
-        """A better plan waits, so that writing plans out takes at most a ninth of the time."""
-        search, now = self.search, time.monotonic()
-        is_due = (
-            now - self.written_at > 8 * self.writing_seconds
-            or now >= search.get_end_of_planning()
-            or self.value <= search.lower
-        )
-        return Need.URGENT if is_due and self.value < search.upper else Need.NONE
-
-    def hand_over(self) -> None:
-        """Makes the plan the best strategy so far, if it is."""
-        search, value = self.search, self.value
-        if self.planner is None or value >= search.upper:
-            return
-        started = time.monotonic()
-        search.take_policy(self.planner.policy, value)
-        if search.upper > value:
-            raise disagreement_error()
-        self.written_at = time.monotonic()
-        self.writing_seconds = self.written_at - started
 
 
 class _Opening(_SearchStep):
@@ -470,10 +321,8 @@ class _Exact(_SearchStep):
         If it is the best, all the others need only be refuted, which costs far less than solving one.
         """
         search, problem = self.search, self.search.problem
-        is_planned = search.size.is_huge and not search.lacks_strategy
-        if not (search.tree and is_planned and problem.objective.is_additive) or problem.has_first:
+        if not (search.tree and search.starts_with_plan) or search.lacks_strategy:
             return
-        search.planning.hand_over()
         first = read_guess(problem.rules, problem.position, search.tree.nodes[0].guess)
         value = search.ask_after(solver, search.upper, first)
         if value < search.upper:

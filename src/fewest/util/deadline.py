@@ -96,6 +96,14 @@ def sending_progress_to(listener: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
+def reporting_as(describe: Callable[[], str]) -> Iterator[None]:
+    """One line of progress for work whose own lines would each start again from nothing."""
+    listener, prefix = _listener.get(), _prefix.get()
+    with sending_progress_to(lambda _: listener(prefix + describe()) if listener else None):
+        yield
+
+
+@contextmanager
 def finishing(activity: str) -> Iterator[None]:
     """Puts off a first Ctrl-C or SIGTERM until the block ends. A second one abandons the block."""
     if threading.current_thread() is not threading.main_thread() or _is_finishing.get():

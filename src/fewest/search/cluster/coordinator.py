@@ -54,6 +54,14 @@ class Assignment(NamedTuple):
     questions: list[OpenNode]
 
 
+class Pace(NamedTuple):
+    """Of the tasks that are handed out together."""
+
+    seconds: float
+    patience: int  # overruns before a sure guess is split; more if the workers have other work
+    workers: int
+
+
 class Coordinator:
     def __init__(self, solver: Solver, pool: Pool) -> None:
         self.pool, self.fingerprint = pool, solver.fingerprint()
@@ -96,37 +104,49 @@ class Coordinator:
         idle = [worker for worker in workers if worker not in self.assignments]
         if not idle:
             return
-        grown = self.seconds / len(workers) * TASK_PORTION
-        longest = min(max(grown, USUAL_TASK), LONGEST_TASK)
-        seconds = min(self.task_seconds * 2 ** (len(idle) / len(workers)), longest)
-        least = max(seconds / 2, len(workers) / TASKS_A_SECOND)  # that a batch should take
-        self.task_seconds, seconds = seconds, max(seconds, least)
+        least = self._lengthen_tasks(len(idle), len(workers))
+        seconds = max(self.task_seconds, least)
         questions, total = self._gather_questions(tree, found, len(idle), least, seconds)
         batches = _deal(questions, total, idle)
-        if len(questions) < len(idle):  # the sooner one is split, the sooner all have work
-            seconds = max(SHORTEST_TASK, min(grown, HUNGRY_TASK), len(batches) / TASKS_A_SECOND)
-            self.task_seconds, patience = seconds, 0
+        if len(questions) < len(idle):
+            pace = Pace(self._shorten_tasks(len(batches), len(workers)), 0, len(workers))
         else:
-            patience = MAX_OVERRUNS if questions[len(idle) - 1].risk <= MAX_USEFUL_RISK else 1
-        # Each worker hears from all the others, and the coordinator from them all.
-        max_reported = min(int(RECORDS_A_SECOND * seconds) // len(workers) + 1, MAX_REPORTED)
+            is_useful = questions[len(idle) - 1].risk <= MAX_USEFUL_RISK
+            pace = Pace(seconds, MAX_OVERRUNS if is_useful else 1, len(workers))
         for worker, batch in batches.items():
-            overruns, allowed = batch[0].node.overruns, _allow_overruns(tree, batch[0], patience)
-            doublings = min(overruns, allowed) + max(each.node.failed_splits for each in batch)
-            task = Task(
-                questions=[Question(node.state, node.guess, limit) for node, limit, _ in batch],
-                beam_width=tree.solver.beam_width,
-                seconds=seconds * 2**doublings,
-                updates=self.exchange.take_unread(worker),
-                max_reported=max_reported,
-                max_shared=max_reported // len(workers) + 1,
-                fingerprint=self.fingerprint,
-                splits_guess=overruns >= allowed,
-            )
-            self.pool.start(worker, task)
+            self.pool.start(worker, self._make_task(worker, tree, batch, pace))
             self.assignments[worker] = Assignment(tree, batch)
             for each in batch:
                 each.node.is_busy = True
+
+    def _lengthen_tasks(self, idle: int, workers: int) -> float:
+        """They double with each round of the workers. Returns the least that a batch should take."""
+        longest = min(max(self.seconds / workers * TASK_PORTION, USUAL_TASK), LONGEST_TASK)
+        self.task_seconds = min(self.task_seconds * 2 ** (idle / workers), longest)
+        return max(self.task_seconds / 2, workers / TASKS_A_SECOND)
+
+    def _shorten_tasks(self, tasks: int, workers: int) -> float:
+        """While workers lack questions: the sooner one is split, the sooner all have work."""
+        grown = min(self.seconds / workers * TASK_PORTION, HUNGRY_TASK)
+        self.task_seconds = max(SHORTEST_TASK, grown, tasks / TASKS_A_SECOND)
+        return self.task_seconds
+
+    def _make_task(self, worker: str, tree: WorkTree, batch: list[OpenNode], pace: Pace) -> Task:
+        seconds, patience, workers = pace
+        first = batch[0]  # a question that is taken up again has a task to itself
+        doublings = min(first.node.overruns, _allow_overruns(tree, first, patience))
+        doublings += max(each.node.failed_splits for each in batch)
+        # Each worker hears from all the others, and the coordinator from them all.
+        max_reported = min(int(RECORDS_A_SECOND * seconds) // workers + 1, MAX_REPORTED)
+        return Task(
+            questions=[_make_question(tree, each, patience) for each in batch],
+            beam_width=tree.solver.beam_width,
+            seconds=seconds * 2**doublings,
+            updates=self.exchange.take_unread(worker),
+            max_reported=max_reported,
+            max_shared=max_reported // workers + 1,
+            fingerprint=self.fingerprint,
+        )
 
     def _gather_questions(
         self, tree: WorkTree, listed: Iterator[OpenNode], workers: int, least: float, seconds: float
@@ -175,8 +195,14 @@ class Coordinator:
             self.seconds_by_kind.pop(_classify(tree, stuck), None)
 
 
+def _make_question(tree: WorkTree, question: OpenNode, patience: int) -> Question:
+    node = question.node
+    may_split = not node.is_guess or node.overruns >= _allow_overruns(tree, question, patience)
+    return Question(node.state, node.guess, question.limit, may_split)
+
+
 def _allow_overruns(tree: WorkTree, question: OpenNode, patience: int) -> int:
-    """Before a guess is split. `patience` says how well the workers can do without its parts."""
+    """Before a guess is split."""
     if question.node.parent is tree.root:  # it is slow to take up again, and its parts share well
         return 0
     return patience if question.risk <= MAX_SURE_RISK else MAX_OVERRUNS  # its parts are as risky

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fewest.model.game import Guess
 from fewest.model.problem import ANY_GUESS, State
 from fewest.model.solver import Bounds, GuessList, Solver
-from fewest.search.cluster.worker import Split, list_parts
+from fewest.search.cluster.worker import GuessSplit, Split, StateSplit, list_parts
 from fewest.util.numbers import INFINITY, Value
 
 MAX_DEPTH = 100  # nodes
@@ -70,7 +70,7 @@ class WorkTree:
         root = self.root
         if guess not in self.planned:
             self.planned[guess] = WorkNode(root, root.state, guess, root.count, foreseen=upper)
-            root.due_split = self.planned[guess].due_split = Split()
+            root.due_split, self.planned[guess].due_split = StateSplit(), GuessSplit()
         return self.planned[guess]
 
     def get_value(self, node: WorkNode, limit: Value) -> Value | None:
@@ -126,19 +126,19 @@ class WorkTree:
         if node.is_busy or self.get_value(node, limit) is not None:
             return False
         node.highest_limit = max(node.highest_limit, limit)
-        if node.due_split is not None:
-            if node.is_guess:
-                self._split_guess(node, node.due_split)
-            else:
-                node.foreseen = min(node.foreseen, node.due_split.upper)
-                self._split_state(node, limit, node.due_split.guesses)
-            node.due_split = None
+        split = node.due_split
+        if isinstance(split, GuessSplit):
+            self._split_guess(node, split)
+        elif split:
+            node.foreseen = min(node.foreseen, split.upper)
+            self._split_state(node, limit, split.guesses)
+        node.due_split = None  # only now, as a deadline may cut the split short
         lacks_guesses = node.others != INFINITY and node.others <= min(limit, node.foreseen)
         if node.children is not None and lacks_guesses:  # they were listed for a lower limit
             self._split_state(node, limit, None)
         return self.get_value(node, limit) is None
 
-    def _split_guess(self, node: WorkNode, split: Split) -> None:
+    def _split_guess(self, node: WorkNode, split: GuessSplit) -> None:
         problem, state = self.problem, node.state
         node.charge = problem.forfeit(state.position)
         if state.left != 0:

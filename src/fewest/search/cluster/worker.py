@@ -54,16 +54,25 @@ class Question(NamedTuple):
     state: State
     guess: Guess
     limit: Value
+    may_split: bool = True  # if it runs out of time
 
 
-class Split(NamedTuple):
-    """The costly steps in splitting a question, as far as a worker can spare the coordinator them."""
+class StateSplit(NamedTuple):
+    """The costly steps in splitting a state, as far as a worker can spare the coordinator them."""
 
-    guesses: GuessList | None = None  # of a state
-    upper: Value = INFINITY  # that the best of them so far has met
+    guesses: GuessList | None = None
+    upper: Value = INFINITY  # that some strategy meets
+
+
+class GuessSplit(NamedTuple):
+    """The same for a guess. There are such steps only if its parts add up."""
+
     limit: Value = INFINITY  # that the shares are for
-    shares: tuple[Share, ...] = ()  # of a guess's parts, if they add up
+    shares: tuple[Share, ...] = ()  # of its parts
     estimates: tuple[Value, ...] = ()  # of those parts' values
+
+
+Split: TypeAlias = StateSplit | GuessSplit
 
 
 def list_parts(problem: Problem, state: State, guess: Guess) -> list[State]:
@@ -73,16 +82,27 @@ def list_parts(problem: Problem, state: State, guess: Guess) -> list[State]:
 
 
 def prepare_split(solver: Solver, question: Question) -> Split:
-    (state, guess, limit), problem = question, solver.problem
+    (state, guess, limit, _), problem = question, solver.problem
     if guess is ANY_GUESS:
-        # The classes of a user's guesses are only copies here, and cannot be sent back.
-        guesses = solver.list_guesses(state, limit) if is_built_in(problem.game) else None
-        return Split(guesses, solver.learn(state).upper)
+        return _prepare_state(solver, state, limit)
     if not problem.objective.is_additive or limit == INFINITY:
-        return Split()
+        return GuessSplit()
     parts = list_parts(problem, state, guess)
     shares = tuple(solver.list_shares(state, guess, parts, limit)) if parts else ()
-    return Split(limit=limit, shares=shares, estimates=tuple(map(solver.estimate, parts)))
+    estimates = (
+        known.upper if known.lower == known.upper else solver.estimate(part)
+        for part, (known, _) in zip(parts, shares, strict=True)
+    )
+    return GuessSplit(limit, shares, tuple(estimates))
+
+
+def _prepare_state(solver: Solver, state: State, limit: Value) -> StateSplit:
+    upper = solver.learn(state).upper
+    if solver.problem.objective.is_additive and limit == upper == INFINITY:
+        limit = upper = solver.estimate(state)  # or each of its guesses would be solved exactly
+    if not is_built_in(solver.problem.game):  # its guesses' classes are only copies here
+        return StateSplit(None, upper)
+    return StateSplit(solver.list_guesses(state, limit), upper)
 
 
 class Answer(NamedTuple):
@@ -103,7 +123,6 @@ class Task(NamedTuple):
     max_reported: int  # cache records, for the coordinator
     max_shared: int  # and for the other workers
     fingerprint: int | None = None  # of the coordinator's game
-    splits_guess: bool = True  # that runs out of time; a state is always split
 
 
 class TaskResult(NamedTuple):
@@ -137,7 +156,7 @@ class Worker:
         for question in task.questions:
             asked, value = time.monotonic(), None
             with stop_at(asked + task.seconds):
-                value = search_from(solver, *question)
+                value = search_from(solver, question.state, question.guess, question.limit)
             if value is None:
                 stuck = question
                 break
@@ -146,9 +165,7 @@ class Worker:
             improves = question.guess is not ANY_GUESS and value <= question.limit
             if improves or time.monotonic() > started + task.seconds:
                 break
-        split = None
-        if stuck and (task.splits_guess or stuck.guess is ANY_GUESS):
-            split = prepare_split(solver, stuck)
+        split = prepare_split(solver, stuck) if stuck and stuck.may_split else None
         reported = solver.dump_changes(task.max_reported)
         shared = solver.dump_changes(task.max_shared)
         return TaskResult(
