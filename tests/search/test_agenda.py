@@ -200,3 +200,16 @@ def test_shares_hold_true_bounds_and_would_refute_the_guess(seed):
                 assert known.lower <= value <= known.upper
             asked = sum(known.lower + rise for known, rise in shares)
             assert problem.charge(state.position, guess) + asked > limit
+
+
+def test_the_coordinator_need_not_refute_a_guess_again_though_no_record_reached_it():
+    class Silent(Impatient):
+        def run(self, worker, task):
+            return super().run(worker, task._replace(max_reported=0, max_shared=0))
+
+    problem = make_problem(fewest.Mastermind(4, 7), "average", first="1234")
+    solver = KernelSolver(problem)
+    assert Coordinator(solver, Silent(problem, 4, 300)).search(solver, 11240, problem.first) > 11240
+    before = solver.nodes
+    assert solver.search_after(problem.state, problem.first, 11240) > 11240
+    assert solver.nodes == before

@@ -324,3 +324,14 @@ def test_one_first_guess_feeds_hundreds_of_workers():
     assert len(solver.list_guesses(solver.problem.state, math.inf).lower_bounds) == 1
     with pytest.raises(DeadlinePassed):
         Coordinator(solver, Slow()).search(solver, 33000, ANY_GUESS)
+
+
+def test_a_large_game_has_a_strategy_before_the_cluster_has_a_table(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("fewest.search.steps.make_solver", interrupt)
+    monkeypatch.setattr("fewest.search.solvers.MAX_PROMPT", 0)
+    with pytest.raises(fewest.Interrupted) as stopped:
+        fewest.solve(fewest.Mastermind(), objective="average", cluster="local", threads=1)
+    assert 5625 <= stopped.value.result.upper < 6000

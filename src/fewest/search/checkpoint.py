@@ -51,7 +51,7 @@ class Checkpointer(Step):
         for step in search.steps:
             step.charged = saved.search.seconds.get(step.name, 0) if saved else 0
         search.steps.insert(0, self)
-        search.after_opening = self._resume
+        search.after_opening(self._resume)
 
     def hold_against_game(self) -> None:
         """Nothing is saved over a file before this, so one that it refuses stays as it is."""

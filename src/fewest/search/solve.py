@@ -20,7 +20,7 @@ from fewest.model.objective import MIXED, WORST, ObjectiveName
 from fewest.model.problem import ANY_GUESS, NO_CAP, Problem, make_problem, make_spec
 from fewest.model.replies import ReplySource
 from fewest.model.rules import RuleName
-from fewest.model.solver import Analysis
+from fewest.model.solver import Analysis, Solver
 from fewest.model.table_rules import TableRules
 from fewest.model.tree import Tree
 from fewest.model.variants.game import Variant, vary
@@ -305,15 +305,23 @@ class _Run:
         from fewest.search.cluster.pool import opening_pool  # it needs Dask, which is an extra
 
         search, memory = self._get_search(), parse_memory(self.options.memory)
+        coordinator, is_over = None, False
+
+        def delegate(solver: Solver) -> None:
+            nonlocal coordinator
+            if solver.is_divisible and not is_over:
+                coordinator = Coordinator(solver, pool)
+                search.delegate = coordinator.search
+
         with opening_pool(address, self.problem, search.threads, memory) as pool:
             if self.checkpointer:
                 self.checkpointer.hold_against_game()
-            coordinator = Coordinator(search.open(), pool)
-            search.delegate = coordinator.search if search.open().is_divisible else None
+            search.after_opening(delegate)
             try:
                 search.run(deadline)
             finally:
-                search.delegate, self.nodes_on_workers = None, coordinator.nodes
+                search.delegate, is_over = None, True
+                self.nodes_on_workers = coordinator.nodes if coordinator else 0
 
     def save(self) -> None:
         with self.deferring_failures():

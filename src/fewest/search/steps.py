@@ -73,7 +73,7 @@ class Search(PlannedSearch):
         self.wants_tree = wants_tree
         self.guess: Guess = ANY_GUESS
         self.started = time.monotonic()
-        self.after_opening: Callable[[Solver], None] = lambda solver: None
+        self._after_opening: list[Callable[[Solver], None]] = []
         self._open_solver = open_solver or partial(make_solver, problem, threads)
         self.refutations, self.beams = _Refutations(self), _Beams(self)
         self.steps = [
@@ -104,12 +104,20 @@ class Search(PlannedSearch):
     def _per_weight(self) -> Fraction:
         return 1 / Fraction(self.problem.weigh(self.problem.position) or 1)
 
+    def after_opening(self, prepare: Callable[[Solver], None]) -> None:
+        """Calls it on the solver before any step uses that: now, or whenever it is made."""
+        if self.solver:
+            prepare(self.solver)
+        else:
+            self._after_opening.append(prepare)
+
     def open(self) -> Solver:
         """Makes the solver now, however long that takes. It may raise TooLargeError."""
         if self.solver is None:
             with self.working_for(math.inf):
                 solver = self._open_solver()
-                self.after_opening(solver)
+                for prepare in self._after_opening:
+                    prepare(solver)
             self.solver = solver
         return self.solver
 

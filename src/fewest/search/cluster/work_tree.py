@@ -86,6 +86,12 @@ class WorkTree:
             node.tighten(value, INFINITY)
         else:
             node.tighten(value if self.objective.is_additive else 0, value)
+        self._pass_on_lower(node)
+
+    def _pass_on_lower(self, node: WorkNode) -> None:
+        """Workers report only costly records. Lacking a cheap one, the solver would refute a guess anew."""
+        if not node.is_guess:
+            self.solver.learn(node.state, Bounds(node.lower, INFINITY))
 
     def update(self, node: WorkNode | None) -> None:
         """Carries the children's bounds up, and tells the solver, which saves them and needs them later."""
@@ -152,6 +158,7 @@ class WorkTree:
         ):
             part.foreseen, part.share = min(part.foreseen, estimate), known.lower + rise
             part.tighten(min(known), known.upper)
+            self._pass_on_lower(part)
         self.update(node)
 
     def _split_state(self, node: WorkNode, limit: Value, guesses: GuessList | None) -> None:
