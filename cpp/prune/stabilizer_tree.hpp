@@ -114,8 +114,8 @@ class StabilizerTree {
   static constexpr std::size_t kMinBytes = 8 << 20, kMaxBytes = 256 << 20;
   static constexpr std::size_t kOverhead = 400;  // bytes for each subgroup
 
-  // The stabilizer of a point is the group's order over its orbit's size. So if one that is as
-  // large as the guess's fixes the guess, it is the guess's.
+  // Points whose orbits are equally large have equally large stabilizers. So if such a point's
+  // stabilizer fixes the guess, it is the guess's too.
   static SubgroupPtr find_child(const Subgroup& parent, Index guess, Index orbit_size) {
     for (auto [each, end] = parent.children_.equal_range(orbit_size); each != end; ++each)
       if (each->second->fixes(guess)) return each->second;
