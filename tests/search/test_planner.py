@@ -217,10 +217,15 @@ def test_a_game_that_is_not_listed_gives_the_same_results(game, rule, monkeypatc
     assert fewest.verify(result, tmp_path / "p.jsonl").optimal
 
 
-def test_a_huge_search_waits_for_the_planners_second_round(monkeypatch):
-    search, rounds = Search(make_problem(fewest.Mastermind(4, 6), "average")), []
+def open_huge_search(colors=7):
+    search = Search(make_problem(fewest.Mastermind(4, colors), "average"))
     search.size = search.size._replace(is_huge=True)
     search.open()
+    return search
+
+
+def test_a_huge_search_waits_for_the_planners_second_round(monkeypatch):
+    search, rounds = open_huge_search(colors=6), []
     ask_after, planning = search.ask_after, search.planning
 
     def note_rounds(solver, limit, first):
@@ -232,13 +237,6 @@ def test_a_huge_search_waits_for_the_planners_second_round(monkeypatch):
     search.run()
     assert search.upper == 5625
     assert rounds[0] > 1
-
-
-def open_huge_search():
-    search = Search(make_problem(fewest.Mastermind(4, 7), "average"))
-    search.size = search.size._replace(is_huge=True)
-    search.open()
-    return search
 
 
 @pytest.mark.parametrize(("written", "need"), [("1111", Need.URGENT), (None, Need.NONE)])
